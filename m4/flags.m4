@@ -1,0 +1,20 @@
+dnl Compiler and linker flags: sets WARNING_CFLAGS, SANITIZER_CFLAGS and LAZY_BINDING.
+
+AC_DEFUN([SITEPOLICY_FLAGS], [
+  AC_SUBST([WARNING_CFLAGS], ["-Wall -Wextra -Wformat-security"])
+  AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+  AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
+
+  AC_ARG_ENABLE([sanitizers],
+    [AS_HELP_STRING([--enable-sanitizers=LIST],
+      [build with -fsanitize=LIST, such as address,undefined or thread])],
+    [], [enable_sanitizers=no])
+  AS_IF([test "$enable_sanitizers" = yes], [enable_sanitizers=address,undefined])
+  AS_IF([test "$enable_sanitizers" != no],
+    [SANITIZER_CFLAGS="-fsanitize=$enable_sanitizers -fno-sanitize-recover=all -fno-omit-frame-pointer"])
+  AC_SUBST([SANITIZER_CFLAGS])
+
+  dnl Plugins name functions that only some Slurm programs have. This goes in LIBADD, which comes
+  dnl after a packager's LDFLAGS and so wins over their -z now.
+  AC_SUBST([LAZY_BINDING], ["-Wl,-z,lazy"])
+])
