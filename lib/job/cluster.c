@@ -1,0 +1,144 @@
+/* What the cluster is made of: its partitions, and the kinds of node in each. */
+#include "lib/job/cluster.h"
+
+#include <string.h>
+
+bool gpu_list_add(struct gpu_list *list, const char *type, int64_t count)
+{
+    type = type ? type : "";
+    for (size_t i = 0; i < list->length; i++) {
+        if (!strcmp(list->of[i].type, type)) {
+            list->of[i].count += count;
+            return true;
+        }
+    }
+    if (list->length == GPU_TYPES_MAX || strlen(type) >= GPU_TYPE_SIZE)
+        return false;
+    struct gpu_count *added = &list->of[list->length++];
+    g_strlcpy(added->type, type, sizeof added->type);
+    added->count = count;
+    return true;
+}
+
+int64_t gpu_list_total(const struct gpu_list *list)
+{
+    int64_t total = 0;
+    for (size_t i = 0; i < list->length; i++)
+        total += list->of[i].count;
+    return total;
+}
+
+static void partition_destroy(void *data)
+{
+    struct partition *partition = data;
+    g_free(partition->name);
+    g_array_unref(partition->groups);
+    g_free(partition);
+}
+
+struct cluster *cluster_create(const char *name)
+{
+    struct cluster *cluster = g_new0(struct cluster, 1);
+    cluster->name = g_strdup(name);
+    cluster->partitions = g_ptr_array_new_with_free_func(partition_destroy);
+    cluster->kinds = g_ptr_array_new_with_free_func(g_free);
+    cluster->nodes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    cluster->gpu_types = g_ptr_array_new_with_free_func(g_free);
+    return cluster;
+}
+
+void cluster_destroy(struct cluster *cluster)
+{
+    if (!cluster)
+        return;
+    g_free(cluster->name);
+    g_ptr_array_unref(cluster->partitions);
+    g_ptr_array_unref(cluster->kinds);
+    g_hash_table_unref(cluster->nodes);
+    g_ptr_array_unref(cluster->gpu_types);
+    g_free(cluster);
+}
+
+static gboolean kinds_equal(const void *left, const void *right)
+{
+    const struct node_kind *a = left;
+    const struct node_kind *b = right;
+    bool equal = a->cpus == b->cpus && a->cores == b->cores && a->sockets == b->sockets &&
+                 a->memory == b->memory && a->gpus.length == b->gpus.length;
+    for (size_t i = 0; equal && i < a->gpus.length; i++)
+        equal = a->gpus.of[i].count == b->gpus.of[i].count &&
+                !strcmp(a->gpus.of[i].type, b->gpus.of[i].type);
+    return equal;
+}
+
+static struct node_kind *add_kind(struct cluster *cluster, const struct node_kind *kind)
+{
+    struct node_kind *copy = g_new(struct node_kind, 1);
+    *copy = *kind;
+    g_ptr_array_add(cluster->kinds, copy);
+    for (size_t i = 0; i < kind->gpus.length; i++) {
+        const char *type = kind->gpus.of[i].type;
+        if (*type && !g_ptr_array_find_with_equal_func(cluster->gpu_types, type, g_str_equal, NULL))
+            g_ptr_array_add(cluster->gpu_types, g_strdup(type));
+    }
+    return copy;
+}
+
+const struct node_kind *cluster_add_node(struct cluster *cluster, const char *name,
+                                         const struct node_kind *kind)
+{
+    guint index;
+    struct node_kind *own =
+        g_ptr_array_find_with_equal_func(cluster->kinds, kind, kinds_equal, &index)
+            ? cluster->kinds->pdata[index]
+            : add_kind(cluster, kind);
+    g_hash_table_insert(cluster->nodes, g_strdup(name), own);
+    cluster->cores += kind->cores;
+    cluster->gpus += gpu_list_total(&kind->gpus);
+    return own;
+}
+
+struct partition *cluster_add_partition(struct cluster *cluster, const char *name)
+{
+    struct partition *partition = g_new(struct partition, 1);
+    *partition = (struct partition){
+        .name = g_strdup(name),
+        .groups = g_array_new(FALSE, FALSE, sizeof(struct node_group)),
+        .min_nodes = UNSET,
+        .max_nodes = UNSET,
+        .default_time = UNSET,
+        .max_time = UNSET,
+        .default_memory_per_node = UNSET,
+        .default_memory_per_cpu = UNSET,
+        .default_memory_per_gpu = UNSET,
+        .max_memory_per_node = UNSET,
+        .max_memory_per_cpu = UNSET,
+        .default_cpus_per_gpu = UNSET,
+    };
+    g_ptr_array_add(cluster->partitions, partition);
+    return partition;
+}
+
+void partition_add_node(struct partition *partition, const struct node_kind *kind)
+{
+    partition->nodes++;
+    for (guint i = 0; i < partition->groups->len; i++) {
+        struct node_group *group = &g_array_index(partition->groups, struct node_group, i);
+        if (group->kind == kind) {
+            group->count++;
+            return;
+        }
+    }
+    struct node_group first = {kind, 1};
+    g_array_append_val(partition->groups, first);
+}
+
+const struct partition *cluster_partition(const struct cluster *cluster, const char *name)
+{
+    for (guint i = 0; name && i < cluster->partitions->len; i++) {
+        const struct partition *partition = cluster->partitions->pdata[i];
+        if (!strcmp(partition->name, name))
+            return partition;
+    }
+    return NULL;
+}

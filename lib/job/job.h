@@ -1,0 +1,60 @@
+/* The plain job: a request as it was made, in terms that depend on no Slurm version or client.
+ * Rules edit it; reading.h works out its totals. */
+#ifndef LIB_JOB_JOB_H
+#define LIB_JOB_JOB_H
+
+#include <time.h>
+
+#include "lib/job/cluster.h"
+
+enum gpu_scope {
+    GPUS_PER_JOB,    /* --gpus */
+    GPUS_PER_NODE,   /* --gres, --gpus-per-node */
+    GPUS_PER_SOCKET, /* --gpus-per-socket */
+    GPUS_PER_TASK,   /* --gpus-per-task */
+    GPU_SCOPES,
+};
+
+/* Our own submit options, as the user typed them. */
+struct submit_options {
+    char *gpu_type;
+    char *gpu_memory;
+    bool exclusive_node;
+    bool explain;
+};
+
+/* What is not stated is UNSET, or NULL. The job owns its strings, except `user` and `groups`. */
+struct job {
+    uint32_t id; /* 0 until Slurm has accepted it */
+    uint32_t uid;
+    const char *user;          /* the uid in digits, if it has no name */
+    const char *const *groups; /* NULL-terminated; may be NULL */
+
+    char *account;
+    char *partition; /* a comma list */
+    char *qos, *reservation, *name, *work_dir, *comment, *constraint, *licenses;
+    GStrv nodelist; /* the nodes it must have, one name each */
+
+    int64_t time, time_min; /* minutes, or UNLIMITED */
+    time_t begin;           /* 0 for at once */
+    int64_t min_nodes, max_nodes;
+    int64_t tasks, tasks_per_node, tasks_per_socket, tasks_per_core, tasks_per_gpu;
+    int64_t cpus_per_task, cpus_per_gpu, min_cpus_per_node;
+    int64_t sockets_per_node, threads_per_core;
+    int64_t memory_per_node, memory_per_cpu, memory_per_gpu; /* megabytes; 0 is all of a node's */
+    struct gpu_list gpus[GPU_SCOPES];
+
+    int64_t nice;        /* 0 if not stated */
+    int64_t requeue;     /* 0, 1 or UNSET */
+    int64_t array_tasks; /* 0 unless it is an array */
+    int64_t het_offset;  /* its place in a heterogeneous job */
+    bool interactive, exclusive, overcommit;
+    struct submit_options options;
+};
+
+/* A job with nothing stated. */
+struct job *job_create(void);
+struct job *job_copy(const struct job *job);
+void job_destroy(struct job *job);
+
+#endif

@@ -1,0 +1,59 @@
+/* The one reading of a job: its totals in a partition, from every option that can imply them. */
+#ifndef LIB_JOB_READING_H
+#define LIB_JOB_READING_H
+
+#include "lib/job/job.h"
+
+struct policy;
+
+/* All that a condition can see of a job in one partition. The ledger stores these with each run.
+ * Strings are borrowed, and NULL if unset; `gpu_types` is a comma list, "" if none is known. */
+struct job_facts {
+    const char *user;
+    const char *const *groups;
+    const char *account, *partition, *qos, *reservation, *name, *work_dir;
+    char gpu_types[GPU_TYPES_MAX * GPU_TYPE_SIZE];
+    bool mig, interactive, exclusive, array;
+    int64_t time;   /* minutes: the job's, else the partition's default or maximum; or UNLIMITED */
+    int64_t memory; /* megabytes on a node */
+    int64_t nodes, cpus, gpus;
+};
+
+struct job_size {
+    int64_t nodes, tasks, cpus;
+    int64_t cores;  /* physical */
+    int64_t memory; /* megabytes on a node */
+    struct gpu_list gpus;
+};
+
+struct reading {
+    const struct job *job;
+    const struct partition *partition;
+    struct job_facts facts; /* its figures are those of `most` */
+    struct job_size least;  /* on the fewest and smallest nodes that fit */
+    /* On as many nodes as it allows, of the largest kind that fits. With no upper node count, as
+     * on the fewest nodes that fit. */
+    struct job_size most;
+    /* Whether Slurm can give it no more nodes than most.nodes. */
+    bool bounded;
+};
+
+/* Reads `job` as it would run in `partition`. Allocates nothing and cannot fail: a job that no
+ * node fits is read as it asks. The reading borrows from its arguments. */
+void job_read(const struct job *job, const struct cluster *cluster,
+              const struct partition *partition, const struct policy *policy,
+              struct reading *reading);
+
+/* The job's partitions, or the default one; a name that the cluster lacks is left out. */
+GPtrArray *job_partitions(const struct job *job, const struct cluster *cluster);
+
+/* What one GPU of `type` ("" if untyped) counts for. */
+typedef double gpu_weigher(const char *type, const void *context);
+
+/* The most that the GPUs of `size` can weigh. An untyped GPU is taken to be of the heaviest type
+ * in the partition, and a whole node of the heaviest kind that fits. With no `reading`, `size` is
+ * what a running job holds, and is weighed as it stands. */
+double job_weigh_gpus(const struct reading *reading, const struct job_size *size,
+                      gpu_weigher *weigh, const void *context);
+
+#endif

@@ -1,0 +1,80 @@
+/* The ledger: every run and every grant, in one SQLite file. All of this may block on the disk.
+ * A handle belongs to one thread. Functions that take a GError return false or NULL with it set. */
+#ifndef LIB_LEDGER_LEDGER_H
+#define LIB_LEDGER_LEDGER_H
+
+#include "lib/policy/policy.h"
+
+#define LEDGER_FILE "sitepolicy.db" /* in StateSaveLocation */
+
+/* How far a run has got. A run is known by its job's id and its start. Entries may be repeated, or
+ * lost: the ledger adds only the seconds that it does not have, as the ones that end at `until`. */
+struct ledger_entry {
+    uint32_t job_id;
+    time_t start;
+    uint32_t array_job_id, array_task_id; /* 0 and 0 unless it is an array's task */
+    bool restart;                         /* not the job's first run */
+    struct job_facts facts;               /* with an account, in lower case, and what it holds */
+    int64_t cores;
+    struct hours price; /* for an hour of the added seconds */
+    int64_t seconds;    /* since its start, without suspended time */
+    time_t until;
+    bool ended; /* the first end wins: later entries for the run are ignored */
+};
+
+struct ledger_grant {
+    char *account, *allocation;
+    time_t period_start;
+    struct hours hours; /* negative for a debit */
+    time_t made;
+    char *by, *reason;
+};
+
+/* What one user has charged to one account. */
+struct ledger_total {
+    char *account, *user;
+    struct hours seconds; /* priced core-seconds and GPU-seconds */
+    int64_t jobs;         /* first runs that started in the period */
+};
+
+/* A run that has ended, and what it cost in all. */
+struct ledger_run {
+    uint32_t job_id, array_job_id, array_task_id;
+    const char *user, *account, *partition, *name;
+    time_t start, end;
+    int64_t seconds;
+    struct hours cost;
+};
+
+/* Makes the file if `create` and there is none, and migrates an older schema. Never changes one
+ * that is damaged, emptied or newer: the error says which, and what to do. */
+struct ledger *ledger_open(const char *path, bool create, GError **error);
+void ledger_close(struct ledger *ledger);
+
+/* Writes all the entries (struct ledger_entry) in order, or none. `added` gets their new seconds.
+ */
+bool ledger_write(struct ledger *ledger, const GPtrArray *entries, int64_t *added, GError **error);
+
+/* Ends, where it stands, each open run that this handle has written no entry for: Slurm has
+ * forgotten it. */
+bool ledger_end_forgotten(struct ledger *ledger, GError **error);
+
+/* The totals (struct ledger_total) of the runs that match `selector`, within `period`. The answer
+ * is remembered in the file if that can be written, so that asking again costs only what is new. */
+GPtrArray *ledger_totals(struct ledger *ledger, const struct selector *selector,
+                         struct period period, GError **error);
+
+/* Calls `each` for the last `limit` runs to end, the oldest first. */
+bool ledger_recent(struct ledger *ledger, int limit,
+                   void (*each)(const struct ledger_run *run, void *context), void *context,
+                   GError **error);
+
+bool ledger_grant(struct ledger *ledger, const struct ledger_grant *grant, GError **error);
+
+/* The grants (struct ledger_grant) whose period_start lies in `span`, the oldest first. */
+GPtrArray *ledger_grants(struct ledger *ledger, struct period span, GError **error);
+
+/* Sets `changed` if another process has written since the last call. Cheap enough to poll. */
+bool ledger_changed(struct ledger *ledger, bool *changed, GError **error);
+
+#endif

@@ -1,0 +1,26 @@
+/* The host for a site's Lua rules. One thread at a time may use a host, but it need not always be
+ * the same thread. */
+#ifndef LIB_LUA_HOOKS_H
+#define LIB_LUA_HOOKS_H
+
+#include "lib/policy/site.h"
+#include "lib/rules/setting.h"
+#include "lib/rules/verdict.h"
+
+/* Runs the files (struct source), keeping a copy. On failure returns NULL and adds lines (char *)
+ * to `errors`. May take a second: never call it under Slurm's locks. */
+struct hooks *hooks_create(const struct policy *policy, const GPtrArray *files, GPtrArray *errors);
+void hooks_destroy(struct hooks *hooks);
+
+/* The names (const char *) of the on_submit hooks, or of the on_priority ones. */
+const GPtrArray *hooks_names(const struct hooks *hooks, bool priority);
+
+/* Runs each on_submit hook. `previous` is NULL except in an update. */
+void hooks_on_submit(const struct setting *setting, const struct job *previous, struct job *job,
+                     struct verdict *verdict);
+
+/* Runs each on_priority hook, and returns the sum of their points. */
+int64_t hooks_on_priority(const struct setting *setting, const struct job *job,
+                          struct verdict *verdict);
+
+#endif

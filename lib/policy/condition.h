@@ -1,0 +1,27 @@
+/* `when` and `unless`: which jobs a rule, a cap, an allocation or a rate applies to. */
+#ifndef LIB_POLICY_CONDITION_H
+#define LIB_POLICY_CONDITION_H
+
+#include "lib/job/field.h"
+
+/* One key of a condition. A flag has min == max. */
+struct clause {
+    enum field field;
+    GStrv globs;
+    int64_t min, max; /* 0 and UNLIMITED where not given */
+};
+
+/* Each is NULL, or a list of conditions of which any may match; a condition is a GArray of
+ * struct clause, of which all must. */
+struct selector {
+    GPtrArray *when, *unless;
+    char *key; /* the same for selectors that are written alike; "" for one that matches all */
+};
+
+/* Allocates nothing. Accounts, QOSs and GPU types ignore letter case. */
+bool selector_matches(const struct selector *selector, const struct job_facts *facts);
+
+/* Whether `text`, which may be NULL, matches any of `globs`. */
+bool globs_match(GStrv globs, const char *text, bool ignore_case);
+
+#endif

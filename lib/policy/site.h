@@ -1,0 +1,41 @@
+/* A site's whole policy: sitepolicy.json with its Lua rules, loaded as a whole or not at all.
+ * Everything here reads the disk or runs Lua: never call it under Slurm's locks. */
+#ifndef LIB_POLICY_SITE_H
+#define LIB_POLICY_SITE_H
+
+#include "lib/policy/policy.h"
+
+struct source {
+    char *path;
+    char *name; /* of a Lua file: its path below sitepolicy.d */
+    char *text; /* NUL-terminated, without a BOM */
+    size_t length;
+};
+
+/* The files as they stood at one moment. */
+struct sources {
+    struct source policy;
+    GPtrArray *lua; /* of struct source, in name order */
+};
+
+/* Each function that takes `errors` returns NULL or false on failure, and adds lines (char *). */
+
+/* Reads `policy_path`, and the Lua files in the folder sitepolicy.d beside it. */
+struct sources *sources_read(const char *policy_path, GPtrArray *errors);
+bool sources_equal(const struct sources *a, const struct sources *b); /* either may be NULL */
+void sources_destroy(struct sources *sources);
+
+/* Keeps them in one file, replaced atomically: the last good policy. */
+bool sources_save(const struct sources *sources, const char *path, GPtrArray *errors);
+struct sources *sources_restore(const char *path, GPtrArray *errors);
+
+struct site {
+    struct policy *policy;
+    struct hooks *hooks; /* NULL if there is no Lua file */
+};
+
+/* Keeps nothing of `sources`. */
+struct site *site_create(const struct sources *sources, GPtrArray *errors);
+void site_destroy(struct site *site);
+
+#endif

@@ -1,0 +1,23 @@
+/* The evaluator that the plugins and the commands share. */
+#ifndef LIB_RULES_JUDGE_H
+#define LIB_RULES_JUDGE_H
+
+#include "lib/rules/setting.h"
+#include "lib/rules/verdict.h"
+
+/* What is known of a submission beyond the job itself. All of it may be zero. */
+struct submission {
+    const char *default_account, *default_qos; /* from Slurm's associations */
+    const GPtrArray *earlier; /* of struct job: the components before it, in a heterogeneous job */
+};
+
+/* Applies the submit options, rewrites `job` in place and checks it. */
+struct verdict *judge_submission(const struct setting *setting, const struct submission *submission,
+                                 struct job *job);
+
+/* Judges `job`, which is `previous` with an update merged in. Only a fault that the update adds
+ * or worsens refuses it. */
+struct verdict *judge_update(const struct setting *setting, const struct job *previous,
+                             struct job *job);
+
+#endif

@@ -1,0 +1,47 @@
+/* The setting in which a job is judged: the policy, the cluster, the time, and how users stand. */
+#ifndef LIB_RULES_SETTING_H
+#define LIB_RULES_SETTING_H
+
+#include "lib/policy/policy.h"
+
+/* A user's running and suspended jobs, in all. */
+struct holding {
+    int64_t jobs, nodes, cpus, gpus;
+};
+
+/* A user's use in the current period of the `priority` section. */
+struct usage {
+    struct hours used;
+    int64_t jobs;
+};
+
+/* An account's figures for one allocation in one period. */
+struct tally {
+    struct hours used, committed;
+    struct hours adjusted; /* by `sitepolicy grant` */
+};
+
+/* The controller answers from its books, and the commands from a test case or past jobs. None of
+ * these blocks. */
+struct standing {
+    struct holding (*holding)(const void *context, const char *user);
+    struct usage (*usage)(const void *context, const char *user, time_t at);
+    /* False if the figures are not known, as when the ledger cannot be read. */
+    bool (*tally)(const void *context, const struct allocation *allocation, const char *account,
+                  time_t at, struct tally *tally);
+    const void *context;
+};
+
+struct setting {
+    const struct policy *policy;
+    struct hooks *hooks; /* may be NULL */
+    const struct cluster *cluster;
+    const struct standing *standing; /* never NULL */
+    time_t now;
+    bool associations; /* Slurm enforces associations, so it alone decides on accounts */
+};
+
+/* Nobody holds or has used anything. */
+extern const struct standing standing_clean;
+
+#endif

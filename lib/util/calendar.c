@@ -1,0 +1,80 @@
+/* Calendar months and quarters in a time zone. */
+#include "lib/util/calendar.h"
+
+#include <string.h>
+
+#define YEAR_MIN 1970
+#define YEAR_MAX 9000
+#define INSTANT_MAX INT64_C(221845392000) /* the start of YEAR_MAX; GLib's dates end in 9999 */
+
+static GDateTime *local_time(GTimeZone *zone, time_t at)
+{
+    g_autoptr(GDateTime) utc = g_date_time_new_from_unix_utc(CLAMP(at, 0, INSTANT_MAX));
+    return g_date_time_to_timezone(utc, zone);
+}
+
+/* Months are counted from January of the year 0. */
+static int month_at(GTimeZone *zone, time_t at)
+{
+    g_autoptr(GDateTime) local = local_time(zone, at);
+    return g_date_time_get_year(local) * 12 + g_date_time_get_month(local) - 1;
+}
+
+static time_t month_start(GTimeZone *zone, int month)
+{
+    g_autoptr(GDateTime) midnight = g_date_time_new(zone, month / 12, month % 12 + 1, 1, 0, 0, 0);
+    time_t start = g_date_time_to_unix(midnight);
+    /* Where the clocks go back to midnight, as in Cuba, the month starts at the first of the two.
+     */
+    return start > 3600 && month_at(zone, start - 3600) == month ? start - 3600 : start;
+}
+
+static struct period period_from(GTimeZone *zone, int month, enum period_kind kind)
+{
+    return (struct period){month_start(zone, month), month_start(zone, month + (int)kind)};
+}
+
+struct period period_at(GTimeZone *zone, enum period_kind kind, time_t at)
+{
+    int month = month_at(zone, at);
+    return period_from(zone, month - month % (int)kind, kind);
+}
+
+bool parse_period(GTimeZone *zone, const char *text, struct period *period)
+{
+    if (strnlen(text, 8) > 7)
+        return false;
+    g_auto(GStrv) parts = g_strsplit(text, "-", 2);
+    guint64 year;
+    if (g_strv_length(parts) != 2 ||
+        !g_ascii_string_to_unsigned(parts[0], 10, YEAR_MIN, YEAR_MAX, &year, NULL))
+        return false;
+    bool quarter = g_ascii_toupper(parts[1][0]) == 'Q';
+    enum period_kind kind = quarter ? PERIOD_QUARTER : PERIOD_MONTH;
+    guint64 number;
+    if (!g_ascii_string_to_unsigned(parts[1] + quarter, 10, 1, 12 / kind, &number, NULL))
+        return false;
+    *period = period_from(zone, (int)(year * 12 + (number - 1) * kind), kind);
+    return true;
+}
+
+struct shown show_instant(GTimeZone *zone, time_t at)
+{
+    g_autoptr(GDateTime) local = local_time(zone, at);
+    int offset = (int)(g_date_time_get_utc_offset(local) / G_TIME_SPAN_MINUTE);
+    struct shown shown;
+    /* Not g_date_time_format: it may load the locale's character set from disk. */
+    g_snprintf(shown.text, sizeof shown.text, "%04d-%02d-%02dT%02d:%02d:%02d%c%02d:%02d",
+               g_date_time_get_year(local), g_date_time_get_month(local),
+               g_date_time_get_day_of_month(local), g_date_time_get_hour(local),
+               g_date_time_get_minute(local), g_date_time_get_second(local), offset < 0 ? '-' : '+',
+               ABS(offset) / 60, ABS(offset) % 60);
+    return shown;
+}
+
+struct shown show_date(GTimeZone *zone, time_t at)
+{
+    struct shown shown = show_instant(zone, at);
+    shown.text[strlen("2027-01-01")] = '\0';
+    return shown;
+}

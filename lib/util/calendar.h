@@ -1,0 +1,30 @@
+/* Calendar months and quarters in a time zone. Nothing here reads a file or the environment. */
+#ifndef LIB_UTIL_CALENDAR_H
+#define LIB_UTIL_CALENDAR_H
+
+#include <glib.h>
+#include <stdbool.h>
+#include <time.h>
+
+#include "lib/util/units.h"
+
+/* The value is the length in months. */
+enum period_kind {
+    PERIOD_MONTH = 1,
+    PERIOD_QUARTER = 3,
+};
+
+/* From `start` up to, and not including, `end`. */
+struct period {
+    time_t start, end;
+};
+
+struct period period_at(GTimeZone *zone, enum period_kind kind, time_t at);
+
+/* Reads 2027-01 or 2027-Q1. */
+bool parse_period(GTimeZone *zone, const char *text, struct period *period);
+
+struct shown show_instant(GTimeZone *zone, time_t at); /* 2027-01-01T00:00:00-05:00 */
+struct shown show_date(GTimeZone *zone, time_t at);    /* 2027-01-01 */
+
+#endif

@@ -1,0 +1,20 @@
+/* Notes that we keep on a job. They ride in its SPANK environment, which Slurm saves with the job,
+ * copies to array tasks, shows to nobody and lets no update change. */
+#ifndef PLUGINS_CONTROLLER_NOTES_H
+#define PLUGINS_CONTROLLER_NOTES_H
+
+#include "plugins/controller/slurm.h"
+
+#define NOTE_REWRITES "REWRITES" /* a line for each; "" on a job that was judged and left alone */
+#define NOTE_HOME "HOME"         /* its partitions before it was demoted */
+#define NOTE_POINTS "POINTS"     /* what the on_priority hooks gave, and for which job */
+
+/* Drops any note that came with the submission: a client can send what it likes. */
+void notes_clear(job_desc_msg_t *request);
+void notes_add(job_desc_msg_t *request, const char *key, const char *value);
+
+const char *note_get(const job_record_t *record, const char *key);
+/* Needs the job write lock. A NULL value removes the note. */
+void note_set(job_record_t *record, const char *key, const char *value);
+
+#endif
