@@ -1,0 +1,63 @@
+/* sitepolicy: picks the subcommand. */
+#include <stdio.h>
+#include <string.h>
+
+#include "lib/util/text.h"
+#include "tools/common/command.h"
+#include "tools/sitepolicy/subcommands.h"
+
+static const struct subcommand {
+    const char *name;
+    int (*run)(int argc, char **argv);
+    const char *summary;
+} subcommands[] = {
+    /* About a policy: these need no cluster. */
+
+    /* About the running cluster: these work on any login node. */
+
+    /* About the ledger: these run on the controller. */
+
+    {0},
+};
+
+static void print_help(FILE *out)
+{
+    fputs("Usage:\n  sitepolicy COMMAND [OPTION…] [ARGUMENT…]\n\n"
+          "Checks, explains and reports on a Slurm cluster's site policy.\n\nCommands:\n",
+          out);
+    for (const struct subcommand *each = subcommands; each->name; each++)
+        fprintf(out, "  %-10s%s\n", each->name, each->summary);
+    fputs("\nExample:\n  sitepolicy check new-policy.json\n\n"
+          "'sitepolicy COMMAND --help' gives a command's options and exit codes, and\n"
+          "'sitepolicy --version' the version.\n",
+          out);
+}
+
+int main(int argc, char **argv)
+{
+    command_start("sitepolicy");
+    if (argc < 2) {
+        print_help(stderr);
+        return EXIT_USAGE;
+    }
+    const char *word = argv[1];
+    if (!strcmp(word, "--help") || !strcmp(word, "-h") || !strcmp(word, "help")) {
+        print_help(stdout);
+        return EXIT_SUCCESS;
+    }
+    if (!strcmp(word, "--version")) {
+        print_version();
+        return EXIT_SUCCESS;
+    }
+    if (*word == '-')
+        return fail_usage("the command comes first, before '%s'", word);
+
+    const char *names[G_N_ELEMENTS(subcommands)] = {0};
+    for (size_t i = 0; subcommands[i].name; i++) {
+        if (!strcmp(word, subcommands[i].name))
+            return subcommands[i].run(argc - 1, argv + 1);
+        names[i] = subcommands[i].name;
+    }
+    return fail_usage("there is no command '%s'. Did you mean '%s'?", word,
+                      nearest_name(word, names));
+}

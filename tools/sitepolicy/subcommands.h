@@ -1,0 +1,11 @@
+/* The subcommands of sitepolicy. Each is a `main` whose argv[0] is its own name. */
+#ifndef TOOLS_SITEPOLICY_SUBCOMMANDS_H
+#define TOOLS_SITEPOLICY_SUBCOMMANDS_H
+
+/* About a policy. */
+
+/* About the running cluster. */
+
+/* About the ledger. */
+
+#endif
