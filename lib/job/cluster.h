@@ -62,7 +62,10 @@ struct cluster {
     GHashTable *nodes;                         /* name -> struct node_kind */
     GPtrArray *gpu_types;                      /* of char *, as the cluster spells them */
     int64_t cores, gpus;                       /* of all nodes */
-    bool whole_cores; /* CPUs are handed out a core at a time (CR_Core, CR_Socket) */
+    bool whole_cores;       /* CPUs are handed out a core at a time (CR_Core, CR_Socket) */
+    bool whole_sockets;     /* or even a socket at a time (CR_Socket) */
+    bool one_task_per_core; /* CR_ONE_TASK_PER_CORE */
+    bool ignores_memory;    /* memory is not handed out (no CR_*Memory) */
 };
 
 struct cluster *cluster_create(const char *name);

@@ -31,7 +31,9 @@ struct job {
     const char *const *groups; /* NULL-terminated; may be NULL */
 
     char *account;
-    char *partition; /* a comma list */
+    bool account_implied; /* `account` is the user's default: the job named none */
+    char *implied_qos;    /* what Slurm gives it if `qos` stays NULL */
+    char *partition;      /* a comma list */
     char *qos, *reservation, *name, *work_dir, *comment, *constraint, *licenses;
     GStrv nodelist; /* the nodes it must have, one name each */
 
@@ -40,6 +42,7 @@ struct job {
     int64_t min_nodes, max_nodes;
     int64_t tasks, tasks_per_node, tasks_per_socket, tasks_per_core, tasks_per_gpu;
     int64_t cpus_per_task, cpus_per_gpu, min_cpus_per_node;
+    int64_t min_cpus; /* in all, where that is more than its tasks imply */
     int64_t sockets_per_node, threads_per_core;
     int64_t memory_per_node, memory_per_cpu, memory_per_gpu; /* megabytes; 0 is all of a node's */
     struct gpu_list gpus[GPU_SCOPES];
@@ -52,9 +55,18 @@ struct job {
     struct submit_options options;
 };
 
+typedef struct job job_t; /* for g_autoptr */
+
 /* A job with nothing stated. */
 struct job *job_create(void);
 struct job *job_copy(const struct job *job);
 void job_destroy(struct job *job);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(job_t, job_destroy)
+
+/* Whether it asks for a GPU, in any form. A whole node's GPUs are not asked for. */
+bool job_asks_gpus(const struct job *job);
+
+/* The first GPU type that it names, or NULL. */
+const char *job_gpu_type(const struct job *job);
 
 #endif

@@ -1,2 +1,3 @@
-libcore_la_SOURCES += lib/job/cluster.c lib/job/cluster.h lib/job/field.h lib/job/field_table.c \
-	lib/job/job.h lib/job/reading.h
+libcore_la_SOURCES += lib/job/cluster.c lib/job/cluster.h lib/job/demand.c lib/job/demand.h \
+	lib/job/field.c lib/job/field.h lib/job/field_table.c lib/job/fit.c lib/job/job.c \
+	lib/job/job.h lib/job/reading.c lib/job/reading.h

@@ -7,7 +7,8 @@
 struct policy;
 
 /* All that a condition can see of a job in one partition. The ledger stores these with each run.
- * Strings are borrowed, and NULL if unset; `gpu_types` is a comma list, "" if none is known. */
+ * Strings are borrowed, and NULL if unset; `gpu_types` is a comma list, "" if none is known: an
+ * untyped request has a type where the partition has only one. */
 struct job_facts {
     const char *user;
     const char *const *groups;
@@ -24,6 +25,21 @@ struct job_size {
     int64_t cores;  /* physical */
     int64_t memory; /* megabytes on a node */
     struct gpu_list gpus;
+    int64_t total_memory; /* megabytes on all its nodes */
+};
+
+/* Why a partition could never run a job, even if it were empty. */
+struct misfit {
+    enum {
+        MISFIT_NONE,
+        MISFIT_GPUS,
+        MISFIT_CPUS,
+        MISFIT_MEMORY,
+        MISFIT_NODES,
+    } what;
+    const char *gpu_type; /* "" if untyped */
+    bool per_node;        /* the figures are for one node, and not for the whole job */
+    int64_t needed, offered;
 };
 
 struct reading {
@@ -36,6 +52,8 @@ struct reading {
     struct job_size most;
     /* Whether Slurm can give it no more nodes than most.nodes. */
     bool bounded;
+    struct misfit misfit;
+    const struct cluster *cluster;
 };
 
 /* Reads `job` as it would run in `partition`. Allocates nothing and cannot fail: a job that no

@@ -1,0 +1,69 @@
+/* What a job demands of a partition's nodes, with the partition's defaults and what Slurm derives
+ * from one option for another. Private to lib/job. */
+#ifndef LIB_JOB_DEMAND_H
+#define LIB_JOB_DEMAND_H
+
+#include "lib/job/reading.h"
+
+/* One GPU type of a request. A figure is 0 where it is not asked for. */
+struct gpu_demand {
+    const char *type;
+    int64_t per_job, per_node, per_task;
+};
+
+/* Here too, a figure is 0 where it is not asked for. */
+struct demand {
+    const struct job *job;
+    const struct cluster *cluster;
+    const struct partition *partition;
+    bool whole_nodes;
+    int64_t named_nodes;          /* in --nodelist */
+    int64_t min_nodes, max_nodes; /* min_nodes is at least 1 */
+    int64_t tasks, tasks_per_node;
+    int64_t cpus_per_task; /* at least 1 */
+    int64_t cpus_per_node, cpus_per_gpu, cpus;
+    int64_t memory_per_node, memory_per_cpu, memory_per_gpu; /* all 0: all of a node's */
+    size_t gpu_types;
+    struct gpu_demand gpus[GPU_TYPES_MAX * GPU_SCOPES];
+};
+
+/* Figures come from users, so products stop growing well short of overflowing, even when added. */
+static inline int64_t times(int64_t a, int64_t b)
+{
+    const int64_t most = INT64_C(1) << 56;
+    int64_t product;
+    return __builtin_mul_overflow(a, b, &product) || product > most ? most : product;
+}
+
+static inline int64_t divide_up(int64_t a, int64_t b)
+{
+    return (a + b - 1) / b;
+}
+
+void demand_read(const struct job *job, const struct cluster *cluster,
+                 const struct partition *partition, struct demand *demand);
+
+int64_t demand_tasks(const struct demand *demand, int64_t nodes);
+int64_t demand_gpus(const struct demand *demand, const struct gpu_demand *gpus, int64_t nodes);
+
+/* The fewest GPUs that each of its nodes gets. */
+int64_t demand_gpus_per_node(const struct demand *demand);
+
+/* The CPUs that Slurm takes from a node of `kind` for so many tasks and GPUs. */
+int64_t demand_cpus_on(const struct demand *demand, const struct node_kind *kind, int64_t tasks,
+                       int64_t gpus);
+
+/* The memory that goes with so many CPUs and GPUs of such a node. */
+int64_t demand_memory_on(const struct demand *demand, const struct node_kind *kind, int64_t cpus,
+                         int64_t gpus);
+
+/* Whether a node of `kind` could be one of the job's. If not, and there is a `why`, fills it. */
+bool fit_node(const struct demand *demand, const struct node_kind *kind, struct misfit *why);
+
+/* The fewest nodes that the job fits on, or that it would need if there were more of them. */
+int64_t fit_fewest_nodes(const struct demand *demand, struct misfit *why);
+
+/* The nodes that it needs if it gets only nodes of `kind`, which passed fit_node. */
+int64_t fit_nodes_of_kind(const struct demand *demand, const struct node_kind *kind);
+
+#endif

@@ -1,0 +1,62 @@
+/* The plain job: making, copying and freeing one. */
+#include "lib/job/job.h"
+
+#define OWNED_STRINGS(job)                                                                         \
+    {                                                                                              \
+        &(job)->account, &(job)->implied_qos, &(job)->partition, &(job)->qos, &(job)->reservation, \
+            &(job)->name, &(job)->work_dir, &(job)->comment, &(job)->constraint, &(job)->licenses, \
+            &(job)->options.gpu_type, &(job)->options.gpu_memory                                   \
+    }
+
+struct job *job_create(void)
+{
+    struct job *job = g_new0(struct job, 1);
+    job->time = job->time_min = UNSET;
+    job->min_nodes = job->max_nodes = UNSET;
+    job->tasks = job->tasks_per_node = job->tasks_per_socket = UNSET;
+    job->tasks_per_core = job->tasks_per_gpu = UNSET;
+    job->cpus_per_task = job->cpus_per_gpu = job->min_cpus_per_node = job->min_cpus = UNSET;
+    job->sockets_per_node = job->threads_per_core = UNSET;
+    job->memory_per_node = job->memory_per_cpu = job->memory_per_gpu = UNSET;
+    job->requeue = job->het_offset = UNSET;
+    return job;
+}
+
+struct job *job_copy(const struct job *job)
+{
+    struct job *copy = g_new(struct job, 1);
+    *copy = *job;
+    char **strings[] = OWNED_STRINGS(copy);
+    for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
+        *strings[i] = g_strdup(*strings[i]);
+    copy->nodelist = g_strdupv(job->nodelist);
+    return copy;
+}
+
+void job_destroy(struct job *job)
+{
+    if (!job)
+        return;
+    char **strings[] = OWNED_STRINGS(job);
+    for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
+        g_free(*strings[i]);
+    g_strfreev(job->nodelist);
+    g_free(job);
+}
+
+bool job_asks_gpus(const struct job *job)
+{
+    for (int scope = 0; scope < GPU_SCOPES; scope++)
+        if (gpu_list_total(&job->gpus[scope]) > 0)
+            return true;
+    return job->tasks_per_gpu > 0;
+}
+
+const char *job_gpu_type(const struct job *job)
+{
+    for (int scope = 0; scope < GPU_SCOPES; scope++)
+        for (size_t i = 0; i < job->gpus[scope].length; i++)
+            if (*job->gpus[scope].of[i].type)
+                return job->gpus[scope].of[i].type;
+    return NULL;
+}

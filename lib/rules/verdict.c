@@ -1,0 +1,100 @@
+/* What the policy found in a job, and how the user is told of it. */
+#include "lib/rules/verdict.h"
+
+#include <string.h>
+
+#include "lib/policy/policy.h"
+#include "lib/util/text.h"
+
+static void finding_destroy(void *data)
+{
+    struct finding *finding = data;
+    g_free(finding->rule);
+    g_free(finding->text);
+    g_free(finding);
+}
+
+struct verdict *verdict_create(void)
+{
+    struct verdict *verdict = g_new0(struct verdict, 1);
+    verdict->findings = g_ptr_array_new_with_free_func(finding_destroy);
+    return verdict;
+}
+
+void verdict_destroy(struct verdict *verdict)
+{
+    if (!verdict)
+        return;
+    g_ptr_array_unref(verdict->findings);
+    g_free(verdict->demoted_from);
+    g_free(verdict);
+}
+
+struct finding *verdict_add(struct verdict *verdict, enum finding_kind kind, const char *rule,
+                            bool audit, const char *format, ...)
+{
+    struct finding *finding = g_new(struct finding, 1);
+    *finding = (struct finding){
+        .kind = kind, .rule = g_strdup(rule), .audit = audit, .subject = FIELD_COUNT};
+    va_list arguments;
+    va_start(arguments, format);
+    finding->text = kind == FINDING_MATCH ? g_strdup("") : g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_ptr_array_add(verdict->findings, finding);
+    return finding;
+}
+
+const struct finding *verdict_refusal(const struct verdict *verdict)
+{
+    for (guint i = 0; i < verdict->findings->len; i++) {
+        const struct finding *finding = verdict->findings->pdata[i];
+        if (finding->kind == FINDING_FAULT && !finding->audit)
+            return finding;
+    }
+    return NULL;
+}
+
+static bool is_shown(const struct finding *finding, const struct job *job, bool refused)
+{
+    if (finding->kind == FINDING_LOG || finding->kind == FINDING_HOOK_ERROR)
+        return false;
+    if (job->options.explain)
+        return true;
+    if (finding->audit)
+        return false;
+    return finding->kind == FINDING_FAULT || finding->kind == FINDING_WARNING ||
+           (finding->kind == FINDING_REWRITE && job->interactive && !refused);
+}
+
+static void append_line(GString *message, const struct finding *finding)
+{
+    if (finding->audit && finding->kind != FINDING_MATCH)
+        g_string_append(message, "Not enforced yet: ");
+    g_autofree char *text = printable(finding->text);
+    g_string_append(message, finding->kind == FINDING_MATCH ? "This rule applies." : text);
+    if (finding->rule) {
+        g_autofree char *rule = printable(finding->rule);
+        g_string_append_printf(message, " [%s]", rule);
+    }
+    g_string_append_c(message, '\n');
+}
+
+char *verdict_message(const struct verdict *verdict, const struct policy *policy,
+                      const struct job *job)
+{
+    bool refused = verdict_refusal(verdict) != NULL;
+    GString *message = NULL;
+    for (guint i = 0; i < verdict->findings->len; i++) {
+        const struct finding *finding = verdict->findings->pdata[i];
+        if (!is_shown(finding, job, refused))
+            continue;
+        if (!message)
+            message = g_string_new(NULL);
+        append_line(message, finding);
+    }
+    if (!message)
+        return NULL;
+    if (refused && policy->help)
+        g_string_append_printf(message, "See %s\n", policy->help);
+    return g_string_free(g_string_truncate(message, message->len - 1), FALSE);
+}
