@@ -23,5 +23,12 @@ bool selector_matches(const struct selector *selector, const struct job_facts *f
 
 /* Whether `text`, which may be NULL, matches any of `globs`. */
 bool globs_match(GStrv globs, const char *text, bool ignore_case);
+bool globs_match_group(GStrv globs, const char *const *groups);
+
+/* Whether it has no wildcard, and so matches only itself. */
+bool glob_is_literal(const char *glob);
+
+/* Frees what the selector holds. */
+void selector_clear(struct selector *selector);
 
 #endif

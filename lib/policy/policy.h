@@ -130,12 +130,14 @@ struct lua_policy {
 struct policy {
     int references;
     GTimeZone *zone;
+    char *zone_name; /* NULL for the machine's own */
     char *help;
     bool audit;
     char *decision_log; /* an absolute path, or NULL */
     GPtrArray *gpu_types, *rules, *caps, *allocations, *rates;
     GPtrArray *accounts; /* of struct account */
     bool has_accounts;
+    struct roster *roster;        /* finds a user's accounts */
     GHashTable *default_accounts; /* user -> account in lower case; never NULL */
     struct priority_policy priority;
     struct lua_policy lua;

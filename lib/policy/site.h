@@ -5,6 +5,9 @@
 
 #include "lib/policy/policy.h"
 
+#define POLICY_FILE "sitepolicy.json" /* beside slurm.conf */
+#define LUA_FOLDER "sitepolicy.d"     /* beside the policy */
+
 struct source {
     char *path;
     char *name; /* of a Lua file: its path below sitepolicy.d */
@@ -20,7 +23,12 @@ struct sources {
 
 /* Each function that takes `errors` returns NULL or false on failure, and adds lines (char *). */
 
-/* Reads `policy_path`, and the Lua files in the folder sitepolicy.d beside it. */
+/* Reads a regular file of limited size into a zeroed source. */
+bool source_read(const char *path, struct source *source, GPtrArray *errors);
+void source_clear(struct source *source);
+
+/* Reads `policy_path`, and the Lua files in LUA_FOLDER. Those in its subfolders, whose names hold a
+ * slash, are there only for `require`. */
 struct sources *sources_read(const char *policy_path, GPtrArray *errors);
 bool sources_equal(const struct sources *a, const struct sources *b); /* either may be NULL */
 void sources_destroy(struct sources *sources);

@@ -1,0 +1,125 @@
+/* Matching a job against `when` and `unless`. */
+#include "lib/policy/condition.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+bool glob_is_literal(const char *glob)
+{
+    return !strpbrk(glob, "*?[\\");
+}
+
+static bool glob_matches(const char *glob, const char *text, bool ignore_case)
+{
+    if (!glob_is_literal(glob))
+        return !fnmatch(glob, text, ignore_case ? FNM_CASEFOLD : 0);
+    return !(ignore_case ? g_ascii_strcasecmp(glob, text) : strcmp(glob, text));
+}
+
+bool globs_match(GStrv globs, const char *text, bool ignore_case)
+{
+    for (; text && globs && *globs; globs++)
+        if (glob_matches(*globs, text, ignore_case))
+            return true;
+    return false;
+}
+
+bool globs_match_group(GStrv globs, const char *const *groups)
+{
+    for (; groups && *groups; groups++)
+        if (globs_match(globs, *groups, false))
+            return true;
+    return false;
+}
+
+/* An exemption needs `each` type to match, or adding one exempt GPU would exempt the others. */
+static bool gpu_types_match(GStrv globs, const char *list, bool each)
+{
+    bool matched = false;
+    while (*list) {
+        char type[GPU_TYPE_SIZE];
+        size_t length = strcspn(list, ",");
+        g_strlcpy(type, list, MIN(length + 1, sizeof type));
+        matched = globs_match(globs, type, true);
+        if (matched != each)
+            break;
+        list += length + (list[length] == ',');
+    }
+    return matched;
+}
+
+static bool within(const struct clause *clause, int64_t number)
+{
+    return MAX(number, 0) >= clause->min && number <= clause->max;
+}
+
+static bool clause_matches(const struct clause *clause, const struct job_facts *facts, bool exempts)
+{
+    switch (clause->field) {
+    case FIELD_USER:
+        return globs_match(clause->globs, facts->user, false);
+    case FIELD_GROUP:
+        return globs_match_group(clause->globs, facts->groups);
+    case FIELD_ACCOUNT:
+        return globs_match(clause->globs, facts->account, true);
+    case FIELD_PARTITION:
+        return globs_match(clause->globs, facts->partition, false);
+    case FIELD_QOS:
+        return globs_match(clause->globs, facts->qos, true);
+    case FIELD_RESERVATION:
+        return globs_match(clause->globs, facts->reservation, false);
+    case FIELD_NAME:
+        return globs_match(clause->globs, facts->name, false);
+    case FIELD_WORK_DIR:
+        return globs_match(clause->globs, facts->work_dir, false);
+    case FIELD_GPU_TYPE:
+        return gpu_types_match(clause->globs, facts->gpu_types, exempts);
+    case FIELD_MIG:
+        return within(clause, facts->mig);
+    case FIELD_INTERACTIVE:
+        return within(clause, facts->interactive);
+    case FIELD_EXCLUSIVE:
+        return within(clause, facts->exclusive);
+    case FIELD_ARRAY:
+        return within(clause, facts->array);
+    case FIELD_TIME:
+        return within(clause, facts->time);
+    case FIELD_NODES:
+        return within(clause, facts->nodes);
+    case FIELD_CPUS:
+        return within(clause, facts->cpus);
+    case FIELD_GPUS:
+        return within(clause, facts->gpus);
+    case FIELD_MEMORY:
+        return within(clause, facts->memory);
+    default:
+        return false;
+    }
+}
+
+static bool any_matches(const GPtrArray *conditions, const struct job_facts *facts, bool exempts)
+{
+    for (guint i = 0; i < conditions->len; i++) {
+        const GArray *clauses = conditions->pdata[i];
+        guint met = 0;
+        while (met < clauses->len &&
+               clause_matches(&g_array_index(clauses, struct clause, met), facts, exempts))
+            met++;
+        if (met == clauses->len)
+            return true;
+    }
+    return false;
+}
+
+bool selector_matches(const struct selector *selector, const struct job_facts *facts)
+{
+    return (!selector->when || any_matches(selector->when, facts, false)) &&
+           !(selector->unless && any_matches(selector->unless, facts, true));
+}
+
+void selector_clear(struct selector *selector)
+{
+    g_clear_pointer(&selector->when, g_ptr_array_unref);
+    g_clear_pointer(&selector->unless, g_ptr_array_unref);
+    g_clear_pointer(&selector->key, g_free);
+}
