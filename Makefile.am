@@ -20,6 +20,7 @@ pkglib_LTLIBRARIES =
 slurmplugin_LTLIBRARIES =
 check_PROGRAMS =
 check_LTLIBRARIES =
+noinst_PROGRAMS =
 EXTRA_PROGRAMS =
 noinst_HEADERS =
 dist_man_MANS =

@@ -73,3 +73,18 @@ debian_slurm_source() {
     fi
     echo "$source"
 }
+
+# Installs what a private cluster runs. Slurm itself is Debian's, unless SLURM_PREFIX is set.
+need_cluster_packages() {
+    need_packages munge libfaketime iproute2 hostname mount jq "$@"
+    [[ ${SLURM_PREFIX-} ]] || need_packages slurmctld slurmd slurm-client
+    ((EUID == 0)) || need_packages uidmap
+}
+
+# Prints why no private cluster can run here, or nothing.
+sandbox_obstacle() {
+    local error
+    error=$("$TOP/scripts/lib/sandbox" true 2>&1) && return
+    echo "a private cluster needs root, or user namespaces and a range in /etc/subuid and" \
+        "/etc/subgid (${error//$'\n'/ })"
+}
