@@ -8,6 +8,7 @@
 /* `granted` includes grants. It and `available` are INFINITY in a currency with no limit. */
 struct balance {
     struct hours granted, used, committed, available;
+    struct period period;
 };
 
 /* What the policy gives `account` (in lower case) each period; NULL if it has no part in it. */
@@ -21,6 +22,39 @@ bool allocation_balance(const struct standing *standing, const struct allocation
  * a job that has run, as in job_weigh_gpus. */
 struct hours job_price(const struct policy *policy, const struct job_facts *facts,
                        const struct reading *reading, const struct job_size *size);
+
+extern const char *const currency_names[CURRENCIES]; /* "core-hours" */
+
+/* What a job, or one component of it, will spend: `price` each hour from its start. */
+struct spending {
+    struct hours price;
+    int64_t minutes; /* or UNLIMITED */
+};
+
+enum cover {
+    COVER_ENOUGH,
+    COVER_SHORT,    /* the fields below say how */
+    COVER_UNLISTED, /* the account has no part in the allocation */
+    COVER_UNKNOWN,  /* the ledger has not been read */
+};
+
+struct shortfall {
+    enum cover cover;
+    enum currency currency;
+    double needed; /* in the balance's period */
+    struct balance balance;
+};
+
+/* Whether the account can pay for jobs that start together at `start`, in each period that they
+ * would touch. Under `demote`, anything that is left at the start is enough. */
+struct shortfall allocation_shortfall(const struct setting *setting,
+                                      const struct allocation *allocation, const char *account,
+                                      const struct spending *jobs, size_t count, time_t start);
+
+/* "120.0 core-hours and 4.0 GPU-hours"; the GPU-hours only if there are any. */
+char *describe_hours(const struct hours *hours);
+
+bool allocations_can_demote(const struct policy *policy);
 
 /* A rewrite: moves a job whose allocation is used up to the lower partitions. */
 void allocations_demote(const struct setting *setting, struct job *job, struct verdict *verdict);

@@ -1,0 +1,6 @@
+libcore_la_SOURCES += \
+	lib/allocations/admit.c \
+	lib/allocations/allocations.c lib/allocations/allocations.h \
+	lib/allocations/book.c lib/allocations/book.h \
+	lib/allocations/meter.c lib/allocations/meter.h \
+	lib/allocations/view.c lib/allocations/view.h

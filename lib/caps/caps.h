@@ -14,11 +14,23 @@ struct load {
 struct load cap_load(const struct policy *policy, const struct cap *cap,
                      const struct reading *reading, const struct job_size *size);
 
-/* The first resource of which `load` is more than the cap allows; CAP_RESOURCES if none. */
-enum cap_resource cap_exceeded(const struct cap *cap, const struct load *load);
+void load_add(struct load *sum, const struct load *load, double sign);
+
+/* The first resource in which `load`, on top of `held` (which may be NULL), would pass the cap;
+ * CAP_RESOURCES if none. A resource that `load` does not use is never the cause. */
+enum cap_resource cap_exceeded(const struct cap *cap, const struct load *held,
+                               const struct load *load);
+
+/* The user or account against whom the cap counts the job; NULL if it does not apply. */
+const char *cap_holder(const struct cap *cap, const struct job_facts *facts);
 
 /* "8 GPUs", "1 node" */
 struct shown show_load(enum cap_resource resource, double amount);
+
+/* The most nodes that the caps let the job have, and the cap that says so; UNSET if more nodes make
+ * no difference, or its own range fits. `smallest` holds a range to its lower end. */
+int64_t caps_node_limit(const struct setting *setting, const struct reading *reading, bool smallest,
+                        const struct cap **tightest);
 
 /* A rewrite: gives a job under a cap a known upper size, by setting or lowering `max_nodes`. */
 void caps_bound(const struct setting *setting, struct job *job, struct verdict *verdict);

@@ -1,0 +1,2 @@
+libcore_la_SOURCES += \
+	lib/priority/formula.c lib/priority/formula.h

@@ -19,6 +19,7 @@ struct usage {
 struct tally {
     struct hours used, committed;
     struct hours adjusted; /* by `sitepolicy grant` */
+    struct period period;  /* saves working it out; may be left zero */
 };
 
 /* The controller answers from its books, and the commands from a test case or past jobs. None of

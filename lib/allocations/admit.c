@@ -1,0 +1,232 @@
+/* Allocations at submission: demoting a job, refusing it, and telling its cost. */
+#include "lib/allocations/allocations.h"
+
+#include <math.h>
+
+static struct spending spending_of(const struct setting *setting, const struct reading *reading)
+{
+    return (struct spending){job_price(setting->policy, &reading->facts, reading, &reading->most),
+                             reading->facts.time};
+}
+
+static bool applies(const struct allocation *allocation, const struct reading *reading)
+{
+    return reading->facts.account && selector_matches(&allocation->selector, &reading->facts);
+}
+
+static void add_fault(const struct allocation *allocation, enum field subject, double excess,
+                      const char *text, const char *advice, struct verdict *verdict)
+{
+    struct finding *fault =
+        verdict_add(verdict, FINDING_FAULT, allocation->name, allocation->audit, "%s %s", text,
+                    allocation->message ? allocation->message : advice);
+    fault->subject = subject;
+    fault->excess = excess;
+    fault->over_limit = subject == FIELD_COUNT;
+}
+
+/* The partition to which `allocation` sends the job, or NULL if it stays. */
+static const struct partition *lower_partition(const struct setting *setting,
+                                               const struct allocation *allocation,
+                                               const struct reading *reading)
+{
+    const struct partition *lower = cluster_partition(
+        setting->cluster, g_hash_table_lookup(allocation->demote_to, reading->partition->name));
+    if (allocation->exhausted != EXHAUSTED_DEMOTE || !lower || !applies(allocation, reading))
+        return NULL;
+    struct spending spending = spending_of(setting, reading);
+    struct shortfall shortfall =
+        allocation_shortfall(setting, allocation, reading->facts.account, &spending, 1,
+                             MAX(setting->now, reading->job->begin));
+    return shortfall.cover == COVER_SHORT && shortfall.balance.granted.of[shortfall.currency] > 0
+               ? lower
+               : NULL;
+}
+
+/* Returns the partition in which the job is to queue in place of the reading's. */
+static const struct partition *demote(const struct setting *setting, const struct reading *reading,
+                                      int64_t *time, struct verdict *verdict)
+{
+    for (guint i = 0; i < setting->policy->allocations->len; i++) {
+        const struct allocation *allocation = setting->policy->allocations->pdata[i];
+        const struct partition *lower = lower_partition(setting, allocation, reading);
+        if (!lower)
+            continue;
+        if (lower->max_time != UNSET && reading->facts.time > lower->max_time) {
+            struct shown most = show_time(lower->max_time);
+            g_autofree char *text = g_strdup_printf(
+                "Account %s has used up its hours, so its jobs run in %s, which allows %s at most.",
+                reading->facts.account, lower->name, most.text);
+            g_autofree char *advice = g_strdup_printf("Use --time=%s or less.", most.text);
+            add_fault(allocation, FIELD_TIME, (double)reading->facts.time, text, advice, verdict);
+            continue;
+        }
+        verdict_add(verdict, FINDING_REWRITE, allocation->name, allocation->audit,
+                    "Moved the job from %s to %s: account %s has used up its hours.",
+                    reading->partition->name, lower->name, reading->facts.account);
+        if (allocation->audit)
+            continue;
+        /* The lower partition's default must not shorten it either. */
+        if (*time == UNSET && lower->default_time != UNSET &&
+            lower->default_time < reading->facts.time)
+            *time = reading->facts.time;
+        return lower;
+    }
+    return reading->partition;
+}
+
+bool allocations_can_demote(const struct policy *policy)
+{
+    for (guint i = 0; i < policy->allocations->len; i++)
+        if (((struct allocation *)policy->allocations->pdata[i])->exhausted == EXHAUSTED_DEMOTE)
+            return true;
+    return false;
+}
+
+void allocations_demote(const struct setting *setting, struct job *job, struct verdict *verdict)
+{
+    if (!allocations_can_demote(setting->policy))
+        return;
+    g_autoptr(GPtrArray) partitions = job_partitions(job, setting->cluster);
+    g_autoptr(GPtrArray) from = g_ptr_array_new();
+    g_autoptr(GPtrArray) to = g_ptr_array_new();
+    int64_t time = job->time;
+    bool moved = false;
+    for (guint i = 0; i < partitions->len; i++) {
+        struct reading reading;
+        job_read(job, setting->cluster, partitions->pdata[i], setting->policy, &reading);
+        const struct partition *target = demote(setting, &reading, &time, verdict);
+        moved |= target != reading.partition;
+        g_ptr_array_add(from, reading.partition->name);
+        if (!g_ptr_array_find(to, target->name, NULL))
+            g_ptr_array_add(to, target->name);
+    }
+    if (!moved)
+        return;
+    g_ptr_array_add(from, NULL);
+    g_ptr_array_add(to, NULL);
+    g_free(verdict->demoted_from);
+    verdict->demoted_from = g_strjoinv(",", (char **)from->pdata);
+    g_free(job->partition);
+    job->partition = g_strjoinv(",", (char **)to->pdata);
+    job->time = time;
+}
+
+/* Refuses a job that the whole allocation could not pay for. */
+static bool admit_at_all(const struct allocation *allocation, const char *account,
+                         const struct spending *spending, const struct hours *granted,
+                         struct verdict *verdict)
+{
+    const char *period = allocation->period == PERIOD_MONTH ? "month" : "quarter";
+    for (enum currency c = 0; c < CURRENCIES; c++) {
+        double cost = spending->price.of[c] * (double)spending->minutes / 60;
+        if (cost == 0 || isinf(granted->of[c]))
+            continue;
+        g_autofree char *text = NULL;
+        if (granted->of[c] <= 0) {
+            text = g_strdup_printf("Account %s has no %s this %s.", account, currency_names[c],
+                                   period);
+            add_fault(allocation, FIELD_ACCOUNT, 0, text,
+                      "Use another --account, or ask for an allocation.", verdict);
+        } else if (allocation->exhausted == EXHAUSTED_DEMOTE) {
+            continue;
+        } else if (spending->minutes == UNLIMITED) {
+            add_fault(allocation, FIELD_TIME, 0,
+                      "This job has no time limit, so its cost is not known.",
+                      "Add --time, for example --time=4:00:00.", verdict);
+            return false;
+        } else if (cost > granted->of[c] * (1 + 1e-12)) {
+            text = g_strdup_printf("This job can cost %s %s, and account %s has %s for the whole "
+                                   "%s.",
+                                   show_hours(cost).text, currency_names[c], account,
+                                   show_hours(granted->of[c]).text, period);
+            add_fault(allocation, FIELD_COUNT, cost - granted->of[c], text,
+                      "Lower --time, or ask for less.", verdict);
+        }
+        if (text)
+            return false;
+    }
+    return true;
+}
+
+static void admit_now(const struct setting *setting, const struct allocation *allocation,
+                      const char *account, const struct spending *spending, struct verdict *verdict)
+{
+    struct shortfall lack =
+        allocation_shortfall(setting, allocation, account, spending, 1, setting->now);
+    if (lack.cover != COVER_SHORT)
+        return;
+    double available = fmax(0, lack.balance.available.of[lack.currency]);
+    struct shown reset = show_date(setting->policy->zone, lack.balance.period.end);
+    g_autofree char *text =
+        g_strdup_printf("This job can cost %s %s, and account %s has %s available until %s.",
+                        show_hours(lack.needed).text, currency_names[lack.currency], account,
+                        show_hours(available).text, reset.text);
+    g_autofree char *advice =
+        g_strdup_printf("Lower --time, ask for less, or add --begin=%s.", reset.text);
+    add_fault(allocation, FIELD_COUNT,
+              spending->price.of[lack.currency] * (double)spending->minutes, text, advice, verdict);
+}
+
+static void remark_on_balance(const struct allocation *allocation, const char *account,
+                              const struct balance *balance, struct verdict *verdict)
+{
+    for (enum currency c = 0; c < CURRENCIES; c++)
+        if (isfinite(balance->granted.of[c]))
+            verdict_add(verdict, FINDING_REMARK, allocation->name, false,
+                        "Account %s has %s of its %s %s available.", account,
+                        show_hours(balance->available.of[c]).text,
+                        show_hours(balance->granted.of[c]).text, currency_names[c]);
+}
+
+static void remark_on_cost(const struct reading *reading, const struct spending *spending,
+                           struct verdict *verdict)
+{
+    bool endless = spending->minutes == UNLIMITED;
+    struct hours cost = spending->price;
+    for (enum currency c = 0; c < CURRENCIES && !endless; c++)
+        cost.of[c] *= (double)spending->minutes / 60;
+    g_autofree char *hours = describe_hours(&cost);
+    verdict_add(verdict, FINDING_REMARK, NULL, false, "In %s, %s can cost up to %s%s.",
+                reading->partition->name, reading->facts.array ? "each task" : "this job", hours,
+                endless ? " an hour" : "");
+}
+
+static void admit(const struct setting *setting, const struct allocation *allocation,
+                  const struct reading *reading, const struct spending *spending,
+                  struct verdict *verdict)
+{
+    const char *account = reading->facts.account;
+    if (!allocation_figures(allocation, account)) {
+        g_autofree char *text = g_strdup_printf("Account %s has no allocation for jobs in %s.",
+                                                account, reading->partition->name);
+        add_fault(allocation, FIELD_ACCOUNT, 0, text,
+                  "Use another --account, or ask for an allocation.", verdict);
+        return;
+    }
+    time_t start = MAX(setting->now, reading->job->begin);
+    struct balance balance;
+    /* With no figures to go by, the job is left to the gate. */
+    if (!allocation_balance(setting->standing, allocation, account, start, &balance))
+        return;
+    if (reading->job->options.explain)
+        remark_on_balance(allocation, account, &balance, verdict);
+    if (admit_at_all(allocation, account, spending, &balance.granted, verdict) &&
+        allocation->exhausted == EXHAUSTED_REJECT &&
+        start < period_at(setting->policy->zone, allocation->period, setting->now).end)
+        admit_now(setting, allocation, account, spending, verdict);
+}
+
+void allocations_admit(const struct setting *setting, const struct reading *reading,
+                       struct verdict *verdict)
+{
+    const GPtrArray *allocations = setting->policy->allocations;
+    if (!allocations->len && !reading->job->options.explain)
+        return;
+    struct spending spending = spending_of(setting, reading);
+    if (reading->job->options.explain)
+        remark_on_cost(reading, &spending, verdict);
+    for (guint i = 0; i < allocations->len; i++)
+        if (applies(allocations->pdata[i], reading))
+            admit(setting, allocations->pdata[i], reading, &spending, verdict);
+}

@@ -1,0 +1,367 @@
+/* The meter follows each run from its start to its end. */
+#include "lib/allocations/meter.h"
+
+#include "lib/allocations/allocations.h"
+
+#define FAR_AHEAD (INT64_C(100) * 365 * 24 * 3600)
+
+/* Seconds of one run, without a break and in one shape. */
+struct stretch {
+    struct shape *shape;
+    int64_t length;
+    struct progress progress; /* of the run, at the stretch's end */
+    bool first, recovered;
+};
+
+struct shape *shape_create(const struct policy *policy, const struct shape *model)
+{
+    struct shape *shape = g_new(struct shape, 1);
+    *shape = *model;
+    shape->references = 1;
+    struct job_facts *facts = &shape->facts;
+    facts->account = g_strdup(facts->account);
+    facts->partition = g_strdup(facts->partition);
+    facts->qos = g_strdup(facts->qos);
+    facts->reservation = g_strdup(facts->reservation);
+    facts->name = g_strdup(facts->name);
+    facts->work_dir = g_strdup(facts->work_dir);
+    shape->price = job_price(policy, facts, NULL, &shape->size);
+    return shape;
+}
+
+void shape_unref(struct shape *shape)
+{
+    if (!shape || !g_atomic_int_dec_and_test(&shape->references))
+        return;
+    const struct job_facts *facts = &shape->facts;
+    const char *owned[] = {facts->account,     facts->partition, facts->qos,
+                           facts->reservation, facts->name,      facts->work_dir};
+    for (size_t i = 0; i < G_N_ELEMENTS(owned); i++)
+        g_free((char *)owned[i]);
+    g_strfreev(shape->nodes);
+    g_free(shape);
+}
+
+struct claim shape_claim(const struct shape *shape)
+{
+    return (struct claim){&shape->facts, NULL, &shape->size, shape->nodes};
+}
+
+static void stretch_destroy(void *stretch)
+{
+    shape_unref(((struct stretch *)stretch)->shape);
+    g_free(stretch);
+}
+
+static void run_destroy(void *run)
+{
+    shape_unref(((struct run *)run)->shape);
+    g_free(run);
+}
+
+static struct holding standing_holding(const void *meter, const char *user)
+{
+    return holdings_of_user(((const struct meter *)meter)->holdings, user);
+}
+
+static struct usage standing_usage(const void *meter, const char *user, time_t at)
+{
+    const struct view *view = ((const struct meter *)meter)->book->overall;
+    struct usage usage = {0};
+    if (view)
+        view_usage(view, user, at, &usage);
+    return usage;
+}
+
+static bool standing_tally(const void *meter, const struct allocation *allocation,
+                           const char *account, time_t at, struct tally *tally)
+{
+    const struct book *book = ((const struct meter *)meter)->book;
+    return book_tally(book, book_view(book, allocation), allocation, account, at, tally);
+}
+
+struct meter *meter_create(const struct policy *policy)
+{
+    struct meter *meter = g_new0(struct meter, 1);
+    meter->book = book_create();
+    meter->standing = (struct standing){standing_holding, standing_usage, standing_tally, meter};
+    meter->runs = g_hash_table_new_full(g_int_hash, g_int_equal, NULL, run_destroy);
+    meter->stretches = g_ptr_array_new_with_free_func(stretch_destroy);
+    meter_follow(meter, policy);
+    return meter;
+}
+
+void meter_destroy(struct meter *meter)
+{
+    if (!meter)
+        return;
+    holdings_destroy(meter->holdings);
+    book_destroy(meter->book);
+    g_hash_table_unref(meter->runs);
+    g_ptr_array_unref(meter->stretches);
+    g_free(meter);
+}
+
+struct run *meter_run(const struct meter *meter, uint32_t job_id)
+{
+    return g_hash_table_lookup(meter->runs, &job_id);
+}
+
+struct run *meter_next_running(GHashTableIter *each)
+{
+    struct run *run;
+    while (g_hash_table_iter_next(each, NULL, (void **)&run))
+        if (run->shape)
+            return run;
+    return NULL;
+}
+
+static void hold(struct meter *meter, const struct run *run, int sign)
+{
+    struct claim claim = shape_claim(run->shape);
+    holdings_count(meter->holdings, &claim, sign);
+}
+
+static void commit(struct meter *meter, const struct run *run, int sign)
+{
+    for (guint i = 0; i < meter->book->views->len; i++)
+        view_commit(meter->book->views->pdata[i], &run->shape->facts, &run->shape->price,
+                    run->ahead.start, run->ahead.end, sign);
+}
+
+static void count(struct meter *meter, const struct run *run, int sign)
+{
+    hold(meter, run, sign);
+    commit(meter, run, sign);
+}
+
+void meter_follow(struct meter *meter, const struct policy *policy)
+{
+    holdings_destroy(meter->holdings);
+    book_follow(meter->book, policy);
+    meter->holdings = holdings_create(policy);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, meter->runs);
+    for (struct run *run; (run = meter_next_running(&each));)
+        hold(meter, run, 1);
+}
+
+static void cut(struct meter *meter, struct run *run, bool recovered)
+{
+    if (meter->stretches->len < UNWRITTEN_MAX || recovered) {
+        struct stretch *stretch = g_new(struct stretch, 1);
+        g_atomic_int_inc(&run->shape->references);
+        *stretch = (struct stretch){run->shape, run->unwritten, run->progress,
+                                    run->counted && !run->announced, recovered};
+        g_ptr_array_add(meter->stretches, stretch);
+    } else {
+        meter->dropped++;
+    }
+    run->unwritten = 0;
+    run->announced = true;
+}
+
+static void end(struct meter *meter, struct run *run)
+{
+    run->progress.ended = true;
+    cut(meter, run, false);
+    count(meter, run, -1);
+    g_clear_pointer(&run->shape, shape_unref);
+}
+
+static void charge(GPtrArray *views, const struct shape *shape, time_t from, time_t to, bool first)
+{
+    for (guint i = 0; i < views->len; i++)
+        view_charge(views->pdata[i], &shape->facts, &shape->price, from, to,
+                    first && !shape->restart);
+}
+
+static struct progress below_ceiling(const struct run *run, struct progress progress)
+{
+    if (progress.seconds > run->ceiling) {
+        progress.until -= progress.seconds - run->ceiling;
+        progress.seconds = run->ceiling;
+    }
+    return progress;
+}
+
+static void add_cost(struct run *run, int64_t seconds)
+{
+    for (enum currency c = 0; c < CURRENCIES; c++)
+        run->cost.of[c] += run->shape->price.of[c] * (double)seconds / 3600;
+}
+
+void meter_advance(struct meter *meter, struct run *run, struct progress progress, time_t now)
+{
+    if (!run->shape)
+        return;
+    progress = below_ceiling(run, progress);
+    int64_t added = progress.seconds - run->progress.seconds;
+    if (added <= 0) {
+        /* Nothing is refunded when the clock is set back. */
+        added = 0;
+        progress.seconds = run->progress.seconds;
+        progress.until = run->progress.until;
+    } else if (run->unwritten && progress.until - added != run->progress.until) {
+        cut(meter, run, false);
+    }
+    if (added || (progress.ended && !run->counted)) {
+        charge(meter->book->views, run->shape, progress.until - added, progress.until,
+               !run->counted);
+        run->counted = true;
+    }
+    add_cost(run, added);
+    run->unwritten += added;
+    run->progress = progress;
+    if (progress.ended) {
+        end(meter, run);
+        return;
+    }
+    int64_t left = CLAMP(progress.limit - progress.seconds, 0, FAR_AHEAD);
+    if (run->ahead.start != now || run->ahead.end != now + left) {
+        commit(meter, run, -1);
+        run->ahead = (struct period){now, now + left};
+        commit(meter, run, 1);
+    }
+}
+
+struct run *meter_begin(struct meter *meter, struct shape *shape)
+{
+    struct run *earlier = meter_run(meter, shape->job_id);
+    if (earlier && earlier->shape)
+        end(meter, earlier);
+    struct run *run = g_new(struct run, 1);
+    *run = (struct run){.job_id = shape->job_id,
+                        .start = shape->start,
+                        .shape = shape,
+                        .progress = {.until = shape->start},
+                        .ceiling = UNLIMITED};
+    g_hash_table_replace(meter->runs, &run->job_id, run);
+    count(meter, run, 1);
+    return run;
+}
+
+struct run *meter_recover(struct meter *meter, struct shape *shape, struct progress progress)
+{
+    struct run *run = meter_begin(meter, shape);
+    /* Slurm stamps a job that ended while the controller was down with the time that it hears of
+     * it. */
+    if (progress.seconds > progress.limit)
+        run->ceiling = progress.limit;
+    run->progress = below_ceiling(run, progress);
+    run->progress.ended = false;
+    run->counted = true;
+    add_cost(run, run->progress.seconds);
+    cut(meter, run, true);
+    return run;
+}
+
+void meter_reshape(struct meter *meter, struct run *run, struct shape *shape)
+{
+    if (run->unwritten)
+        cut(meter, run, false);
+    count(meter, run, -1);
+    shape_unref(run->shape);
+    run->shape = shape;
+    count(meter, run, 1);
+}
+
+void meter_revoke(struct meter *meter, struct run *run)
+{
+    if (run->shape)
+        count(meter, run, -1);
+    g_hash_table_remove(meter->runs, &run->job_id);
+}
+
+bool meter_drop_unseen(struct meter *meter, unsigned seen)
+{
+    bool any = false;
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, meter->runs);
+    for (struct run *run; g_hash_table_iter_next(&each, NULL, (void **)&run);) {
+        if (run->seen == seen)
+            continue;
+        if (run->shape) {
+            end(meter, run);
+            any = true;
+        }
+        g_hash_table_iter_remove(&each);
+    }
+    return any;
+}
+
+void meter_cut(struct meter *meter)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, meter->runs);
+    for (struct run *run; (run = meter_next_running(&each));)
+        if (run->unwritten)
+            cut(meter, run, false);
+}
+
+GPtrArray *meter_take(struct meter *meter)
+{
+    GPtrArray *taken = meter->stretches;
+    meter->stretches = g_ptr_array_new_with_free_func(stretch_destroy);
+    return taken;
+}
+
+void meter_put_back(struct meter *meter, GPtrArray *stretches)
+{
+    for (guint i = 0; i < meter->stretches->len; i++)
+        g_ptr_array_add(stretches, meter->stretches->pdata[i]);
+    g_ptr_array_set_free_func(meter->stretches, NULL);
+    g_ptr_array_unref(meter->stretches);
+    meter->stretches = stretches;
+}
+
+bool stretches_write(const GPtrArray *stretches, struct ledger *ledger, bool *stale, GError **error)
+{
+    g_autoptr(GPtrArray) entries = g_ptr_array_new_full(stretches->len, g_free);
+    int64_t expected = 0;
+    bool recovered = false;
+    for (guint i = 0; i < stretches->len; i++) {
+        const struct stretch *stretch = stretches->pdata[i];
+        const struct shape *shape = stretch->shape;
+        struct ledger_entry *entry = g_new(struct ledger_entry, 1);
+        *entry = (struct ledger_entry){.job_id = shape->job_id,
+                                       .start = shape->start,
+                                       .array_job_id = shape->array_job_id,
+                                       .array_task_id = shape->array_task_id,
+                                       .restart = shape->restart,
+                                       .facts = shape->facts,
+                                       .cores = shape->size.cores,
+                                       .price = shape->price,
+                                       .seconds = stretch->progress.seconds,
+                                       .until = stretch->progress.until,
+                                       .ended = stretch->progress.ended};
+        g_ptr_array_add(entries, entry);
+        expected += stretch->length;
+        recovered |= stretch->recovered;
+    }
+    int64_t added = 0;
+    if (!ledger_write(ledger, entries, &added, error))
+        return false;
+    *stale |= recovered || added != expected;
+    return true;
+}
+
+void meter_install(struct meter *meter, GPtrArray *views)
+{
+    for (guint i = 0; i < meter->stretches->len; i++) {
+        const struct stretch *stretch = meter->stretches->pdata[i];
+        time_t until = stretch->progress.until;
+        if (!stretch->recovered)
+            charge(views, stretch->shape, until - stretch->length, until, stretch->first);
+    }
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, meter->runs);
+    for (struct run *run; (run = meter_next_running(&each));) {
+        time_t until = run->progress.until;
+        charge(views, run->shape, until - run->unwritten, until, run->counted && !run->announced);
+        for (guint i = 0; i < views->len; i++)
+            view_commit(views->pdata[i], &run->shape->facts, &run->shape->price, run->ahead.start,
+                        run->ahead.end, 1);
+    }
+    book_install(meter->book, views);
+}

@@ -1,0 +1,105 @@
+/* The meter follows each run from its start to its end. It keeps the holdings and the book up to
+ * date, and gathers what the ledger has yet to be told. It touches no disk. */
+#ifndef LIB_ALLOCATIONS_METER_H
+#define LIB_ALLOCATIONS_METER_H
+
+#include "lib/allocations/book.h"
+#include "lib/caps/holdings.h"
+
+/* While the ledger cannot be written, this many stretches wait for it; later ones are dropped. */
+#define UNWRITTEN_MAX 200000
+
+/* Whose a run is, what it holds and at what price. It never changes, and is shared by counting. */
+struct shape {
+    int references;
+    uint32_t job_id, array_job_id, array_task_id;
+    time_t start;
+    bool restart;
+    struct job_facts facts; /* `user` and `groups` must outlive it */
+    struct job_size size;
+    GStrv nodes;
+    struct hours price;
+};
+
+/* Copies `model` and its strings, and prices it. Takes `model->nodes`. */
+struct shape *shape_create(const struct policy *policy, const struct shape *model);
+void shape_unref(struct shape *shape);
+struct claim shape_claim(const struct shape *shape);
+
+/* How far a run has got, as Slurm has it. */
+struct progress {
+    int64_t seconds; /* without suspended time */
+    time_t until;    /* when the last of them ended */
+    int64_t limit;   /* seconds, or UNLIMITED */
+    bool suspended, ended;
+};
+
+struct run {
+    uint32_t job_id;
+    unsigned seen; /* the caller's, for meter_drop_unseen */
+    time_t start;
+    struct shape *shape;  /* NULL once it has ended */
+    uint64_t fingerprint; /* the caller's, to tell when it needs a new shape */
+    struct progress progress;
+    struct hours cost; /* so far */
+
+    int64_t ceiling;     /* it is charged no more seconds than this */
+    int64_t unwritten;   /* the last so many seconds are in no stretch yet */
+    bool announced;      /* it has had a stretch */
+    bool counted;        /* the book has counted it as a job */
+    struct period ahead; /* what it has committed */
+};
+
+struct meter {
+    struct book *book;
+    struct holdings *holdings;
+    struct standing standing;
+    GHashTable *runs;     /* job id -> struct run; an ended one stays while Slurm has its job */
+    GPtrArray *stretches; /* not yet in the ledger, oldest first */
+    int64_t dropped;      /* stretches lost to UNWRITTEN_MAX */
+};
+
+struct meter *meter_create(const struct policy *policy);
+void meter_destroy(struct meter *meter);
+void meter_follow(struct meter *meter, const struct policy *policy);
+
+struct run *meter_run(const struct meter *meter, uint32_t job_id);
+
+/* The next run that has not ended, from an iterator over `runs`; NULL after the last. */
+struct run *meter_next_running(GHashTableIter *each);
+
+/* Starts a run, ending any earlier one of the job, and takes `shape`. */
+struct run *meter_begin(struct meter *meter, struct shape *shape);
+
+/* The same for a run that began before the meter did. The ledger alone knows how much of its past
+ * is new, so that part reaches the book when the book is next read. */
+struct run *meter_recover(struct meter *meter, struct shape *shape, struct progress progress);
+
+/* Charges what is new in `progress`, and commits the rest of the time limit from `now`. */
+void meter_advance(struct meter *meter, struct run *run, struct progress progress, time_t now);
+
+/* Gives a running job another size, owner or price from here on, and takes `shape`. */
+void meter_reshape(struct meter *meter, struct run *run, struct shape *shape);
+
+/* Forgets a start that Slurm took back. */
+void meter_revoke(struct meter *meter, struct run *run);
+
+/* Ends each run whose `seen` is not `seen` where it stands, and forgets it. True if one was
+ * still running. */
+bool meter_drop_unseen(struct meter *meter, unsigned seen);
+
+/* Makes stretches of what running jobs have used so far. */
+void meter_cut(struct meter *meter);
+
+/* Hands over the stretches; meter_put_back returns those that could not be written. */
+GPtrArray *meter_take(struct meter *meter);
+void meter_put_back(struct meter *meter, GPtrArray *stretches);
+
+/* Writes stretches, off any lock. Sets `stale` if the ledger did not add just what the book did. */
+bool stretches_write(const GPtrArray *stretches, struct ledger *ledger, bool *stale,
+                     GError **error);
+
+/* Installs views that were loaded since the last write, and brings them up to date. */
+void meter_install(struct meter *meter, GPtrArray *views);
+
+#endif

@@ -1,0 +1,143 @@
+/* The gate's decision: may a job start now? */
+#include "lib/caps/gate.h"
+
+#include <math.h>
+
+bool gate_cap_blocks(const struct policy *policy, const struct holdings *holdings, guint cap,
+                     const struct claim *claims, size_t count, struct obstacle *obstacle)
+{
+    const struct cap *limits = policy->caps->pdata[cap];
+    const char *holders[COMPONENTS_MAX];
+    for (size_t i = 0; i < count; i++)
+        holders[i] = cap_holder(limits, claims[i].facts);
+
+    for (size_t i = 0; i < count; i++) {
+        const char *holder = holders[i];
+        if (!holder)
+            continue;
+        struct load load = {0};
+        int64_t nodes_held = 0;
+        for (size_t j = i; j < count; j++) {
+            if (g_strcmp0(holders[j], holder) != 0)
+                continue;
+            holders[j] = NULL;
+            struct load own = cap_load(policy, limits, claims[j].reading, claims[j].size);
+            load_add(&load, &own, 1);
+            nodes_held += holdings_nodes_held(holdings, cap, holder, claims[j].nodes);
+        }
+        struct load held = holdings_held(holdings, cap, holder);
+        enum cap_resource over = cap_exceeded(limits, NULL, &load);
+        bool never = over != CAP_RESOURCES;
+        if (!never) {
+            load.of[CAP_NODES] -= (double)nodes_held;
+            over = cap_exceeded(limits, &held, &load);
+        }
+        if (over != CAP_RESOURCES) {
+            *obstacle = (struct obstacle){.name = limits->name,
+                                          .holder = holder,
+                                          .cap = limits,
+                                          .resource = over,
+                                          .held = held.of[over],
+                                          .needed = load.of[over],
+                                          .never = never};
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Under `demote`, only a job that has somewhere lower to go waits, until it is moved there. */
+static bool draws_on(const struct allocation *allocation, const struct job_facts *facts)
+{
+    return (allocation->exhausted != EXHAUSTED_DEMOTE ||
+            g_hash_table_contains(allocation->demote_to, facts->partition)) &&
+           selector_matches(&allocation->selector, facts);
+}
+
+static bool allocation_blocks(const struct setting *setting, const struct allocation *allocation,
+                              const struct claim *claims, size_t count, struct obstacle *obstacle)
+{
+    const char *accounts[COMPONENTS_MAX];
+    for (size_t i = 0; i < count; i++)
+        accounts[i] = draws_on(allocation, claims[i].facts) ? claims[i].facts->account : NULL;
+
+    for (size_t i = 0; i < count; i++) {
+        const char *account = accounts[i];
+        if (!account)
+            continue;
+        struct spending jobs[COMPONENTS_MAX];
+        size_t spenders = 0;
+        for (size_t j = i; j < count; j++) {
+            if (g_strcmp0(accounts[j], account) != 0)
+                continue;
+            accounts[j] = NULL;
+            const struct claim *claim = &claims[j];
+            jobs[spenders++] = (struct spending){
+                job_price(setting->policy, claim->facts, claim->reading, claim->size),
+                claim->facts->time};
+        }
+        struct shortfall shortfall =
+            allocation_shortfall(setting, allocation, account, jobs, spenders, setting->now);
+        if (shortfall.cover == COVER_ENOUGH ||
+            (shortfall.cover == COVER_UNKNOWN && allocation->exhausted == EXHAUSTED_DEMOTE))
+            continue;
+        *obstacle = (struct obstacle){.name = allocation->name,
+                                      .holder = account,
+                                      .allocation = allocation,
+                                      .shortfall = shortfall};
+        return true;
+    }
+    return false;
+}
+
+bool gate_blocks(const struct setting *setting, const struct holdings *holdings,
+                 const struct claim *claims, size_t count, bool audit, struct obstacle *obstacle)
+{
+    const struct policy *policy = setting->policy;
+    count = MIN(count, COMPONENTS_MAX);
+    for (guint i = 0; i < policy->caps->len; i++)
+        if (((struct cap *)policy->caps->pdata[i])->audit == audit &&
+            gate_cap_blocks(policy, holdings, i, claims, count, obstacle))
+            return true;
+    for (guint i = 0; i < policy->allocations->len; i++) {
+        const struct allocation *allocation = policy->allocations->pdata[i];
+        if (allocation->audit == audit &&
+            allocation_blocks(setting, allocation, claims, count, obstacle))
+            return true;
+    }
+    return false;
+}
+
+static char *describe_cap(const struct obstacle *at)
+{
+    double most = at->cap->max[at->resource];
+    if (at->never)
+        return g_strdup_printf("%s: this job needs %s and the cap is %s, so it can never start",
+                               at->name, show_load(at->resource, at->needed).text,
+                               show_number(most).text);
+    return g_strdup_printf("%s: %s holds %s of %s and this job needs %s", at->name, at->holder,
+                           show_number(at->held).text, show_load(at->resource, most).text,
+                           show_number(at->needed).text);
+}
+
+char *obstacle_describe(const struct obstacle *obstacle, const struct policy *policy)
+{
+    if (obstacle->cap)
+        return describe_cap(obstacle);
+    const struct shortfall *lack = &obstacle->shortfall;
+    if (lack->cover == COVER_UNKNOWN)
+        return g_strdup_printf("%s: waiting for the ledger to be read", obstacle->name);
+    if (lack->cover == COVER_UNLISTED)
+        return g_strdup_printf("%s: account %s has no allocation", obstacle->name,
+                               obstacle->holder);
+    struct shown reset = show_date(policy->zone, lack->balance.period.end);
+    if (obstacle->allocation->exhausted == EXHAUSTED_DEMOTE)
+        return g_strdup_printf("%s: %s has no %s left until %s and this job has not been moved to "
+                               "a lower partition",
+                               obstacle->name, obstacle->holder, currency_names[lack->currency],
+                               reset.text);
+    return g_strdup_printf(
+        "%s: %s has %s %s available until %s and this job needs %s", obstacle->name,
+        obstacle->holder, show_hours(fmax(0, lack->balance.available.of[lack->currency])).text,
+        currency_names[lack->currency], reset.text, show_hours(lack->needed).text);
+}
