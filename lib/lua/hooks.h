@@ -1,5 +1,6 @@
 /* The host for a site's Lua rules. One thread at a time may use a host, but it need not always be
- * the same thread. */
+ * the same thread. Each job meets the Lua state as it was when the files had run, so a host needs
+ * no upkeep. It takes SIGVTALRM for its timer, and up to 256 KB of the caller's stack. */
 #ifndef LIB_LUA_HOOKS_H
 #define LIB_LUA_HOOKS_H
 
@@ -19,7 +20,8 @@ const GPtrArray *hooks_names(const struct hooks *hooks, bool priority);
 void hooks_on_submit(const struct setting *setting, const struct job *previous, struct job *job,
                      struct verdict *verdict);
 
-/* Runs each on_priority hook, and returns the sum of their points. */
+/* Runs each on_priority hook, and returns the sum of their points, also under a whole-policy audit.
+ * A hook that gives points adds a FINDING_MATCH and a FINDING_REMARK. None adds a fault. */
 int64_t hooks_on_priority(const struct setting *setting, const struct job *job,
                           struct verdict *verdict);
 

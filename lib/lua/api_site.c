@@ -1,0 +1,231 @@
+/* The part of the module "sitepolicy" that tells of the cluster, and of how the job's user stands.
+ */
+#include <string.h>
+
+#include "lib/allocations/allocations.h"
+#include "lib/lua/host.h"
+
+#define FIELDS(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define ACCOUNT_SIZE 1025
+
+static const struct record_type partition_type = {
+    "a partition", FIELDS("name", "default", "hidden", "exclusive", "nodes", "max_nodes",
+                          "default_time", "max_time", "cpus_per_node", "cores_per_node",
+                          "memory_per_node", "gpus_per_node", "gpu_types")};
+static const struct record_type gpu_type_type = {
+    "a GPU type", FIELDS("name", "memory", "mig", "slice_of", "weight", "charge")};
+static const struct record_type running_type = {"policy.running()",
+                                                FIELDS("jobs", "nodes", "cpus", "gpus")};
+static const struct record_type usage_type = {"policy.usage()",
+                                              FIELDS("jobs", "core_hours", "gpu_hours")};
+static const struct record_type balance_type = {
+    "a balance", FIELDS("allocation", "account", "core_hours", "gpu_hours")};
+static const struct record_type hours_type = {"a balance's hours",
+                                              FIELDS("granted", "used", "committed", "available")};
+
+static const char *const currency_keys[CURRENCIES] = {
+    [CORE_HOURS] = "core_hours", [GPU_HOURS] = "gpu_hours"};
+
+static bool has_gpu_type(const struct partition *partition, const char *type)
+{
+    for (guint i = 0; i < partition->groups->len; i++) {
+        const struct gpu_list *gpus =
+            &g_array_index(partition->groups, struct node_group, i).kind->gpus;
+        for (size_t j = 0; j < gpus->length; j++)
+            if (strcmp(gpus->of[j].type, type) == 0)
+                return true;
+    }
+    return false;
+}
+
+static void push_partition(lua_State *L, const struct cluster *cluster,
+                           const struct partition *partition)
+{
+    struct node_kind most = {0};
+    int64_t gpus = 0;
+    for (guint i = 0; i < partition->groups->len; i++) {
+        const struct node_kind *kind = g_array_index(partition->groups, struct node_group, i).kind;
+        most.cpus = MAX(most.cpus, kind->cpus);
+        most.cores = MAX(most.cores, kind->cores);
+        most.memory = MAX(most.memory, kind->memory);
+        gpus = MAX(gpus, gpu_list_total(&kind->gpus));
+    }
+    push_record(L, &partition_type);
+    put_text(L, "name", partition->name);
+    put_flag(L, "default", partition == cluster->default_partition);
+    put_flag(L, "hidden", partition->hidden);
+    put_flag(L, "exclusive", partition->exclusive);
+    put_figure(L, "nodes", partition->nodes);
+    put_figure(L, "max_nodes", partition->max_nodes == UNSET ? UNLIMITED : partition->max_nodes);
+    put_figure(L, "default_time", partition->default_time);
+    put_figure(L, "max_time", partition->max_time == UNSET ? UNLIMITED : partition->max_time);
+    put_figure(L, "cpus_per_node", most.cpus);
+    put_figure(L, "cores_per_node", most.cores);
+    put_figure(L, "memory_per_node", most.memory);
+    put_figure(L, "gpus_per_node", gpus);
+    lua_newtable(L);
+    for (guint i = 0; i < cluster->gpu_types->len; i++)
+        if (has_gpu_type(partition, cluster->gpu_types->pdata[i])) {
+            lua_pushstring(L, cluster->gpu_types->pdata[i]);
+            lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
+        }
+    lua_setfield(L, -2, "gpu_types");
+}
+
+static int api_partitions(lua_State *L)
+{
+    const struct cluster *cluster = current_call(L)->setting->cluster;
+    lua_newtable(L);
+    for (guint i = 0; i < cluster->partitions->len; i++) {
+        push_partition(L, cluster, cluster->partitions->pdata[i]);
+        lua_rawseti(L, -2, i + 1);
+    }
+    return 1;
+}
+
+static int api_partition(lua_State *L)
+{
+    const struct cluster *cluster = current_call(L)->setting->cluster;
+    const struct partition *partition = cluster_partition(cluster, check_text(L, 1));
+    if (partition)
+        push_partition(L, cluster, partition);
+    else
+        lua_pushnil(L);
+    return 1;
+}
+
+static const struct gpu_type *find_gpu_type(lua_State *L, const char *name)
+{
+    sandbox_hold(L);
+    const struct gpu_type *type = policy_gpu_type(host_of(L)->policy, name);
+    sandbox_release(L);
+    return type;
+}
+
+static void push_gpu_type(lua_State *L, const char *name)
+{
+    const struct gpu_type *type = find_gpu_type(L, name);
+    sandbox_hold(L);
+    bool slice = policy_is_slice(host_of(L)->policy, name);
+    sandbox_release(L);
+    push_record(L, &gpu_type_type);
+    put_text(L, "name", name);
+    put_figure(L, "memory", type ? type->memory : UNSET);
+    put_flag(L, "mig", slice);
+    put_text(L, "slice_of", type ? type->slice_of : NULL);
+    put_number(L, "weight", type ? type->weight : 1);
+    put_number(L, "charge", type ? type->charge : 1);
+}
+
+static int api_gpu_types(lua_State *L)
+{
+    const GPtrArray *names = current_call(L)->setting->cluster->gpu_types;
+    lua_newtable(L);
+    for (guint i = 0; i < names->len; i++) {
+        push_gpu_type(L, names->pdata[i]);
+        lua_rawseti(L, -2, i + 1);
+    }
+    return 1;
+}
+
+static int api_gpu_type(lua_State *L)
+{
+    const GPtrArray *names = current_call(L)->setting->cluster->gpu_types;
+    const char *name = check_text(L, 1);
+    const struct gpu_type *type = find_gpu_type(L, name);
+    for (guint i = 0; i < names->len; i++)
+        if (type ? type == find_gpu_type(L, names->pdata[i])
+                 : g_ascii_strcasecmp(name, names->pdata[i]) == 0) {
+            push_gpu_type(L, names->pdata[i]);
+            return 1;
+        }
+    lua_pushnil(L);
+    return 1;
+}
+
+static int api_running(lua_State *L)
+{
+    const struct call *call = current_call(L);
+    const struct standing *standing = call->setting->standing;
+    sandbox_hold(L);
+    struct holding holding = standing->holding(standing->context, call->job.job->user);
+    sandbox_release(L);
+    push_record(L, &running_type);
+    put_figure(L, "jobs", holding.jobs);
+    put_figure(L, "nodes", holding.nodes);
+    put_figure(L, "cpus", holding.cpus);
+    put_figure(L, "gpus", holding.gpus);
+    return 1;
+}
+
+static int api_usage(lua_State *L)
+{
+    const struct call *call = current_call(L);
+    const struct standing *standing = call->setting->standing;
+    sandbox_hold(L);
+    struct usage usage =
+        standing->usage(standing->context, call->job.job->user, call->setting->now);
+    sandbox_release(L);
+    push_record(L, &usage_type);
+    put_figure(L, "jobs", usage.jobs);
+    for (int currency = 0; currency < CURRENCIES; currency++)
+        put_number(L, currency_keys[currency], usage.used.of[currency]);
+    return 1;
+}
+
+/* The one named, or else the first that the job draws on; NULL if there is none. */
+static const struct allocation *find_allocation(struct call *call, const char *name)
+{
+    const GPtrArray *allocations = call->setting->policy->allocations;
+    for (guint i = 0; i < allocations->len; i++) {
+        const struct allocation *allocation = allocations->pdata[i];
+        if (name ? strcmp(allocation->name, name) == 0
+                 : selector_matches(&allocation->selector,
+                                    &view_read(&call->job, call->setting)->facts))
+            return allocation;
+    }
+    return NULL;
+}
+
+static int api_balance(lua_State *L)
+{
+    struct call *call = current_call(L);
+    const char *name = lua_isnoneornil(L, 1) ? NULL : check_text(L, 1);
+    const char *named = call->job.job->account;
+    char account[ACCOUNT_SIZE] = "";
+    for (size_t i = 0; named && named[i] && i + 1 < sizeof account; i++)
+        account[i] = g_ascii_tolower(named[i]);
+
+    struct balance balance;
+    sandbox_hold(L);
+    const struct allocation *allocation = find_allocation(call, name);
+    bool known = allocation && named && allocation_figures(allocation, account) &&
+                 allocation_balance(call->setting->standing, allocation, account,
+                                    call->setting->now, &balance);
+    sandbox_release(L);
+    if (name && !allocation)
+        return luaL_error(L, "the policy has no allocation named \"%s\".", name);
+    if (!known) {
+        lua_pushnil(L);
+        return 1;
+    }
+    push_record(L, &balance_type);
+    put_text(L, "allocation", allocation->name);
+    put_text(L, "account", account);
+    for (int currency = 0; currency < CURRENCIES; currency++) {
+        push_record(L, &hours_type);
+        put_number(L, "granted", balance.granted.of[currency]);
+        put_number(L, "used", balance.used.of[currency]);
+        put_number(L, "committed", balance.committed.of[currency]);
+        put_number(L, "available", balance.available.of[currency]);
+        lua_setfield(L, -2, currency_keys[currency]);
+    }
+    return 1;
+}
+
+const luaL_Reg api_site[] = {
+    {"partitions", api_partitions}, {"partition", api_partition},
+    {"gpu_types", api_gpu_types},   {"gpu_type", api_gpu_type},
+    {"running", api_running},       {"usage", api_usage},
+    {"balance", api_balance},       {0},
+};

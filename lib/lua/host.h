@@ -1,0 +1,107 @@
+/* What the parts of the Lua host share. */
+#ifndef LIB_LUA_HOST_H
+#define LIB_LUA_HOST_H
+
+#include "lib/lua/hooks.h"
+#include "lib/lua/sandbox.h"
+
+#define HOOKS_MAX 100
+#define HOOK_NAME_MAX 64
+#define MESSAGES_MAX 10  /* of each kind, from one call */
+#define MESSAGE_MAX 1000 /* bytes */
+
+struct hook {
+    char name[HOOK_NAME_MAX + 1];
+    bool priority, audit;
+    int function; /* in Lua's registry */
+    struct frame place;
+};
+
+/* A job as hooks see it. It is read when a hook first needs that. */
+struct view {
+    const struct job *job;
+    GPtrArray *partitions;  /* NULL until it is read */
+    struct reading reading; /* in the first of them */
+};
+
+struct message {
+    enum finding_kind kind;
+    char text[MESSAGE_MAX + sizeof "..."];
+};
+
+/* The run of the hooks on one job. Nothing that a hook does counts until it has returned. */
+struct call {
+    const struct setting *setting;
+    struct view job, previous;
+
+    const struct hook *hook;
+    struct job *draft; /* the job with this hook's edits; NULL if it has made none */
+    bool edited[FIELD_COUNT];
+    int messages;
+    int64_t points;
+};
+
+struct hooks {
+    struct sandbox *sandbox;
+    struct policy *policy;
+    int count;
+    struct hook of[HOOKS_MAX];
+    GPtrArray *names[2]; /* by hook.priority */
+    int job_objects[2];  /* in Lua's registry: the job, and job.previous */
+    lua_Integer seed;
+
+    const GPtrArray *files; /* only while they are being loaded */
+    GPtrArray *errors;      /* likewise */
+    struct call *call;      /* only during one */
+    struct message messages[3 * MESSAGES_MAX];
+};
+
+static inline struct hooks *host_of(lua_State *L)
+{
+    return sandbox_owner(L);
+}
+
+/* values.c: between C and Lua. */
+
+/* The call that is under way. Raises an error while the files are being loaded. */
+struct call *current_call(lua_State *L);
+
+/* The string at `index`, if it is one and holds no NUL; otherwise NULL. */
+const char *to_text(lua_State *L, int index);
+const char *check_text(lua_State *L, int argument);
+
+/* UNSET is nil, and UNLIMITED is math.huge. */
+void push_figure(lua_State *L, int64_t figure);
+/* The reverse, but for nil. False unless it is a whole number from 0 up, or math.huge. */
+bool to_figure(lua_State *L, int index, int64_t *figure);
+void push_texts(lua_State *L, const char *const *texts); /* NULL-terminated; may be NULL */
+
+/* Raises the error for the key at index 2, which is none of the `names` that `what` has. */
+int raise_unknown(lua_State *L, const char *what, const char *const *names);
+
+/* A table in which reading a key that is not listed is an error. `fields` ends in NULL. */
+struct record_type {
+    const char *what;
+    const char *const *fields;
+};
+void push_record(lua_State *L, const struct record_type *type);
+
+/* Each sets a field of the table on top of the stack. */
+void put_text(lua_State *L, const char *key, const char *text);
+void put_figure(lua_State *L, const char *key, int64_t figure);
+void put_number(lua_State *L, const char *key, double number);
+void put_flag(lua_State *L, const char *key, bool flag);
+
+/* job_object.c */
+void job_objects_open(lua_State *L);
+const struct reading *view_read(struct view *view, const struct setting *setting);
+void view_set(struct view *view, const struct job *job);
+
+/* api.c pushes the module "sitepolicy". These are the functions that other files give it. */
+void api_open(lua_State *L);
+extern const luaL_Reg api_site[], api_time[];
+
+/* modules.c: sets `require`, and runs the files. */
+void modules_run(lua_State *L);
+
+#endif

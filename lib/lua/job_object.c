@@ -1,0 +1,324 @@
+/* The `job` that hooks are given. It holds nothing: each field is worked out when it is read. */
+#include <string.h>
+
+#include "lib/lua/host.h"
+#include "lib/util/text.h"
+
+#define JOB_TYPE "job"
+
+/* What a job has in Lua beyond the fields of the policy language. */
+enum extra {
+    EXTRA_ID = FIELD_COUNT,
+    EXTRA_UID,
+    EXTRA_GROUPS,
+    EXTRA_PARTITIONS,
+    EXTRA_NODELIST,
+    EXTRA_GPUS_BY_TYPE,
+    EXTRA_TIME_LIMIT,
+    EXTRA_TIME_MIN,
+    EXTRA_BEGIN,
+    EXTRA_HET_OFFSET,
+    EXTRA_PREVIOUS,
+    EXTRA_STATES,
+    EXTRA_IN_GROUP,
+    EXTRA_IN_PARTITION,
+    KEYS,
+};
+
+static const char *const extra_names[KEYS] = {
+    [EXTRA_ID] = "id",
+    [EXTRA_UID] = "uid",
+    [EXTRA_GROUPS] = "groups",
+    [EXTRA_PARTITIONS] = "partitions",
+    [EXTRA_NODELIST] = "nodelist",
+    [EXTRA_GPUS_BY_TYPE] = "gpus_by_type",
+    [EXTRA_TIME_LIMIT] = "time_limit",
+    [EXTRA_TIME_MIN] = "time_min",
+    [EXTRA_BEGIN] = "begin",
+    [EXTRA_HET_OFFSET] = "het_offset",
+    [EXTRA_PREVIOUS] = "previous",
+    [EXTRA_STATES] = "states",
+    [EXTRA_IN_GROUP] = "in_group",
+    [EXTRA_IN_PARTITION] = "in_partition",
+};
+
+static const char *key_name(int key)
+{
+    return key < FIELD_COUNT ? fields[key].name : extra_names[key];
+}
+
+/* Raises the error for the name at index 2, which is none of the first `count` keys. */
+static int raise_unknown_key(lua_State *L, int count)
+{
+    const char *names[KEYS + 1] = {0};
+    for (int key = 0; key < count; key++)
+        names[key] = key_name(key);
+    return raise_unknown(L, "a job", names);
+}
+
+void view_set(struct view *view, const struct job *job)
+{
+    view->job = job;
+    g_clear_pointer(&view->partitions, g_ptr_array_unref);
+}
+
+/* Stands in where the job names no partition that exists. The checks refuse such a job. */
+static const struct partition *any_partition(const struct cluster *cluster)
+{
+    static const GArray no_groups;
+    static const struct partition none = {.name = "", .groups = (GArray *)&no_groups};
+    return cluster->partitions->len > 0 ? cluster->partitions->pdata[0] : &none;
+}
+
+const struct reading *view_read(struct view *view, const struct setting *setting)
+{
+    if (!view->partitions) {
+        const struct cluster *cluster = setting->cluster;
+        view->partitions = job_partitions(view->job, cluster);
+        job_read(view->job, cluster,
+                 view->partitions->len > 0 ? view->partitions->pdata[0] : any_partition(cluster),
+                 setting->policy, &view->reading);
+    }
+    return &view->reading;
+}
+
+static struct view *check_view(lua_State *L)
+{
+    const bool *previous = luaL_checkudata(L, 1, JOB_TYPE);
+    struct call *call = current_call(L);
+    struct view *view = *previous ? &call->previous : &call->job;
+    sandbox_hold(L);
+    view_read(view, call->setting);
+    sandbox_release(L);
+    return view;
+}
+
+static int64_t figure_in(const struct reading *reading, int key)
+{
+    return key == EXTRA_TIME_LIMIT ? reading->facts.time : field_get(reading, key).number;
+}
+
+/* The largest over the job's partitions, so that naming several is no way round a rule. */
+static int64_t figure_of(lua_State *L, const struct view *view, int key)
+{
+    const struct setting *setting = current_call(L)->setting;
+    int64_t figure = figure_in(&view->reading, key);
+    for (guint i = 1; i < view->partitions->len; i++) {
+        struct reading other;
+        sandbox_hold(L);
+        job_read(view->job, setting->cluster, view->partitions->pdata[i], setting->policy, &other);
+        sandbox_release(L);
+        int64_t there = figure_in(&other, key);
+        figure = MAX(figure, there);
+    }
+    return figure;
+}
+
+static int job_states(lua_State *L)
+{
+    const struct view *view = check_view(L);
+    enum field field = field_named(check_text(L, 2));
+    if (field == FIELD_COUNT)
+        return raise_unknown_key(L, FIELD_COUNT);
+    lua_pushboolean(L, field_stated(&view->reading, field));
+    return 1;
+}
+
+static bool matches(lua_State *L, const char *text)
+{
+    const char *globs[] = {lua_tostring(L, 2), NULL};
+    return globs_match((GStrv)globs, text, false);
+}
+
+static int job_in_group(lua_State *L)
+{
+    const char *const *groups = check_view(L)->job->groups;
+    check_text(L, 2);
+    while (groups && *groups && !matches(L, *groups))
+        groups++;
+    lua_pushboolean(L, groups && *groups);
+    return 1;
+}
+
+static const char *partition_name(const struct view *view, guint i)
+{
+    return ((const struct partition *)view->partitions->pdata[i])->name;
+}
+
+static int job_in_partition(lua_State *L)
+{
+    const struct view *view = check_view(L);
+    check_text(L, 2);
+    guint i = 0;
+    while (i < view->partitions->len && !matches(L, partition_name(view, i)))
+        i++;
+    lua_pushboolean(L, i < view->partitions->len);
+    return 1;
+}
+
+static void push_extra(lua_State *L, const struct view *view, enum extra key)
+{
+    const struct job *job = view->job;
+    const struct gpu_list *gpus = &view->reading.most.gpus;
+    const struct call *call = current_call(L);
+    switch (key) {
+    case EXTRA_ID:
+        push_figure(L, job->id ? (int64_t)job->id : UNSET);
+        break;
+    case EXTRA_UID:
+        push_figure(L, job->uid);
+        break;
+    case EXTRA_GROUPS:
+        push_texts(L, job->groups);
+        break;
+    case EXTRA_PARTITIONS:
+        lua_newtable(L);
+        for (guint i = 0; i < view->partitions->len; i++) {
+            lua_pushstring(L, partition_name(view, i));
+            lua_rawseti(L, -2, i + 1);
+        }
+        break;
+    case EXTRA_NODELIST:
+        if (job->nodelist)
+            push_texts(L, (const char *const *)job->nodelist);
+        else
+            lua_pushnil(L);
+        break;
+    case EXTRA_GPUS_BY_TYPE:
+        lua_newtable(L);
+        for (size_t i = 0; i < gpus->length; i++)
+            put_figure(L, gpus->of[i].type, gpus->of[i].count);
+        break;
+    case EXTRA_TIME_LIMIT:
+        push_figure(L, figure_of(L, view, key));
+        break;
+    case EXTRA_TIME_MIN:
+        push_figure(L, job->time_min);
+        break;
+    case EXTRA_BEGIN:
+        push_figure(L, job->begin ? job->begin : UNSET);
+        break;
+    case EXTRA_HET_OFFSET:
+        push_figure(L, job->het_offset);
+        break;
+    case EXTRA_PREVIOUS:
+        if (view == &call->job && call->previous.job)
+            lua_rawgeti(L, LUA_REGISTRYINDEX, host_of(L)->job_objects[1]);
+        else
+            lua_pushnil(L);
+        break;
+    case EXTRA_STATES:
+        lua_pushcfunction(L, job_states);
+        break;
+    case EXTRA_IN_GROUP:
+        lua_pushcfunction(L, job_in_group);
+        break;
+    default:
+        lua_pushcfunction(L, job_in_partition);
+    }
+}
+
+/* Both metamethods have the table of keys, by name, as their upvalue. */
+static int check_key(lua_State *L)
+{
+    lua_pushvalue(L, 2);
+    if (lua_rawget(L, lua_upvalueindex(1)) == LUA_TNIL)
+        raise_unknown_key(L, KEYS);
+    return (int)lua_tointeger(L, -1);
+}
+
+static int job_index(lua_State *L)
+{
+    int key = check_key(L);
+    const struct view *view = check_view(L);
+    if (key >= FIELD_COUNT) {
+        push_extra(L, view, key);
+    } else if (fields[key].type == TYPE_TEXT) {
+        lua_pushstring(L, field_get(&view->reading, key).text);
+    } else if (key == FIELD_NICE) { /* -1 is a value here */
+        lua_pushinteger(L, view->job->nice);
+    } else {
+        int64_t figure = figure_of(L, view, key);
+        if (fields[key].type == TYPE_FLAG && figure != UNSET)
+            lua_pushboolean(L, figure != 0);
+        else
+            push_figure(L, figure);
+    }
+    return 1;
+}
+
+/* Reads the value at index 3. If it does not suit the field, returns what would. */
+static const char *read_value(lua_State *L, struct field_value *value)
+{
+    const char *text = to_text(L, 3);
+    switch (fields[value->field].type) {
+    case TYPE_TEXT:
+        value->text = (char *)text;
+        if (!text)
+            return "a string";
+        break;
+    case TYPE_FLAG:
+        value->number = lua_toboolean(L, 3);
+        if (!lua_isboolean(L, 3))
+            return "true or false";
+        break;
+    case TYPE_COUNT:
+        if (!to_figure(L, 3, &value->number))
+            value->number = UNSET; /* field_check gives the range */
+        break;
+    case TYPE_TIME:
+    case TYPE_SIZE: {
+        bool time = fields[value->field].type == TYPE_TIME;
+        sandbox_hold(L);
+        bool parsed = text && (time ? parse_time : parse_size)(text, &value->number);
+        sandbox_release(L);
+        if (!parsed && !to_figure(L, 3, &value->number))
+            return time ? "whole minutes, or a string such as \"4:00:00\""
+                        : "whole megabytes, or a string such as \"4G\"";
+    }
+    }
+    return field_check(value);
+}
+
+static int job_newindex(lua_State *L)
+{
+    int key = check_key(L);
+    struct call *call = current_call(L);
+    if (*(const bool *)luaL_checkudata(L, 1, JOB_TYPE))
+        return luaL_error(L, "job.previous cannot be changed.");
+    if (call->hook->priority)
+        return luaL_error(L, "an on_priority hook cannot change the job. Use on_submit.");
+    if (key >= FIELD_COUNT || !(fields[key].uses & USE_SET))
+        return luaL_error(L, "job.%s can be read, and not set.", key_name(key));
+
+    struct field_value value = {.field = key, .number = UNSET};
+    const char *wanted = lua_isnil(L, 3) ? NULL : read_value(L, &value);
+    if (wanted)
+        return luaL_error(L, "job.%s must be %s, not the %s %s.", key_name(key), wanted,
+                          luaL_typename(L, 3), luaL_tolstring(L, 3, NULL));
+    sandbox_hold(L);
+    if (!call->draft)
+        call->draft = job_copy(call->job.job);
+    field_set(call->draft, &value);
+    call->edited[key] = true;
+    view_set(&call->job, call->draft);
+    sandbox_release(L);
+    return 0;
+}
+
+void job_objects_open(lua_State *L)
+{
+    luaL_newmetatable(L, JOB_TYPE);
+    put_flag(L, "__metatable", false);
+    lua_createtable(L, 0, KEYS);
+    for (int key = 0; key < KEYS; key++)
+        put_figure(L, key_name(key), key);
+    luaL_setfuncs(L, (luaL_Reg[]){{"__index", job_index}, {"__newindex", job_newindex}, {0}}, 1);
+    lua_pop(L, 1);
+
+    for (int previous = 0; previous < 2; previous++) {
+        *(bool *)lua_newuserdatauv(L, sizeof(bool), 0) = previous;
+        luaL_setmetatable(L, JOB_TYPE);
+        host_of(L)->job_objects[previous] = luaL_ref(L, LUA_REGISTRYINDEX);
+    }
+}

@@ -1,0 +1,302 @@
+/* A Lua state in which any call can be stopped: the timer, the memory limit and the jump out. */
+#include "lib/lua/sandbox.h"
+
+#include <errno.h>
+#include <glib.h>
+#include <pthread.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "lib/lua/arena.h"
+
+#define TIMER_SIGNAL SIGVTALRM /* no Slurm release uses it */
+#define TICK_NS 1000000        /* the kernel rounds this up to its own tick */
+#define COROUTINE_STEP 100     /* instructions between a coroutine's looks at the limits */
+#define CAUSE_SIZE 1024
+
+/* Lua's own limit on nested C calls takes no account of the size of their frames, and before 5.4.5
+ * it misses coroutine.close. */
+#define C_STACK_MAX ((uintptr_t)96 * 1024)
+
+enum stop {
+    STOP_NONE,
+    STOP_ERROR,
+    STOP_TIME,
+    STOP_MEMORY,
+    STOP_DEPTH,
+};
+
+struct sandbox {
+    void *owner;
+    lua_State *L; /* NULL before the first call */
+    struct arena *arena;
+    size_t memory_limit, saved_size;
+
+    timer_t timer;
+    int timer_error; /* an errno, if there is no timer */
+    sigset_t mask;   /* the thread's own */
+
+    sigjmp_buf exit;
+    uintptr_t stack_base;
+    volatile sig_atomic_t running, held, ticked;
+    volatile sig_atomic_t stop;    /* enum stop: the first cause */
+    volatile sig_atomic_t watched; /* `trace` is the place of a library function that is running */
+    struct trace trace;
+    char cause[CAUSE_SIZE]; /* of STOP_ERROR */
+};
+
+static struct sandbox *sandbox_of(lua_State *L)
+{
+    return *(struct sandbox **)lua_getextraspace(L);
+}
+
+void *sandbox_owner(lua_State *L)
+{
+    return sandbox_of(L)->owner;
+}
+
+/* `L` is the running coroutine if its stack can be read, and otherwise NULL. */
+static _Noreturn void stop_now(struct sandbox *sandbox, enum stop stop, lua_State *L)
+{
+    sandbox->running = false;
+    if (!sandbox->stop)
+        sandbox->stop = stop;
+    if (L)
+        trace_take(&sandbox->trace, L, true);
+    else if (!sandbox->watched)
+        sandbox->trace = (struct trace){0};
+    siglongjmp(sandbox->exit, 1);
+}
+
+static void on_instruction(lua_State *L, lua_Debug *event)
+{
+    (void)event;
+    struct sandbox *sandbox = sandbox_of(L);
+    if (sandbox->stop)
+        stop_now(sandbox, sandbox->stop, L);
+}
+
+/* Lua allows lua_sethook in a signal handler. */
+static void stop_soon(struct sandbox *sandbox, enum stop stop)
+{
+    if (!sandbox->stop)
+        sandbox->stop = stop;
+    if (sandbox->L)
+        lua_sethook(sandbox->L, on_instruction, LUA_MASKCALL | LUA_MASKRET | LUA_MASKCOUNT, 1);
+}
+
+static void on_tick(int number, siginfo_t *signal, void *context)
+{
+    (void)number;
+    (void)context;
+    if (signal->si_code != SI_TIMER)
+        return;
+    struct sandbox *sandbox = signal->si_value.sival_ptr;
+    if (!sandbox->running)
+        return;
+    if (sandbox->ticked && !sandbox->held)
+        stop_now(sandbox, STOP_TIME, NULL);
+    sandbox->ticked = true;
+    stop_soon(sandbox, STOP_TIME);
+}
+
+/* Never fails, as a script could catch that. The block that crosses the limit is granted if the
+ * place is not known yet, so that the next instruction can tell it. */
+static void *allocate(void *context, void *block, size_t old_size, size_t size)
+{
+    struct sandbox *sandbox = context;
+    if (!block)
+        old_size = 0; /* it holds the new object's type */
+    size_t others = arena_used(sandbox->arena) - old_size;
+    if (size > old_size && size > sandbox->memory_limit - MIN(others, sandbox->memory_limit)) {
+        if (sandbox->watched)
+            stop_now(sandbox, STOP_MEMORY, NULL);
+        stop_soon(sandbox, STOP_MEMORY);
+    }
+    void *resized = arena_resize(sandbox->arena, block, old_size, size);
+    if (size && !resized)
+        stop_now(sandbox, STOP_MEMORY, NULL);
+    return resized;
+}
+
+/* Both the message handler and the panic function. It runs no __tostring, which could fail too. */
+static int on_error(lua_State *L)
+{
+    struct sandbox *sandbox = sandbox_of(L);
+    bool text = lua_isstring(L, -1);
+    const char *cause = text ? lua_tostring(L, -1) : luaL_typename(L, -1);
+    sandbox->running = false;
+    g_snprintf(sandbox->cause, sizeof sandbox->cause,
+               text ? "%.1000s" : "raised an error that is a %s, not a message", cause);
+    stop_now(sandbox, STOP_ERROR, L);
+}
+
+struct sandbox *sandbox_create(int64_t megabytes, void *owner)
+{
+    /* Without SA_NODEFER, a jump out of the handler would leave the signal blocked. */
+    struct sigaction action = {.sa_sigaction = on_tick,
+                               .sa_flags = SA_SIGINFO | SA_RESTART | SA_NODEFER};
+    if (sigaction(TIMER_SIGNAL, &action, NULL) != 0)
+        return NULL;
+    /* Room for the block that crosses the limit, and for free blocks of the wrong size. */
+    size_t limit = (size_t)megabytes << 20;
+    struct arena *arena = arena_create(3 * limit);
+    if (!arena)
+        return NULL;
+    struct sandbox *sandbox = g_new0(struct sandbox, 1);
+    sandbox->owner = owner;
+    sandbox->arena = arena;
+    sandbox->memory_limit = limit;
+    return sandbox;
+}
+
+/* Not lua_close, which would run finalizers. */
+void sandbox_destroy(struct sandbox *sandbox)
+{
+    if (!sandbox)
+        return;
+    arena_destroy(sandbox->arena);
+    g_free(sandbox);
+}
+
+void sandbox_enter(struct sandbox *sandbox)
+{
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
+                             .sigev_signo = TIMER_SIGNAL,
+                             .sigev_value.sival_ptr = sandbox};
+    event._sigev_un._tid = (pid_t)syscall(SYS_gettid);
+    bool made = timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &sandbox->timer) == 0;
+    sandbox->timer_error = made ? 0 : errno;
+
+    sigset_t ours;
+    sigemptyset(&ours);
+    sigaddset(&ours, TIMER_SIGNAL);
+    pthread_sigmask(SIG_UNBLOCK, &ours, &sandbox->mask);
+}
+
+/* A last tick arrives as timer_delete returns, so none is left pending. */
+void sandbox_leave(struct sandbox *sandbox)
+{
+    if (!sandbox->timer_error)
+        timer_delete(sandbox->timer);
+    if (sigismember(&sandbox->mask, TIMER_SIGNAL))
+        pthread_sigmask(SIG_SETMASK, &sandbox->mask, NULL);
+}
+
+static void run(struct sandbox *sandbox, lua_CFunction body)
+{
+    if (!sandbox->L) {
+        sandbox->L = lua_newstate(allocate, sandbox);
+        *(struct sandbox **)lua_getextraspace(sandbox->L) = sandbox;
+        lua_atpanic(sandbox->L, on_error);
+    }
+    lua_State *L = sandbox->L;
+    lua_settop(L, 0);
+    lua_pushcfunction(L, on_error);
+    lua_pushcfunction(L, body);
+    sandbox->running = true;
+    if (lua_pcall(L, 0, 0, 1) != LUA_OK) /* some errors pass the handler by */
+        on_error(L);
+    sandbox->running = false;
+}
+
+static char *describe_stop(const struct sandbox *sandbox, int milliseconds)
+{
+    switch (sandbox->stop) {
+    case STOP_TIME:
+        return g_strdup_printf("stopped at the limit of %d ms of CPU time", milliseconds);
+    case STOP_MEMORY:
+        return g_strdup_printf("stopped at the limit of %zu MB of memory",
+                               sandbox->memory_limit >> 20);
+    case STOP_DEPTH:
+        return g_strdup("C stack overflow: library functions call each other too deeply");
+    default:
+        return g_strdup(sandbox->cause);
+    }
+}
+
+char *sandbox_call(struct sandbox *sandbox, lua_CFunction body, int milliseconds,
+                   const struct frame *place)
+{
+    struct itimerspec limit = {.it_value = {milliseconds / 1000, milliseconds % 1000 * 1000000L},
+                               .it_interval = {0, TICK_NS}};
+    if (sandbox->timer_error || timer_settime(sandbox->timer, 0, &limit, NULL) != 0) {
+        g_autofree char *cause =
+            g_strdup_printf("not run, as there is no timer to limit it: %s. Raise `ulimit -i`.",
+                            g_strerror(sandbox->timer_error ? sandbox->timer_error : errno));
+        return trace_report(&(struct trace){0}, place, cause);
+    }
+    sandbox->stop = STOP_NONE;
+    sandbox->held = sandbox->ticked = sandbox->watched = false;
+    sandbox->stack_base = (uintptr_t)__builtin_frame_address(0);
+    if (sigsetjmp(sandbox->exit, 0) == 0) {
+        run(sandbox, body);
+        if (!sandbox->stop)
+            return NULL;
+        sandbox->trace = (struct trace){0};
+    }
+    g_autofree char *cause = describe_stop(sandbox, milliseconds);
+    return trace_report(&sandbox->trace, place, cause);
+}
+
+bool sandbox_save(struct sandbox *sandbox)
+{
+    sandbox->saved_size = arena_used(sandbox->arena);
+    return arena_save(sandbox->arena);
+}
+
+void sandbox_reset(struct sandbox *sandbox)
+{
+    arena_restore(sandbox->arena);
+}
+
+int64_t sandbox_growth(const struct sandbox *sandbox)
+{
+    return (int64_t)arena_used(sandbox->arena) - (int64_t)sandbox->saved_size;
+}
+
+void sandbox_hold(lua_State *L)
+{
+    sandbox_of(L)->held = true;
+    atomic_signal_fence(memory_order_seq_cst);
+}
+
+void sandbox_release(lua_State *L)
+{
+    struct sandbox *sandbox = sandbox_of(L);
+    atomic_signal_fence(memory_order_seq_cst);
+    if (sandbox->stop)
+        stop_now(sandbox, sandbox->stop, L);
+    sandbox->held = false;
+}
+
+int sandbox_watch(lua_State *L, lua_CFunction function)
+{
+    struct sandbox *sandbox = sandbox_of(L);
+    if (sandbox->stack_base - (uintptr_t)__builtin_frame_address(0) > C_STACK_MAX)
+        stop_now(sandbox, STOP_DEPTH, L);
+    sandbox->watched = false;
+    atomic_signal_fence(memory_order_seq_cst);
+    trace_take(&sandbox->trace, L, false);
+    atomic_signal_fence(memory_order_seq_cst);
+    sandbox->watched = true;
+    int results = function(L);
+    sandbox->watched = false;
+    return results;
+}
+
+/* A new coroutine takes its maker's debug hook. The signal handler knows only the main one. */
+int sandbox_spawn(lua_State *L, lua_CFunction function)
+{
+    struct sandbox *sandbox = sandbox_of(L);
+    lua_sethook(L, on_instruction, LUA_MASKCOUNT, COROUTINE_STEP);
+    int results = function(L);
+    if (sandbox->stop)
+        stop_now(sandbox, sandbox->stop, L);
+    return results;
+}
