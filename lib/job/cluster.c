@@ -28,6 +28,14 @@ int64_t gpu_list_total(const struct gpu_list *list)
     return total;
 }
 
+bool gpu_list_equal(const struct gpu_list *a, const struct gpu_list *b)
+{
+    bool equal = a->length == b->length;
+    for (size_t i = 0; equal && i < a->length; i++)
+        equal = a->of[i].count == b->of[i].count && !strcmp(a->of[i].type, b->of[i].type);
+    return equal;
+}
+
 static void partition_destroy(void *data)
 {
     struct partition *partition = data;
@@ -63,12 +71,8 @@ static gboolean kinds_equal(const void *left, const void *right)
 {
     const struct node_kind *a = left;
     const struct node_kind *b = right;
-    bool equal = a->cpus == b->cpus && a->cores == b->cores && a->sockets == b->sockets &&
-                 a->memory == b->memory && a->gpus.length == b->gpus.length;
-    for (size_t i = 0; equal && i < a->gpus.length; i++)
-        equal = a->gpus.of[i].count == b->gpus.of[i].count &&
-                !strcmp(a->gpus.of[i].type, b->gpus.of[i].type);
-    return equal;
+    return a->cpus == b->cpus && a->cores == b->cores && a->sockets == b->sockets &&
+           a->memory == b->memory && gpu_list_equal(&a->gpus, &b->gpus);
 }
 
 static struct node_kind *add_kind(struct cluster *cluster, const struct node_kind *kind)

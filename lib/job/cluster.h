@@ -25,6 +25,7 @@ struct gpu_list {
 /* Adds to the entry for `type` (NULL or "" if untyped). False if that would pass a limit above. */
 bool gpu_list_add(struct gpu_list *list, const char *type, int64_t count);
 int64_t gpu_list_total(const struct gpu_list *list);
+bool gpu_list_equal(const struct gpu_list *a, const struct gpu_list *b);
 
 /* What jobs can have of a node. */
 struct node_kind {

@@ -46,8 +46,10 @@ static void derive_from_gpus(struct demand *demand)
 {
     for (size_t i = 0; i < demand->gpu_types; i++) {
         const struct gpu_demand *gpus = &demand->gpus[i];
-        if (gpus->per_job && gpus->per_node)
-            demand->min_nodes = demand->max_nodes = divide_up(gpus->per_job, gpus->per_node);
+        if (gpus->per_job && gpus->per_node) {
+            demand->min_nodes = MAX(demand->min_nodes, divide_up(gpus->per_job, gpus->per_node));
+            demand->max_nodes = MAX(demand->max_nodes, demand->min_nodes);
+        }
         if (gpus->per_job && gpus->per_task && !demand->tasks)
             demand->tasks = divide_up(gpus->per_job, gpus->per_task);
         if (gpus->per_node && gpus->per_task && !demand->tasks_per_node)
@@ -123,6 +125,8 @@ void demand_read(const struct job *job, const struct cluster *cluster,
     demand->partition = partition;
     demand->whole_nodes = job->exclusive || partition->exclusive;
     demand->named_nodes = job->nodelist ? g_strv_length(job->nodelist) : 0;
+    if (job->max_nodes > 0 && job->max_nodes < demand->named_nodes)
+        demand->named_nodes = 0; /* it takes some of them */
     demand->min_nodes = MAX(MAX(job->min_nodes, demand->named_nodes), MAX(partition->min_nodes, 1));
     demand->max_nodes = or_zero(job->max_nodes);
     demand->tasks = or_zero(job->tasks);
@@ -140,9 +144,10 @@ int64_t demand_tasks(const struct demand *demand, int64_t nodes)
 
 int64_t demand_gpus(const struct demand *demand, const struct gpu_demand *gpus, int64_t nodes)
 {
-    if (gpus->per_job)
-        return gpus->per_job;
-    return MAX(times(gpus->per_node, nodes), times(gpus->per_task, demand_tasks(demand, nodes)));
+    /* These agree at submission, but an update can change one alone. */
+    int64_t by_node = times(MAX(gpus->per_node, demand->gpu_types == 1), nodes);
+    int64_t by_task = times(gpus->per_task, demand_tasks(demand, nodes));
+    return MAX(gpus->per_job, MAX(by_node, by_task));
 }
 
 int64_t demand_gpus_per_node(const struct demand *demand)

@@ -97,4 +97,7 @@ double field_measure(const struct reading *reading, const struct job_size *size,
  * for no GPU. */
 void field_set(struct job *job, const struct field_value *value);
 
+/* Whether field_set would change nothing. */
+bool field_holds(const struct job *job, const struct field_value *value);
+
 #endif

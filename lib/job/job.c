@@ -1,6 +1,9 @@
 /* The plain job: making, copying and freeing one. */
 #include "lib/job/job.h"
 
+#include <stddef.h>
+#include <string.h>
+
 #define OWNED_STRINGS(job)                                                                         \
     {                                                                                              \
         &(job)->account, &(job)->implied_qos, &(job)->partition, &(job)->qos, &(job)->reservation, \
@@ -42,6 +45,34 @@ void job_destroy(struct job *job)
         g_free(*strings[i]);
     g_strfreev(job->nodelist);
     g_free(job);
+}
+
+bool job_gpus_equal(const struct job *a, const struct job *b)
+{
+    for (int scope = 0; scope < GPU_SCOPES; scope++)
+        if (!gpu_list_equal(&a->gpus[scope], &b->gpus[scope]))
+            return false;
+    return true;
+}
+
+bool job_equal(const struct job *a, const struct job *b)
+{
+    char *const *left[] = OWNED_STRINGS(a);
+    char *const *right[] = OWNED_STRINGS(b);
+    for (size_t i = 0; i < G_N_ELEMENTS(left); i++)
+        if (g_strcmp0(*left[i], *right[i]) != 0)
+            return false;
+    for (size_t i = 0; a->nodelist && b->nodelist && (a->nodelist[i] || b->nodelist[i]); i++)
+        if (g_strcmp0(a->nodelist[i], b->nodelist[i]) != 0)
+            return false;
+    /* From `time` up to `gpus` there are only 64-bit figures. */
+    size_t figures = offsetof(struct job, gpus) - offsetof(struct job, time);
+    return !a->nodelist == !b->nodelist &&
+           !memcmp((const char *)a + offsetof(struct job, time),
+                   (const char *)b + offsetof(struct job, time), figures) &&
+           job_gpus_equal(a, b) && a->nice == b->nice && a->requeue == b->requeue &&
+           a->array_tasks == b->array_tasks && a->exclusive == b->exclusive &&
+           a->overcommit == b->overcommit;
 }
 
 bool job_asks_gpus(const struct job *job)

@@ -52,6 +52,7 @@ struct job {
     int64_t array_tasks; /* 0 unless it is an array */
     int64_t het_offset;  /* its place in a heterogeneous job */
     bool interactive, exclusive, overcommit;
+    bool started; /* it holds its nodes, so little can still change */
     struct submit_options options;
 };
 
@@ -62,6 +63,10 @@ struct job *job_create(void);
 struct job *job_copy(const struct job *job);
 void job_destroy(struct job *job);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(job_t, job_destroy)
+
+/* Whether both make the same request. */
+bool job_equal(const struct job *a, const struct job *b);
+bool job_gpus_equal(const struct job *a, const struct job *b);
 
 /* Whether it asks for a GPU, in any form. A whole node's GPUs are not asked for. */
 bool job_asks_gpus(const struct job *job);

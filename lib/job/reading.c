@@ -33,7 +33,7 @@ static int64_t node_ceiling(const struct demand *demand)
         ceiling = MAX(MAX(demand->tasks, demand->cpus), gpus);
     if (demand->tasks)
         ceiling = MIN(ceiling, demand->tasks);
-    if (gpus)
+    if (gpus && !demand->max_nodes)
         ceiling = MIN(ceiling, gpus);
     if (demand->partition->nodes)
         ceiling = MIN(ceiling, demand->partition->nodes);
@@ -148,6 +148,20 @@ static int64_t unranged_nodes(const struct demand *demand, int64_t fewest)
     return nodes;
 }
 
+bool partition_has_only_slices(const struct partition *partition, const struct policy *policy)
+{
+    bool any = false;
+    for (guint at = 0; at < partition->groups->len; at++) {
+        const struct node_kind *kind = g_array_index(partition->groups, struct node_group, at).kind;
+        for (size_t i = 0; i < kind->gpus.length; i++) {
+            if (!policy_is_slice(policy, kind->gpus.of[i].type))
+                return false;
+            any = true;
+        }
+    }
+    return any;
+}
+
 static void add_type(struct job_facts *facts, const char *type)
 {
     if (*facts->gpu_types)
@@ -172,17 +186,15 @@ static void read_gpu_types(const struct demand *demand, const struct policy *pol
 
     const char *only = NULL;
     bool several = false;
-    bool slices = true;
     const struct node_kind *kind;
     for (guint at = 0; (kind = next_kind(demand, UNLIMITED, &at));) {
         for (size_t i = 0; i < kind->gpus.length; i++) {
             const char *type = kind->gpus.of[i].type;
             several = several || (only && strcmp(only, type) != 0);
-            slices = slices && policy_is_slice(policy, type);
             only = type;
         }
     }
-    facts->mig = only && slices;
+    facts->mig = partition_has_only_slices(demand->partition, policy);
     if (only && !several)
         add_type(facts, only);
 }
@@ -231,6 +243,7 @@ void job_read(const struct job *job, const struct cluster *cluster,
         fewest = MIN(fewest, ceiling);
     int64_t nodes = demand.max_nodes ? ceiling : unranged_nodes(&demand, fewest);
     nodes = MAX(MIN(nodes, ceiling), fewest);
+    reading->ceiling = ceiling;
     reading->bounded = ceiling <= nodes;
     size_on(&demand, fewest, nodes, false, &reading->least);
     size_on(&demand, nodes, nodes, true, &reading->most);

@@ -52,6 +52,7 @@ struct reading {
     struct job_size most;
     /* Whether Slurm can give it no more nodes than most.nodes. */
     bool bounded;
+    int64_t ceiling; /* the most nodes that Slurm can give it */
     struct misfit misfit;
     const struct cluster *cluster;
 };
@@ -64,6 +65,9 @@ void job_read(const struct job *job, const struct cluster *cluster,
 
 /* The job's partitions, or the default one; a name that the cluster lacks is left out. */
 GPtrArray *job_partitions(const struct job *job, const struct cluster *cluster);
+
+/* Whether it has GPUs, and all of them are MIG slices. */
+bool partition_has_only_slices(const struct partition *partition, const struct policy *policy);
 
 /* What one GPU of `type` ("" if untyped) counts for. */
 typedef double gpu_weigher(const char *type, const void *context);

@@ -9,6 +9,9 @@
 struct submission {
     const char *default_account, *default_qos; /* from Slurm's associations */
     const GPtrArray *earlier; /* of struct job: the components before it, in a heterogeneous job */
+    /* An interactive job's steps take their GPUs for each node from the job, and not from what the
+     * user typed, as after salloc --gres. */
+    bool steps_follow_gres;
 };
 
 /* Applies the submit options, rewrites `job` in place and checks it. */
@@ -19,5 +22,9 @@ struct verdict *judge_submission(const struct setting *setting, const struct sub
  * or worsens refuses it. */
 struct verdict *judge_update(const struct setting *setting, const struct job *previous,
                              struct job *job);
+
+/* An operator's update skips the rules. All that is left is to keep the job's size known. */
+struct verdict *judge_operator_update(const struct setting *setting, const struct job *previous,
+                                      struct job *job);
 
 #endif

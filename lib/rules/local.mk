@@ -1,2 +1,5 @@
-libcore_la_SOURCES += lib/rules/judge.h lib/rules/setting.c lib/rules/setting.h \
-	lib/rules/verdict.c lib/rules/verdict.h
+libcore_la_SOURCES += lib/rules/account.c lib/rules/check.c lib/rules/gpus.c lib/rules/judge.c \
+	lib/rules/judge.h lib/rules/judging.c lib/rules/judging.h lib/rules/options.c \
+	lib/rules/placement.c lib/rules/rewrite.c lib/rules/setting.c lib/rules/setting.h \
+	lib/rules/update.c lib/rules/verdict.c lib/rules/verdict.h lib/rules/wording.c \
+	lib/rules/wording.h

@@ -44,6 +44,25 @@ struct finding *verdict_add(struct verdict *verdict, enum finding_kind kind, con
     return finding;
 }
 
+static gboolean says_the_same(const void *left, const void *right)
+{
+    const struct finding *a = left;
+    const struct finding *b = right;
+    return a->kind == b->kind && a->audit == b->audit && !g_strcmp0(a->rule, b->rule) &&
+           !strcmp(a->text, b->text);
+}
+
+void verdict_drop_repeats(struct verdict *verdict)
+{
+    GPtrArray *findings = verdict->findings;
+    for (guint i = findings->len; i-- > 1;) {
+        guint first;
+        if (g_ptr_array_find_with_equal_func(findings, findings->pdata[i], says_the_same, &first) &&
+            first < i)
+            g_ptr_array_remove_index(findings, i);
+    }
+}
+
 const struct finding *verdict_refusal(const struct verdict *verdict)
 {
     for (guint i = 0; i < verdict->findings->len; i++) {

@@ -24,6 +24,7 @@ struct finding {
      * grow. */
     enum field subject; /* picks Slurm's error code; FIELD_COUNT if none fits */
     double excess;
+    bool too_little; /* the job lacks something, where most faults have too much */
     bool over_limit; /* it is a cap or a balance that refuses */
 };
 
@@ -34,10 +35,15 @@ struct verdict {
 
 struct verdict *verdict_create(void);
 void verdict_destroy(struct verdict *verdict);
+typedef struct verdict verdict_t; /* for g_autoptr */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(verdict_t, verdict_destroy)
 
 /* Adds a finding and returns it, with no subject, for the caller to fill in. */
 struct finding *verdict_add(struct verdict *verdict, enum finding_kind kind, const char *rule,
                             bool audit, const char *format, ...) G_GNUC_PRINTF(5, 6);
+
+/* Drops each finding that says what an earlier one says. */
+void verdict_drop_repeats(struct verdict *verdict);
 
 /* The first fault that is not an audit's; NULL if the job is accepted. */
 const struct finding *verdict_refusal(const struct verdict *verdict);

@@ -1,0 +1,75 @@
+/* Whose account a job runs on, where Slurm's associations do not decide that. */
+#include <string.h>
+
+#include "lib/rules/judging.h"
+
+void account_resolve(struct judging *judging)
+{
+    const struct setting *setting = judging->setting;
+    struct job *job = judging->job;
+    if (!job->implied_qos)
+        job->implied_qos = g_strdup(judging->submission->default_qos);
+    if (job->account) {
+        for (char *letter = job->account; *letter; letter++)
+            *letter = g_ascii_tolower(*letter);
+        return;
+    }
+    const char *slurms = judging->submission->default_account;
+    if (!setting->associations)
+        job->account = policy_default_account(setting->policy, job->user, job->groups);
+    else if (slurms)
+        job->account = g_ascii_strdown(slurms, -1);
+    job->account_implied = true;
+}
+
+/* With personal accounts, another name matters only if it would bring hours or room of its own. */
+static bool accounts_count(const struct policy *policy)
+{
+    for (guint i = 0; i < policy->caps->len; i++) {
+        const struct cap *cap = policy->caps->pdata[i];
+        if (cap->per_account && !cap->audit)
+            return true;
+    }
+    for (guint i = 0; i < policy->allocations->len; i++)
+        if (!((const struct allocation *)policy->allocations->pdata[i])->audit)
+            return true;
+    return false;
+}
+
+static void check_membership(struct judging *judging)
+{
+    const struct job *job = judging->job;
+    g_autoptr(GPtrArray) own = policy_accounts_of(judging->setting->policy, job->user, job->groups);
+    if (job->account && g_ptr_array_find_with_equal_func(own, job->account, g_str_equal, NULL))
+        return;
+    if (!own->len) {
+        judging_fault(judging, FIELD_ACCOUNT,
+                      "You belong to no account. Ask the cluster's admins to add you to one.");
+        return;
+    }
+    g_ptr_array_add(own, NULL);
+    g_autofree char *names = g_strjoinv(", ", (char **)own->pdata);
+    if (job->account)
+        judging_fault(judging, FIELD_ACCOUNT,
+                      "You do not belong to account %.64s. Give --account one of yours: %s.",
+                      job->account, names);
+    else
+        judging_fault(judging, FIELD_ACCOUNT,
+                      "You belong to several accounts. Add --account with one of them: %s.", names);
+}
+
+/* `named` is the account that the user named, or NULL. */
+void account_check(struct judging *judging, const char *named)
+{
+    const struct policy *policy = judging->setting->policy;
+    const struct job *job = judging->job;
+    if (judging->setting->associations || (job->account && job->account_implied))
+        return;
+    if (policy->has_accounts)
+        check_membership(judging);
+    else if (named && job->account && !g_ascii_strcasecmp(named, job->account) &&
+             g_ascii_strcasecmp(named, job->user) != 0 && (policy->audit || accounts_count(policy)))
+        judging_fault(judging, FIELD_ACCOUNT,
+                      "You do not belong to account %.64s. Remove --account to use your own, %s.",
+                      job->account, job->user);
+}

@@ -1,0 +1,109 @@
+/* The passes that a submission goes through, in order. */
+#include "lib/rules/judge.h"
+
+#include "lib/allocations/allocations.h"
+#include "lib/caps/caps.h"
+#include "lib/lua/hooks.h"
+#include "lib/rules/judging.h"
+#include "lib/rules/wording.h"
+
+void hooks_run(struct judging *judging, const struct job *previous)
+{
+    if (!judging->setting->hooks)
+        return;
+    hooks_on_submit(judging->setting, previous, judging->job, judging->verdict);
+    judging->fresh = false;
+    gpus_respell(judging);
+}
+
+void sizes_bound(struct judging *judging)
+{
+    const struct reading *readings = judging_read(judging);
+    bool settled = true;
+    for (guint i = 0; i < judging->partitions; i++)
+        settled =
+            settled && readings[i].bounded && readings[i].least.nodes == readings[i].most.nodes;
+    if (settled)
+        return;
+    int64_t max_nodes = judging->job->max_nodes;
+    caps_bound(judging->setting, judging->job, judging->verdict);
+    judging->fresh = judging->job->max_nodes == max_nodes;
+    rules_bound(judging);
+}
+
+static void check_in(const struct judging *judging, const struct reading *reading,
+                     struct verdict *verdict)
+{
+    rules_check(judging, reading, verdict);
+    if (judging->job->started || !*reading->partition->name)
+        return;
+    if (judging->job->options.explain) {
+        g_autofree char *text = describe_reading(reading);
+        verdict_add(verdict, FINDING_REMARK, NULL, false, "%s", text);
+    }
+    caps_admit(judging->setting, judging->submission->earlier, reading, verdict);
+    if (judging->job->account)
+        allocations_admit(judging->setting, reading, verdict);
+}
+
+void checks_run(struct judging *judging)
+{
+    const struct reading *readings = judging_read(judging);
+    for (guint i = 0; i < judging->partitions; i++)
+        check_in(judging, &readings[i], judging->verdict);
+    placement_check(judging);
+}
+
+/* Of the partitions that have the job's GPU type, keeps those where the policy lets it run. */
+static void narrow_placement(struct judging *judging)
+{
+    const struct reading *readings = judging_read(judging);
+    g_autoptr(GString) kept = g_string_new(NULL);
+    for (guint i = 0; judging->partitions > 1 && i < judging->partitions; i++) {
+        g_autoptr(verdict_t) trial = verdict_create();
+        check_in(judging, &readings[i], trial);
+        if (!verdict_refusal(trial) &&
+            placement_suits(judging->setting, judging->job, readings[i].partition))
+            g_string_append_printf(kept, "%s%s", kept->len ? "," : "", readings[i].partition->name);
+    }
+    if (kept->len)
+        judging_set(judging, &(struct field_value){FIELD_PARTITION, kept->str, UNSET});
+    verdict_add(judging->verdict, FINDING_REWRITE, NULL, false, "Set the partition to %s.",
+                judging->job->partition);
+}
+
+static void rewrite(struct judging *judging)
+{
+    const struct setting *setting = judging->setting;
+    struct job *job = judging->job;
+    rules_rewrite(judging);
+    if (judging->placement == PLACED_BY_OPTION)
+        narrow_placement(judging);
+    hooks_run(judging, NULL);
+    if (setting->policy->allocations->len && job->account) {
+        allocations_demote(setting, job, judging->verdict);
+        judging->fresh = judging->fresh && !judging->verdict->demoted_from;
+    }
+    sizes_bound(judging);
+}
+
+struct verdict *judge_submission(const struct setting *setting, const struct submission *submission,
+                                 struct job *job)
+{
+    struct judging judging = judging_begin(setting, submission, job);
+    g_autoptr(job_t) asked = job->interactive ? job_copy(job) : NULL;
+    g_autofree char *named = g_strdup(job->account);
+    account_resolve(&judging);
+    gpus_respell(&judging);
+    options_apply(&judging);
+    /* After a bad option, the job is not the one that the user meant. */
+    if (!verdict_refusal(judging.verdict)) {
+        rewrite(&judging);
+        account_check(&judging, named);
+        checks_run(&judging);
+        if (asked)
+            steps_check(&judging, asked);
+    }
+    verdict_drop_repeats(judging.verdict);
+    return judging_end(&judging);
+}

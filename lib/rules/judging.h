@@ -1,0 +1,71 @@
+/* One job on its way through the passes, and the passes themselves. Private to lib/rules. */
+#ifndef LIB_RULES_JUDGING_H
+#define LIB_RULES_JUDGING_H
+
+#include "lib/rules/judge.h"
+
+/* Who chose the job's partitions. */
+enum placement {
+    PLACED_BY_NOBODY,
+    PLACED_BY_OPTION, /* --gpu-type or --gpu-mem: a rule may know better */
+    PLACED_BY_RULE,
+    PLACED_BY_USER,
+};
+
+struct judging {
+    const struct setting *setting;
+    const struct submission *submission;
+    struct job *job;
+    struct verdict *verdict;
+    struct judging *before; /* in an update, the job as it was; else NULL */
+    enum placement placement;
+    const struct rule *route; /* the first that would have placed the job, had the user not */
+
+    /* One for each partition, and at least one. Use judging_read. */
+    struct reading *readings;
+    guint partitions;
+    bool fresh;
+};
+
+/* The caller takes the verdict, or destroys it. */
+struct judging judging_begin(const struct setting *setting, const struct submission *submission,
+                             struct job *job);
+struct verdict *judging_end(struct judging *judging);
+
+/* The job's readings, made again only if `fresh` was cleared. */
+const struct reading *judging_read(struct judging *judging);
+void judging_set(struct judging *judging, const struct field_value *value);
+
+/* A fault that no rule names. Under a whole-policy audit it refuses nobody. */
+struct finding *judging_fault(struct judging *judging, enum field subject, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+
+/* The passes, in order: judge.c runs them for a submission, and update.c for an update. */
+void account_resolve(struct judging *judging);
+void gpus_respell(struct judging *judging);
+void options_apply(struct judging *judging);
+void rules_rewrite(struct judging *judging);
+void hooks_run(struct judging *judging, const struct job *previous);
+void sizes_bound(struct judging *judging);
+void account_check(struct judging *judging, const char *named);
+void checks_run(struct judging *judging);
+
+/* Parts of those. */
+void rules_bound(struct judging *judging);
+void rules_check(const struct judging *judging, const struct reading *reading,
+                 struct verdict *verdict);
+void placement_check(struct judging *judging);
+void steps_check(struct judging *judging, const struct job *asked);
+
+/* Whether the partition has the nodes for the job, and lets it run for that long. */
+bool placement_suits(const struct setting *setting, const struct job *job,
+                     const struct partition *partition);
+
+/* The visible partitions that suit the job, as a comma list; NULL if there are none. */
+char *placement_options(const struct setting *setting, const struct job *job);
+
+/* The cluster's own spelling of a GPU type or alias; NULL if it has no such GPU. */
+const char *gpus_spelling(const struct setting *setting, const char *type);
+struct finding *gpus_refuse_type(struct judging *judging, const char *type);
+
+#endif

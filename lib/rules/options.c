@@ -1,0 +1,179 @@
+/* The submit options --gpu-type, --gpu-mem and --exclusive-node. They are the user's own wish, so
+ * they work, and a bad value refuses the job, even under a whole-policy audit. */
+#include <string.h>
+
+#include "lib/rules/judging.h"
+
+static bool is_given(const char *value)
+{
+    return value && g_ascii_strcasecmp(value, "any") != 0;
+}
+
+static void enforce(struct finding *fault)
+{
+    fault->audit = false;
+}
+
+static void give_type(struct job *job, const char *type)
+{
+    if (!job_asks_gpus(job))
+        field_set(job, &(struct field_value){FIELD_GPUS, NULL, 1});
+    field_set(job, &(struct field_value){FIELD_GPU_TYPE, (char *)type, UNSET});
+}
+
+static int64_t memory_of(const struct policy *policy, const char *type)
+{
+    const struct gpu_type *entry = policy_gpu_type(policy, type);
+    return entry ? entry->memory : UNSET;
+}
+
+/* Whether the job, with GPUs of `type`, could run in a partition that is open to it. */
+static bool runs_with(const struct judging *judging, const char *type)
+{
+    const struct setting *setting = judging->setting;
+    struct job probe = *judging->job; /* shares the strings, and changes only the GPUs */
+    give_type(&probe, type);
+    if (!probe.partition) {
+        g_autofree char *options = placement_options(setting, &probe);
+        return options != NULL;
+    }
+    g_autoptr(GPtrArray) named = job_partitions(&probe, setting->cluster);
+    for (guint i = 0; i < named->len; i++)
+        if (placement_suits(setting, &probe, named->pdata[i]))
+            return true;
+    return false;
+}
+
+static bool takes_one_gpu(const struct judging *judging)
+{
+    struct job probe = *judging->job;
+    give_type(&probe, NULL);
+    probe.partition = ""; /* read as it asks, whatever the nodes */
+    struct judging alone = {.setting = judging->setting, .job = &probe};
+    bool one = !probe.exclusive && judging_read(&alone)->facts.gpus == 1;
+    judging_end(&alone);
+    return one;
+}
+
+/* The smallest type with enough memory, among those that can run the job if any can. */
+static const char *smallest_type(struct judging *judging, int64_t megabytes)
+{
+    const struct setting *setting = judging->setting;
+    const struct policy *policy = setting->policy;
+    bool slices = takes_one_gpu(judging);
+    const char *best = NULL;
+    bool best_runs = false;
+    int64_t largest = UNSET;
+    for (guint i = 0; i < policy->gpu_types->len; i++) {
+        const struct gpu_type *entry = policy->gpu_types->pdata[i];
+        const char *type = gpus_spelling(setting, entry->name);
+        if (!type || (!slices && policy_is_slice(policy, type)))
+            continue;
+        largest = MAX(largest, entry->memory);
+        if (entry->memory < megabytes)
+            continue;
+        bool runs = runs_with(judging, type);
+        if (!best || runs > best_runs ||
+            (runs == best_runs && entry->memory < memory_of(policy, best))) {
+            best = type;
+            best_runs = runs;
+        }
+    }
+    if (!best && largest == UNSET)
+        enforce(judging_fault(judging, FIELD_GPU_TYPE,
+                              "The site's policy does not say how much memory its GPUs have. Use "
+                              "--gpu-type in place of --gpu-mem."));
+    else if (!best)
+        enforce(judging_fault(judging, FIELD_GPU_TYPE,
+                              "No GPU here has %s of memory: the most is %s. Lower --gpu-mem.",
+                              show_size(megabytes).text, show_size(largest).text));
+    return best;
+}
+
+/* `type` is the one that the job has named, or NULL. Returns NULL after a fault. */
+static const char *type_for_memory(struct judging *judging, const char *type)
+{
+    const char *text = judging->job->options.gpu_memory;
+    int64_t megabytes;
+    if (!parse_size(text, &megabytes) || !megabytes) {
+        enforce(judging_fault(judging, FIELD_GPU_TYPE,
+                              "--gpu-mem=%.64s is not a size. Give one such as --gpu-mem=40G.",
+                              text));
+        return NULL;
+    }
+    if (!type)
+        return smallest_type(judging, megabytes);
+    int64_t has = memory_of(judging->setting->policy, type);
+    if (has == UNSET || has >= megabytes)
+        return type;
+    enforce(judging_fault(judging, FIELD_GPU_TYPE,
+                          "A GPU of type %s has %s of memory, less than --gpu-mem=%s. Leave out "
+                          "the type, or --gpu-mem.",
+                          type, show_size(has).text, text));
+    return NULL;
+}
+
+/* A type in the job's own request other than `type`, or NULL. */
+static const char *other_type(const struct job *job, const char *type)
+{
+    for (int scope = 0; scope < GPU_SCOPES; scope++)
+        for (size_t i = 0; i < job->gpus[scope].length; i++)
+            if (*job->gpus[scope].of[i].type &&
+                g_ascii_strcasecmp(job->gpus[scope].of[i].type, type) != 0)
+                return job->gpus[scope].of[i].type;
+    return NULL;
+}
+
+static const char *chosen_type(struct judging *judging)
+{
+    const struct job *job = judging->job;
+    const char *type = job_gpu_type(job);
+    if (is_given(job->options.gpu_type)) {
+        type = gpus_spelling(judging->setting, job->options.gpu_type);
+        if (!type) {
+            enforce(gpus_refuse_type(judging, job->options.gpu_type));
+            return NULL;
+        }
+    }
+    const char *other = type ? other_type(job, type) : NULL;
+    if (other) {
+        enforce(judging_fault(judging, FIELD_GPU_TYPE,
+                              "This job asks for GPUs of type %.64s and of type %s, but --gpu-type "
+                              "and --gpu-mem are for one type. Name only one.",
+                              type, other));
+        return NULL;
+    }
+    return is_given(job->options.gpu_memory) ? type_for_memory(judging, type) : type;
+}
+
+static void apply_type(struct judging *judging, const char *type)
+{
+    struct job *job = judging->job;
+    if (!job_asks_gpus(job))
+        verdict_add(judging->verdict, FINDING_REWRITE, NULL, false, "Added a GPU of type %s%s.",
+                    type, job->min_nodes > 1 ? " for each node" : "");
+    else if (!job_gpu_type(job))
+        verdict_add(judging->verdict, FINDING_REWRITE, NULL, false, "Set the GPU type to %s.",
+                    type);
+    give_type(job, type);
+    if (job->partition || !(job->partition = placement_options(judging->setting, job)))
+        return;
+    judging->placement = PLACED_BY_OPTION;
+}
+
+void options_apply(struct judging *judging)
+{
+    struct job *job = judging->job;
+    if (job->options.exclusive_node) {
+        judging_set(judging, &(struct field_value){FIELD_EXCLUSIVE, NULL, 1});
+        judging_set(judging, &(struct field_value){FIELD_ALL_MEMORY, NULL, 1});
+        verdict_add(judging->verdict, FINDING_REWRITE, NULL, false,
+                    "Gave the job whole nodes, with all their memory.");
+    }
+    if (!is_given(job->options.gpu_type) && !is_given(job->options.gpu_memory))
+        return;
+    g_autofree char *type = g_strdup(chosen_type(judging));
+    if (type)
+        apply_type(judging, type);
+    judging->fresh = false;
+}

@@ -1,0 +1,152 @@
+/* Where a job can run: refuses one that never could, and names the partitions that would do. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "lib/rules/judging.h"
+#include "lib/util/text.h"
+
+static bool is_whole_gpu_work(const struct reading *reading)
+{
+    return !job_gpu_type(reading->job) && reading->facts.gpus > 1;
+}
+
+bool placement_suits(const struct setting *setting, const struct job *job,
+                     const struct partition *partition)
+{
+    struct reading reading;
+    job_read(job, setting->cluster, partition, setting->policy, &reading);
+    int64_t time = job->time_min != UNSET ? job->time_min : job->time;
+    return partition->nodes && !reading.misfit.what &&
+           (partition->max_time == UNSET || time == UNLIMITED || time <= partition->max_time) &&
+           (partition->max_nodes == UNSET || reading.least.nodes <= partition->max_nodes) &&
+           !(reading.facts.mig && is_whole_gpu_work(&reading));
+}
+
+char *placement_options(const struct setting *setting, const struct job *job)
+{
+    GString *names = g_string_new(NULL);
+    for (guint i = 0; i < setting->cluster->partitions->len; i++) {
+        const struct partition *partition = setting->cluster->partitions->pdata[i];
+        if (!partition->hidden && placement_suits(setting, job, partition))
+            g_string_append_printf(names, "%s%s", names->len ? "," : "", partition->name);
+    }
+    return g_string_free(names, !names->len);
+}
+
+static bool check_names(struct judging *judging)
+{
+    const struct cluster *cluster = judging->setting->cluster;
+    const char *list = judging->job->partition;
+    if (!list && !cluster->default_partition) {
+        judging_fault(judging, FIELD_PARTITION,
+                      "This job names no partition, and there is no default. Add --partition.");
+        return false;
+    }
+    /* Slurm itself refuses a list of which only some names are wrong. */
+    if (!list || *judging_read(judging)->partition->name)
+        return true;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (guint i = 0; i < cluster->partitions->len; i++) {
+        const struct partition *partition = cluster->partitions->pdata[i];
+        if (!partition->hidden)
+            g_ptr_array_add(names, partition->name);
+    }
+    g_ptr_array_add(names, NULL);
+    const char *nearest = nearest_name(list, (const char *const *)names->pdata);
+    judging_fault(judging, FIELD_PARTITION, "There is no partition %.64s.%s%s%s", list,
+                  nearest ? " Did you mean " : "", nearest ? nearest : "", nearest ? "?" : "");
+    return false;
+}
+
+static bool check_types(struct judging *judging)
+{
+    const struct job *job = judging->job;
+    for (int scope = 0; scope < GPU_SCOPES; scope++) {
+        for (size_t i = 0; i < job->gpus[scope].length; i++) {
+            const char *type = job->gpus[scope].of[i].type;
+            if (*type && !gpus_spelling(judging->setting, type)) {
+                gpus_refuse_type(judging, type);
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+static char *show_amount(const struct misfit *misfit, int64_t amount)
+{
+    const char *plural = amount == 1 ? "" : "s";
+    switch (misfit->what) {
+    case MISFIT_GPUS:
+        return g_strdup_printf("%" PRId64 " %s%sGPU%s", amount, misfit->gpu_type,
+                               *misfit->gpu_type ? " " : "", plural);
+    case MISFIT_CPUS:
+        return g_strdup_printf("%" PRId64 " CPU%s", amount, plural);
+    case MISFIT_MEMORY:
+        return g_strdup_printf("%s of memory", show_size(amount).text);
+    default:
+        return g_strdup_printf("%" PRId64 " node%s", amount, plural);
+    }
+}
+
+static char *describe_misfit(const struct reading *reading)
+{
+    const struct misfit *misfit = &reading->misfit;
+    const char *name = reading->partition->name;
+    g_autofree char *needed = show_amount(misfit, misfit->needed);
+    struct shown offered = misfit->what == MISFIT_MEMORY ? show_size(misfit->offered)
+                                                         : show_number((double)misfit->offered);
+    if (!misfit->offered)
+        return g_strdup_printf("This job needs %s, and partition %s has none.", needed, name);
+    if (misfit->per_node)
+        return g_strdup_printf("This job needs %s on a node, and the most in partition %s is %s.",
+                               needed, name, offered.text);
+    if (misfit->what == MISFIT_NODES && misfit->offered == reading->job->max_nodes)
+        return g_strdup_printf("This job needs %s of partition %s, and --nodes allows it %s.",
+                               needed, name, offered.text);
+    return g_strdup_printf("This job needs %s, and partition %s has %s that it can use.", needed,
+                           name, offered.text);
+}
+
+static char *advise(const struct judging *judging, const struct reading *reading)
+{
+    const struct setting *setting = judging->setting;
+    if (judging->route)
+        return g_strdup_printf("Use --partition=%s.", judging->route->route);
+    g_autofree char *options = placement_options(setting, judging->job);
+    if (!options && reading->misfit.what == MISFIT_NODES &&
+        reading->misfit.offered == reading->job->max_nodes)
+        return g_strdup("Raise --nodes, or ask for less.");
+    if (!options)
+        return g_strdup("No partition can run it: ask for less.");
+    g_auto(GStrv) names = g_strsplit(options, ",", -1);
+    g_autofree char *choice = g_strjoinv(" or ", names);
+    return g_strdup_printf("Use --partition=%s.", choice);
+}
+
+/* A job with several partitions can run if any one of them can run it. */
+static void check_fit(struct judging *judging)
+{
+    static const enum field subjects[] = {[MISFIT_GPUS] = FIELD_GPUS,
+                                          [MISFIT_CPUS] = FIELD_CPUS,
+                                          [MISFIT_MEMORY] = FIELD_MEMORY,
+                                          [MISFIT_NODES] = FIELD_NODES};
+    const struct reading *readings = judging_read(judging);
+    const struct reading *nearest = readings;
+    for (guint i = 0; i < judging->partitions; i++) {
+        if (!readings[i].misfit.what)
+            return;
+        if (readings[i].misfit.what > nearest->misfit.what)
+            nearest = &readings[i];
+    }
+    g_autofree char *trouble = describe_misfit(nearest);
+    g_autofree char *advice = advise(judging, nearest);
+    judging_fault(judging, subjects[nearest->misfit.what], "%s %s", trouble, advice)->excess =
+        (double)(nearest->misfit.needed - nearest->misfit.offered);
+}
+
+void placement_check(struct judging *judging)
+{
+    if (check_names(judging) && check_types(judging) && !judging->job->started)
+        check_fit(judging);
+}

@@ -1,0 +1,206 @@
+/* Judging an update: the merged job goes through the same passes, and what was already so of the
+ * job before is forgiven, since the policy may have changed since it was submitted. */
+#include "lib/caps/caps.h"
+#include "lib/rules/judging.h"
+#include "lib/rules/wording.h"
+
+static void drop_findings_from(struct verdict *verdict, guint first)
+{
+    g_ptr_array_set_size(verdict->findings, (gint)first);
+}
+
+static bool same_shape(const struct job *a, const struct job *b)
+{
+    struct job renamed = *a;
+    renamed.name = b->name;
+    renamed.comment = b->comment;
+    renamed.time = b->time;
+    renamed.time_min = b->time_min;
+    renamed.begin = b->begin;
+    renamed.nice = b->nice;
+    renamed.requeue = b->requeue;
+    return job_equal(&renamed, b);
+}
+
+/* Leaves alone a job that was queued with no bound, unless the update changes what it needs. */
+static void bound_again(struct judging *judging, const struct job *previous)
+{
+    struct job *job = judging->job;
+    int64_t max_nodes = job->max_nodes;
+    guint findings = judging->verdict->findings->len;
+    bool same = same_shape(previous, job);
+    sizes_bound(judging);
+    if (job->max_nodes == max_nodes || !same)
+        return;
+    g_autoptr(job_t) earlier = job_copy(previous);
+    struct judging before = judging_begin(judging->setting, NULL, earlier);
+    sizes_bound(&before);
+    verdict_destroy(judging_end(&before));
+    if (earlier->max_nodes == job->max_nodes) {
+        job->max_nodes = max_nodes;
+        judging->fresh = false;
+        drop_findings_from(judging->verdict, findings);
+    }
+}
+
+static bool same_gpu_counts(const struct job *a, const struct job *b)
+{
+    return job_gpus_equal(a, b) && a->memory_per_gpu == b->memory_per_gpu &&
+           a->cpus_per_gpu == b->cpus_per_gpu;
+}
+
+/* A field that differs between the two, and that Slurm does not let a user's update rewrite;
+ * FIELD_COUNT if there is none. */
+static enum field fixed_change(const struct job *from, const struct job *to)
+{
+    if (from->exclusive != to->exclusive)
+        return FIELD_EXCLUSIVE;
+    if (!same_gpu_counts(from, to))
+        return g_strcmp0(job_gpu_type(from), job_gpu_type(to)) ? FIELD_GPU_TYPE : FIELD_GPUS;
+    return FIELD_COUNT;
+}
+
+static void restore_fixed(struct judging *judging, const struct job *asked)
+{
+    struct job *job = judging->job;
+    job->exclusive = asked->exclusive;
+    job->memory_per_gpu = asked->memory_per_gpu;
+    job->cpus_per_gpu = asked->cpus_per_gpu;
+    for (int scope = 0; scope < GPU_SCOPES; scope++)
+        job->gpus[scope] = asked->gpus[scope];
+    judging->fresh = false;
+}
+
+/* What the hooks and the checks find in the job as it was. `hooked` is left as the hooks leave it.
+ */
+static struct verdict *judge_previous(const struct setting *setting, const struct job *previous,
+                                      struct job *hooked)
+{
+    struct judging judging = judging_begin(setting, NULL, hooked);
+    hooks_run(&judging, NULL);
+    g_autoptr(job_t) plain = job_copy(previous);
+    judging.job = plain;
+    judging.fresh = false;
+    checks_run(&judging);
+    return judging_end(&judging);
+}
+
+static bool was_there(const struct finding *fault, const struct verdict *before)
+{
+    for (guint i = 0; i < before->findings->len; i++) {
+        const struct finding *old = before->findings->pdata[i];
+        if (old->kind == FINDING_FAULT && !g_strcmp0(old->rule, fault->rule) &&
+            old->subject == fault->subject && old->too_little == fault->too_little &&
+            old->excess >= fault->excess)
+            return true;
+    }
+    return false;
+}
+
+static bool has_faults(const struct verdict *verdict)
+{
+    for (guint i = 0; i < verdict->findings->len; i++)
+        if (((const struct finding *)verdict->findings->pdata[i])->kind == FINDING_FAULT)
+            return true;
+    return false;
+}
+
+/* Forgives the faults from `first` on that the job had before. `fixed` is a field that the rules
+ * or the hooks wanted to rewrite, and could not. */
+static void compare(struct judging *judging, const struct job *previous, guint first,
+                    enum field fixed)
+{
+    GPtrArray *findings = judging->verdict->findings;
+    if (fixed == FIELD_COUNT && !has_faults(judging->verdict))
+        return;
+    g_autoptr(job_t) hooked = job_copy(previous);
+    g_autoptr(verdict_t) before = judge_previous(judging->setting, previous, hooked);
+    for (guint i = findings->len; i-- > first;) {
+        const struct finding *finding = findings->pdata[i];
+        if (finding->kind == FINDING_FAULT && was_there(finding, before))
+            g_ptr_array_remove_index(findings, i);
+    }
+    if (fixed != FIELD_COUNT && fixed != fixed_change(previous, hooked))
+        judging_fault(judging, fixed,
+                      "The site's policy would change this job's %s, which an update cannot do. "
+                      "Cancel the job and submit it again.",
+                      wordings[fixed].noun);
+}
+
+/* Slurm keeps a job's GPUs by type, so an update in another spelling would add to them. */
+static void check_spelling(struct judging *judging, const struct job *previous)
+{
+    const struct job *job = judging->job;
+    for (int scope = 0; !job_gpus_equal(previous, job) && scope < GPU_SCOPES; scope++) {
+        for (size_t i = 0; i < job->gpus[scope].length; i++) {
+            const char *type = job->gpus[scope].of[i].type;
+            const char *own = *type ? gpus_spelling(judging->setting, type) : NULL;
+            if (own && !g_str_equal(own, type))
+                judging_fault(judging, FIELD_GPU_TYPE,
+                              "An update needs the GPU type as the cluster spells it. Write %s in "
+                              "place of %s.",
+                              own, type);
+        }
+    }
+}
+
+static void judge_started(struct judging *judging, const struct job *previous)
+{
+    struct job *job = judging->job;
+    g_autoptr(job_t) scratch = job_copy(job);
+    judging->job = scratch; /* the hooks may refuse, but it is too late for their edits */
+    hooks_run(judging, previous);
+    GPtrArray *findings = judging->verdict->findings;
+    for (guint i = findings->len; i-- > 0;)
+        if (((const struct finding *)findings->pdata[i])->kind == FINDING_REWRITE)
+            g_ptr_array_remove_index(findings, i);
+    judging->job = job;
+    checks_run(judging);
+    compare(judging, previous, 0, FIELD_COUNT);
+}
+
+static void judge_queued(struct judging *judging, const struct job *previous)
+{
+    struct job *job = judging->job;
+    g_autoptr(job_t) asked = job_copy(job);
+    g_autoptr(job_t) earlier = job_copy(previous);
+    struct judging before = judging_begin(judging->setting, NULL, earlier);
+    judging->before = &before;
+    rules_rewrite(judging);
+    judging->before = NULL;
+    verdict_destroy(judging_end(&before));
+
+    guint first = judging->verdict->findings->len;
+    hooks_run(judging, previous);
+    enum field fixed = fixed_change(asked, job);
+    restore_fixed(judging, asked);
+    bound_again(judging, previous);
+    checks_run(judging);
+    compare(judging, previous, first, fixed);
+}
+
+struct verdict *judge_update(const struct setting *setting, const struct job *previous,
+                             struct job *job)
+{
+    struct judging judging = judging_begin(setting, NULL, job);
+    account_resolve(&judging);
+    g_autofree char *named = g_strdup(job->account);
+    check_spelling(&judging, previous);
+    if (job->started)
+        judge_started(&judging, previous);
+    else if (!verdict_refusal(judging.verdict))
+        judge_queued(&judging, previous);
+    if (g_strcmp0(job->account, previous->account) != 0)
+        account_check(&judging, named);
+    verdict_drop_repeats(judging.verdict);
+    return judging_end(&judging);
+}
+
+struct verdict *judge_operator_update(const struct setting *setting, const struct job *previous,
+                                      struct job *job)
+{
+    struct verdict *verdict = verdict_create();
+    if (!job->started && !same_shape(previous, job))
+        caps_bound(setting, job, verdict);
+    return verdict;
+}
