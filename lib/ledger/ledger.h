@@ -7,6 +7,19 @@
 
 #define LEDGER_FILE "sitepolicy.db" /* in StateSaveLocation */
 
+#define LEDGER_ERROR ledger_error_quark()
+GQuark ledger_error_quark(void);
+
+/* After any of these the handle stays usable, and the call can be repeated. If the file is
+ * replaced, the handle moves to the new one. It never makes a file for one that was removed. */
+enum ledger_error {
+    LEDGER_ERROR_MISSING,
+    LEDGER_ERROR_BUSY,
+    LEDGER_ERROR_DAMAGED,
+    LEDGER_ERROR_NEWER,
+    LEDGER_ERROR_DISK, /* full, read-only, forbidden or failing */
+};
+
 /* How far a run has got. A run is known by its job's id and its start. Entries may be repeated, or
  * lost: the ledger adds only the seconds that it does not have, as the ones that end at `until`. */
 struct ledger_entry {
@@ -43,7 +56,7 @@ struct ledger_run {
     const char *user, *account, *partition, *name;
     time_t start, end;
     int64_t seconds;
-    struct hours cost;
+    struct hours cost; /* in hours */
 };
 
 /* Makes the file if `create` and there is none, and migrates an older schema. Never changes one
@@ -51,16 +64,20 @@ struct ledger_run {
 struct ledger *ledger_open(const char *path, bool create, GError **error);
 void ledger_close(struct ledger *ledger);
 
+/* The same, but the handle waits `seconds` for another process's lock, and not just one. */
+struct ledger *ledger_open_waiting(const char *path, bool create, int seconds, GError **error);
+
 /* Writes all the entries (struct ledger_entry) in order, or none. `added` gets their new seconds.
  */
 bool ledger_write(struct ledger *ledger, const GPtrArray *entries, int64_t *added, GError **error);
 
 /* Ends, where it stands, each open run that this handle has written no entry for: Slurm has
- * forgotten it. */
+ * forgotten it. Should an entry for it come after all, the run goes on. */
 bool ledger_end_forgotten(struct ledger *ledger, GError **error);
 
 /* The totals (struct ledger_total) of the runs that match `selector`, within `period`. The answer
- * is remembered in the file if that can be written, so that asking again costs only what is new. */
+ * is remembered in the file if that can be written, so that asking again costs only what is new:
+ * ask now and then, and the next start has little to read. */
 GPtrArray *ledger_totals(struct ledger *ledger, const struct selector *selector,
                          struct period period, GError **error);
 
@@ -74,7 +91,8 @@ bool ledger_grant(struct ledger *ledger, const struct ledger_grant *grant, GErro
 /* The grants (struct ledger_grant) whose period_start lies in `span`, the oldest first. */
 GPtrArray *ledger_grants(struct ledger *ledger, struct period span, GError **error);
 
-/* Sets `changed` if another process has written since the last call. Cheap enough to poll. */
+/* Sets `changed` if another process has written or replaced the file since the last call, or
+ * since it was opened. Cheap enough to poll. */
 bool ledger_changed(struct ledger *ledger, bool *changed, GError **error);
 
 #endif

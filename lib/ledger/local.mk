@@ -1,0 +1,4 @@
+libcore_la_SOURCES += lib/ledger/ledger.h lib/ledger/database.c lib/ledger/database.h \
+	lib/ledger/schema.c lib/ledger/batch.h lib/ledger/write.c lib/ledger/cursor.h \
+	lib/ledger/scan.c lib/ledger/scan.h lib/ledger/totals.c lib/ledger/lists.c \
+	lib/ledger/past.c lib/ledger/past.h

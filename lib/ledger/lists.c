@@ -1,0 +1,80 @@
+/* The ledger's two plain lists: the runs that ended last, and the grants. */
+#include "lib/ledger/database.h"
+
+bool ledger_recent(struct ledger *ledger, int limit,
+                   void (*each)(const struct ledger_run *run, void *context), void *context,
+                   GError **error)
+{
+    db_begin(ledger, DB_READ);
+    sqlite3_stmt *rows =
+        db_query(ledger,
+                 "SELECT job_id, array_job_id, array_task_id, user, account, partition_name,"
+                 " (SELECT text FROM texts WHERE id = name), start, until, seconds,"
+                 " core_seconds / 3600, gpu_seconds / 3600"
+                 " FROM (SELECT * FROM runs WHERE state > 0"
+                 "  ORDER BY until DESC, job_id DESC, start DESC LIMIT ?)"
+                 " CROSS JOIN profiles ON profiles.id = profile ORDER BY until, job_id, start",
+                 "i", (int64_t)MAX(limit, 0));
+    while (db_next(ledger, rows)) {
+        struct ledger_run run = {
+            .job_id = (uint32_t)sqlite3_column_int64(rows, 0),
+            .array_job_id = (uint32_t)sqlite3_column_int64(rows, 1),
+            .array_task_id = (uint32_t)sqlite3_column_int64(rows, 2),
+            .user = db_text(rows, 3),
+            .account = db_text(rows, 4),
+            .partition = db_text(rows, 5),
+            .name = db_text(rows, 6),
+            .start = sqlite3_column_int64(rows, 7),
+            .end = sqlite3_column_int64(rows, 8),
+            .seconds = sqlite3_column_int64(rows, 9),
+            .cost = db_hours(rows, 10),
+        };
+        each(&run, context);
+    }
+    return db_end(ledger, error);
+}
+
+bool ledger_grant(struct ledger *ledger, const struct ledger_grant *grant, GError **error)
+{
+    db_begin(ledger, DB_WRITE);
+    db_run(ledger, "INSERT INTO grants VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", "ttidditt",
+           grant->account, grant->allocation, (int64_t)grant->period_start,
+           grant->hours.of[CORE_HOURS], grant->hours.of[GPU_HOURS], (int64_t)grant->made, grant->by,
+           grant->reason);
+    return db_end(ledger, error);
+}
+
+static void grant_destroy(void *data)
+{
+    struct ledger_grant *grant = data;
+    g_free(grant->account);
+    g_free(grant->allocation);
+    g_free(grant->by);
+    g_free(grant->reason);
+    g_free(grant);
+}
+
+GPtrArray *ledger_grants(struct ledger *ledger, struct period span, GError **error)
+{
+    g_autoptr(GPtrArray) grants = g_ptr_array_new_with_free_func(grant_destroy);
+    db_begin(ledger, DB_READ);
+    sqlite3_stmt *rows =
+        db_query(ledger,
+                 "SELECT account, allocation, period_start, core_hours, gpu_hours, made, made_by,"
+                 " reason FROM grants WHERE period_start >= ? AND period_start < ? ORDER BY id",
+                 "ii", (int64_t)span.start, (int64_t)span.end);
+    while (db_next(ledger, rows)) {
+        struct ledger_grant *grant = g_new(struct ledger_grant, 1);
+        *grant = (struct ledger_grant){
+            .account = g_strdup(db_text(rows, 0)),
+            .allocation = g_strdup(db_text(rows, 1)),
+            .period_start = sqlite3_column_int64(rows, 2),
+            .hours = db_hours(rows, 3),
+            .made = sqlite3_column_int64(rows, 5),
+            .by = g_strdup(db_text(rows, 6)),
+            .reason = g_strdup(db_text(rows, 7)),
+        };
+        g_ptr_array_add(grants, grant);
+    }
+    return db_end(ledger, error) ? g_steal_pointer(&grants) : NULL;
+}

@@ -1,0 +1,111 @@
+/* Adds past runs from Slurm's accounting, and counts no second twice. */
+#include "lib/ledger/past.h"
+
+#include <stdlib.h>
+
+#include "lib/ledger/batch.h"
+
+#define ZONE_STEP 900 /* seconds: all zones are whole quarter-hours apart */
+#define ZONES_APART_MAX (26 * 3600)
+
+struct run {
+    time_t start, until;
+    enum run_state state;
+    int64_t seconds;
+};
+
+static bool read_run(struct ledger *ledger, sqlite3_stmt *row, struct run *run)
+{
+    if (!db_next(ledger, row))
+        return false;
+    *run = (struct run){
+        .start = sqlite3_column_int64(row, 0),
+        .until = sqlite3_column_int64(row, 1),
+        .state = (enum run_state)sqlite3_column_int(row, 2),
+        .seconds = sqlite3_column_int64(row, 3),
+    };
+    sqlite3_reset(row);
+    return true;
+}
+
+/* The job's last run to start by `time`. A job that scrontab repeats has any number. */
+static bool last_run_by(struct ledger *ledger, uint32_t job_id, time_t time, struct run *run)
+{
+    return read_run(ledger,
+                    db_query(ledger,
+                             "SELECT start, until, state, seconds FROM runs"
+                             " WHERE job_id = ? AND start <= ? ORDER BY start DESC LIMIT 1",
+                             "ii", (int64_t)job_id, (int64_t)time),
+                    run);
+}
+
+/* Whether a record that begins at `start` is a part of a run that began no later than its end. */
+static bool is_part_of(const struct run *run, time_t start)
+{
+    return run->start >= start || run->state == RUN_OPEN || start < run->until ||
+           (start == run->until && run->state == RUN_UNFINISHED);
+}
+
+static void import_one(struct batch *batch, struct ledger_past *past)
+{
+    struct ledger *ledger = batch->ledger;
+    struct ledger_entry entry = past->entry;
+    struct run run;
+    past->added = 0;
+    if (past->other_start && last_run_by(ledger, entry.job_id, past->other_start, &run) &&
+        run.start == past->other_start) {
+        entry.until += past->other_start - entry.start;
+        entry.start = past->other_start;
+    }
+
+    entry.restart = last_run_by(ledger, entry.job_id, MAX(entry.start, entry.until - 1), &run);
+    past->known = entry.restart && is_part_of(&run, entry.start);
+    if (past->known) {
+        /* An open run is the controller's to meter. */
+        if (run.state != RUN_UNFINISHED || entry.until < run.until)
+            return;
+        if (run.start != entry.start)
+            entry.seconds = run.seconds + MIN(entry.until - run.until, entry.seconds);
+        entry.start = run.start;
+    }
+    past->added = batch_add(batch, &entry, entry.ended ? RUN_ENDED : RUN_UNFINISHED);
+}
+
+bool ledger_import(struct ledger *ledger, struct ledger_past *pasts, size_t count, bool trial,
+                   GError **error)
+{
+    struct batch batch = batch_begin(ledger);
+    for (size_t i = 0; i < count; i++)
+        import_one(&batch, &pasts[i]);
+    return trial ? db_discard(ledger, error) : batch_end(&batch, error);
+}
+
+bool ledger_compare(struct ledger *ledger, const struct ledger_past *pasts, size_t count,
+                    struct ledger_likeness *likeness, GError **error)
+{
+    db_begin(ledger, DB_READ);
+    for (size_t i = 0; i < count; i++) {
+        const struct ledger_entry *entry = &pasts[i].entry;
+        struct run run;
+        if (last_run_by(ledger, entry->job_id, entry->start, &run) && run.start == entry->start) {
+            likeness->same++;
+            continue;
+        }
+        sqlite3_stmt *rows = db_query(
+            ledger, "SELECT start, seconds, restart, state FROM runs WHERE job_id = ? LIMIT 2", "i",
+            (int64_t)entry->job_id);
+        if (!db_next(ledger, rows))
+            continue;
+        int64_t shift = entry->start - sqlite3_column_int64(rows, 0);
+        bool alike = sqlite3_column_int64(rows, 1) == entry->seconds &&
+                     !sqlite3_column_int(rows, 2) && sqlite3_column_int(rows, 3) == RUN_ENDED &&
+                     !pasts[i].other_start;
+        if (alike && !db_next(ledger, rows) && shift % ZONE_STEP == 0 &&
+            llabs(shift) <= ZONES_APART_MAX) {
+            likeness->shifted++;
+            likeness->job_id = entry->job_id;
+            likeness->shift = shift;
+        }
+    }
+    return db_end(ledger, error);
+}

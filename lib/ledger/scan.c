@@ -1,0 +1,228 @@
+/* Reads the spans in a period. Closed spans never change, so once the open ones and the last id
+ * have been read together, the rest can be read a block at a time, with no lock in between. */
+#include "lib/ledger/batch.h"
+#include "lib/ledger/cursor.h"
+
+#define BRIEF "SELECT job_id, start, since, until, counted, profile, core_price, gpu_price"
+#define DETAILED                                                                                   \
+    BRIEF                                                                                          \
+        ", array_job_id, array_task_id, flags, time_limit, memory, nodes, cpus, gpus,"             \
+        " (SELECT text FROM texts WHERE id = name), (SELECT text FROM texts WHERE id = work_dir)"
+#define IN_PERIOD " WHERE (until > ?1 AND since < ?2 OR counted AND start >= ?1 AND start < ?2)"
+#define OPEN " FROM open_spans" IN_PERIOD
+#define CLOSED " FROM spans" IN_PERIOD " AND id > ?3 AND id <= ?4"
+
+struct profile {
+    const char *user, *account, *partition, *qos, *reservation, *gpu_types;
+    GStrv groups;
+    void *note;
+};
+
+static void profile_destroy(void *data)
+{
+    struct profile *profile = data;
+    g_strfreev(profile->groups);
+    g_free(profile);
+}
+
+static const char *kept_text(struct cursor *cursor, sqlite3_stmt *row, int column)
+{
+    return g_string_chunk_insert_const(cursor->texts, db_text(row, column));
+}
+
+static const char *unless_empty(const char *text)
+{
+    return *text ? text : NULL;
+}
+
+static struct profile *profile_of(struct cursor *cursor, int64_t id)
+{
+    struct profile *profile = g_hash_table_lookup(cursor->profiles, GINT_TO_POINTER(id));
+    if (profile)
+        return profile;
+    sqlite3_stmt *row =
+        db_query(cursor->ledger,
+                 "SELECT user, account, partition_name, qos, reservation, gpu_types,"
+                 " (SELECT text FROM texts WHERE id = group_list) FROM profiles WHERE id = ?",
+                 "i", id);
+    if (!db_next(cursor->ledger, row)) {
+        db_fail_damaged(cursor->ledger, "a run's user and account are missing");
+        return NULL;
+    }
+    profile = g_new(struct profile, 1);
+    *profile = (struct profile){
+        .user = kept_text(cursor, row, 0),
+        .account = kept_text(cursor, row, 1),
+        .partition = unless_empty(kept_text(cursor, row, 2)),
+        .qos = unless_empty(kept_text(cursor, row, 3)),
+        .reservation = unless_empty(kept_text(cursor, row, 4)),
+        .gpu_types = kept_text(cursor, row, 5),
+        .groups = g_strsplit(db_text(row, 6), GROUP_SEPARATOR, -1),
+    };
+    g_hash_table_insert(cursor->profiles, GINT_TO_POINTER(id), profile);
+    return profile;
+}
+
+static void read_details(sqlite3_stmt *row, struct ledger_span *span, struct job_facts *facts)
+{
+    span->array_job_id = (uint32_t)sqlite3_column_int64(row, 8);
+    span->array_task_id = (uint32_t)sqlite3_column_int64(row, 9);
+    int flags = sqlite3_column_int(row, 10);
+    facts->mig = flags & SPAN_MIG;
+    facts->interactive = flags & SPAN_INTERACTIVE;
+    facts->exclusive = flags & SPAN_EXCLUSIVE;
+    facts->array = flags & SPAN_ARRAY;
+    facts->time = sqlite3_column_int64(row, 11);
+    facts->memory = sqlite3_column_int64(row, 12);
+    facts->nodes = sqlite3_column_int64(row, 13);
+    facts->cpus = sqlite3_column_int64(row, 14);
+    facts->gpus = sqlite3_column_int64(row, 15);
+    facts->name = (const char *)sqlite3_column_text(row, 16);
+    facts->work_dir = (const char *)sqlite3_column_text(row, 17);
+}
+
+static void read_spans(struct cursor *cursor, sqlite3_stmt *rows)
+{
+    const struct ledger_scan *scan = cursor->scan;
+    struct period period = scan->period;
+    struct job_facts facts = {0};
+    while (db_next(cursor->ledger, rows)) {
+        struct profile *profile = profile_of(cursor, sqlite3_column_int64(rows, 5));
+        if (!profile)
+            return;
+        facts.user = profile->user;
+        facts.groups = (const char *const *)profile->groups;
+        facts.account = profile->account;
+        facts.partition = profile->partition;
+        facts.qos = profile->qos;
+        facts.reservation = profile->reservation;
+        g_strlcpy(facts.gpu_types, profile->gpu_types, sizeof facts.gpu_types);
+
+        time_t start = sqlite3_column_int64(rows, 1);
+        time_t since = sqlite3_column_int64(rows, 2);
+        time_t until = sqlite3_column_int64(rows, 3);
+        struct ledger_span span = {
+            .job_id = (uint32_t)sqlite3_column_int64(rows, 0),
+            .start = start,
+            .since = CLAMP(since, period.start, period.end),
+            .until = CLAMP(until, period.start, period.end),
+            .counted = sqlite3_column_int(rows, 4) && start >= period.start && start < period.end,
+            .price = db_hours(rows, 6),
+            .facts = &facts,
+            .note = &profile->note,
+        };
+        if (scan->detailed)
+            read_details(rows, &span, &facts);
+        scan->each(&span, scan->context);
+        cursor->spans_read++;
+    }
+}
+
+void cursor_start(struct cursor *cursor, struct ledger *ledger, const struct ledger_scan *scan,
+                  int64_t after)
+{
+    *cursor = (struct cursor){
+        .ledger = ledger,
+        .scan = scan,
+        .profiles = g_hash_table_new_full(NULL, NULL, NULL, profile_destroy),
+        .texts = g_string_chunk_new(4096),
+        .blocks = g_array_new(FALSE, FALSE, sizeof(int64_t)),
+        .after = after,
+        .last = db_run(ledger, "SELECT max(id) FROM spans", ""),
+        .connection = ledger->connections,
+    };
+    int64_t start = scan->period.start;
+    int64_t end = scan->period.end;
+    sqlite3_stmt *blocks =
+        db_query(ledger, "SELECT id FROM blocks WHERE id >= ? AND latest >= ? AND earliest < ?",
+                 "iii", (after + 1) / SPANS_PER_BLOCK, start, end);
+    while (db_next(ledger, blocks)) {
+        int64_t id = sqlite3_column_int64(blocks, 0);
+        g_array_append_val(cursor->blocks, id);
+    }
+    read_spans(cursor,
+               db_query(ledger, scan->detailed ? DETAILED OPEN : BRIEF OPEN, "ii", start, end));
+    cursor->spans_read = 0;
+}
+
+void cursor_resume(struct cursor *cursor, enum db_mode mode)
+{
+    struct ledger *ledger = cursor->ledger;
+    db_begin(ledger, mode);
+    if (ledger->connections != cursor->connection ||
+        db_run(ledger, "SELECT max(id) FROM spans", "") < cursor->last)
+        db_fail(ledger, LEDGER_ERROR_BUSY,
+                "the ledger %s was replaced while it was being read. Try again.", ledger->path);
+}
+
+bool cursor_read_closed(struct cursor *cursor, GError **error)
+{
+    const struct ledger_scan *scan = cursor->scan;
+    for (guint i = 0; i < cursor->blocks->len; i++) {
+        int64_t before = g_array_index(cursor->blocks, int64_t, i) * SPANS_PER_BLOCK - 1;
+        cursor_resume(cursor, DB_READ);
+        read_spans(cursor, db_query(cursor->ledger, scan->detailed ? DETAILED CLOSED : BRIEF CLOSED,
+                                    "iiii", (int64_t)scan->period.start, (int64_t)scan->period.end,
+                                    MAX(before, cursor->after),
+                                    MIN(before + SPANS_PER_BLOCK, cursor->last)));
+        if (!db_end(cursor->ledger, error))
+            return false;
+        if (scan->progress)
+            scan->progress((i + 1.0) / cursor->blocks->len, scan->context);
+    }
+    return true;
+}
+
+static void clear_note(G_GNUC_UNUSED void *id, void *profile, G_GNUC_UNUSED void *context)
+{
+    ((struct profile *)profile)->note = NULL;
+}
+
+void cursor_clear_notes(struct cursor *cursor)
+{
+    g_hash_table_foreach(cursor->profiles, clear_note, NULL);
+}
+
+void cursor_clear(struct cursor *cursor)
+{
+    g_hash_table_unref(cursor->profiles);
+    g_string_chunk_free(cursor->texts);
+    g_array_unref(cursor->blocks);
+}
+
+bool ledger_scan(struct ledger *ledger, const struct ledger_scan *scan, GError **error)
+{
+    struct cursor cursor;
+    db_begin(ledger, DB_READ);
+    cursor_start(&cursor, ledger, scan, 0);
+    bool read = db_end(ledger, error) && cursor_read_closed(&cursor, error);
+    cursor_clear(&cursor);
+    return read;
+}
+
+static bool conditions_need_detail(const GPtrArray *conditions)
+{
+    for (guint i = 0; conditions && i < conditions->len; i++) {
+        const GArray *clauses = conditions->pdata[i];
+        for (guint j = 0; j < clauses->len; j++) {
+            switch (g_array_index(clauses, struct clause, j).field) {
+            case FIELD_USER:
+            case FIELD_GROUP:
+            case FIELD_ACCOUNT:
+            case FIELD_PARTITION:
+            case FIELD_QOS:
+            case FIELD_RESERVATION:
+            case FIELD_GPU_TYPE:
+                break;
+            default:
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+bool selector_needs_detail(const struct selector *selector)
+{
+    return conditions_need_detail(selector->when) || conditions_need_detail(selector->unless);
+}

@@ -1,0 +1,37 @@
+/* Reads what was used in any stretch of time, for totals and reports. */
+#ifndef LIB_LEDGER_SCAN_H
+#define LIB_LEDGER_SCAN_H
+
+#include "lib/ledger/ledger.h"
+
+/* The part of a run, at one size and price, that lies in the period asked for. */
+struct ledger_span {
+    uint32_t job_id, array_job_id, array_task_id;
+    time_t start; /* of the run */
+    time_t since, until;
+    bool counted; /* it stands for a job that first started in the period */
+    struct hours price;
+    /* Unless the scan is `detailed`, the name, work_dir, flags, figures and array ids are unset.
+     * The name and work_dir last for the call, and the other strings for the scan. */
+    const struct job_facts *facts;
+    /* NULL at first, and then the caller's own: shared by the spans of one user, account and
+     * partition, so that what they add up in is looked up only once. */
+    void **note;
+};
+
+struct ledger_scan {
+    struct period period;
+    bool detailed;
+    void (*each)(const struct ledger_span *span, void *context);
+    void (*progress)(double fraction, void *context); /* may be NULL */
+    void *context;
+};
+
+/* Sees the ledger as it stood at one moment, yet holds a lock only for a few thousand rows at a
+ * time. `each` runs under that lock, so it must not wait for anything. */
+bool ledger_scan(struct ledger *ledger, const struct ledger_scan *scan, GError **error);
+
+/* Whether a scan must be `detailed` for the selector to be judged. */
+bool selector_needs_detail(const struct selector *selector);
+
+#endif
