@@ -81,8 +81,8 @@ bool ledger_end_forgotten(struct ledger *ledger, GError **error);
 GPtrArray *ledger_totals(struct ledger *ledger, const struct selector *selector,
                          struct period period, GError **error);
 
-/* Calls `each` for the last `limit` runs to end, the oldest first. */
-bool ledger_recent(struct ledger *ledger, int limit,
+/* Calls `each` for the user's last `limit` runs to end, the oldest first. */
+bool ledger_recent(struct ledger *ledger, const char *user, int limit,
                    void (*each)(const struct ledger_run *run, void *context), void *context,
                    GError **error);
 

@@ -1,20 +1,20 @@
-/* The ledger's two plain lists: the runs that ended last, and the grants. */
+/* The ledger's two plain lists: a user's last runs, and the grants. */
 #include "lib/ledger/database.h"
 
-bool ledger_recent(struct ledger *ledger, int limit,
+bool ledger_recent(struct ledger *ledger, const char *user, int limit,
                    void (*each)(const struct ledger_run *run, void *context), void *context,
                    GError **error)
 {
     db_begin(ledger, DB_READ);
-    sqlite3_stmt *rows =
-        db_query(ledger,
-                 "SELECT job_id, array_job_id, array_task_id, user, account, partition_name,"
-                 " (SELECT text FROM texts WHERE id = name), start, until, seconds,"
-                 " core_seconds / 3600, gpu_seconds / 3600"
-                 " FROM (SELECT * FROM runs WHERE state > 0"
-                 "  ORDER BY until DESC, job_id DESC, start DESC LIMIT ?)"
-                 " CROSS JOIN profiles ON profiles.id = profile ORDER BY until, job_id, start",
-                 "i", (int64_t)MAX(limit, 0));
+    sqlite3_stmt *rows = db_query(
+        ledger,
+        "SELECT job_id, array_job_id, array_task_id, profiles.user, account, partition_name,"
+        " (SELECT text FROM texts WHERE id = name), start, until, seconds,"
+        " core_seconds / 3600, gpu_seconds / 3600"
+        " FROM (SELECT * FROM runs WHERE state > 0 AND user = (SELECT id FROM texts WHERE text = ?)"
+        "  ORDER BY until DESC, job_id DESC, start DESC LIMIT ?)"
+        " CROSS JOIN profiles ON profiles.id = profile ORDER BY until, job_id, start",
+        "ti", user, (int64_t)MAX(limit, 0));
     while (db_next(ledger, rows)) {
         struct ledger_run run = {
             .job_id = (uint32_t)sqlite3_column_int64(rows, 0),

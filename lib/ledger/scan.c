@@ -6,8 +6,8 @@
 #define BRIEF "SELECT job_id, start, since, until, counted, profile, core_price, gpu_price"
 #define DETAILED                                                                                   \
     BRIEF                                                                                          \
-        ", array_job_id, array_task_id, flags, time_limit, memory, nodes, cpus, gpus,"             \
-        " (SELECT text FROM texts WHERE id = name), (SELECT text FROM texts WHERE id = work_dir)"
+    ", array_job_id, array_task_id, flags, time_limit, memory, nodes, cpus, gpus,"                 \
+    " (SELECT text FROM texts WHERE id = name), (SELECT text FROM texts WHERE id = work_dir)"
 #define IN_PERIOD " WHERE (until > ?1 AND since < ?2 OR counted AND start >= ?1 AND start < ?2)"
 #define OPEN " FROM open_spans" IN_PERIOD
 #define CLOSED " FROM spans" IN_PERIOD " AND id > ?3 AND id <= ?4"

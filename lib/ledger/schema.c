@@ -29,9 +29,9 @@ static const char *const migrations[] = {
     " state INTEGER NOT NULL, until INTEGER NOT NULL, seconds INTEGER NOT NULL,"
     " core_seconds REAL NOT NULL, gpu_seconds REAL NOT NULL, restart INTEGER NOT NULL,"
     " array_job_id INTEGER NOT NULL, array_task_id INTEGER NOT NULL,"
-    " profile INTEGER NOT NULL, name INTEGER NOT NULL,"
+    " profile INTEGER NOT NULL, name INTEGER NOT NULL, user INTEGER NOT NULL,"
     " PRIMARY KEY (job_id, start)) WITHOUT ROWID;"
-    "CREATE INDEX runs_by_end ON runs (until) WHERE state > 0;"
+    "CREATE INDEX runs_by_user ON runs (user, until) WHERE state > 0;"
 
     "CREATE TABLE spans (id INTEGER PRIMARY KEY, " SPAN_COLUMNS_1 ");"
     "CREATE TABLE open_spans (" SPAN_COLUMNS_1 ", PRIMARY KEY (job_id, start)) WITHOUT ROWID;"

@@ -159,10 +159,11 @@ int64_t batch_add(struct batch *batch, const struct ledger_entry *entry, enum ru
                "iiiiiddii", job_id, start, (int64_t)state, (int64_t)entry->until, added,
                core_seconds, gpu_seconds, span.profile, span.name);
     else
-        db_run(ledger, "INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-               "iiiiiddiiiii", job_id, start, (int64_t)state, (int64_t)entry->until, added,
+        db_run(ledger, "INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+               "iiiiiddiiiiii", job_id, start, (int64_t)state, (int64_t)entry->until, added,
                core_seconds, gpu_seconds, (int64_t)entry->restart, (int64_t)entry->array_job_id,
-               (int64_t)entry->array_task_id, span.profile, span.name);
+               (int64_t)entry->array_task_id, span.profile, span.name,
+               text_id(ledger, entry->facts.user));
     return added;
 }
 
