@@ -1,0 +1,30 @@
+/* A line of the decision log: what a job asked for, and what the policy made of it. */
+#ifndef LIB_POLICY_DECISION_H
+#define LIB_POLICY_DECISION_H
+
+#include <jansson.h>
+
+#include "lib/rules/verdict.h"
+
+/* `asked` is the job before it was judged, and `job` after. One with an id is an update. NULL when
+ * there is no refusal, rewrite or audit hit to record. Dump it with JSON_COMPACT, on one line. */
+json_t *decision_to_json(const struct job *asked, const struct job *job,
+                         const struct verdict *verdict, time_t now);
+
+/* What a line says was asked. */
+struct decision {
+    time_t time;
+    struct job *asked;
+    const char *default_account, *default_qos; /* what the job got by naming none, or NULL */
+    const char **groups;
+};
+
+/* Borrows strings from `line`. Returns the key that is missing or wrong, or NULL; the caller clears
+ * the decision in either case. */
+const char *decision_from_json(const json_t *line, struct decision *decision);
+void decision_clear(struct decision *decision);
+
+/* All that the job states, as the log has it. */
+json_t *job_to_json(const struct job *job);
+
+#endif
