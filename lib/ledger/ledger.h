@@ -67,8 +67,8 @@ void ledger_close(struct ledger *ledger);
 /* The same, but the handle waits `seconds` for another process's lock, and not just one. */
 struct ledger *ledger_open_waiting(const char *path, bool create, int seconds, GError **error);
 
-/* Writes all the entries (struct ledger_entry) in order, or none. `added` gets their new seconds.
- */
+/* Writes all the entries (struct ledger_entry) in order, or none. `added`, if not NULL, gets the
+ * sum of their new seconds. */
 bool ledger_write(struct ledger *ledger, const GPtrArray *entries, int64_t *added, GError **error);
 
 /* Ends, where it stands, each open run that this handle has written no entry for: Slurm has
@@ -90,6 +90,9 @@ bool ledger_grant(struct ledger *ledger, const struct ledger_grant *grant, GErro
 
 /* The grants (struct ledger_grant) whose period_start lies in `span`, the oldest first. */
 GPtrArray *ledger_grants(struct ledger *ledger, struct period span, GError **error);
+
+/* Sets `known` if any run has been charged to the account. */
+bool ledger_knows_account(struct ledger *ledger, const char *account, bool *known, GError **error);
 
 /* Sets `changed` if another process has written or replaced the file since the last call, or
  * since it was opened. Cheap enough to poll. */

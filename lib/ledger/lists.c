@@ -1,4 +1,4 @@
-/* The ledger's two plain lists: a user's last runs, and the grants. */
+/* The ledger's plain lists: a user's last runs, the accounts and the grants. */
 #include "lib/ledger/database.h"
 
 bool ledger_recent(struct ledger *ledger, const char *user, int limit,
@@ -31,6 +31,13 @@ bool ledger_recent(struct ledger *ledger, const char *user, int limit,
         };
         each(&run, context);
     }
+    return db_end(ledger, error);
+}
+
+bool ledger_knows_account(struct ledger *ledger, const char *account, bool *known, GError **error)
+{
+    db_begin(ledger, DB_READ);
+    *known = db_run(ledger, "SELECT 1 FROM profiles WHERE account = ? LIMIT 1", "t", account);
     return db_end(ledger, error);
 }
 

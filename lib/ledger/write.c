@@ -195,13 +195,14 @@ static gint64 run_key(int64_t job_id, int64_t start)
 bool ledger_write(struct ledger *ledger, const GPtrArray *entries, int64_t *added, GError **error)
 {
     struct batch batch = batch_begin(ledger);
+    int64_t seconds = 0;
     for (guint i = 0; i < entries->len; i++) {
         const struct ledger_entry *entry = entries->pdata[i];
-        int64_t seconds = batch_add(&batch, entry, entry->ended ? RUN_ENDED : RUN_OPEN);
-        if (added)
-            added[i] = seconds;
+        seconds += batch_add(&batch, entry, entry->ended ? RUN_ENDED : RUN_OPEN);
     }
     bool written = batch_end(&batch, error);
+    if (added)
+        *added = written ? seconds : 0;
 
     for (guint i = 0; i < entries->len; i++) {
         const struct ledger_entry *entry = entries->pdata[i];
@@ -213,8 +214,6 @@ bool ledger_write(struct ledger *ledger, const GPtrArray *entries, int64_t *adde
             *copy = key;
             g_hash_table_add(ledger->live, copy);
         }
-        if (added && !written)
-            added[i] = 0;
     }
     return written;
 }
