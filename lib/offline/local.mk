@@ -1,2 +1,7 @@
 libtools_la_SOURCES += lib/offline/sacct.c lib/offline/sacct.h lib/offline/sacct_values.c \
 	lib/offline/sacct_values.h
+
+libtools_la_SOURCES += lib/offline/conf_file.c lib/offline/conf_file.h \
+	lib/offline/plugin_version.c lib/offline/plugin_version.h lib/offline/review.h \
+	lib/offline/review_logic.c lib/offline/review_names.c lib/offline/review_slurm.c \
+	lib/offline/slurm_conf.c lib/offline/slurm_conf.h

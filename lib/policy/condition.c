@@ -117,6 +117,14 @@ bool selector_matches(const struct selector *selector, const struct job_facts *f
            !(selector->unless && any_matches(selector->unless, facts, true));
 }
 
+const struct clause *condition_clause(const GArray *condition, enum field field)
+{
+    for (guint i = 0; condition && i < condition->len; i++)
+        if (g_array_index(condition, struct clause, i).field == field)
+            return &g_array_index(condition, struct clause, i);
+    return NULL;
+}
+
 void selector_clear(struct selector *selector)
 {
     g_clear_pointer(&selector->when, g_ptr_array_unref);

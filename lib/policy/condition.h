@@ -28,6 +28,9 @@ bool globs_match_group(GStrv globs, const char *const *groups);
 /* Whether it has no wildcard, and so matches only itself. */
 bool glob_is_literal(const char *glob);
 
+/* The clause on `field` in a condition, which may be NULL; or NULL. */
+const struct clause *condition_clause(const GArray *condition, enum field field);
+
 /* Frees what the selector holds. */
 void selector_clear(struct selector *selector);
 

@@ -13,16 +13,14 @@ G_GNUC_PRINTF(2, 3) static void report(struct document *document, const char *fo
 {
     if (++document->mistakes > MISTAKES_SHOWN) {
         if (document->mistakes == MISTAKES_SHOWN + 1)
-            g_ptr_array_add(document->errors,
-                            g_strdup_printf("%s: there are more mistakes.", document->file));
+            add_line(document->errors, "%s: there are more mistakes.", document->file);
         return;
     }
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_autofree char *line = g_strconcat(document->file, text, NULL);
-    g_ptr_array_add(document->errors, printable(line));
+    add_line(document->errors, "%s%s", document->file, text);
 }
 
 static const char *syntax_advice(const json_error_t *error)

@@ -137,6 +137,12 @@ const struct gpu_type *policy_gpu_type(const struct policy *policy, const char *
     return NULL;
 }
 
+bool policy_is_alias(const struct policy *policy, const char *name)
+{
+    const struct gpu_type *type = policy_gpu_type(policy, name);
+    return type && g_ascii_strcasecmp(type->name, name) != 0;
+}
+
 /* NVIDIA's profiles: 3g.71gb, and with a suffix for media engines, 1g.10gb+me. */
 static bool is_mig_profile(const char *name)
 {

@@ -152,6 +152,9 @@ void policy_unref(struct policy *policy);
 /* The entry for a GPU type, by name or alias in any letter case; or NULL. */
 const struct gpu_type *policy_gpu_type(const struct policy *policy, const char *name);
 
+/* Whether `name` is only an alias. In a list of globs, the parser puts each after its type. */
+bool policy_is_alias(const struct policy *policy, const char *name);
+
 /* Whether the type is a MIG slice: by its `slice_of`, or else by a name that ends as 3g.71gb. */
 bool policy_is_slice(const struct policy *policy, const char *type);
 

@@ -20,8 +20,7 @@ G_GNUC_PRINTF(3, 4) static bool fail(GPtrArray *errors, const char *path, const 
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    g_autofree char *line = g_strdup_printf("%s: %s.", path, text);
-    g_ptr_array_add(errors, printable(line));
+    add_line(errors, "%s: %s.", path, text);
     return false;
 }
 

@@ -52,6 +52,15 @@ char *printable(const char *text)
     return g_string_free(line, FALSE);
 }
 
+void add_line(GPtrArray *lines, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *line = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_ptr_array_add(lines, printable(line));
+}
+
 json_t *json_text(const char *text)
 {
     if (!text)

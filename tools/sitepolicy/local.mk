@@ -2,6 +2,7 @@ bin_PROGRAMS += sitepolicy
 sitepolicy_SOURCES += tools/sitepolicy/main.c tools/sitepolicy/subcommands.h
 
 ## About a policy.
+sitepolicy_SOURCES += tools/sitepolicy/check.c tools/sitepolicy/inputs.c tools/sitepolicy/inputs.h
 
 ## About the running cluster.
 

@@ -12,6 +12,7 @@ static const struct subcommand {
     const char *summary;
 } subcommands[] = {
     /* About a policy: these need no cluster. */
+    {"check", check_main, "Check a policy and its Lua rules, and compare them with slurm.conf"},
 
     /* About the running cluster: these work on any login node. */
 

@@ -3,6 +3,7 @@
 #define TOOLS_SITEPOLICY_SUBCOMMANDS_H
 
 /* About a policy. */
+int check_main(int argc, char **argv);
 
 /* About the running cluster. */
 

@@ -1,0 +1,78 @@
+/* sitepolicy check: validates a policy and its Lua, and reviews them against slurm.conf. */
+#include <stdio.h>
+
+#include "lib/offline/review.h"
+#include "lib/util/text.h"
+#include "tools/common/command.h"
+#include "tools/sitepolicy/inputs.h"
+#include "tools/sitepolicy/subcommands.h"
+
+static const struct command command = {
+    .name = "sitepolicy check",
+    .arguments = "[FILE]",
+    .most = 1,
+    .summary =
+        "Checks a policy, by default the cluster's, and the Lua rules beside it. Where there\n"
+        "is a slurm.conf, beside the policy or on this machine, also checks against that.",
+    .example = "sitepolicy check new/sitepolicy.json",
+    .failure = "there is an error, or with --strict a warning",
+};
+
+static json_t *lines_to_json(const GPtrArray *lines)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < lines->len; i++)
+        json_array_append_new(list, json_text(lines->pdata[i]));
+    return list;
+}
+
+static void print_lines(const char *kind, const GPtrArray *lines)
+{
+    for (guint i = 0; i < lines->len; i++)
+        fprintf(stderr, "%s: %s\n", kind, (const char *)lines->pdata[i]);
+}
+
+int check_main(int argc, char **argv)
+{
+    g_autofree char *conf_option = NULL;
+    gboolean strict = FALSE;
+    gboolean json = FALSE;
+    const GOptionEntry options[] = {
+        SLURM_CONF_OPTION(&conf_option),
+        {"strict", 0, 0, G_OPTION_ARG_NONE, &strict, "Fail on a warning too", NULL},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print the result as JSON", NULL},
+        {0},
+    };
+    char **arguments = command_parse(&command, options, argc, argv);
+    g_autofree char *path = choose_policy(arguments[0], conf_option);
+    g_autofree char *conf_path = choose_slurm_conf(conf_option, path);
+
+    g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) warnings = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(site_t) site = load_site(path, errors);
+    g_autoptr(conf_t) conf = conf_path ? slurm_conf_load(conf_path, errors) : NULL;
+    struct review review = {path, site, conf, errors, warnings};
+    if (site) {
+        review_logic(&review);
+        review_names(&review);
+    }
+    if (site && conf)
+        review_slurm(&review);
+
+    bool passed = !errors->len && !(strict && warnings->len);
+    if (json) {
+        g_autoptr(json_t) result =
+            json_pack("{s:o, s:o, s:b, s:b, s:o, s:o}", "policy", json_text(path), "slurm_conf",
+                      json_text(conf_path), "loads", site != NULL, "ok", passed, "errors",
+                      lines_to_json(errors), "warnings", lines_to_json(warnings));
+        print_json(result);
+        return passed ? EXIT_SUCCESS : EXIT_FAILURE;
+    }
+    print_lines("error", errors);
+    print_lines("warning", warnings);
+    if (passed && conf)
+        printf("%s: OK, checked against %s\n", path, conf_path);
+    else if (passed)
+        printf("%s: OK, with no slurm.conf to check it against\n", path);
+    return passed ? EXIT_SUCCESS : EXIT_FAILURE;
+}

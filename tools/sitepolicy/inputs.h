@@ -1,0 +1,29 @@
+/* Finds and loads what the offline commands work on: a policy, and a slurm.conf if there is one. */
+#ifndef TOOLS_SITEPOLICY_INPUTS_H
+#define TOOLS_SITEPOLICY_INPUTS_H
+
+#include "lib/offline/slurm_conf.h"
+#include "lib/policy/site.h"
+
+#define SLURM_CONF_OPTION(variable)                                                                \
+    {                                                                                              \
+        "slurm-conf", 0, 0, G_OPTION_ARG_FILENAME, (variable),                                     \
+            "Take the cluster from FILE, or from nowhere if that is 'none'", "FILE"                \
+    }
+
+/* `named`, or sitepolicy.json in it if it is a folder. If it is NULL, the policy beside the
+ * slurm.conf that `conf_option` names, or else beside this machine's. */
+char *choose_policy(const char *named, const char *conf_option);
+
+/* What `option` names; else a slurm.conf beside `neighbour`; else this machine's. May be NULL. */
+char *choose_slurm_conf(const char *option, const char *neighbour);
+
+/* On failure returns NULL, and adds lines (char *) to `errors`. */
+struct site *load_site(const char *path, GPtrArray *errors);
+
+typedef struct site site_t;
+typedef struct slurm_conf conf_t;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(site_t, site_destroy)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(conf_t, slurm_conf_free)
+
+#endif
