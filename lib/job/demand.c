@@ -89,12 +89,12 @@ static void read_memory(struct demand *demand)
     const struct job *job = demand->job;
     const struct partition *partition = demand->partition;
     demand->memory_per_node = demand->memory_per_cpu = demand->memory_per_gpu = 0;
-    if (job->memory_per_gpu > 0 && demand->gpu_types)
-        demand->memory_per_gpu = job->memory_per_gpu;
-    else if (job->memory_per_node != UNSET)
+    if (job->memory_per_node != UNSET)
         demand->memory_per_node = job->memory_per_node;
     else if (job->memory_per_cpu != UNSET)
         demand->memory_per_cpu = job->memory_per_cpu;
+    else if (job->memory_per_gpu > 0 && demand->gpu_types)
+        demand->memory_per_gpu = job->memory_per_gpu;
     else if (partition->default_memory_per_gpu > 0 && demand->gpu_types)
         demand->memory_per_gpu = partition->default_memory_per_gpu;
     else if (partition->default_memory_per_cpu > 0)

@@ -75,6 +75,15 @@ bool job_equal(const struct job *a, const struct job *b)
            a->overcommit == b->overcommit;
 }
 
+int64_t job_task_cpus(const struct job *job)
+{
+    int64_t nodes = MAX(job->min_nodes, job->nodelist ? g_strv_length(job->nodelist) : 1);
+    if (job->overcommit)
+        return MAX(nodes, 1);
+    int64_t tasks = job->tasks > 0 ? job->tasks : nodes * MAX(job->tasks_per_node, 1);
+    return MIN(MAX(tasks, nodes), UINT32_MAX) * MAX(job->cpus_per_task, 1);
+}
+
 bool job_asks_gpus(const struct job *job)
 {
     for (int scope = 0; scope < GPU_SCOPES; scope++)

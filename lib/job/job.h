@@ -68,6 +68,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(job_t, job_destroy)
 bool job_equal(const struct job *a, const struct job *b);
 bool job_gpus_equal(const struct job *a, const struct job *b);
 
+/* The CPUs that its tasks take, counted as Slurm's clients count them. */
+int64_t job_task_cpus(const struct job *job);
+
 /* Whether it asks for a GPU, in any form. A whole node's GPUs are not asked for. */
 bool job_asks_gpus(const struct job *job);
 

@@ -85,17 +85,13 @@ static bool is_shown(const struct finding *finding, const struct job *job, bool 
            (finding->kind == FINDING_REWRITE && job->interactive && !refused);
 }
 
-static void append_line(GString *message, const struct finding *finding)
+char *finding_line(const struct finding *finding)
 {
-    if (finding->audit && finding->kind != FINDING_MATCH)
-        g_string_append(message, "Not enforced yet: ");
-    g_autofree char *text = printable(finding->text);
-    g_string_append(message, finding->kind == FINDING_MATCH ? "This rule applies." : text);
-    if (finding->rule) {
-        g_autofree char *rule = printable(finding->rule);
-        g_string_append_printf(message, " [%s]", rule);
-    }
-    g_string_append_c(message, '\n');
+    bool match = finding->kind == FINDING_MATCH;
+    g_autofree char *line = g_strconcat(finding->audit && !match ? "Not enforced yet: " : "",
+                                        match ? "This rule applies." : finding->text,
+                                        finding->rule ? " [" : NULL, finding->rule, "]", NULL);
+    return printable(line);
 }
 
 char *verdict_message(const struct verdict *verdict, const struct policy *policy,
@@ -109,7 +105,8 @@ char *verdict_message(const struct verdict *verdict, const struct policy *policy
             continue;
         if (!message)
             message = g_string_new(NULL);
-        append_line(message, finding);
+        g_autofree char *line = finding_line(finding);
+        g_string_append_printf(message, "%s\n", line);
     }
     if (!message)
         return NULL;

@@ -48,6 +48,9 @@ void verdict_drop_repeats(struct verdict *verdict);
 /* The first fault that is not an audit's; NULL if the job is accepted. */
 const struct finding *verdict_refusal(const struct verdict *verdict);
 
+/* The finding as one printable line, with its rule's name in brackets. */
+char *finding_line(const struct finding *finding);
+
 /* What the user is told, a line for each finding; NULL if nothing. */
 char *verdict_message(const struct verdict *verdict, const struct policy *policy,
                       const struct job *job);

@@ -1,0 +1,1 @@
+pkglib_LTLIBRARIES += libsitepolicy-controller.la

@@ -7,6 +7,7 @@
 
 #define NOTE_REWRITES "REWRITES" /* a line for each; "" on a job that was judged and left alone */
 #define NOTE_HOME "HOME"         /* its partitions before it was demoted */
+#define NOTE_ACCOUNT "ACCOUNT"   /* see account_needs_note */
 #define NOTE_POINTS "POINTS"     /* what the on_priority hooks gave, and for which job */
 
 /* Drops any note that came with the submission: a client can send what it likes. */

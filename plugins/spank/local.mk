@@ -1,0 +1,3 @@
+slurmplugin_LTLIBRARIES += spank_sitepolicy.la
+spank_sitepolicy_la_SOURCES += plugins/spank/spank.c
+EXTRA_DIST += plugins/spank/exports.sym

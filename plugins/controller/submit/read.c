@@ -1,0 +1,171 @@
+/* From Slurm's request to the plain job. All of a request is the client's word, and unchecked. */
+#include <string.h>
+
+#include "lib/job/array.h"
+#include "lib/job/gres.h"
+#include "plugins/controller/record.h"
+#include "plugins/controller/submit/request.h"
+
+#define OPTION_PREFIX "_SLURM_SPANK_OPTION_sitepolicy_"
+
+/* In an update, "" clears a text. */
+static void take_text(char **field, const char *text)
+{
+    if (!text)
+        return;
+    g_free(*field);
+    *field = *text ? g_strdup(text) : NULL;
+}
+
+static void take_figure(int64_t *field, int64_t figure)
+{
+    if (figure != UNSET)
+        *field = figure;
+}
+
+static void take_texts(const job_desc_msg_t *request, struct job *job)
+{
+    take_text(&job->account, request->account);
+    if (request->account)
+        job->account_implied = false;
+    take_text(&job->partition, request->partition);
+    take_text(&job->qos, request->qos);
+    take_text(&job->reservation, request->reservation);
+    take_text(&job->name, request->name);
+    take_text(&job->work_dir, request->work_dir);
+    take_text(&job->comment, request->comment);
+    take_text(&job->constraint, request->features);
+    take_text(&job->licenses, request->licenses);
+    if (!job->partition && job->reservation) {
+        const slurmctld_resv_t *reservation = find_resv_name(job->reservation);
+        if (reservation && reservation->part_ptr)
+            job->partition = g_strdup(reservation->part_ptr->name);
+    }
+}
+
+static void take_nodes(const job_desc_msg_t *request, struct job *job)
+{
+    take_figure(&job->min_nodes, figure_from_32(request->min_nodes));
+    if (request->max_nodes != NO_VAL)
+        job->max_nodes = figure_from_32(request->max_nodes);
+    if ((request->bitflags & SPREAD_JOB) && job->max_nodes == UNSET)
+        job->max_nodes = job->tasks;
+    if (!request->req_nodes)
+        return;
+    /* Slurm itself refuses a name that it does not know. */
+    bitstr_t *nodes = NULL;
+    if (*request->req_nodes && NAMES_TO_BITMAP(request->req_nodes, &nodes) == SLURM_SUCCESS &&
+        figure_from_16(request->contiguous) != UNSET)
+        bit_fill_gaps(nodes);
+    job_take_nodes(job, nodes);
+    FREE_NULL_BITMAP(nodes);
+}
+
+static void take_shape(const job_desc_msg_t *request, struct job *job)
+{
+    take_figure(&job->tasks, figure_from_32(request->num_tasks));
+    take_figure(&job->tasks_per_node, figure_from_16(request->ntasks_per_node));
+    take_figure(&job->tasks_per_socket, figure_from_16(request->ntasks_per_socket));
+    take_figure(&job->tasks_per_core, figure_from_16(request->ntasks_per_core));
+    take_figure(&job->tasks_per_gpu, figure_from_16(request->ntasks_per_tres));
+    take_figure(&job->cpus_per_task, figure_from_16(request->cpus_per_task));
+    take_figure(&job->sockets_per_node, figure_from_16(request->sockets_per_node));
+    take_figure(&job->threads_per_core, figure_from_16(request->threads_per_core));
+    if (figure_from_16(request->pn_min_cpus) != UNSET)
+        job->min_cpus_per_node = request->pn_min_cpus > 1 ? request->pn_min_cpus : UNSET;
+    if (request->overcommit != NO_VAL8)
+        job->overcommit = request->overcommit;
+    if (request->shared != NO_VAL16)
+        job->exclusive = request->shared == JOB_SHARED_NONE;
+    if (figure_from_16(request->reboot) != UNSET ||
+        (request->core_spec != NO_VAL16 && USERS_MAY_SPECIALIZE))
+        job->exclusive = true;
+    take_nodes(request, job);
+    if (request->min_cpus != NO_VAL)
+        job_take_min_cpus(job, request->min_cpus);
+    if (request->pn_min_memory != NO_VAL64)
+        job_take_memory(job, request->pn_min_memory);
+
+    take_figure(&job->time, minutes_from_slurm(request->time_limit));
+    take_figure(&job->time_min, figure_from_32(request->time_min));
+    if (request->begin_time)
+        job->begin = request->begin_time;
+    if (request->nice != NO_VAL)
+        job->nice = (int64_t)request->nice - NICE_OFFSET;
+    if (request->requeue != NO_VAL16)
+        job->requeue = request->requeue != 0;
+}
+
+/* As in Slurm, an update's GPUs join those of other types that the job has, and "" clears them. */
+static const char *take_gpus(const job_desc_msg_t *request, struct job *job)
+{
+    const char *texts[GPU_SCOPES] = {
+        [GPUS_PER_JOB] = request->tres_per_job,
+        [GPUS_PER_NODE] = request->tres_per_node,
+        [GPUS_PER_SOCKET] = request->tres_per_socket,
+        [GPUS_PER_TASK] = request->tres_per_task,
+    };
+    for (int scope = 0; scope < GPU_SCOPES; scope++) {
+        if (texts[scope] && !*texts[scope])
+            job->gpus[scope].length = 0;
+        const char *wrong = gres_read(texts[scope], &job->gpus[scope]);
+        if (wrong)
+            return wrong;
+    }
+    if (request->cpus_per_tres && !*request->cpus_per_tres)
+        job->cpus_per_gpu = UNSET;
+    if (request->mem_per_tres && !*request->mem_per_tres)
+        job->memory_per_gpu = UNSET;
+    const char *wrong = gres_read_figure(request->cpus_per_tres, &job->cpus_per_gpu);
+    return wrong ? wrong : gres_read_figure(request->mem_per_tres, &job->memory_per_gpu);
+}
+
+static struct verdict *unreadable(const struct policy *policy, enum field subject, const char *what,
+                                  const char *why)
+{
+    struct verdict *verdict = verdict_create();
+    verdict_add(verdict, FINDING_FAULT, NULL, policy && policy->audit,
+                "This job's %s cannot be read: %s.", what, why)
+        ->subject = subject;
+    return verdict;
+}
+
+struct verdict *request_read(const job_desc_msg_t *request, struct job *job,
+                             const struct policy *policy)
+{
+    take_texts(request, job);
+    take_shape(request, job);
+    const char *wrong = take_gpus(request, job);
+    if (wrong)
+        return unreadable(policy, FIELD_GPUS, "GPU request", wrong);
+    /* In an update, the text is the number of tasks that may run at once. */
+    if (!job->id && request->array_inx && *request->array_inx &&
+        !array_count_tasks(request->array_inx, &job->array_tasks))
+        return unreadable(policy, FIELD_ARRAY, "--array",
+                          "it has a form such as 0-15, 1,3,7 or 0-100:5%4");
+    return NULL;
+}
+
+/* The value in `entry`, if it is that of the option `name`, which ends in "=". */
+static const char *value_of(const char *entry, const char *name)
+{
+    return g_str_has_prefix(entry, name) ? entry + strlen(name) : NULL;
+}
+
+void request_read_options(const job_desc_msg_t *request, struct submit_options *options)
+{
+    for (uint32_t i = 0; request->spank_job_env && i < request->spank_job_env_size; i++) {
+        const char *entry = request->spank_job_env[i];
+        const char *value;
+        if (!entry || !(entry = value_of(entry, OPTION_PREFIX)))
+            continue;
+        if ((value = value_of(entry, "gpu_type=")))
+            take_text(&options->gpu_type, value);
+        else if ((value = value_of(entry, "gpu_mem=")))
+            take_text(&options->gpu_memory, value);
+        else if ((value = value_of(entry, "exclusive_node=")))
+            options->exclusive_node = g_ascii_strcasecmp(value, "no") != 0;
+        else if (value_of(entry, "explain_policy="))
+            options->explain = true;
+    }
+}

@@ -1,0 +1,31 @@
+/* Between Slurm's request, for a new job or for an update, and the plain job. */
+#ifndef PLUGINS_CONTROLLER_SUBMIT_REQUEST_H
+#define PLUGINS_CONTROLLER_SUBMIT_REQUEST_H
+
+#include "lib/rules/verdict.h"
+#include "plugins/controller/slurm.h"
+
+/* Lays what the request states over `job`: a new one, or the job that it updates. Returns NULL, or
+ * a verdict that says what cannot be read. */
+struct verdict *request_read(const job_desc_msg_t *request, struct job *job,
+                             const struct policy *policy);
+
+/* Our own submit options, from the request's SPANK environment. */
+void request_read_options(const job_desc_msg_t *request, struct submit_options *options);
+
+/* Writes into the request whatever differs between `asked` and `job`. */
+void request_write(job_desc_msg_t *request, const struct job *asked, const struct job *job);
+
+/* sbatch puts the request into the job's environment, where srun finds it. Brings that up to date
+ * after request_write. `holder` is the request that has the environment: the first component's. */
+void environment_mend(job_desc_msg_t *holder, const job_desc_msg_t *request,
+                      const struct job *asked, const struct job *job);
+
+/* Adds what the user is told to `message`, which may be NULL, and returns Slurm's error code. */
+int answer_verdict(const struct verdict *verdict, const struct policy *policy,
+                   const struct job *job, char **message);
+int answer_text(int code, const char *text, char **message);
+int answer_no_policy(char **message);
+int answer_no_name(char **message);
+
+#endif

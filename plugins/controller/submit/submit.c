@@ -1,0 +1,173 @@
+/* A new job: Slurm's request, to the plain job, to the verdict, and back. */
+#include <string.h>
+
+#include "lib/rules/judge.h"
+#include "plugins/controller/controller.h"
+#include "plugins/controller/notes.h"
+#include "plugins/controller/record.h"
+#include "plugins/controller/state.h"
+#include "plugins/controller/submit/request.h"
+
+/* Slurm hands us the components of a heterogeneous job one by one, in one thread, and stops at the
+ * first that is refused. */
+struct components {
+    GPtrArray *jobs;
+    job_desc_msg_t *first; /* valid only while the next component is judged */
+    bool interactive;
+};
+
+static void components_destroy(void *data)
+{
+    struct components *components = data;
+    g_ptr_array_unref(components->jobs);
+    g_free(components);
+}
+
+static GPrivate thread_components = G_PRIVATE_INIT(components_destroy);
+
+/* NULL unless the request is a component. */
+static struct components *components_before(job_desc_msg_t *request)
+{
+    struct components *components = g_private_get(&thread_components);
+    /* Slurm sets the offset itself, except in a crontab's entry. */
+    uint32_t offset = request->bitflags & CRON_JOB ? NO_VAL : request->het_job_offset;
+    if (components && offset && offset == components->jobs->len)
+        return components;
+    components = NULL;
+    if (!offset) {
+        components = g_new(struct components, 1);
+        *components = (struct components){
+            g_ptr_array_new_with_free_func((GDestroyNotify)job_destroy), request, !request->script};
+    }
+    g_private_replace(&thread_components, components);
+    return components;
+}
+
+/* The names that Slurm's associations give a job that names none. Slurm guards them with a lock of
+ * its own, so they are copied before we take ours. */
+struct usual {
+    char *account, *qos;
+};
+
+static struct usual usual_names(const job_desc_msg_t *request)
+{
+    struct usual usual = {NULL, NULL};
+    if (!slurm_with_slurmdbd() || (request->account && request->qos))
+        return usual;
+    assoc_mgr_lock_t locks = {.assoc = READ_LOCK, .qos = READ_LOCK, .user = READ_LOCK};
+    assoc_mgr_lock(&locks);
+    slurmdb_assoc_rec_t wanted = {
+        .uid = request->user_id,
+        .acct = request->account,
+        .partition = request->partition ? request->partition : default_part_name,
+    };
+    slurmdb_assoc_rec_t *found = NULL;
+    assoc_mgr_fill_in_assoc(acct_db_conn, &wanted, accounting_enforce, &found, true);
+    usual.account = g_strdup(wanted.acct);
+    if (found) {
+        slurmdb_qos_rec_t qos = {0};
+        assoc_mgr_get_default_qos_info(found, &qos);
+        assoc_mgr_fill_in_qos(acct_db_conn, &qos, accounting_enforce, NULL, true);
+        usual.qos = g_strdup(qos.name);
+    }
+    assoc_mgr_unlock(&locks);
+    return usual;
+}
+
+/* The command line is only the client's word, which decides no more than whether a GPU type is
+ * respelled or refused. */
+static bool steps_follow_gres(const job_desc_msg_t *request)
+{
+    const char *line = request->submit_line;
+    if (!line || !strstr(line, "--gres") || strstr(line, "--gpus-per-n"))
+        return false;
+    g_autofree char *program = g_strndup(line, strcspn(line, " "));
+    return SRUN_FOLLOWS_GRES || g_str_has_suffix(program, "salloc");
+}
+
+static void leave_notes(job_desc_msg_t *request, const struct setting *setting,
+                        const struct job *job, const struct verdict *verdict)
+{
+    g_autoptr(GString) rewrites = g_string_new(NULL);
+    for (guint i = 0; i < verdict->findings->len; i++) {
+        const struct finding *finding = verdict->findings->pdata[i];
+        if (finding->kind != FINDING_REWRITE || finding->audit)
+            continue;
+        g_autofree char *line = finding_line(finding);
+        g_string_append_printf(rewrites, "%s%s", rewrites->len ? "\n" : "", line);
+    }
+    notes_clear(request);
+    notes_add(request, NOTE_REWRITES, rewrites->str);
+    if (verdict->demoted_from)
+        notes_add(request, NOTE_HOME, verdict->demoted_from);
+    if (job->account && account_needs_note(setting))
+        notes_add(request, NOTE_ACCOUNT, job->account);
+}
+
+static struct verdict *refuse_burst_buffer(const job_desc_msg_t *request)
+{
+    if (!request->burst_buffer || !xstrstr(slurm_conf.bb_type, "sitepolicy"))
+        return NULL;
+    struct verdict *verdict = verdict_create();
+    verdict_add(verdict, FINDING_FAULT, NULL, false,
+                "This cluster has no burst buffer. Remove --bb.");
+    return verdict;
+}
+
+static int judge(const struct setting *setting, const struct submission *submission,
+                 job_desc_msg_t *request, job_desc_msg_t *first, struct job *job, char **message)
+{
+    request_read_options(request, &job->options);
+    g_autoptr(verdict_t) verdict = request_read(request, job, setting->policy);
+    g_autoptr(job_t) asked = job_copy(job);
+    if (!verdict && !(verdict = refuse_burst_buffer(request)))
+        verdict = judge_submission(setting, submission, job);
+    state_report(setting, asked, job, verdict);
+    int code = answer_verdict(verdict, setting->policy, job, message);
+    if (code != SLURM_SUCCESS)
+        return code;
+    leave_notes(request, setting, job, verdict);
+    /* An audit changes nothing, and Slurm fills in an account from its own associations. */
+    if (job->account_implied && (setting->policy->audit || setting->associations))
+        asked->account = g_strdup(job->account);
+    request_write(request, asked, job);
+    if (!job->interactive)
+        environment_mend(first, request, asked, job);
+    return SLURM_SUCCESS;
+}
+
+int sitepolicy_submit(job_desc_msg_t *request, uint32_t caller G_GNUC_UNUSED, char **message)
+{
+    if (!layout_fits_request(request))
+        return SLURM_SUCCESS;
+    struct components *components = components_before(request);
+    const struct identity *owner = names_await(request->user_id);
+    if (!owner)
+        return answer_no_name(message);
+
+    g_autoptr(job_t) job = job_create();
+    job->uid = request->user_id;
+    job->user = owner->name;
+    job->groups = owner->groups;
+    job->interactive = components ? components->interactive : !request->script;
+    job->het_offset = components ? (int64_t)components->jobs->len : UNSET;
+    struct usual usual = usual_names(request);
+    struct submission submission = {
+        .default_account = usual.account,
+        .default_qos = usual.qos,
+        .earlier = components ? components->jobs : NULL,
+        .steps_follow_gres = job->interactive && steps_follow_gres(request),
+    };
+
+    struct setting setting;
+    state_enter(&setting);
+    int code = setting.policy ? judge(&setting, &submission, request,
+                                      components ? components->first : request, job, message)
+                              : answer_no_policy(message);
+    state_leave();
+    if (components && code == SLURM_SUCCESS)
+        g_ptr_array_add(components->jobs, g_steal_pointer(&job));
+    g_free(usual.account);
+    g_free(usual.qos);
+    return code;
+}
