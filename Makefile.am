@@ -32,7 +32,10 @@ dist_bashcompletion_DATA =
 BUILT_SOURCES =
 CLEANFILES =
 DISTCLEANFILES = slurm-config/config.h
-EXTRA_DIST =
+EXTRA_DIST = conf-examples debian docs lua scripts test/cluster slurm-sitepolicy.spec \
+	plugins/job_submit/exports.sym plugins/priority/exports.sym plugins/gate/exports.sym \
+	plugins/spank/exports.sym
+AM_DISTCHECK_CONFIGURE_FLAGS = --with-slurm-source=$(SLURM_SOURCE) $(SLURM_PREFIX_OPTION)
 
 ## The core, and what only the commands need: lib/offline and tools/common.
 noinst_LTLIBRARIES = libcore.la libtools.la

@@ -5,6 +5,7 @@ AC_DEFUN([SITEPOLICY_SLURM], [
   AC_ARG_WITH([slurm],
     [AS_HELP_STRING([--with-slurm=PREFIX], [where Slurm is installed, if not under /usr])],
     [SLURM_CPPFLAGS="-isystem $withval/include"
+     AC_SUBST([SLURM_PREFIX_OPTION], ["--with-slurm=$withval"])
      slurm_libdir=$withval/lib
      AS_IF([test -e "$withval/lib64/libslurm.so"], [slurm_libdir=$withval/lib64])
      slurm_search="-L$slurm_libdir"

@@ -76,7 +76,7 @@ debian_slurm_source() {
 
 # Installs what a private cluster runs. Slurm itself is Debian's, unless SLURM_PREFIX is set.
 need_cluster_packages() {
-    need_packages munge libfaketime iproute2 hostname mount jq "$@"
+    need_packages munge libfaketime iproute2 hostname mount jq
     [[ ${SLURM_PREFIX-} ]] || need_packages slurmctld slurmd slurm-client
     ((EUID == 0)) || need_packages uidmap
 }

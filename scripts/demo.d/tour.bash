@@ -1,0 +1,156 @@
+# The demo's tour. Everything after a prompt is really run, and the tour stops if Slurm does not
+# do what the text says.
+# shellcheck shell=bash disable=SC2016 # the commands are shown as they are typed
+set -euo pipefail
+# shellcheck source=scripts/lib/cluster.bash
+source "$(dirname "$0")/../lib/cluster.bash"
+# shellcheck source=scripts/demo.d/cluster.bash
+source "$TOP/scripts/demo.d/cluster.bash"
+
+bold='' plain=''
+[[ ! -t 1 ]] || bold=$'\e[1m' plain=$'\e[0m'
+
+heading() {
+    printf '\n%s== %s%s\n' "$bold" "$*" "$plain"
+}
+
+say() {
+    printf '\n# %s\n' "$*"
+}
+
+# show USER COMMAND: also leaves the output's last word, such as a job's id, in $last.
+show() {
+    local output status=0
+    printf '%s%s$ %s%s\n' "$bold" "$1" "$2" "$plain"
+    output=$(as "$1" bash -c "$2" 2>&1 </dev/null) || status=$?
+    [[ ! $output ]] || echo "$output"
+    last=${output##*[[:space:]]}
+    return "$status"
+}
+
+show_refused() {
+    ! show "$@" || fail "That should have been refused."
+}
+
+refusals() {
+    heading "1. A refusal names every fault, and the fix"
+    show_refused alice "sbatch --wrap hostname"
+    show alice "sbatch --time=10 --mem=1G --wrap hostname"
+}
+
+slices() {
+    heading "2. A MIG slice finds its partition"
+    show alice "sbatch -t 10 --mem=1G --gres=gpu:1g.35gb:1 --wrap 'sleep 600'"
+    wait_state RUNNING "$last"
+    show alice "squeue -j $last -o '%.5i %9P %8T %8N %b'"
+    cancel_all
+}
+
+options() {
+    heading "3. New options for sbatch, salloc and srun"
+    show alice "sbatch --help | grep -A1 -E -e '--(gpu-type|exclusive-node)'"
+    show alice "sbatch -t 10 --mem=1G --gpu-type=l40 --wrap 'sleep 600'"
+    wait_state RUNNING "$last"
+    show alice "sbatch -t 10 --exclusive-node --wrap 'sleep 600'"
+    wait_state RUNNING "$last"
+    show alice "squeue -S i -O JobID:6,Partition:10,NodeList:9,tres-per-node:16,tres-alloc:30"
+    cancel_all
+}
+
+caps() {
+    local ids=() job="sbatch -p gpu -t 60 --mem=1G --gpus=4 --wrap 'sleep 3600'"
+    local queue="squeue -S i -o '%.5i %6u %8T %r'"
+    heading "4. At most 8 GPUs for each user"
+    show_refused alice "${job/gpus=4/gpus=9}"
+    for _ in 1 2 3; do
+        show alice "$job"
+        ids+=("$last")
+    done
+    wait_state RUNNING "${ids[@]:0:2}"
+    wait_reason "${ids[2]}" eight-gpus
+    show alice "$queue"
+    show alice "scancel ${ids[0]}"
+    wait_state RUNNING "${ids[2]}"
+    wait_state CANCELLED "${ids[0]}"
+    show alice "$queue"
+    cancel_all
+}
+
+hours() {
+    local first second
+    heading "5. Hours, by the month"
+    show alice "sbatch -c 8 -t 4:00:00 --mem=1G --wrap 'sleep 1d'"
+    first=$last
+    show carol "sbatch -c 16 -t 3:00:00 --mem=1G --wrap 'sleep 1d'"
+    second=$last
+    wait_state RUNNING "$first" "$second"
+    say "The cluster's clock moves on three hours, and both jobs end."
+    clock_advance 3h
+    cancel_all
+    wait_for used_at_least alice 24
+    show alice myusage
+    say "The controller restarts."
+    controller_restart
+    wait_for used_at_least alice 24
+    show alice myusage
+    say "Carol's account had 48 core-hours, and has used them."
+    show carol "sbatch -t 1:00:00 --mem=1G --wrap hostname"
+    waiting=$last
+    wait_reason "$waiting" monthly
+    show carol "squeue -o '%.5i %6u %8T %r'"
+}
+
+priority() {
+    local heavy light queue="squeue -p gpu -S -p,i -o '%.5i %6u %Q'"
+    heading "6. Who has used less goes first, until the month ends"
+    say "Alice has used hours, and Bob has not. Their partition is stopped, so that both jobs wait."
+    show root "scontrol update PartitionName=gpu State=DOWN"
+    show alice "sbatch -p gpu -t 10 --mem=1G --gpus=1 --wrap hostname"
+    heavy=$last
+    show bob "sbatch -p gpu -t 10 --mem=1G --gpus=1 --wrap hostname"
+    light=$last
+    wait_for priorities "$heavy" -lt "$light"
+    show bob "$queue"
+    show bob "sprio -p gpu -o '%.5i %.6u %.10Y'"
+    say "The clock moves to the first of February."
+    clock_set '2027-02-01 00:00:05'
+    wait_for priorities "$heavy" -eq "$light"
+    show bob "$queue"
+    say "Carol's account has hours again, so her job has run."
+    wait_state COMPLETED "$waiting"
+    show carol "squeue -t all -j $waiting -o '%.5i %6u %T'"
+    cancel_all
+}
+
+lua_rule() {
+    heading "7. A rule in Lua"
+    show root "cat $CONF_DIR/sitepolicy.d/job-names.lua"
+    show_refused alice "sbatch -t 10 --mem=1G --job-name=test --wrap hostname"
+}
+
+mistake() {
+    heading "8. A mistake in the policy harms nobody"
+    show root "sed 's/\"require\"/\"requier\"/' $POLICY >draft.json"
+    show_refused root "sitepolicy check draft.json"
+    say "Saved all the same, it leaves the old policy in force."
+    reload_after 'not loaded' show root "mv draft.json $POLICY"
+    show root "grep 'policy not loaded' $CONTROLLER_LOG"
+    show_refused alice "sbatch --wrap hostname"
+}
+
+demo_cluster_start
+cd "$CLUSTER/work"
+heading "A private cluster, and its policy"
+show root "grep -h sitepolicy $SLURM_CONF $CONF_DIR/plugstack.conf"
+show root "sinfo -o '%10P %10N %G'"
+show root "cat $POLICY"
+refusals
+slices
+options
+caps
+hours
+priority
+lua_rule
+mistake
+cluster_stop
+say "The cluster is gone. For one to play with, run scripts/demo --shell."
