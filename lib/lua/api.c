@@ -18,14 +18,14 @@ static bool policy_names(const struct policy *policy, const char *name)
     const GPtrArray *lists[] = {policy->rules, policy->caps, policy->allocations};
     for (size_t list = 0; list < G_N_ELEMENTS(lists); list++)
         for (guint i = 0; i < lists[list]->len; i++)
-            if (strcmp(*(char **)lists[list]->pdata[i], name) == 0)
+            if (g_strcmp0(*(char **)lists[list]->pdata[i], name) == 0)
                 return true;
     return false;
 }
 
 static const char *check_hook_name(lua_State *L, const struct hooks *host, bool priority)
 {
-    const char *name = to_text(L, 1);
+    const char *name = to_string(L, 1);
     if (!name || !*name || strlen(name) > HOOK_NAME_MAX || name[strspn(name, NAME_LETTERS)])
         luaL_error(L,
                    "the first argument must be the hook's name, such as \"short-interactive\": up "
@@ -47,7 +47,7 @@ static bool check_audit_option(lua_State *L)
         return audit;
     luaL_checktype(L, 3, LUA_TTABLE);
     for (lua_pushnil(L); lua_next(L, 3); lua_pop(L, 1)) {
-        const char *mode = g_strcmp0(to_text(L, -2), "mode") == 0 ? to_text(L, -1) : NULL;
+        const char *mode = g_strcmp0(to_string(L, -2), "mode") == 0 ? to_string(L, -1) : NULL;
         audit = g_strcmp0(mode, "audit") == 0;
         if (!audit && g_strcmp0(mode, "enforce") != 0)
             luaL_error(L, "a hook's only option is mode = \"audit\" or mode = \"enforce\".");

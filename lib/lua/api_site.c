@@ -86,7 +86,7 @@ static int api_partitions(lua_State *L)
 static int api_partition(lua_State *L)
 {
     const struct cluster *cluster = current_call(L)->setting->cluster;
-    const struct partition *partition = cluster_partition(cluster, check_text(L, 1));
+    const struct partition *partition = cluster_partition(cluster, check_string(L, 1));
     if (partition)
         push_partition(L, cluster, partition);
     else
@@ -131,7 +131,7 @@ static int api_gpu_types(lua_State *L)
 static int api_gpu_type(lua_State *L)
 {
     const GPtrArray *names = current_call(L)->setting->cluster->gpu_types;
-    const char *name = check_text(L, 1);
+    const char *name = check_string(L, 1);
     const struct gpu_type *type = find_gpu_type(L, name);
     for (guint i = 0; i < names->len; i++)
         if (type ? type == find_gpu_type(L, names->pdata[i])
@@ -190,7 +190,7 @@ static const struct allocation *find_allocation(struct call *call, const char *n
 static int api_balance(lua_State *L)
 {
     struct call *call = current_call(L);
-    const char *name = lua_isnoneornil(L, 1) ? NULL : check_text(L, 1);
+    const char *name = lua_isnoneornil(L, 1) ? NULL : check_string(L, 1);
     const char *named = call->job.job->account;
     char account[ACCOUNT_SIZE] = "";
     for (size_t i = 0; named && named[i] && i + 1 < sizeof account; i++)

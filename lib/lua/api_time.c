@@ -11,7 +11,7 @@ static const struct record_type date_type = {
 
 static int parse(lua_State *L, bool (*parser)(const char *, int64_t *), const char *wanted)
 {
-    const char *text = check_text(L, 1);
+    const char *text = check_string(L, 1);
     int64_t figure;
     sandbox_hold(L);
     bool parsed = parser(text, &figure);
@@ -56,7 +56,7 @@ static int api_format_size(lua_State *L)
 static int api_date(lua_State *L)
 {
     static const char *const weekdays[] = {"Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"};
-    time_t at = lua_isnone(L, 1) ? current_call(L)->setting->now : luaL_checkinteger(L, 1);
+    time_t at = lua_isnoneornil(L, 1) ? current_call(L)->setting->now : luaL_checkinteger(L, 1);
     luaL_argcheck(L, at >= 0 && at <= TIMESTAMP_MAX, 1, "not between the years 1970 and 9000");
     GTimeZone *zone = host_of(L)->policy->zone;
 
@@ -102,7 +102,7 @@ static time_t parse_timestamp(GTimeZone *zone, const char *text)
 
 static int api_timestamp(lua_State *L)
 {
-    const char *text = check_text(L, 1);
+    const char *text = check_string(L, 1);
     sandbox_hold(L);
     time_t at = parse_timestamp(host_of(L)->policy->zone, text);
     sandbox_release(L);

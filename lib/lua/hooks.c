@@ -7,6 +7,7 @@
 
 #include "lib/lua/host.h"
 #include "lib/lua/library.h"
+#include "lib/rules/wording.h"
 #include "lib/util/text.h"
 
 #define LOAD_MS 1000
@@ -108,55 +109,54 @@ static int call_hook(lua_State *L)
     return 0;
 }
 
-static void report_failure(const struct call *call, const char *failure, bool audit,
+/* Whether an update moves the job, or asks for more of anything. */
+static bool moves_or_grows(struct call *call)
+{
+    static const enum field places[] = {FIELD_ACCOUNT, FIELD_PARTITION, FIELD_QOS,
+                                        FIELD_RESERVATION, FIELD_GPU_TYPE};
+    static const enum field sizes[] = {FIELD_TIME, FIELD_NODES, FIELD_CPUS, FIELD_GPUS,
+                                       FIELD_MEMORY};
+    const struct reading *was = view_read(&call->previous, call->setting);
+    const struct reading *is = view_read(&call->job, call->setting);
+    for (size_t i = 0; i < G_N_ELEMENTS(places); i++)
+        if (g_strcmp0(field_get(was, places[i]).text, field_get(is, places[i]).text) != 0)
+            return true;
+    for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++)
+        if (field_measure(is, &is->most, sizes[i]) > field_measure(was, &was->most, sizes[i]))
+            return true;
+    return false;
+}
+
+/* A hook does not say by how much a job is wrong, so any move or growth counts as worse. */
+static void report_fault(struct call *call, const char *text, bool audit, struct verdict *verdict)
+{
+    verdict_add(verdict, FINDING_FAULT, call->hook->name, audit, "%s", text)->excess =
+        call->previous.job && moves_or_grows(call);
+}
+
+static void report_failure(struct call *call, const char *failure, bool audit,
                            struct verdict *verdict)
 {
-    const struct hook *hook = call->hook;
-    verdict_add(verdict, FINDING_HOOK_ERROR, hook->name, audit, "%s", failure);
-    if (hook->priority || call->setting->policy->lua.skip_on_error)
-        return;
-    struct finding *fault = verdict_add(
-        verdict, FINDING_FAULT, hook->name, audit,
-        "A site rule failed while checking this job. Please tell the cluster's administrators.");
-    /* Nobody knows whether an update that could not be checked is worse, so it counts as worse. */
-    fault->excess = call->previous.job != NULL;
+    verdict_add(verdict, FINDING_HOOK_ERROR, call->hook->name, audit, "%s", failure);
+    if (!call->hook->priority && !call->setting->policy->lua.skip_on_error)
+        report_fault(
+            call,
+            "A site rule failed while checking this job. Please tell the cluster's administrators.",
+            audit, verdict);
 }
 
-static char *describe(const struct field_value *value)
+static void report_edits(struct call *call, bool audit, struct verdict *verdict)
 {
-    if (!value->text && value->number == UNSET)
-        return g_strdup("nothing");
-    switch (fields[value->field].type) {
-    case TYPE_TEXT:
-        return g_strdup(value->text);
-    case TYPE_FLAG:
-        return g_strdup(value->number ? "true" : "false");
-    case TYPE_TIME:
-        return g_strdup(show_time(value->number).text);
-    case TYPE_SIZE:
-        return g_strdup(show_size(value->number).text);
-    default:
-        return g_strdup_printf("%" G_GINT64_FORMAT, value->number);
-    }
-}
-
-static void report_edits(struct call *call, const struct job *before, bool audit,
-                         struct verdict *verdict)
-{
-    struct view old = {.job = before};
     for (enum field field = 0; field < FIELD_COUNT; field++) {
         if (!call->edited[field])
             continue;
-        struct field_value was = field_get(view_read(&old, call->setting), field);
-        struct field_value is = field_get(view_read(&call->job, call->setting), field);
-        if (was.number == is.number && g_strcmp0(was.text, is.text) == 0 &&
-            field_given(before, field) == field_given(call->draft, field))
-            continue;
-        g_autofree char *text = describe(&is);
-        verdict_add(verdict, FINDING_REWRITE, call->hook->name, audit, "Set %s to %s.",
-                    fields[field].name, text);
+        struct field_value value = field_get(view_read(&call->job, call->setting), field);
+        bool set = fields[field].type == TYPE_FLAG ? value.number != UNSET
+                                                   : field_given(call->draft, field);
+        g_autofree char *text = set ? describe_setting(&value)
+                                    : g_strdup_printf("Cleared the %s.", wordings[field].noun);
+        verdict_add(verdict, FINDING_REWRITE, call->hook->name, audit, "%s", text);
     }
-    view_set(&old, NULL);
 }
 
 static void report_messages(const struct hooks *host, bool failed, bool audit,
@@ -167,8 +167,11 @@ static void report_messages(const struct hooks *host, bool failed, bool audit,
         if (failed && message->kind != FINDING_LOG)
             continue;
         g_autofree char *text = printable(message->text);
-        verdict_add(verdict, message->kind, host->call->hook->name,
-                    audit && message->kind != FINDING_LOG, "%s", text);
+        if (message->kind == FINDING_FAULT)
+            report_fault(host->call, text, audit, verdict);
+        else
+            verdict_add(verdict, message->kind, host->call->hook->name,
+                        audit && message->kind != FINDING_LOG, "%s", text);
     }
 }
 
@@ -201,7 +204,7 @@ static void run_hook(struct hooks *host, const struct hook *hook, struct job *jo
     if (!failure && has_acted(host))
         verdict_add(verdict, FINDING_MATCH, hook->name, audit, "%s", "");
     if (!failure && call->draft)
-        report_edits(call, before, audit, verdict);
+        report_edits(call, audit, verdict);
     report_messages(host, failure != NULL, audit, verdict);
     if (failure) {
         report_failure(call, failure, audit, verdict);

@@ -7,8 +7,9 @@
 
 #define HOOKS_MAX 100
 #define HOOK_NAME_MAX 64
-#define MESSAGES_MAX 10  /* of each kind, from one call */
-#define MESSAGE_MAX 1000 /* bytes */
+#define ARGUMENT_MAX 1024 /* bytes in a string that C reads while a call cannot be stopped */
+#define MESSAGES_MAX 10   /* of each kind, from one call */
+#define MESSAGE_MAX 1000  /* bytes */
 
 struct hook {
     char name[HOOK_NAME_MAX + 1];
@@ -67,8 +68,8 @@ static inline struct hooks *host_of(lua_State *L)
 struct call *current_call(lua_State *L);
 
 /* The string at `index`, if it is one and holds no NUL; otherwise NULL. */
-const char *to_text(lua_State *L, int index);
-const char *check_text(lua_State *L, int argument);
+const char *to_string(lua_State *L, int index);
+const char *check_string(lua_State *L, int argument);
 
 /* UNSET is nil, and UNLIMITED is math.huge. */
 void push_figure(lua_State *L, int64_t figure);
@@ -94,6 +95,7 @@ void put_flag(lua_State *L, const char *key, bool flag);
 
 /* job_object.c */
 void job_objects_open(lua_State *L);
+const char *job_key_name(int key); /* a job's fields and methods, from 0; NULL after the last */
 const struct reading *view_read(struct view *view, const struct setting *setting);
 void view_set(struct view *view, const struct job *job);
 

@@ -18,6 +18,7 @@ enum extra {
     EXTRA_TIME_MIN,
     EXTRA_BEGIN,
     EXTRA_HET_OFFSET,
+    EXTRA_STARTED,
     EXTRA_PREVIOUS,
     EXTRA_STATES,
     EXTRA_IN_GROUP,
@@ -36,14 +37,17 @@ static const char *const extra_names[KEYS] = {
     [EXTRA_TIME_MIN] = "time_min",
     [EXTRA_BEGIN] = "begin",
     [EXTRA_HET_OFFSET] = "het_offset",
+    [EXTRA_STARTED] = "started",
     [EXTRA_PREVIOUS] = "previous",
     [EXTRA_STATES] = "states",
     [EXTRA_IN_GROUP] = "in_group",
     [EXTRA_IN_PARTITION] = "in_partition",
 };
 
-static const char *key_name(int key)
+const char *job_key_name(int key)
 {
+    if (key >= KEYS)
+        return NULL;
     return key < FIELD_COUNT ? fields[key].name : extra_names[key];
 }
 
@@ -52,7 +56,7 @@ static int raise_unknown_key(lua_State *L, int count)
 {
     const char *names[KEYS + 1] = {0};
     for (int key = 0; key < count; key++)
-        names[key] = key_name(key);
+        names[key] = job_key_name(key);
     return raise_unknown(L, "a job", names);
 }
 
@@ -62,13 +66,10 @@ void view_set(struct view *view, const struct job *job)
     g_clear_pointer(&view->partitions, g_ptr_array_unref);
 }
 
-/* Stands in where the job names no partition that exists. The checks refuse such a job. */
-static const struct partition *any_partition(const struct cluster *cluster)
-{
-    static const GArray no_groups;
-    static const struct partition none = {.name = "", .groups = (GArray *)&no_groups};
-    return cluster->partitions->len > 0 ? cluster->partitions->pdata[0] : &none;
-}
+/* Stands in where the job has no partition that exists. The checks refuse such a job. */
+static const GArray no_groups;
+static const struct partition nowhere = {
+    .name = "", .groups = (GArray *)&no_groups, .default_time = UNSET, .max_time = UNSET};
 
 const struct reading *view_read(struct view *view, const struct setting *setting)
 {
@@ -76,8 +77,8 @@ const struct reading *view_read(struct view *view, const struct setting *setting
         const struct cluster *cluster = setting->cluster;
         view->partitions = job_partitions(view->job, cluster);
         job_read(view->job, cluster,
-                 view->partitions->len > 0 ? view->partitions->pdata[0] : any_partition(cluster),
-                 setting->policy, &view->reading);
+                 view->partitions->len > 0 ? view->partitions->pdata[0] : &nowhere, setting->policy,
+                 &view->reading);
     }
     return &view->reading;
 }
@@ -117,7 +118,7 @@ static int64_t figure_of(lua_State *L, const struct view *view, int key)
 static int job_states(lua_State *L)
 {
     const struct view *view = check_view(L);
-    enum field field = field_named(check_text(L, 2));
+    enum field field = field_named(check_string(L, 2));
     if (field == FIELD_COUNT)
         return raise_unknown_key(L, FIELD_COUNT);
     lua_pushboolean(L, field_stated(&view->reading, field));
@@ -127,13 +128,16 @@ static int job_states(lua_State *L)
 static bool matches(lua_State *L, const char *text)
 {
     const char *globs[] = {lua_tostring(L, 2), NULL};
-    return globs_match((GStrv)globs, text, false);
+    sandbox_hold(L);
+    bool matched = globs_match((GStrv)globs, text, false);
+    sandbox_release(L);
+    return matched;
 }
 
 static int job_in_group(lua_State *L)
 {
     const char *const *groups = check_view(L)->job->groups;
-    check_text(L, 2);
+    check_string(L, 2);
     while (groups && *groups && !matches(L, *groups))
         groups++;
     lua_pushboolean(L, groups && *groups);
@@ -148,7 +152,7 @@ static const char *partition_name(const struct view *view, guint i)
 static int job_in_partition(lua_State *L)
 {
     const struct view *view = check_view(L);
-    check_text(L, 2);
+    check_string(L, 2);
     guint i = 0;
     while (i < view->partitions->len && !matches(L, partition_name(view, i)))
         i++;
@@ -201,6 +205,9 @@ static void push_extra(lua_State *L, const struct view *view, enum extra key)
     case EXTRA_HET_OFFSET:
         push_figure(L, job->het_offset);
         break;
+    case EXTRA_STARTED:
+        lua_pushboolean(L, job->started);
+        break;
     case EXTRA_PREVIOUS:
         if (view == &call->job && call->previous.job)
             lua_rawgeti(L, LUA_REGISTRYINDEX, host_of(L)->job_objects[1]);
@@ -250,7 +257,7 @@ static int job_index(lua_State *L)
 /* Reads the value at index 3. If it does not suit the field, returns what would. */
 static const char *read_value(lua_State *L, struct field_value *value)
 {
-    const char *text = to_text(L, 3);
+    const char *text = to_string(L, 3);
     switch (fields[value->field].type) {
     case TYPE_TEXT:
         value->text = (char *)text;
@@ -270,7 +277,8 @@ static const char *read_value(lua_State *L, struct field_value *value)
     case TYPE_SIZE: {
         bool time = fields[value->field].type == TYPE_TIME;
         sandbox_hold(L);
-        bool parsed = text && (time ? parse_time : parse_size)(text, &value->number);
+        bool parsed = text && strlen(text) <= ARGUMENT_MAX &&
+                      (time ? parse_time : parse_size)(text, &value->number);
         sandbox_release(L);
         if (!parsed && !to_figure(L, 3, &value->number))
             return time ? "whole minutes, or a string such as \"4:00:00\""
@@ -289,19 +297,21 @@ static int job_newindex(lua_State *L)
     if (call->hook->priority)
         return luaL_error(L, "an on_priority hook cannot change the job. Use on_submit.");
     if (key >= FIELD_COUNT || !(fields[key].uses & USE_SET))
-        return luaL_error(L, "job.%s can be read, and not set.", key_name(key));
+        return luaL_error(L, "job.%s can be read, and not set.", job_key_name(key));
 
     struct field_value value = {.field = key, .number = UNSET};
     const char *wanted = lua_isnil(L, 3) ? NULL : read_value(L, &value);
     if (wanted)
-        return luaL_error(L, "job.%s must be %s, not the %s %s.", key_name(key), wanted,
+        return luaL_error(L, "job.%s must be %s, not the %s %s.", job_key_name(key), wanted,
                           luaL_typename(L, 3), luaL_tolstring(L, 3, NULL));
     sandbox_hold(L);
-    if (!call->draft)
-        call->draft = job_copy(call->job.job);
-    field_set(call->draft, &value);
-    call->edited[key] = true;
-    view_set(&call->job, call->draft);
+    if (!field_holds(call->job.job, &value)) {
+        if (!call->draft)
+            call->draft = job_copy(call->job.job);
+        field_set(call->draft, &value);
+        call->edited[key] = true;
+        view_set(&call->job, call->draft);
+    }
     sandbox_release(L);
     return 0;
 }
@@ -312,7 +322,7 @@ void job_objects_open(lua_State *L)
     put_flag(L, "__metatable", false);
     lua_createtable(L, 0, KEYS);
     for (int key = 0; key < KEYS; key++)
-        put_figure(L, key_name(key), key);
+        put_figure(L, job_key_name(key), key);
     luaL_setfuncs(L, (luaL_Reg[]){{"__index", job_index}, {"__newindex", job_newindex}, {0}}, 1);
     lua_pop(L, 1);
 

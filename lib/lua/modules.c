@@ -28,7 +28,7 @@ static bool find_file(lua_State *L, const char *module)
 
 static int require(lua_State *L)
 {
-    const char *module = check_text(L, 1);
+    const char *module = check_string(L, 1);
     if (strcmp(module, "sitepolicy") == 0) {
         lua_pushvalue(L, lua_upvalueindex(3));
         return 1;
@@ -110,5 +110,13 @@ void modules_run(lua_State *L)
         lua_pushvalue(L, -1);
         push_stem(L, file);
         lua_call(L, 1, 0);
+        lua_pushglobaltable(L);
+        lua_pushliteral(L, "slurm_job_submit");
+        if (lua_rawget(L, -2) != LUA_TNIL)
+            luaL_error(L,
+                       "sitepolicy.d/%s defines slurm_job_submit, which only job_submit/lua calls. "
+                       "Write its rules as policy.on_submit hooks.",
+                       file->name);
+        lua_pop(L, 2);
     }
 }

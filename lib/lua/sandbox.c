@@ -66,8 +66,8 @@ static _Noreturn void stop_now(struct sandbox *sandbox, enum stop stop, lua_Stat
     sandbox->running = false;
     if (!sandbox->stop)
         sandbox->stop = stop;
-    if (L)
-        trace_take(&sandbox->trace, L, true);
+    if (L) /* in an error, the innermost frame is on_error's */
+        trace_take(&sandbox->trace, L, stop == STOP_ERROR, true);
     else if (!sandbox->watched)
         sandbox->trace = (struct trace){0};
     siglongjmp(sandbox->exit, 1);
@@ -282,7 +282,7 @@ int sandbox_watch(lua_State *L, lua_CFunction function)
         stop_now(sandbox, STOP_DEPTH, L);
     sandbox->watched = false;
     atomic_signal_fence(memory_order_seq_cst);
-    trace_take(&sandbox->trace, L, false);
+    trace_take(&sandbox->trace, L, 0, false);
     atomic_signal_fence(memory_order_seq_cst);
     sandbox->watched = true;
     int results = function(L);

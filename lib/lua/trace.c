@@ -5,12 +5,12 @@
 
 #include "lib/util/text.h"
 
-void trace_take(struct trace *trace, lua_State *L, bool with_names)
+void trace_take(struct trace *trace, lua_State *L, int first, bool with_names)
 {
     lua_Debug at;
-    int level = 0;
+    int level = first;
     trace->length = 0;
-    for (; level < TRACE_FRAMES && lua_getstack(L, level, &at); level++) {
+    for (; level < first + TRACE_FRAMES && lua_getstack(L, level, &at); level++) {
         at.name = NULL;
         lua_getinfo(L, with_names ? "Sln" : "Sl", &at);
         if (at.currentline <= 0 && !at.name)
@@ -23,7 +23,7 @@ void trace_take(struct trace *trace, lua_State *L, bool with_names)
         frame->name[length] = '\0';
         trace->length++;
     }
-    trace->cut = level == TRACE_FRAMES && lua_getstack(L, level, &at);
+    trace->cut = lua_getstack(L, level, &at);
 }
 
 static void add_printable(GString *report, const char *text)

@@ -20,8 +20,9 @@ struct trace {
     struct frame of[TRACE_FRAMES];
 };
 
-/* Allocates nothing and raises no error. Finding the functions' names is most of its cost. */
-void trace_take(struct trace *trace, lua_State *L, bool with_names);
+/* Takes the frames from level `first` outwards. Allocates nothing and raises no error. Finding the
+ * functions' names is most of its cost. */
+void trace_take(struct trace *trace, lua_State *L, int first, bool with_names);
 
 /* "file:line: cause", then a line for each frame. `fallback` is the place if there is no frame.
  * Control characters in any of them are made harmless. */

@@ -13,17 +13,18 @@ struct call *current_call(lua_State *L)
     return call;
 }
 
-const char *to_text(lua_State *L, int index)
+const char *to_string(lua_State *L, int index)
 {
     size_t length;
     const char *text = lua_type(L, index) == LUA_TSTRING ? lua_tolstring(L, index, &length) : NULL;
     return text && strlen(text) == length ? text : NULL;
 }
 
-const char *check_text(lua_State *L, int argument)
+const char *check_string(lua_State *L, int argument)
 {
     luaL_checktype(L, argument, LUA_TSTRING);
-    luaL_argcheck(L, to_text(L, argument), argument, "string contains a NUL");
+    luaL_argcheck(L, lua_rawlen(L, argument) <= ARGUMENT_MAX, argument, "string is too long");
+    luaL_argcheck(L, to_string(L, argument), argument, "string contains a NUL");
     return lua_tostring(L, argument);
 }
 
@@ -57,7 +58,7 @@ void push_texts(lua_State *L, const char *const *texts)
 
 int raise_unknown(lua_State *L, const char *what, const char *const *names)
 {
-    const char *key = to_text(L, 2);
+    const char *key = to_string(L, 2);
     if (!key)
         return luaL_error(L, "%s has no field that is a %s.", what, luaL_typename(L, 2));
     return luaL_error(L, "%s has no field \"%s\". Did you mean \"%s\"?", what, key,
@@ -67,7 +68,7 @@ int raise_unknown(lua_State *L, const char *what, const char *const *names)
 static int record_index(lua_State *L)
 {
     const struct record_type *type = lua_touserdata(L, lua_upvalueindex(1));
-    const char *key = to_text(L, 2);
+    const char *key = to_string(L, 2);
     if (key && g_strv_contains(type->fields, key))
         return 0;
     return raise_unknown(L, type->what, type->fields);

@@ -12,7 +12,7 @@
 #include "lib/lua/hooks.h"
 
 #define PRELUDE "local policy = require 'sitepolicy' "
-#define HOOK(body) PRELUDE "policy.on_submit('h', function(job) " body " end)"
+#define HOOK(body) (PRELUDE "policy.on_submit('h', function(job) " body " end)")
 #define PRIORITY_HOOK(body) PRELUDE "policy.on_priority('h', function(job) " body " end)"
 #define FILES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
