@@ -164,7 +164,8 @@ cluster_configure() {
 
     export SLURM_CONF=$CONF_DIR/slurm.conf
     mkdir -p "$CONF_DIR/sitepolicy.d" "$STATE_DIR" "$CLUSTER/dev"
-    mount -t tmpfs -o mode=755,uid=2000,gid=2000 tmpfs "$STATE_DIR"
+    mount -t tmpfs -o mode=755 tmpfs "$STATE_DIR"
+    chown slurm: "$STATE_DIR"
     touch "$CONF_DIR"/{slurm,gres,plugstack}.conf
     install -o slurm -m 644 /dev/null "$CONTROLLER_LOG"
     [[ ! $with_policy ]] || echo '{"version": 1}' >"$POLICY"
