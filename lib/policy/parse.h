@@ -1,5 +1,6 @@
-/* What the parts of the policy's parser share. Each part fills in what it can of the policy, and
- * leaves it fit to be freed whatever mistakes it finds. */
+/* What the parts of the policy's parser share, with each other and with that of test cases. Each
+ * part fills in what it can of the policy, and leaves it fit to be freed whatever mistakes it
+ * finds. */
 #ifndef LIB_POLICY_PARSE_H
 #define LIB_POLICY_PARSE_H
 

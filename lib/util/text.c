@@ -68,3 +68,11 @@ json_t *json_text(const char *text)
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     return json_string(valid);
 }
+
+json_t *lines_to_json(const GPtrArray *lines)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < lines->len; i++)
+        json_array_append_new(list, json_text(lines->pdata[i]));
+    return list;
+}

@@ -20,4 +20,7 @@ void add_line(GPtrArray *lines, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* A JSON string, whatever bytes `text` holds; JSON's null for NULL. */
 json_t *json_text(const char *text);
 
+/* A JSON list of the lines (char *). */
+json_t *lines_to_json(const GPtrArray *lines);
+
 #endif

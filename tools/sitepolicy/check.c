@@ -18,14 +18,6 @@ static const struct command command = {
     .failure = "there is an error, or with --strict a warning",
 };
 
-static json_t *lines_to_json(const GPtrArray *lines)
-{
-    json_t *list = json_array();
-    for (guint i = 0; i < lines->len; i++)
-        json_array_append_new(list, json_text(lines->pdata[i]));
-    return list;
-}
-
 static void print_lines(const char *kind, const GPtrArray *lines)
 {
     for (guint i = 0; i < lines->len; i++)

@@ -2,7 +2,8 @@ bin_PROGRAMS += sitepolicy
 sitepolicy_SOURCES += tools/sitepolicy/main.c tools/sitepolicy/subcommands.h
 
 ## About a policy.
-sitepolicy_SOURCES += tools/sitepolicy/check.c tools/sitepolicy/inputs.c tools/sitepolicy/inputs.h
+sitepolicy_SOURCES += tools/sitepolicy/check.c tools/sitepolicy/inputs.c tools/sitepolicy/inputs.h \
+	tools/sitepolicy/test.c
 
 ## About the running cluster.
 
