@@ -8,3 +8,4 @@ libtools_la_SOURCES += lib/offline/conf_file.c lib/offline/conf_file.h \
 libtools_la_SOURCES += lib/offline/cases.c lib/offline/cases.h lib/offline/cases_run.c \
 	lib/offline/sbatch_options.c lib/offline/sbatch_options.h lib/offline/trial.c \
 	lib/offline/trial.h
+libtools_la_SOURCES += lib/offline/page.c lib/offline/page.h lib/offline/page_rules.c
