@@ -1,4 +1,4 @@
-/* How a job's fields are named to the people who submit jobs. Private to lib/rules. */
+/* How a job's fields are named to the people who submit jobs. */
 #ifndef LIB_RULES_WORDING_H
 #define LIB_RULES_WORDING_H
 

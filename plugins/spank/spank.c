@@ -10,6 +10,10 @@
 
 SPANK_PLUGIN(sitepolicy, 1)
 
+#if SLURM_VERSION_NUMBER < SLURM_VERSION_NUM(26, 5, 0)
+#define slurm_free_conf slurm_free_ctl_conf
+#endif
+
 #define INHERITED "SLURM_SPANK__SLURM_SPANK_OPTION_sitepolicy_"
 
 enum option {
@@ -45,7 +49,7 @@ static bool controller_lacks_plugin(void)
     asked = true;
     const char *plugins = configuration->job_submit_plugins;
     bool lacks = !plugins || !strstr(plugins, "sitepolicy");
-    slurm_free_ctl_conf(configuration);
+    slurm_free_conf(configuration);
     return lacks;
 }
 
