@@ -104,23 +104,13 @@ static void leave_notes(job_desc_msg_t *request, const struct setting *setting,
         notes_add(request, NOTE_ACCOUNT, job->account);
 }
 
-static struct verdict *refuse_burst_buffer(const job_desc_msg_t *request)
-{
-    if (!request->burst_buffer || !xstrstr(slurm_conf.bb_type, "sitepolicy"))
-        return NULL;
-    struct verdict *verdict = verdict_create();
-    verdict_add(verdict, FINDING_FAULT, NULL, false,
-                "This cluster has no burst buffer. Remove --bb.");
-    return verdict;
-}
-
 static int judge(const struct setting *setting, const struct submission *submission,
                  job_desc_msg_t *request, job_desc_msg_t *first, struct job *job, char **message)
 {
     request_read_options(request, &job->options);
     g_autoptr(verdict_t) verdict = request_read(request, job, setting->policy);
     g_autoptr(job_t) asked = job_copy(job);
-    if (!verdict && !(verdict = refuse_burst_buffer(request)))
+    if (!verdict)
         verdict = judge_submission(setting, submission, job);
     state_report(setting, asked, job, verdict);
     int code = answer_verdict(verdict, setting->policy, job, message);
