@@ -75,9 +75,9 @@ bool ledger_write(struct ledger *ledger, const GPtrArray *entries, int64_t *adde
  * forgotten it. Should an entry for it come after all, the run goes on. */
 bool ledger_end_forgotten(struct ledger *ledger, GError **error);
 
-/* The totals (struct ledger_total) of the runs that match `selector` (NULL for all), within
- * `period`. The answer is remembered in the file if that can be written, so that asking again costs
- * only what is new: ask now and then, and the next start has little to read. */
+/* The totals (struct ledger_total) of the runs that match `selector`, within `period`. The answer
+ * is remembered in the file if that can be written, so that asking again costs only what is new:
+ * ask now and then, and the next start has little to read. */
 GPtrArray *ledger_totals(struct ledger *ledger, const struct selector *selector,
                          struct period period, GError **error);
 

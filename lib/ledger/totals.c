@@ -132,8 +132,6 @@ static GPtrArray *combine(GHashTable *closed, GHashTable *open)
 GPtrArray *ledger_totals(struct ledger *ledger, const struct selector *selector,
                          struct period period, GError **error)
 {
-    static const struct selector all = {.key = ""};
-    selector = selector ? selector : &all;
     g_autoptr(GHashTable) closed =
         g_hash_table_new_full(total_hash, total_equal, total_destroy, NULL);
     g_autoptr(GHashTable) open =
