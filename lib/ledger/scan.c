@@ -200,29 +200,25 @@ bool ledger_scan(struct ledger *ledger, const struct ledger_scan *scan, GError *
     return read;
 }
 
-static bool conditions_need_detail(const GPtrArray *conditions)
+bool selector_uses(const struct selector *selector, enum field field)
 {
-    for (guint i = 0; conditions && i < conditions->len; i++) {
-        const GArray *clauses = conditions->pdata[i];
-        for (guint j = 0; j < clauses->len; j++) {
-            switch (g_array_index(clauses, struct clause, j).field) {
-            case FIELD_USER:
-            case FIELD_GROUP:
-            case FIELD_ACCOUNT:
-            case FIELD_PARTITION:
-            case FIELD_QOS:
-            case FIELD_RESERVATION:
-            case FIELD_GPU_TYPE:
-                break;
-            default:
+    const GPtrArray *lists[] = {selector->when, selector->unless};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        for (guint j = 0; lists[i] && j < lists[i]->len; j++)
+            if (condition_clause(lists[i]->pdata[j], field))
                 return true;
-            }
-        }
-    }
     return false;
 }
 
 bool selector_needs_detail(const struct selector *selector)
 {
-    return conditions_need_detail(selector->when) || conditions_need_detail(selector->unless);
+    static const bool in_profile[FIELD_COUNT] = {
+        [FIELD_USER] = true,      [FIELD_GROUP] = true, [FIELD_ACCOUNT] = true,
+        [FIELD_PARTITION] = true, [FIELD_QOS] = true,   [FIELD_RESERVATION] = true,
+        [FIELD_GPU_TYPE] = true,
+    };
+    for (enum field field = 0; field < FIELD_COUNT; field++)
+        if (!in_profile[field] && selector_uses(selector, field))
+            return true;
+    return false;
 }

@@ -8,3 +8,9 @@ sitepolicy_SOURCES += tools/sitepolicy/check.c tools/sitepolicy/inputs.c tools/s
 ## About the running cluster.
 
 ## About the ledger.
+sitepolicy_SOURCES += tools/sitepolicy/state.c tools/sitepolicy/state.h \
+	tools/sitepolicy/grant.c tools/sitepolicy/granted.c tools/sitepolicy/granted.h \
+	tools/sitepolicy/import.c tools/sitepolicy/import.h tools/sitepolicy/import_outcome.c \
+	tools/sitepolicy/usage.c tools/sitepolicy/usage.h tools/sitepolicy/usage_burn.c \
+	tools/sitepolicy/usage_burn.h tools/sitepolicy/usage_chart.c tools/sitepolicy/usage_html.c \
+	tools/sitepolicy/usage_report.c tools/sitepolicy/usage_sheet.c tools/sitepolicy/usage_text.c

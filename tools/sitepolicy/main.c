@@ -19,6 +19,9 @@ static const struct subcommand {
     /* About the running cluster: these work on any login node. */
 
     /* About the ledger: these run on the controller. */
+    {"usage", usage_main, "Report the hours used, by account, user, partition or job"},
+    {"grant", grant_main, "Add hours to an account's allocation, or take some away"},
+    {"import", import_main, "Load past usage from sacct's output"},
 
     {0},
 };

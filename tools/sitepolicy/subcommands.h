@@ -10,5 +10,8 @@ int describe_main(int argc, char **argv);
 /* About the running cluster. */
 
 /* About the ledger. */
+int usage_main(int argc, char **argv);
+int grant_main(int argc, char **argv);
+int import_main(int argc, char **argv);
 
 #endif

@@ -1,0 +1,247 @@
+/* sitepolicy grant: credits or debits an account's allocation for one period. */
+#include <math.h>
+#include <pwd.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "lib/allocations/allocations.h"
+#include "lib/util/text.h"
+#include "tools/common/command.h"
+#include "tools/common/installation.h"
+#include "tools/sitepolicy/granted.h"
+#include "tools/sitepolicy/inputs.h"
+#include "tools/sitepolicy/state.h"
+#include "tools/sitepolicy/subcommands.h"
+
+#define HOURS_MAX 1e12
+#define REASON_MAX 1000 /* bytes */
+#define TOLERANCE 1e-7  /* hours */
+
+static const struct command command = {
+    .name = "sitepolicy grant",
+    .arguments = "ACCOUNT",
+    .least = 1,
+    .most = 1,
+    .summary = "Adds hours to an account's allocation for one period, or with a negative number "
+               "takes them\naway. Run it on the controller, as root or SlurmUser.",
+    .example = "sitepolicy grant physics --core-hours 5000 --reason 'Refund for the outage'\n"
+               "sitepolicy grant physics --gpu-hours=-200 --period 2027-02 --reason 'Lent'",
+    .failure = "nothing was granted",
+};
+
+static struct {
+    char *allocation, *hours[CURRENCIES], *period, *reason;
+    gboolean json;
+} given;
+
+static const GOptionEntry options[] = {
+    {"core-hours", 0, 0, G_OPTION_ARG_STRING, &given.hours[CORE_HOURS], "Core-hours to add", "N"},
+    {"gpu-hours", 0, 0, G_OPTION_ARG_STRING, &given.hours[GPU_HOURS], "GPU-hours to add", "N"},
+    {"reason", 0, 0, G_OPTION_ARG_STRING, &given.reason, "Why; it is kept on record", "TEXT"},
+    {"allocation", 0, 0, G_OPTION_ARG_STRING, &given.allocation,
+     "Which allocation, if the account has several", "NAME"},
+    {"period", 0, 0, G_OPTION_ARG_STRING, &given.period,
+     "Which period, as 2027-01 or 2027-Q1; the present one by default", "PERIOD"},
+    {"json", 0, 0, G_OPTION_ARG_NONE, &given.json, "Print the grant as JSON", NULL},
+    {0},
+};
+
+static int read_options(struct ledger_grant *grant)
+{
+    for (enum currency c = 0; c < CURRENCIES; c++) {
+        if (!given.hours[c])
+            continue;
+        char *end;
+        grant->hours.of[c] = g_ascii_strtod(given.hours[c], &end);
+        if (end == given.hours[c] || *end || !(fabs(grant->hours.of[c]) <= HOURS_MAX))
+            return fail_usage("'%s' is not a number of %s. Write it as 5000, 12.5 or -200, and "
+                              "under 10^12.",
+                              given.hours[c], currency_names[c]);
+    }
+    if (grant->hours.of[CORE_HOURS] == 0 && grant->hours.of[GPU_HOURS] == 0)
+        return fail_usage("say how much, with --core-hours or --gpu-hours.");
+    if (!given.reason || !*g_strstrip(given.reason))
+        return fail_usage("say why, with --reason. It is kept on record.");
+    if (strlen(given.reason) > REASON_MAX)
+        return fail_usage("the reason is over the limit of %d bytes.", REASON_MAX);
+    grant->reason = given.reason;
+    return EXIT_SUCCESS;
+}
+
+/* The accounts that the policy names, NULL-terminated. */
+static GPtrArray *named_accounts(const struct policy *policy)
+{
+    GPtrArray *names = policy_account_names(policy);
+    g_ptr_array_add(names, NULL);
+    return names;
+}
+
+static int fail_account(const struct policy *policy, const char *account, const char *fault)
+{
+    g_autoptr(GPtrArray) names = named_accounts(policy);
+    const char *nearest = nearest_name(account, (const char *const *)names->pdata);
+    if (nearest && strcmp(nearest, account) != 0)
+        return fail("the account '%s' %s. Did you mean '%s'?", account, fault, nearest);
+    return fail("the account '%s' %s. Add it in the policy first.", account, fault);
+}
+
+static const struct allocation *choose_allocation(const struct policy *policy, const char *account)
+{
+    if (given.allocation) {
+        const struct allocation *named = allocation_named(policy, given.allocation);
+        if (!named || allocation_figures(named, account))
+            return named;
+        fail_account(policy, account, "has no part in that allocation");
+        return NULL;
+    }
+    const struct allocation *chosen = NULL;
+    g_autoptr(GString) names = g_string_new(NULL);
+    int count = 0;
+    for (guint i = 0; i < policy->allocations->len; i++) {
+        const struct allocation *allocation = policy->allocations->pdata[i];
+        if (allocation_figures(allocation, account)) {
+            chosen = allocation;
+            g_string_append_printf(names, "%s%s", count++ ? ", " : "", allocation->name);
+        }
+    }
+    if (!policy->allocations->len)
+        notice("the policy has no allocations, so there is nothing to add hours to.");
+    else if (count == 0)
+        fail_account(policy, account, "has no allocation");
+    else if (count > 1)
+        notice("the account '%s' has several allocations. Add --allocation with one of: %s.",
+               account, names->str);
+    return count == 1 ? chosen : NULL;
+}
+
+static int choose_period(const struct policy *policy, const struct allocation *allocation,
+                         time_t now, struct period *period)
+{
+    struct period named = {now, now};
+    if (given.period && !parse_period(policy->zone, given.period, &named))
+        return fail_usage("'%s' is not a period. Write it as 2027-01 or 2027-Q1.", given.period);
+    *period = period_at(policy->zone, allocation->period, named.start);
+    if (named.end > period->end)
+        return fail("the allocation '%s' is monthly. Name a month, such as --period %.7s.",
+                    allocation->name, show_date(policy->zone, named.start).text);
+    return EXIT_SUCCESS;
+}
+
+/* Where an allocation has a default, any word passes for an account, and so would a slip. */
+static int check_account(const struct policy *policy, struct ledger *ledger, const char *account)
+{
+    g_autoptr(GPtrArray) names = policy_account_names(policy);
+    g_autoptr(GError) error = NULL;
+    bool known = g_ptr_array_find_with_equal_func(names, account, g_str_equal, NULL);
+    if (!known && !ledger_knows_account(ledger, account, &known, &error))
+        return fail("%s", error->message);
+    if (!known && policy->has_accounts)
+        return fail_account(policy, account, "is not in the policy");
+    if (!known)
+        notice("no job has been charged to '%s' yet. If that is a slip, undo this with a debit.",
+               account);
+    return EXIT_SUCCESS;
+}
+
+/* Works out what the account will have been granted in all. */
+static int check_hours(struct ledger *ledger, const struct allocation *allocation,
+                       const struct ledger_grant *grant, struct period period,
+                       struct hours *granted)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) earlier = ledger_grants(ledger, period, &error);
+    if (!earlier)
+        return fail("%s", error->message);
+    *granted = granted_hours(allocation, grant->account, period, earlier);
+    for (enum currency c = 0; c < CURRENCIES; c++) {
+        double hours = grant->hours.of[c];
+        if (hours != 0 && isinf(granted->of[c]))
+            return fail("the allocation '%s' sets no limit on %s for '%s', so a grant of them "
+                        "would change nothing.",
+                        allocation->name, currency_names[c], grant->account);
+        if (hours < 0 && granted->of[c] + hours < -TOLERANCE)
+            return fail("'%s' has been granted only %s %s in that period. Take no more than that.",
+                        grant->account, show_number(granted->of[c]).text, currency_names[c]);
+        granted->of[c] += hours;
+    }
+    return EXIT_SUCCESS;
+}
+
+static char *who_runs_this(void)
+{
+    const struct passwd *entry = getpwuid(getuid());
+    g_autofree char *user =
+        entry ? g_strdup(entry->pw_name) : g_strdup_printf("%u", (unsigned)getuid());
+    const char *person = g_getenv("SUDO_USER");
+    if (person && *person && strcmp(person, user) != 0)
+        return g_strdup_printf("%s (as %s)", person, user);
+    return g_steal_pointer(&user);
+}
+
+static void print_grant(const struct policy *policy, const struct ledger_grant *grant,
+                        struct period period, const struct hours *granted)
+{
+    if (given.json) {
+        g_autoptr(json_t) object = grant_json(policy, grant);
+        json_t *total = json_object();
+        for (enum currency c = 0; c < CURRENCIES; c++)
+            json_object_set_new(total, currency_keys[c],
+                                isinf(granted->of[c]) ? json_null() : json_real(granted->of[c]));
+        json_object_set_new(object, "granted", total);
+        print_json(object);
+        return;
+    }
+    for (enum currency c = 0; c < CURRENCIES; c++) {
+        double hours = grant->hours.of[c];
+        if (hours != 0)
+            printf("%s %s %s %s %s. Its allocation '%s' is now %s %s, from %s to %s.\n",
+                   hours > 0 ? "Added" : "Took", show_hours(fabs(hours)).text, currency_names[c],
+                   hours > 0 ? "to" : "from", grant->account, grant->allocation,
+                   show_hours(granted->of[c]).text, currency_names[c],
+                   show_date(policy->zone, period.start).text,
+                   show_date(policy->zone, period.end - 1).text);
+    }
+}
+
+static int record(const struct policy *policy, struct ledger_grant *grant)
+{
+    const struct allocation *allocation = choose_allocation(policy, grant->account);
+    if (!allocation)
+        return EXIT_FAILURE;
+    struct period period = {0};
+    int status = choose_period(policy, allocation, grant->made, &period);
+    if (status)
+        return status;
+    grant->allocation = allocation->name;
+    grant->period_start = period.start;
+
+    g_autoptr(state_t) ledger = state_open(NULL, true);
+    struct hours granted = {0};
+    if (!ledger || check_hours(ledger, allocation, grant, period, &granted) ||
+        check_account(policy, ledger, grant->account))
+        return EXIT_FAILURE;
+    g_autoptr(GError) error = NULL;
+    if (!ledger_grant(ledger, grant, &error))
+        return fail("%s", error->message);
+    print_grant(policy, grant, period, &granted);
+    if (period.end <= grant->made)
+        notice("that period is over and nothing rolls over, so this changes only its reports.");
+    return EXIT_SUCCESS;
+}
+
+int grant_main(int argc, char **argv)
+{
+    char **arguments = command_parse(&command, options, argc, argv);
+    g_autofree char *account = g_ascii_strdown(arguments[0], -1);
+    g_autofree char *by = who_runs_this();
+    struct ledger_grant grant = {.account = account, .made = time(NULL), .by = by};
+    int status = read_options(&grant);
+    if (status)
+        return status;
+
+    g_autofree char *path = policy_path_beside(installation_require()->conf_path);
+    g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(site_t) site = load_site(path, errors);
+    return site ? record(site->policy, &grant) : fail_lines(errors);
+}

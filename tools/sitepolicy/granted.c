@@ -1,0 +1,91 @@
+/* What accounts have been given, by the policy and by grants. */
+#include "tools/sitepolicy/granted.h"
+
+#include <string.h>
+
+#include "lib/allocations/allocations.h"
+#include "lib/util/text.h"
+#include "tools/common/command.h"
+
+const char *const currency_keys[CURRENCIES] = {"core_hours", "gpu_hours"};
+
+static const struct allocation *find_allocation(const struct policy *policy, const char *name)
+{
+    for (guint i = 0; i < policy->allocations->len; i++) {
+        const struct allocation *allocation = policy->allocations->pdata[i];
+        if (!strcmp(allocation->name, name))
+            return allocation;
+    }
+    return NULL;
+}
+
+const struct allocation *allocation_named(const struct policy *policy, const char *name)
+{
+    const struct allocation *found = find_allocation(policy, name);
+    if (found)
+        return found;
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < policy->allocations->len; i++)
+        g_string_append_printf(names, "%s%s", i ? ", " : "",
+                               ((const struct allocation *)policy->allocations->pdata[i])->name);
+    notice("the policy has no allocation '%s'. It has: %s.", name,
+           names->len ? names->str : "none");
+    return NULL;
+}
+
+GPtrArray *policy_account_names(const struct policy *policy)
+{
+    GPtrArray *names = g_ptr_array_new();
+    for (guint i = 0; i < policy->accounts->len; i++)
+        g_ptr_array_add(names, ((const struct account *)policy->accounts->pdata[i])->name);
+    for (guint i = 0; i < policy->allocations->len; i++) {
+        const struct allocation *allocation = policy->allocations->pdata[i];
+        GHashTableIter each;
+        g_hash_table_iter_init(&each, allocation->accounts);
+        for (void *name; g_hash_table_iter_next(&each, &name, NULL);)
+            g_ptr_array_add(names, name);
+    }
+    return names;
+}
+
+struct hours granted_hours(const struct allocation *allocation, const char *account,
+                           struct period period, const GPtrArray *grants)
+{
+    struct hours granted = *allocation_figures(allocation, account);
+    for (guint i = 0; i < grants->len; i++) {
+        const struct ledger_grant *grant = grants->pdata[i];
+        if (grant->period_start < period.start || grant->period_start >= period.end ||
+            strcmp(grant->account, account) != 0 ||
+            strcmp(grant->allocation, allocation->name) != 0)
+            continue;
+        for (enum currency c = 0; c < CURRENCIES; c++)
+            granted.of[c] += grant->hours.of[c];
+    }
+    return granted;
+}
+
+struct period grant_period(const struct policy *policy, const struct ledger_grant *grant)
+{
+    const struct allocation *allocation = find_allocation(policy, grant->allocation);
+    return period_at(policy->zone, allocation ? allocation->period : PERIOD_MONTH,
+                     grant->period_start);
+}
+
+json_t *grant_json(const struct policy *policy, const struct ledger_grant *grant)
+{
+    struct period period = grant_period(policy, grant);
+    struct shown first = show_date(policy->zone, period.start);
+    struct shown last = show_date(policy->zone, period.end - 1);
+    int month = (int)g_ascii_strtoll(last.text + strlen("2027-"), NULL, 10);
+    g_autofree char *name = strncmp(first.text, last.text, strlen("2027-01")) != 0
+                                ? g_strdup_printf("%.4s-Q%d", last.text, month / PERIOD_QUARTER)
+                                : g_strdup_printf("%.7s", last.text);
+    return json_pack("{so so ss ss ss sf sf ss so so}", "account", json_text(grant->account),
+                     "allocation", json_text(grant->allocation), "period", name, "start",
+                     show_instant(policy->zone, period.start).text, "end",
+                     show_instant(policy->zone, period.end).text, currency_keys[CORE_HOURS],
+                     grant->hours.of[CORE_HOURS], currency_keys[GPU_HOURS],
+                     grant->hours.of[GPU_HOURS], "made",
+                     show_instant(policy->zone, grant->made).text, "by", json_text(grant->by),
+                     "reason", json_text(grant->reason));
+}

@@ -1,0 +1,26 @@
+/* What accounts have been given, by the policy and by grants; for `grant` and `usage`. */
+#ifndef TOOLS_SITEPOLICY_GRANTED_H
+#define TOOLS_SITEPOLICY_GRANTED_H
+
+#include <jansson.h>
+
+#include "lib/ledger/ledger.h"
+
+extern const char *const currency_keys[CURRENCIES]; /* "core_hours" */
+
+/* NULL, after a message on stderr, if there is none. */
+const struct allocation *allocation_named(const struct policy *policy, const char *name);
+
+/* The accounts (const char *) that the policy names anywhere; some may come twice. */
+GPtrArray *policy_account_names(const struct policy *policy);
+
+/* The account's figures in the policy, which it must have, plus those of `grants` that apply. */
+struct hours granted_hours(const struct allocation *allocation, const char *account,
+                           struct period period, const GPtrArray *grants);
+
+/* The period that a grant is for; a month if the policy no longer has its allocation. */
+struct period grant_period(const struct policy *policy, const struct ledger_grant *grant);
+
+json_t *grant_json(const struct policy *policy, const struct ledger_grant *grant);
+
+#endif

@@ -1,0 +1,66 @@
+/* Opens the cluster's ledger for a command. Root does it as SlurmUser, so that it leaves no file
+ * that the controller cannot write, and so that NFS's root_squash is no obstacle. */
+#include "tools/sitepolicy/state.h"
+
+#include <errno.h>
+#include <grp.h>
+#include <pwd.h>
+#include <unistd.h>
+
+#include "tools/common/command.h"
+#include "tools/common/installation.h"
+
+#define PATIENCE 20 /* seconds */
+
+static bool become(uid_t slurm_user)
+{
+    if (geteuid() == slurm_user)
+        return true;
+    const struct passwd *user = getpwuid(slurm_user);
+    if (geteuid() != 0 || !user) {
+        notice("only root and SlurmUser (%s) may open the ledger. Use sudo; or for your own "
+               "balance, run myusage.",
+               user ? user->pw_name : "who has no passwd entry here");
+        return false;
+    }
+    if (initgroups(user->pw_name, user->pw_gid) == 0 && setegid(user->pw_gid) == 0 &&
+        seteuid(slurm_user) == 0)
+        return true;
+    notice("cannot act as SlurmUser (%s): %s", user->pw_name, g_strerror(errno));
+    return false;
+}
+
+struct ledger *state_open(const char *path, bool create)
+{
+    g_autofree char *own = NULL;
+    if (!path) {
+        const struct installation *cluster = installation_require();
+        if (!become(cluster->slurm_user))
+            return NULL;
+        if (!g_file_test(cluster->state_path, G_FILE_TEST_IS_DIR)) {
+            notice("StateSaveLocation (%s) is not on this machine. Run this on the controller.",
+                   cluster->state_path);
+            state_close(NULL);
+            return NULL;
+        }
+        own = g_build_filename(cluster->state_path, LEDGER_FILE, NULL);
+    }
+    g_autoptr(GError) error = NULL;
+    struct ledger *ledger = ledger_open_waiting(own ? own : path, create, PATIENCE, &error);
+    if (ledger)
+        return ledger;
+    notice("%s%s", error->message,
+           own && error->code == LEDGER_ERROR_MISSING
+               ? " The controller makes it once the plugins are loaded, as does 'sitepolicy "
+                 "import'. Run this on the controller."
+               : "");
+    state_close(NULL);
+    return NULL;
+}
+
+void state_close(struct ledger *ledger)
+{
+    ledger_close(ledger);
+    if (seteuid(getuid()) != 0 || setegid(getgid()) != 0)
+        exit(fail("cannot stop acting as SlurmUser: %s", g_strerror(errno)));
+}
