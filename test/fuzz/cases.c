@@ -1,0 +1,23 @@
+/* Fuzzes the parser of `sitepolicy test`'s cases, and runs those that it accepts. */
+#include "test/fuzz/fuzz.h"
+
+#include "lib/offline/cases.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    g_autofree char *text = fuzz_text(data, size);
+    g_autoptr(GPtrArray) errors = fuzz_errors();
+    struct trial trial = fuzz_trial();
+    struct cases *cases =
+        cases_parse(&(struct source){.path = "cases.json", .text = text, .length = size},
+                    trial.setting.policy->zone, errors);
+    EXPECT(!cases == (errors->len > 0));
+    for (guint i = 0; cases && i < cases->list->len; i++) {
+        struct case_result result = case_run(cases->list->pdata[i], &trial);
+        EXPECT(result.message || result.outcome != OUTCOME_REFUSED);
+        case_result_clear(&result);
+    }
+    g_clear_pointer(&cases, cases_destroy);
+    trial_end(&trial);
+    return 0;
+}
