@@ -35,10 +35,9 @@ static char *load(struct hooks *host)
                         "Lua 5.4. Take job_submit/lua out, or build it with Lua 5.4.");
     host->sandbox = sandbox_create(host->policy->lua.memory_limit, host);
     if (host->sandbox) {
-        sandbox_enter(host->sandbox);
+        sandbox_enter(host->sandbox, MAX(LOAD_MS, host->policy->lua.time_limit_ms));
         char *failure =
-            sandbox_call(host->sandbox, load_files, MAX(LOAD_MS, host->policy->lua.time_limit_ms),
-                         &(struct frame){.file = "sitepolicy.d"});
+            sandbox_call(host->sandbox, load_files, &(struct frame){.file = "sitepolicy.d"});
         sandbox_leave(host->sandbox);
         if (failure || sandbox_save(host->sandbox))
             return failure;
@@ -196,8 +195,7 @@ static void run_hook(struct hooks *host, const struct hook *hook, struct job *jo
     call->points = 0;
     memset(call->edited, 0, sizeof call->edited);
 
-    g_autofree char *failure =
-        sandbox_call(host->sandbox, call_hook, host->policy->lua.time_limit_ms, &hook->place);
+    g_autofree char *failure = sandbox_call(host->sandbox, call_hook, &hook->place);
     if (failure || sandbox_growth(host->sandbox) > LEFTOVER_MAX)
         sandbox_reset(host->sandbox);
 
@@ -238,7 +236,7 @@ static int64_t run_hooks(const struct setting *setting, const struct job *previo
     int64_t points = 0;
 
     sandbox_reset(host->sandbox);
-    sandbox_enter(host->sandbox);
+    sandbox_enter(host->sandbox, host->policy->lua.time_limit_ms);
     for (const struct hook *hook = host->of; hook < host->of + host->count; hook++) {
         if (hook->priority != priority)
             continue;

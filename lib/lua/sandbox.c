@@ -16,7 +16,9 @@
 
 #define TIMER_SIGNAL SIGVTALRM /* no Slurm release uses it */
 #define TICK_NS 1000000        /* the kernel rounds this up to its own tick */
-#define COROUTINE_STEP 100     /* instructions between a coroutine's looks at the limits */
+#define SLACK_US                                                                                   \
+    200 /* added to the limit, so that quick calls can share one setting of the timer */
+#define COROUTINE_STEP 100 /* instructions between a coroutine's looks at the limits */
 #define CAUSE_SIZE 1024
 
 /* Lua's own limit on nested C calls takes no account of the size of their frames, and before 5.4.5
@@ -37,8 +39,10 @@ struct sandbox {
     struct arena *arena;
     size_t memory_limit, saved_size;
 
+    int milliseconds; /* of CPU time for each call */
     timer_t timer;
     int timer_error; /* an errno, if there is no timer */
+    int64_t set_at;  /* monotonic microseconds; 0 if the timer is not set */
     sigset_t mask;   /* the thread's own */
 
     sigjmp_buf exit;
@@ -164,14 +168,16 @@ void sandbox_destroy(struct sandbox *sandbox)
     g_free(sandbox);
 }
 
-void sandbox_enter(struct sandbox *sandbox)
+void sandbox_enter(struct sandbox *sandbox, int milliseconds)
 {
+    sandbox->milliseconds = milliseconds;
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
                              .sigev_signo = TIMER_SIGNAL,
                              .sigev_value.sival_ptr = sandbox};
     event._sigev_un._tid = (pid_t)syscall(SYS_gettid);
     bool made = timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &sandbox->timer) == 0;
     sandbox->timer_error = made ? 0 : errno;
+    sandbox->set_at = 0;
 
     sigset_t ours;
     sigemptyset(&ours);
@@ -205,11 +211,11 @@ static void run(struct sandbox *sandbox, lua_CFunction body)
     sandbox->running = false;
 }
 
-static char *describe_stop(const struct sandbox *sandbox, int milliseconds)
+static char *describe_stop(const struct sandbox *sandbox)
 {
     switch (sandbox->stop) {
     case STOP_TIME:
-        return g_strdup_printf("stopped at the limit of %d ms of CPU time", milliseconds);
+        return g_strdup_printf("stopped at the limit of %d ms of CPU time", sandbox->milliseconds);
     case STOP_MEMORY:
         return g_strdup_printf("stopped at the limit of %zu MB of memory",
                                sandbox->memory_limit >> 20);
@@ -220,15 +226,30 @@ static char *describe_stop(const struct sandbox *sandbox, int milliseconds)
     }
 }
 
-char *sandbox_call(struct sandbox *sandbox, lua_CFunction body, int milliseconds,
-                   const struct frame *place)
+/* Returns an errno, or 0. A system call costs more than most hooks, and the thread cannot have used
+ * more CPU time than has passed. */
+static int set_timer(struct sandbox *sandbox)
 {
-    struct itimerspec limit = {.it_value = {milliseconds / 1000, milliseconds % 1000 * 1000000L},
-                               .it_interval = {0, TICK_NS}};
-    if (sandbox->timer_error || timer_settime(sandbox->timer, 0, &limit, NULL) != 0) {
-        g_autofree char *cause =
-            g_strdup_printf("not run, as there is no timer to limit it: %s. Raise `ulimit -i`.",
-                            g_strerror(sandbox->timer_error ? sandbox->timer_error : errno));
+    int64_t now = g_get_monotonic_time();
+    if (sandbox->timer_error || (sandbox->set_at && now - sandbox->set_at < SLACK_US))
+        return sandbox->timer_error;
+    sandbox->set_at = now;
+    int64_t limit = sandbox->milliseconds * INT64_C(1000) + SLACK_US;
+    struct itimerspec setting = {
+        .it_value = {limit / G_USEC_PER_SEC, limit % G_USEC_PER_SEC * 1000},
+        .it_interval = {0, TICK_NS}};
+    if (timer_settime(sandbox->timer, 0, &setting, NULL) == 0)
+        return 0;
+    sandbox->set_at = 0;
+    return errno;
+}
+
+char *sandbox_call(struct sandbox *sandbox, lua_CFunction body, const struct frame *place)
+{
+    int error = set_timer(sandbox);
+    if (error) {
+        g_autofree char *cause = g_strdup_printf(
+            "not run, as there is no timer to limit it: %s. Raise `ulimit -i`.", g_strerror(error));
         return trace_report(&(struct trace){0}, place, cause);
     }
     sandbox->stop = STOP_NONE;
@@ -240,7 +261,7 @@ char *sandbox_call(struct sandbox *sandbox, lua_CFunction body, int milliseconds
             return NULL;
         sandbox->trace = (struct trace){0};
     }
-    g_autofree char *cause = describe_stop(sandbox, milliseconds);
+    g_autofree char *cause = describe_stop(sandbox);
     return trace_report(&sandbox->trace, place, cause);
 }
 

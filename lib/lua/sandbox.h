@@ -24,14 +24,14 @@ struct sandbox *sandbox_create(int64_t megabytes, void *owner);
 void sandbox_destroy(struct sandbox *sandbox);
 void *sandbox_owner(lua_State *L);
 
-/* Calls stand between these two, on one thread, whose signal mask is left as it was found. */
-void sandbox_enter(struct sandbox *sandbox);
+/* Calls stand between these two, on one thread, whose signal mask is left as it was found. Each
+ * call may take `milliseconds` of CPU time. */
+void sandbox_enter(struct sandbox *sandbox, int milliseconds);
 void sandbox_leave(struct sandbox *sandbox);
 
 /* Runs `body`, with no arguments. If that raises an error or is stopped, returns the report, which
  * names `place` when no better one is known. Returns NULL if all went well. */
-char *sandbox_call(struct sandbox *sandbox, lua_CFunction body, int milliseconds,
-                   const struct frame *place);
+char *sandbox_call(struct sandbox *sandbox, lua_CFunction body, const struct frame *place);
 
 /* Makes the present state the one to go back to. False, with errno, on failure. */
 bool sandbox_save(struct sandbox *sandbox);

@@ -218,7 +218,7 @@ static void nothing_lasts_from_one_job_to_the_next(void **state)
 {
     struct fixture *fixture = *state;
     /* With a small heap, and with one that is put back by another means. */
-    for (int size = 1; size <= 100000; size *= 100000) {
+    for (int size = 1; size <= 100001; size += 100000) {
         g_autofree char *text = g_strdup_printf(
             PRELUDE "local seen = {} for i = 1, %d do seen[i] = false end "
                     "policy.on_submit('h', function(job) "
