@@ -69,6 +69,12 @@ static void compile(lua_State *L, const struct source *file)
     if (luaL_loadbufferx(L, file->text + start, file->length - start, name, "t") != LUA_OK) {
         if (file->text[start] == LUA_SIGNATURE[0])
             lua_pushfstring(L, "%s: this is compiled Lua. Put its source here instead.", name + 1);
+        else if (strstr(lua_tostring(L, -1),
+                        "near '<\\")) /* how Lua shows a byte it cannot print */
+            lua_pushfstring(L,
+                            "%s. Retype the line: it has a character that Lua does not take, such "
+                            "as a curly quote or a no-break space.",
+                            lua_tostring(L, -1));
         const char *error = lua_tostring(L, -1);
         sandbox_hold(L);
         g_ptr_array_add(host_of(L)->errors, printable(error));

@@ -43,6 +43,7 @@ static void each_mistake_in_loading_names_its_fix(void **state)
     struct fixture *fixture = *state;
     static const char *const mistakes[][2] = {
         {"require 'lib.nothing'", "there is no sitepolicy.d/lib/nothing.lua."},
+        {"x = “pasted”", "such as a curly quote"},
         {"require 'r'", "r.lua is required in a circle"},
         {"policy.on_submit(function() end)", "the first argument must be the hook's name"},
         {"policy.on_submit('a b', print)", "the first argument must be the hook's name"},
