@@ -9,3 +9,8 @@ libtools_la_SOURCES += lib/offline/cases.c lib/offline/cases.h lib/offline/cases
 	lib/offline/sbatch_options.c lib/offline/sbatch_options.h lib/offline/trial.c \
 	lib/offline/trial.h
 libtools_la_SOURCES += lib/offline/page.c lib/offline/page.h lib/offline/page_rules.c
+
+check_PROGRAMS += test/unit/offline_conf test/unit/offline_options test/unit/offline_review
+test_unit_offline_conf_SOURCES = test/unit/offline_conf.c $(POLICY_FIXTURE)
+test_unit_offline_options_SOURCES = test/unit/offline_options.c $(POLICY_FIXTURE)
+test_unit_offline_review_SOURCES = test/unit/offline_review.c $(POLICY_FIXTURE)

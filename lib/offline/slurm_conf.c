@@ -204,10 +204,10 @@ static void read_members(struct builder *builder, struct partition *partition)
 static int64_t read_minutes(struct builder *builder, const char *key)
 {
     const char *value = value_of(builder, key);
-    int64_t minutes = UNLIMITED;
+    int64_t minutes = UNSET;
     if (value && g_ascii_strcasecmp(value, "none") != 0 && !parse_time(value, &minutes))
         bad_value(builder, key, value);
-    return minutes == UNLIMITED ? UNSET : minutes;
+    return minutes;
 }
 
 static int64_t inherited(struct builder *builder, const char *key)
@@ -237,7 +237,8 @@ static void read_partition_line(struct builder *builder)
     partition->min_nodes = figure(builder, "minnodes", FIGURE_MAX, UNSET);
     partition->max_nodes = figure(builder, "maxnodes", FIGURE_MAX, UNSET);
     partition->default_time = read_minutes(builder, "defaulttime");
-    partition->max_time = read_minutes(builder, "maxtime");
+    int64_t max_time = read_minutes(builder, "maxtime");
+    partition->max_time = max_time == UNLIMITED ? UNSET : max_time;
     read_memory(builder, "defmempernode", "defmempercpu", &partition->default_memory_per_node,
                 &partition->default_memory_per_cpu);
     read_memory(builder, "maxmempernode", "maxmempercpu", &partition->max_memory_per_node,

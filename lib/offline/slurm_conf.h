@@ -16,6 +16,9 @@ struct slurm_conf {
 struct slurm_conf *slurm_conf_load(const char *path, GPtrArray *errors);
 void slurm_conf_free(struct slurm_conf *conf);
 
+typedef struct slurm_conf conf_t;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(conf_t, slurm_conf_free)
+
 /* The value of `key`, given in lower case; "" if it is not set. */
 const char *slurm_conf_setting(const struct slurm_conf *conf, const char *key);
 

@@ -126,10 +126,13 @@ bool place_object(struct place place, const char *const *keys)
     for (struct place entry = {0}; keys && place_next_entry(&place, &entry);) {
         if (g_strv_contains(keys, entry.key))
             continue;
-        g_autofree char *known = g_strjoinv(", ", (GStrv)keys);
+        g_autoptr(GString) known = g_string_new(NULL);
+        for (const char *const *key = keys; *key; key++)
+            if (strcmp(*key, "comment") != 0)
+                g_string_append_printf(known, "%s%s", known->len ? ", " : "", *key);
         const char *nearest = nearest_name(entry.key, keys);
         place_error(entry, "unknown key. Did you mean \"%s\"? The keys here are: %s.",
-                    nearest_name(entry.key, NAMES(nearest, "comment")), known);
+                    nearest_name(entry.key, NAMES(nearest, "comment")), known->str);
     }
     return true;
 }

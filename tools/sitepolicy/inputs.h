@@ -22,8 +22,6 @@ char *choose_slurm_conf(const char *option, const char *neighbour);
 struct site *load_site(const char *path, GPtrArray *errors);
 
 typedef struct site site_t;
-typedef struct slurm_conf conf_t;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(site_t, site_destroy)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(conf_t, slurm_conf_free)
 
 #endif
