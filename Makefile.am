@@ -105,6 +105,7 @@ include lib/caps/local.mk
 include lib/ledger/local.mk
 include lib/allocations/local.mk
 include lib/priority/local.mk
+include lib/query/local.mk
 include lib/lua/local.mk
 include lib/offline/local.mk
 include plugins/controller/local.mk

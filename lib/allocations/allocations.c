@@ -15,20 +15,25 @@ const struct hours *allocation_figures(const struct allocation *allocation, cons
     return own ? own : allocation->fallback;
 }
 
+struct balance balance_of(const struct hours *figures, const struct tally *tally)
+{
+    struct balance balance = {
+        .used = tally->used, .committed = tally->committed, .period = tally->period};
+    for (enum currency c = 0; c < CURRENCIES; c++) {
+        balance.granted.of[c] = (figures ? figures->of[c] : 0) + tally->adjusted.of[c];
+        balance.available.of[c] =
+            balance.granted.of[c] - tally->used.of[c] - tally->committed.of[c];
+    }
+    return balance;
+}
+
 bool allocation_balance(const struct standing *standing, const struct allocation *allocation,
                         const char *account, time_t at, struct balance *balance)
 {
     struct tally tally = {0};
     if (!standing->tally(standing->context, allocation, account, at, &tally))
         return false;
-    const struct hours *figures = allocation_figures(allocation, account);
-    *balance =
-        (struct balance){.used = tally.used, .committed = tally.committed, .period = tally.period};
-    for (enum currency c = 0; c < CURRENCIES; c++) {
-        balance->granted.of[c] = (figures ? figures->of[c] : 0) + tally.adjusted.of[c];
-        balance->available.of[c] =
-            balance->granted.of[c] - tally.used.of[c] - tally.committed.of[c];
-    }
+    *balance = balance_of(allocation_figures(allocation, account), &tally);
     return true;
 }
 

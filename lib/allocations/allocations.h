@@ -14,6 +14,9 @@ struct balance {
 /* What the policy gives `account` (in lower case) each period; NULL if it has no part in it. */
 const struct hours *allocation_figures(const struct allocation *allocation, const char *account);
 
+/* `figures` may be NULL, for none. */
+struct balance balance_of(const struct hours *figures, const struct tally *tally);
+
 /* The balance in the period that holds `at`. False if the figures are not known. */
 bool allocation_balance(const struct standing *standing, const struct allocation *allocation,
                         const char *account, time_t at, struct balance *balance);

@@ -95,10 +95,16 @@ static bool grows(const struct cap *cap, const struct load *from, const struct l
     return more;
 }
 
+/* With no range, that allows for a constraint that leaves it only the smallest nodes. */
+static int64_t fewest_nodes(const struct reading *reading)
+{
+    return reading->job->max_nodes == UNSET ? reading->most.nodes : reading->least.nodes;
+}
+
 static int64_t limit_under(const struct setting *setting, const struct cap *cap,
                            const struct reading *reading, bool smallest)
 {
-    int64_t low = reading->least.nodes;
+    int64_t low = fewest_nodes(reading);
     int64_t high = reading->bounded ? reading->most.nodes : reading->partition->nodes;
     if (high <= low)
         return UNSET;
@@ -151,7 +157,7 @@ void caps_bound(const struct setting *setting, struct job *job, struct verdict *
         job_read(job, setting->cluster, partitions->pdata[i], setting->policy, &reading);
         int64_t own = caps_node_limit(setting, &reading, false, &cap);
         limit = own == UNSET ? limit : MIN(limit, own);
-        needed = MAX(needed, reading.least.nodes);
+        needed = MAX(needed, fewest_nodes(&reading));
     }
     if (!cap || MAX(limit, needed) == job->max_nodes)
         return;

@@ -54,8 +54,8 @@ static bool draws_on(const struct allocation *allocation, const struct job_facts
            selector_matches(&allocation->selector, facts);
 }
 
-static bool allocation_blocks(const struct setting *setting, const struct allocation *allocation,
-                              const struct claim *claims, size_t count, struct obstacle *obstacle)
+bool gate_allocation_blocks(const struct setting *setting, const struct allocation *allocation,
+                            const struct claim *claims, size_t count, struct obstacle *obstacle)
 {
     const char *accounts[COMPONENTS_MAX];
     for (size_t i = 0; i < count; i++)
@@ -102,7 +102,7 @@ bool gate_blocks(const struct setting *setting, const struct holdings *holdings,
     for (guint i = 0; i < policy->allocations->len; i++) {
         const struct allocation *allocation = policy->allocations->pdata[i];
         if (allocation->audit == audit &&
-            allocation_blocks(setting, allocation, claims, count, obstacle))
+            gate_allocation_blocks(setting, allocation, claims, count, obstacle))
             return true;
     }
     return false;

@@ -30,6 +30,10 @@ bool gate_blocks(const struct setting *setting, const struct holdings *holdings,
 bool gate_cap_blocks(const struct policy *policy, const struct holdings *holdings, guint cap,
                      const struct claim *claims, size_t count, struct obstacle *obstacle);
 
+/* And for one allocation alone. */
+bool gate_allocation_blocks(const struct setting *setting, const struct allocation *allocation,
+                            const struct claim *claims, size_t count, struct obstacle *obstacle);
+
 /* The reason that squeue shows. It starts with the obstacle's name and ": ". */
 char *obstacle_describe(const struct obstacle *obstacle, const struct policy *policy);
 

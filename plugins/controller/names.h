@@ -18,6 +18,7 @@ const struct identity *names_peek(uint32_t uid);
 /* The same, after a short, bounded wait for the look-up. Do not hold the state. */
 const struct identity *names_await(uint32_t uid);
 
-void names_start(void);
+/* Looks each known user up again, in the background. */
+void names_refresh(void);
 
 #endif

@@ -8,7 +8,12 @@
 #define NOTE_REWRITES "REWRITES" /* a line for each; "" on a job that was judged and left alone */
 #define NOTE_HOME "HOME"         /* its partitions before it was demoted */
 #define NOTE_ACCOUNT "ACCOUNT"   /* see account_needs_note */
-#define NOTE_POINTS "POINTS"     /* what the on_priority hooks gave, and for which job */
+#define NOTE_LOWER "LOWER"       /* and after */
+#define NOTE_POINTS "POINTS"     /* what the on_priority hooks gave; then a line for each */
+#define NOTE_TIME "TIME"         /* its time limit, which backfill lowers for a moment */
+#define NOTE_RANGE "RANGE"       /* its upper node count, which the gate lowers for a moment */
+#define NOTE_PINNED "PINNED"     /* and to what */
+#define NOTE_TURNED_BACK "BACK"  /* when the nodes picked for it last proved too much */
 
 /* Drops any note that came with the submission: a client can send what it likes. */
 void notes_clear(job_desc_msg_t *request);
@@ -17,5 +22,9 @@ void notes_add(job_desc_msg_t *request, const char *key, const char *value);
 const char *note_get(const job_record_t *record, const char *key);
 /* Needs the job write lock. A NULL value removes the note. */
 void note_set(job_record_t *record, const char *key, const char *value);
+
+/* The same for numbers, with UNSET for no note. */
+int64_t note_get_number(const job_record_t *record, const char *key);
+void note_set_number(job_record_t *record, const char *key, int64_t value);
 
 #endif

@@ -2,20 +2,22 @@
 #ifndef PLUGINS_CONTROLLER_SLURM_H
 #define PLUGINS_CONTROLLER_SLURM_H
 
-#include <slurm/slurm.h>
-#include <slurm/slurm_errno.h>
-
-#define SLURM_SINCE(year, month) (SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(year, month, 0))
+#include "plugins/controller/controller.h"
 
 #include "src/common/assoc_mgr.h"
+#include "src/common/job_resources.h"
 #include "src/common/log.h"
 #include "src/common/node_conf.h"
+#include "src/common/plugin.h"
 #include "src/common/read_config.h"
+#include "src/common/run_in_daemon.h"
+#include "src/common/slurm_protocol_api.h"
 #include "src/common/xmalloc.h"
 #include "src/common/xstring.h"
 #include "src/slurmctld/locks.h"
 #include "src/slurmctld/reservation.h"
 #include "src/slurmctld/slurmctld.h"
+#include "src/slurmctld/state_save.h"
 
 #if SLURM_SINCE(23, 2)
 #include "src/interfaces/gres.h"
@@ -53,9 +55,48 @@
 #define NAMES_TO_BITMAP(names, bitmap) node_name2bitmap(names, false, bitmap)
 #endif
 
+/* sshare loads the priority plugin, and with it this library, where slurmctld's variables do not
+ * exist. Unlike functions, they are bound as the library loads. */
+#pragma weak accounting_enforce
+#pragma weak acct_db_conn
+#pragma weak default_part_loc
+#pragma weak default_part_name
+#pragma weak job_list
+#pragma weak last_job_update
+#pragma weak last_part_update
+#pragma weak part_list
+#pragma weak slurmctld_config
+
+#if SLURM_SINCE(23, 2)
+typedef list_itr_t slurm_iterator;
+typedef list_t slurm_list;
+#else
+typedef struct listIterator slurm_iterator;
+typedef struct xlist slurm_list;
+#endif
+
+#if SLURM_SINCE(24, 5)
+#define reason_name job_state_reason_string
+#else
+#define reason_name job_reason_string
+#endif
+
+#if SLURM_SINCE(25, 11)
+#define REQUEST_JOB_ID(request) ((request)->step_id.job_id)
+#else
+#define REQUEST_JOB_ID(request) ((request)->job_id)
+#define SELECT_CORE CR_CORE
+#define SELECT_SOCKET CR_SOCKET
+#define SELECT_MEMORY CR_MEMORY
+#define SELECT_ONE_TASK_PER_CORE CR_ONE_TASK_PER_CORE
+#endif
+
 /* Whether the record is laid out as in the headers that we were built with. If not, says so in
  * the log, once, and from then on the plugins touch nothing. */
 bool layout_fits_request(job_desc_msg_t *request);
 bool layout_fits_record(job_record_t *record);
+bool layout_fits_partition(part_record_t *partition);
+bool layout_fits_node(node_record_t *node);
+bool layout_refused(void);
 
 #endif

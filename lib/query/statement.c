@@ -1,0 +1,158 @@
+/* An account's statement: the balances that `myusage` shows, from the book that is enforced. */
+#include "lib/query/statement.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "lib/allocations/allocations.h"
+#include "lib/util/text.h"
+
+const char *const currency_keys[CURRENCIES] = {"core_hours", "gpu_hours"};
+
+char *job_label(uint32_t job_id, uint32_t array_job_id, uint32_t array_task_id)
+{
+    return array_job_id ? g_strdup_printf("%u_%u", array_job_id, array_task_id)
+                        : g_strdup_printf("%u", job_id);
+}
+
+json_t *hours_to_json(double hours)
+{
+    return isfinite(hours) ? json_real(round(hours * 1e6) / 1e6 + 0.0) : json_null();
+}
+
+json_t *cost_to_json(const struct hours *cost)
+{
+    json_t *object = json_object();
+    for (enum currency c = 0; c < CURRENCIES; c++)
+        json_object_set_new(object, currency_keys[c], hours_to_json(cost->of[c]));
+    return object;
+}
+
+/* With no allocation, usage is reported as priority counts it. */
+static const struct selector *selector_of(const struct allocation *allocation)
+{
+    return allocation ? &allocation->selector : NULL;
+}
+
+static enum period_kind kind_of(const struct policy *policy, const struct allocation *allocation)
+{
+    return allocation ? allocation->period : policy->priority.period;
+}
+
+static const struct view *find_past(const GPtrArray *past, const struct policy *policy,
+                                    const struct allocation *allocation, time_t at)
+{
+    for (guint i = 0; past && i < past->len; i++)
+        if (view_is_current(past->pdata[i], at) &&
+            view_is(past->pdata[i], policy->zone, selector_of(allocation),
+                    kind_of(policy, allocation)))
+            return past->pdata[i];
+    return NULL;
+}
+
+GPtrArray *statement_past_views(const struct policy *policy, struct period span, time_t now)
+{
+    GPtrArray *past = g_ptr_array_new_with_free_func((GDestroyNotify)view_destroy);
+    for (guint i = 0; i <= policy->allocations->len; i++) {
+        const struct allocation *allocation =
+            i < policy->allocations->len ? policy->allocations->pdata[i] : NULL;
+        enum period_kind kind = kind_of(policy, allocation);
+        for (time_t at = span.start; at < span.end;) {
+            time_t end = period_at(policy->zone, kind, at).end;
+            if (end <= now && !find_past(past, policy, allocation, at))
+                g_ptr_array_add(past, view_create(policy, selector_of(allocation), kind, at));
+            at = end;
+        }
+    }
+    return past;
+}
+
+/* When the hours will be gone, at the period's average rate so far; null if they will last. */
+static json_t *runs_out(const struct statement *statement, const struct balance *balance,
+                        enum currency currency)
+{
+    double used = balance->used.of[currency];
+    double elapsed = (double)(statement->now - balance->period.start);
+    if (used <= 0 || statement->now >= balance->period.end)
+        return json_null();
+    double at = (double)statement->now +
+                fmax(0, balance->granted.of[currency] - used) / used * fmax(elapsed, 1);
+    return at < (double)balance->period.end
+               ? json_string(show_instant(statement->book->policy->zone, (time_t)at).text)
+               : json_null();
+}
+
+static json_t *users_to_json(const struct statement *statement, GHashTable *users)
+{
+    json_t *list = json_array();
+    g_autoptr(GList) names =
+        users ? g_list_sort(g_hash_table_get_keys(users), (GCompareFunc)strcmp) : NULL;
+    for (const GList *name = names; name; name = name->next) {
+        if (statement->only_user && strcmp(name->data, statement->only_user) != 0)
+            continue;
+        const struct hours *seconds = g_hash_table_lookup(users, name->data);
+        json_t *user = json_pack("{s:o}", "user", json_text(name->data));
+        for (enum currency c = 0; c < CURRENCIES; c++)
+            json_object_set_new(user, currency_keys[c], hours_to_json(seconds->of[c] / 3600));
+        json_array_append_new(list, user);
+    }
+    return list;
+}
+
+static json_t *balance_to_json(const struct statement *statement, const char *account,
+                               const struct allocation *allocation, const struct balance *balance)
+{
+    GTimeZone *zone = statement->book->policy->zone;
+    json_t *object = json_pack("{s:o, s:o, s:b, s:s, s:s}", "account", json_text(account),
+                               "allocation", json_text(allocation ? allocation->name : NULL),
+                               "enforced", allocation && !allocation->audit, "start",
+                               show_instant(zone, balance->period.start).text, "end",
+                               show_instant(zone, balance->period.end).text);
+    for (enum currency c = 0; c < CURRENCIES; c++)
+        json_object_set_new(object, currency_keys[c],
+                            json_pack("{s:o, s:o, s:o, s:o, s:o}", "granted",
+                                      hours_to_json(balance->granted.of[c]), "used",
+                                      hours_to_json(balance->used.of[c]), "committed",
+                                      hours_to_json(balance->committed.of[c]), "available",
+                                      hours_to_json(balance->available.of[c]), "runs_out",
+                                      runs_out(statement, balance, c)));
+    return object;
+}
+
+static bool add_periods(const struct statement *statement, const char *account,
+                        const struct allocation *allocation, json_t *balances)
+{
+    static const struct hours no_limit = {{INFINITY, INFINITY}};
+    const struct book *book = statement->book;
+    for (time_t at = statement->span.start; at < statement->span.end;) {
+        const struct view *view = find_past(statement->past, book->policy, allocation, at);
+        if (!view)
+            view = allocation ? book_view(book, allocation) : book->overall;
+        struct tally tally;
+        if (allocation ? !book_tally(book, view, allocation, account, at, &tally)
+                       : !view || !view_tally(view, account, at, &tally))
+            return false;
+        struct balance balance =
+            balance_of(allocation ? allocation_figures(allocation, account) : &no_limit, &tally);
+        json_t *object = balance_to_json(statement, account, allocation, &balance);
+        json_object_set_new(object, "users",
+                            users_to_json(statement, view_users(view, account, at)));
+        json_array_append_new(balances, object);
+        at = tally.period.end;
+    }
+    return true;
+}
+
+bool statement_add(const struct statement *statement, const char *account, json_t *balances)
+{
+    const GPtrArray *allocations = statement->book->policy->allocations;
+    bool any = false;
+    for (guint i = 0; i < allocations->len; i++) {
+        if (!allocation_figures(allocations->pdata[i], account))
+            continue;
+        if (!add_periods(statement, account, allocations->pdata[i], balances))
+            return false;
+        any = true;
+    }
+    return any || add_periods(statement, account, NULL, balances);
+}

@@ -1,0 +1,198 @@
+/* What Slurm has given a job: its nodes, cores and GPUs. */
+#include "plugins/controller/placement.h"
+
+#include "plugins/controller/digest.h"
+#include "plugins/controller/waiting.h"
+
+/* Where a GRES entry has its count for each node. Slurm fills them in at different moments. */
+enum source {
+    SOURCE_SELECTED,  /* by the node's index in the cluster; only while the job begins */
+    SOURCE_ALLOCATED, /* by its place in the job */
+    SOURCE_REQUESTED, /* the same on every node */
+};
+
+struct counting {
+    const struct policy *policy;
+    const struct node_kind **kinds; /* of the job's nodes; an entry may be NULL */
+    const int *indices;
+    uint32_t nodes;
+    enum source source;
+    struct gpu_list *gpus;
+};
+
+/* An untyped GPU is the heaviest that its node has, until Slurm says which it picked. */
+static const char *heaviest_type(const struct policy *policy, const struct node_kind *kind)
+{
+    const char *heaviest = NULL;
+    double most = -1;
+    for (size_t i = 0; kind && i < kind->gpus.length; i++) {
+        const struct gpu_type *entry = policy_gpu_type(policy, kind->gpus.of[i].type);
+        double weight = entry ? entry->weight : 1;
+        if (weight > most) {
+            most = weight;
+            heaviest = kind->gpus.of[i].type;
+        }
+    }
+    return heaviest;
+}
+
+static uint64_t count_on_node(const struct counting *counting, const gres_job_state_t *gres,
+                              uint32_t node)
+{
+    uint32_t index = (uint32_t)counting->indices[node];
+    if (counting->source == SOURCE_SELECTED)
+        return gres->gres_cnt_node_select && index < gres->total_node_cnt
+                   ? gres->gres_cnt_node_select[index]
+                   : 0;
+    if (counting->source == SOURCE_ALLOCATED)
+        return gres->gres_cnt_node_alloc && node < gres->node_cnt ? gres->gres_cnt_node_alloc[node]
+                                                                  : 0;
+    return gres->gres_per_node;
+}
+
+static void add_gpus(struct gpu_list *gpus, const char *type, int64_t count)
+{
+    if (!gpu_list_add(gpus, type, count) && !gpu_list_add(gpus, NULL, count))
+        gpus->of[0].count += count;
+}
+
+static int count_entry(void *item, void *context)
+{
+    const gres_state_t *entry = item;
+    const struct counting *counting = context;
+    if (xstrcmp(entry->gres_name, "gpu") != 0)
+        return 0;
+    const gres_job_state_t *gres = entry->gres_data;
+    for (uint32_t node = 0; node < counting->nodes; node++) {
+        uint64_t count = count_on_node(counting, gres, node);
+        if (count && count != NO_CONSUME_VAL64)
+            add_gpus(counting->gpus,
+                     gres->type_name ? gres->type_name
+                                     : heaviest_type(counting->policy, counting->kinds[node]),
+                     (int64_t)count);
+    }
+    return 0;
+}
+
+static bool count_from(struct counting *counting, slurm_list *entries, enum source source)
+{
+    counting->source = source;
+    if (entries)
+        list_for_each(entries, count_entry, counting);
+    return counting->gpus->length > 0;
+}
+
+static bool count_whole_nodes(const struct counting *counting)
+{
+    for (uint32_t node = 0; node < counting->nodes; node++) {
+        const struct node_kind *kind = counting->kinds[node];
+        for (size_t i = 0; kind && i < kind->gpus.length; i++)
+            add_gpus(counting->gpus, kind->gpus.of[i].type, kind->gpus.of[i].count);
+    }
+    return counting->gpus->length > 0;
+}
+
+/* A job that is beginning is still pending, and has no list of what it was allocated. On 22.05,
+ * neither has one that started before its node registered. */
+static void count_gpus(struct counting *counting, const job_record_t *record, bool whole)
+{
+    bool beginning = record->job_state == JOB_PENDING;
+    (void)((!beginning && count_from(counting, record->gres_list_alloc, SOURCE_ALLOCATED)) ||
+           (whole && count_whole_nodes(counting)) ||
+           count_from(counting, record->gres_list_req,
+                      beginning ? SOURCE_SELECTED : SOURCE_ALLOCATED) ||
+           count_from(counting, record->gres_list_req, SOURCE_REQUESTED));
+}
+
+static void read_nodes(const struct setting *setting, const job_record_t *record, bool whole,
+                       struct shape *shape)
+{
+    job_resources_t *given = record->job_resrcs;
+    bitstr_t *bitmap = given && given->node_bitmap ? given->node_bitmap : record->node_bitmap;
+    uint32_t most = bitmap ? (uint32_t)bit_set_count(bitmap) : 0;
+    g_autofree const struct node_kind **kinds = g_new(const struct node_kind *, most + 1);
+    g_autofree int *indices = g_new(int, most + 1);
+    shape->nodes = g_new0(char *, most + 1);
+
+    uint32_t count = 0;
+    int last = most ? (int)MIN(bit_fls(bitmap), node_record_count - 1) : -1;
+    for (int i = most ? (int)bit_ffs(bitmap) : 0; i <= last; i++) {
+        const node_record_t *node = node_record_table_ptr[i];
+        if (!node || !bit_test(bitmap, i))
+            continue;
+        indices[count] = i;
+        kinds[count] = g_hash_table_lookup(setting->cluster->nodes, node->name);
+        shape->nodes[count++] = g_strdup(node->name);
+    }
+    struct job_size *size = &shape->size;
+    size->nodes = count ? count : record->total_nodes;
+    size->cpus = record->total_cpus;
+    size->cores = given && given->core_bitmap ? bit_set_count(given->core_bitmap) : 0;
+    if (!size->cores)
+        size->cores = size->cpus;
+    struct counting counting = {
+        .policy = setting->policy, .kinds = kinds, .indices = indices, .nodes = count};
+    counting.gpus = &size->gpus;
+    count_gpus(&counting, record, whole);
+}
+
+static void state_size_in_facts(const struct policy *policy, struct shape *shape)
+{
+    struct job_facts *facts = &shape->facts;
+    facts->nodes = shape->size.nodes;
+    facts->cpus = shape->size.cpus;
+    facts->gpus = gpu_list_total(&shape->size.gpus);
+    facts->mig = false;
+    facts->gpu_types[0] = '\0';
+    for (size_t i = 0; i < shape->size.gpus.length; i++) {
+        const char *type = shape->size.gpus.of[i].type;
+        if (*type && *facts->gpu_types)
+            g_strlcat(facts->gpu_types, ",", sizeof facts->gpu_types);
+        g_strlcat(facts->gpu_types, type, sizeof facts->gpu_types);
+        facts->mig |= *type && policy_is_slice(policy, type);
+    }
+}
+
+struct shape *placement_read(const struct setting *setting, job_record_t *record,
+                             const struct identity *owner)
+{
+    const struct partition *partition =
+        record->part_ptr ? cluster_partition(setting->cluster, record->part_ptr->name) : NULL;
+    if (!partition || !record->details)
+        return NULL;
+    g_autoptr(job_t) job = waiting_job(setting, record, owner);
+    struct reading reading;
+    job_read(job, setting->cluster, partition, setting->policy, &reading);
+
+    bool task = record->array_task_id != NO_VAL;
+    struct shape model = {
+        .job_id = record->job_id,
+        .array_job_id = task ? record->array_job_id : 0,
+        .array_task_id = task ? record->array_task_id : 0,
+        .start = record->start_time,
+        .restart = record->restart_cnt > 0,
+        .facts = reading.facts,
+    };
+    read_nodes(setting, record, reading.facts.exclusive, &model);
+    state_size_in_facts(setting->policy, &model);
+    return shape_create(setting->policy, &model);
+}
+
+uint64_t placement_fingerprint(const job_record_t *record)
+{
+    const uint64_t figures[] = {
+        record->job_state == JOB_PENDING,
+        record->total_cpus,
+        (uint64_t)record->resize_time,
+        record->time_limit,
+        record->qos_id,
+        record->resv_id,
+    };
+    uint64_t digest = DIGEST_START;
+    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
+        digest_number(&digest, figures[i]);
+    digest_text(&digest, record->account);
+    digest_text(&digest, record->name);
+    digest_text(&digest, record->part_ptr ? record->part_ptr->name : NULL);
+    return digest;
+}

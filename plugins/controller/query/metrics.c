@@ -1,0 +1,194 @@
+/* The answer to `sitepolicy metrics`: families of samples, which the command only prints. */
+#include <math.h>
+
+#include "lib/allocations/allocations.h"
+#include "lib/util/text.h"
+#include "plugins/controller/query/clerk.h"
+#include "plugins/controller/ranking.h"
+#include "plugins/controller/reload.h"
+#include "plugins/controller/report.h"
+#include "plugins/controller/state.h"
+
+#define PRIVATE_BALANCES (PRIVATE_DATA_USAGE | PRIVATE_DATA_ACCOUNTS)
+
+static const char *const task_names[TASKS] = {"submit", "gate",    "run",   "priority",
+                                              "sweep",  "refresh", "query", "upkeep"};
+static const char *const outcome_names[] = {"refused", "rewritten", "warned", "audited"};
+
+struct account_balance {
+    const struct allocation *allocation;
+    char *account;
+    struct balance balance;
+};
+
+/* Returns its list of samples. A name that ends in _total is a counter's. */
+static json_t *family(json_t *families, const char *name, const char *help)
+{
+    json_t *samples = json_array();
+    g_autofree char *full = g_strconcat("sitepolicy_", name, NULL);
+    json_array_append_new(families,
+                          json_pack("{s:s, s:s, s:s, s:o}", "name", full, "type",
+                                    g_str_has_suffix(name, "_total") ? "counter" : "gauge", "help",
+                                    help, "samples", samples));
+    return samples;
+}
+
+/* After the value come the labels' names and values, and a NULL. */
+static G_GNUC_NULL_TERMINATED void sample(json_t *samples, double value, ...)
+{
+    json_t *labels = json_object();
+    va_list arguments;
+    va_start(arguments, value);
+    for (const char *name; (name = va_arg(arguments, const char *));)
+        json_object_set_new(labels, name, json_text(va_arg(arguments, const char *)));
+    va_end(arguments);
+    json_array_append_new(samples, json_pack("{s:o, s:f}", "labels", labels, "value", value));
+}
+
+static void single(json_t *families, const char *name, const char *help, double value)
+{
+    sample(family(families, name, help), value, NULL);
+}
+
+static void add_health(json_t *families)
+{
+    single(families, "policy_ok", "1 if the policy on disk is the one in force.",
+           !state.policy_fault);
+    single(families, "policy_loaded_timestamp_seconds",
+           "When the policy in force was loaded; 0 if there is none.", (double)state.policy_loaded);
+    single(families, "policy_audit", "1 if the whole policy is in audit mode.",
+           state.site->policy->audit);
+    g_autoptr(GPtrArray) missing = g_ptr_array_new_with_free_func(g_free);
+    site_missing_plugins(state.site, reload_plugins(), missing);
+    single(families, "plugins_missing", "Plugins that the policy needs and slurm.conf lacks.",
+           missing->len);
+    single(families, "ledger_ok", "1 if the ledger can be read and written.", !state.ledger_fault);
+    single(families, "ledger_written_timestamp_seconds",
+           "When runs were last written; 0 if none since the start.", (double)state.ledger_written);
+    single(families, "ledger_unwritten_entries", "Entries that wait to be written to the ledger.",
+           state.meter->stretches->len);
+    single(families, "ledger_dropped_entries_total",
+           "Entries left out because too many were waiting.", (double)state.meter->dropped);
+    single(families, "decision_log_dropped_lines_total", "Decisions that could not be logged.",
+           (double)report_counts.decisions_lost);
+}
+
+static void add_waiting(json_t *samples, const char *kind, const char *name)
+{
+    const int64_t *count = state.parked ? g_hash_table_lookup(state.parked, name) : NULL;
+    sample(samples, count ? (double)*count : 0, "kind", kind, "name", name, NULL);
+}
+
+static void add_verdicts(json_t *families, const struct policy *policy)
+{
+    json_t *samples =
+        family(families, "waiting_jobs", "Jobs and array tasks that wait for a cap or allocation.");
+    for (guint i = 0; i < policy->caps->len; i++)
+        add_waiting(samples, "cap", ((struct cap *)policy->caps->pdata[i])->name);
+    for (guint i = 0; i < policy->allocations->len; i++)
+        add_waiting(samples, "allocation",
+                    ((struct allocation *)policy->allocations->pdata[i])->name);
+
+    samples = family(families, "requests_total", "Submissions and updates that were judged.");
+    sample(samples, (double)report_counts.accepted, "verdict", "accepted", NULL);
+    sample(samples, (double)report_counts.refused, "verdict", "refused", NULL);
+
+    samples = family(families, "verdicts_total", "What each rule, hook, cap or allocation found.");
+    json_t *errors = family(families, "lua_errors_total", "Calls of each Lua hook that failed.");
+    g_autoptr(GList) rules =
+        report_counts.by_rule
+            ? g_list_sort(g_hash_table_get_keys(report_counts.by_rule), (GCompareFunc)g_strcmp0)
+            : NULL;
+    for (const GList *rule = rules; rule; rule = rule->next) {
+        const int64_t *counts = g_hash_table_lookup(report_counts.by_rule, rule->data);
+        for (size_t i = 0; i < G_N_ELEMENTS(outcome_names); i++)
+            sample(samples, (double)counts[i], "rule", rule->data, "verdict", outcome_names[i],
+                   NULL);
+        if (counts[OUTCOME_FAILED])
+            sample(errors, (double)counts[OUTCOME_FAILED], "rule", rule->data, NULL);
+    }
+}
+
+static void add_timings(json_t *families)
+{
+    json_t *calls = family(families, "hook_calls_total", "Calls of each hook or background task.");
+    json_t *total = family(families, "hook_seconds_total", "Time spent in them.");
+    json_t *longest = family(families, "hook_longest_seconds", "The longest call since the start.");
+    for (enum task t = 0; t < TASKS; t++) {
+        const struct timing *timing = &state.timings[t];
+        sample(calls, (double)timing->calls, "hook", task_names[t], NULL);
+        sample(total, (double)timing->total_ns / 1e9, "hook", task_names[t], NULL);
+        sample(longest, (double)timing->longest_ns / 1e9, "hook", task_names[t], NULL);
+    }
+    single(families, "priority_refresh_seconds",
+           "How long the last refresh of all priorities held the job lock, in all its slices.",
+           ranking_refresh_seconds());
+}
+
+/* Only copies, so that the state is not held while thousands of samples are made. */
+static void gather_balances(const struct setting *setting, const struct allocation *allocation,
+                            GArray *balances)
+{
+    const struct view *view = book_view(state.meter->book, allocation);
+    if (!view)
+        return;
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    GList *names = g_list_concat(g_hash_table_get_keys(allocation->accounts), view_accounts(view));
+    for (guint i = 0; i < setting->policy->accounts->len; i++)
+        names =
+            g_list_prepend(names, ((struct account *)setting->policy->accounts->pdata[i])->name);
+    for (const GList *name = names; name; name = name->next) {
+        struct account_balance entry = {.allocation = allocation};
+        if (!g_hash_table_add(seen, name->data) || !allocation_figures(allocation, name->data) ||
+            !allocation_balance(setting->standing, allocation, name->data, setting->now,
+                                &entry.balance))
+            continue;
+        entry.account = g_strdup(name->data);
+        g_array_append_val(balances, entry);
+    }
+    g_list_free(names);
+}
+
+static void add_balances(json_t *families, const GArray *balances)
+{
+    json_t *lists[] = {
+        family(families, "granted_seconds", "What the account is granted this period."),
+        family(families, "used_seconds", "What it has used."),
+        family(families, "committed_seconds", "What its running jobs may still use."),
+        family(families, "available_seconds", "Granted, less used and committed."),
+    };
+    for (guint i = 0; i < balances->len; i++) {
+        const struct account_balance *entry = &g_array_index(balances, struct account_balance, i);
+        const struct balance *balance = &entry->balance;
+        const struct hours *figures[] = {&balance->granted, &balance->used, &balance->committed,
+                                         &balance->available};
+        for (size_t f = 0; f < G_N_ELEMENTS(lists); f++)
+            for (enum currency c = 0; c < CURRENCIES; c++)
+                if (isfinite(figures[f]->of[c]))
+                    sample(lists[f], round(figures[f]->of[c] * 3600 * 1000) / 1000, "allocation",
+                           entry->allocation->name, "account", entry->account, "resource",
+                           c == CORE_HOURS ? "core" : "gpu", NULL);
+        g_free(entry->account);
+    }
+}
+
+json_t *answer_metrics(const struct asker *asker)
+{
+    json_t *families = json_array();
+    g_autoptr(GArray) balances = g_array_new(FALSE, FALSE, sizeof(struct account_balance));
+    bool hidden = is_kept_from(asker, PRIVATE_BALANCES);
+    struct setting setting;
+    state_lock(TASK_QUERY, &setting);
+    struct policy *policy = policy_ref(setting.policy);
+    if (state.meter) {
+        add_health(families);
+        add_verdicts(families, policy);
+        add_timings(families);
+        for (guint i = 0; !hidden && i < policy->allocations->len; i++)
+            gather_balances(&setting, policy->allocations->pdata[i], balances);
+    }
+    state_leave();
+    add_balances(families, balances);
+    policy_unref(policy);
+    return json_pack("{s:o, s:b}", "metrics", families, "balances_hidden", hidden);
+}

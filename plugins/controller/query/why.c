@@ -1,0 +1,228 @@
+/* The answer to `sitepolicy why`: all that the controller knows of one job. */
+#include <math.h>
+#include <string.h>
+
+#include "lib/query/statement.h"
+#include "lib/util/text.h"
+#include "plugins/controller/notes.h"
+#include "plugins/controller/query/clerk.h"
+#include "plugins/controller/query/obstacle.h"
+#include "plugins/controller/ranking.h"
+#include "plugins/controller/reload.h"
+#include "plugins/controller/report.h"
+#include "plugins/controller/runs.h"
+#include "plugins/controller/walk.h"
+
+/* A job's place among those that queue in its partition. */
+struct place {
+    uint32_t job_id, priority;
+    time_t submitted;
+    char *partition;
+    int64_t ahead, all;
+};
+
+static job_record_t *find_named_job(const struct job_name *name)
+{
+    if (name->task != UNSET)
+        return find_job_array_rec(name->id, (uint32_t)name->task);
+    if (name->component != UNSET)
+        return find_het_job_record(name->id, (uint32_t)name->component);
+    return find_job_record(name->id);
+}
+
+static json_t *lines_to_json(const char *text)
+{
+    json_t *list = json_array();
+    g_auto(GStrv) lines = g_strsplit(text ? text : "", "\n", 0);
+    for (char **line = lines; *line; line++)
+        json_array_append_new(list, json_text(*line));
+    return list;
+}
+
+static json_t *factors_to_json(const struct priority_policy *policy, const struct score *score)
+{
+    json_t *list = json_array();
+    for (enum factor f = 0; f < FACTORS; f++)
+        json_array_append_new(list,
+                              json_pack("{s:s, s:f, s:f, s:f}", "name", factor_names[f], "value",
+                                        score->factors[f], "weight", policy->weights[f], "points",
+                                        policy->weights[f] * score->factors[f]));
+    return list;
+}
+
+static json_t *priority_to_json(const struct setting *setting, const job_record_t *record,
+                                const struct reading *reading, bool usage_hidden)
+{
+    json_t *object = json_pack("{s:I, s:I, s:b}", "total", (json_int_t)record->priority, "nice",
+                               (json_int_t)record->details->nice - NICE_OFFSET, "set_by_admin",
+                               record->direct_set_prio && record->priority);
+    struct rating rating;
+    if (!reload_plugins().priority || usage_hidden || !ranking_rate(setting, record, &rating))
+        return object;
+    const struct priority_policy *policy = &setting->policy->priority;
+    const struct candidate *candidate = &rating.candidate;
+    const char *hooks = candidate->extra ? strchr(note_get(record, NOTE_POINTS), '\n') : NULL;
+    g_autoptr(json_t) ours =
+        json_pack("{s:b, s:I, s:i, s:o, s:I, s:o, s:s}", "enforced", !setting->policy->audit,
+                  "points", (json_int_t)rating.score.points, "base", POINTS_BASE, "factors",
+                  factors_to_json(policy, &rating.score), "hook_points",
+                  (json_int_t)candidate->extra, "hooks", lines_to_json(hooks ? hooks + 1 : NULL),
+                  "resets", show_instant(setting->policy->zone, rating.period.end).text);
+    json_object_update(object, ours);
+    json_object_set_new(
+        object, "basis",
+        json_pack("{s:o, s:o, s:f, s:o, s:o, s:I, s:f, s:I, s:I, s:I, s:I, s:o}", "core_hours",
+                  hours_to_json(candidate->usage.used.of[CORE_HOURS]), "gpu_hours",
+                  hours_to_json(candidate->usage.used.of[GPU_HOURS]), "shares", candidate->shares,
+                  "usage", hours_to_json(rating.score.usage), "half_usage",
+                  hours_to_json(rating.half), "jobs", (json_int_t)candidate->usage.jobs,
+                  "half_jobs", policy->half_jobs, "eligible_seconds",
+                  (json_int_t)candidate->eligible, "max_age_minutes", (json_int_t)policy->max_age,
+                  "cores", (json_int_t)reading->least.cores, "nodes",
+                  (json_int_t)reading->least.nodes, "time_minutes",
+                  candidate->time == UNLIMITED ? json_null() : json_integer(candidate->time)));
+    return object;
+}
+
+/* What it has cost so far, plus its price for the seconds that it may still run. */
+static json_t *at_most(struct hours cost, const struct hours *price, double seconds)
+{
+    for (enum currency c = 0; c < CURRENCIES; c++)
+        cost.of[c] += price->of[c] > 0 ? price->of[c] * seconds / 3600 : 0;
+    return cost_to_json(&cost);
+}
+
+static void describe_pending(const struct setting *setting, job_record_t *record,
+                             const struct identity *owner, const struct asker *asker,
+                             json_t *answer)
+{
+    bool own = asker->uid == record->user_id;
+    bool usage_hidden = is_kept_from(asker, PRIVATE_DATA_USAGE) && !(own && asker->proven);
+    struct waiting waiting;
+    struct obstacle obstacle;
+    waiting_read(setting, record, owner, &waiting);
+    g_autoptr(GPtrArray) partitions = job_partitions(waiting.components->job, setting->cluster);
+    if (partitions->len) {
+        bool blocked = waiting_blocked(setting, &waiting, &obstacle);
+        const char *only_user = is_kept_from(asker, PRIVATE_DATA_JOBS) ? owner->name : NULL;
+        /* Whoever may see the job sees its reason in squeue, but not the account's other figures.
+         */
+        if (blocked && (obstacle.cap || !usage_hidden))
+            json_object_set_new(answer, "waiting_for",
+                                obstacle_to_json(setting, &waiting, &obstacle, only_user));
+        const struct reading *reading = &waiting.components->reading;
+        json_object_set_new(answer, "priority",
+                            priority_to_json(setting, record, reading, usage_hidden));
+        struct hours price = job_price(setting->policy, &reading->facts, reading, &reading->most);
+        double limit = reading->facts.time == UNLIMITED ? INFINITY : (double)reading->facts.time;
+        json_object_set_new(answer, "cost",
+                            json_pack("{s:o, s:o}", "per_hour", cost_to_json(&price), "at_most",
+                                      at_most((struct hours){0}, &price, limit * 60)));
+    }
+    waiting_clear(&waiting);
+}
+
+static void describe_run(const struct run *run, json_t *answer)
+{
+    json_t *cost = json_pack("{s:o}", "so_far", cost_to_json(&run->cost));
+    if (run->shape) {
+        const struct progress *progress = &run->progress;
+        double left =
+            progress->limit == UNLIMITED ? INFINITY : (double)(progress->limit - progress->seconds);
+        json_object_set_new(cost, "per_hour", cost_to_json(&run->shape->price));
+        json_object_set_new(cost, "at_most", at_most(run->cost, &run->shape->price, fmax(left, 0)));
+    }
+    json_object_set_new(answer, "cost", cost);
+}
+
+static json_t *describe(const struct setting *setting, job_record_t *record,
+                        const struct identity *owner, const struct asker *asker)
+{
+    GTimeZone *zone = setting->policy->zone;
+    g_autoptr(job_t) job = waiting_job(setting, record, owner);
+    bool pending = IS_JOB_PENDING(record);
+    json_t *answer = json_pack(
+        "{s:I, s:o, s:o, s:o, s:o, s:s, s:s?, s:o, s:s?, s:o, s:o}", "job_id",
+        (json_int_t)record->job_id, "name", json_text(job->name), "user", json_text(job->user),
+        "account", json_text(job->account), "partition", json_text(job->partition), "state",
+        job_state_string(record->job_state & JOB_STATE_BASE), "reason",
+        pending ? reason_name(record->state_reason) : NULL, "reason_text",
+        json_text(pending ? record->state_desc : NULL), pending ? "expected_start" : "start",
+        record->start_time ? show_instant(zone, record->start_time).text : NULL, "rewrites",
+        lines_to_json(note_get(record, NOTE_REWRITES)), "demoted_from",
+        json_text(note_get(record, NOTE_HOME)));
+
+    const struct refused_update *refused = report_refused_update(record->job_id);
+    if (!refused && record->array_task_id != NO_VAL)
+        refused = report_refused_update(record->array_job_id);
+    if (refused)
+        json_object_set_new(answer, "refused_update",
+                            json_pack("{s:s, s:o}", "time", show_instant(zone, refused->at).text,
+                                      "lines", lines_to_json(refused->text)));
+    const struct run *run = pending ? NULL : runs_find(record);
+    if (pending)
+        describe_pending(setting, record, owner, asker, answer);
+    else if (run)
+        describe_run(run, answer);
+    return answer;
+}
+
+static int is_partition(void *partition, void *name)
+{
+    return !strcmp(((part_record_t *)partition)->name, name);
+}
+
+static void count_rival(const struct setting *setting, job_record_t *record, void *context)
+{
+    struct place *place = context;
+    (void)setting;
+    if (!IS_JOB_PENDING(record) || !record->priority || !record->details ||
+        !(record->part_ptr_list
+              ? list_find_first(record->part_ptr_list, is_partition, place->partition) != NULL
+              : record->part_ptr && is_partition(record->part_ptr, place->partition)))
+        return;
+    time_t submitted = record->details->submit_time;
+    place->all++;
+    place->ahead += record->priority != place->priority ? record->priority > place->priority
+                    : submitted != place->submitted     ? submitted < place->submitted
+                                                        : record->job_id < place->job_id;
+}
+
+json_t *answer_why(const struct query *query, const struct asker *asker)
+{
+    struct job_name name;
+    json_t *answer = refuse_unproven(asker, PRIVATE_DATA_JOBS);
+    if (answer || !query->job || !parse_job_name(query->job, &name))
+        return answer ? answer : refusal("that is not a job id");
+
+    struct place place = {0};
+    struct setting setting;
+    walk_lock(TASK_QUERY, &setting);
+    job_record_t *record = job_list ? find_named_job(&name) : NULL;
+    if (!record || !layout_fits_record(record) || !record->details ||
+        (record->user_id != asker->uid && is_kept_from(asker, PRIVATE_DATA_JOBS))) {
+        answer = refusal("there is no job %s that you may see. Slurm forgets a job soon after it "
+                         "ends: `myusage --jobs` lists what your recent ones cost",
+                         query->job);
+    } else if (!names_peek(record->user_id) || !state.primed) {
+        answer = json_loads(QUERY_PENDING, 0, NULL);
+    } else {
+        answer = describe(&setting, record, names_peek(record->user_id), asker);
+        if (IS_JOB_PENDING(record) && record->priority && record->part_ptr)
+            place = (struct place){.job_id = record->job_id,
+                                   .priority = record->priority,
+                                   .submitted = record->details->submit_time,
+                                   .partition = g_strdup(record->part_ptr->name)};
+    }
+    walk_unlock();
+
+    if (place.partition) {
+        walk_jobs(TASK_QUERY, count_rival, &place);
+        json_object_set_new(answer, "rank",
+                            json_pack("{s:o, s:I, s:I}", "partition", json_text(place.partition),
+                                      "place", (json_int_t)place.ahead + 1, "of",
+                                      (json_int_t)MAX(place.all, place.ahead + 1)));
+        g_free(place.partition);
+    }
+    return answer;
+}

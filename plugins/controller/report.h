@@ -1,0 +1,41 @@
+/* What is kept of verdicts: lines in the log, counts, the decision log, and refused updates. All
+ * but the worker need the state held. */
+#ifndef PLUGINS_CONTROLLER_REPORT_H
+#define PLUGINS_CONTROLLER_REPORT_H
+
+#include "lib/rules/verdict.h"
+#include "plugins/controller/worker.h"
+
+enum outcome {
+    OUTCOME_REFUSED,
+    OUTCOME_REWRITTEN,
+    OUTCOME_WARNED,
+    OUTCOME_AUDITED,
+    OUTCOME_FAILED, /* a Lua hook did */
+    OUTCOMES,
+};
+
+struct report_counts {
+    int64_t accepted, refused;
+    int64_t decisions_lost;
+    GHashTable *by_rule; /* name -> int64_t[OUTCOMES]; may be NULL */
+};
+
+struct refused_update {
+    uint32_t job_id;
+    time_t at;
+    char *text;
+};
+
+extern struct report_counts report_counts;
+
+/* Writes the decision log. */
+extern struct worker journal;
+
+/* Counts and logs a verdict's findings. */
+void report_findings(const struct job *job, const struct verdict *verdict);
+
+/* The job's last refused update, if it is among the cluster's most recent; or NULL. */
+const struct refused_update *report_refused_update(uint32_t job_id);
+
+#endif

@@ -1,0 +1,20 @@
+/* Tells the meter what Slurm's records say of each run. The gate's hooks report a begin and an end
+ * as they happen; the sweep reports everything, and so mends what a hook never said. All of this
+ * needs the job write lock and the state, with a meter. */
+#ifndef PLUGINS_CONTROLLER_RUNS_H
+#define PLUGINS_CONTROLLER_RUNS_H
+
+#include "plugins/controller/names.h"
+#include "plugins/controller/state.h"
+
+/* The meter's run for the job's present or last start; or NULL. */
+struct run *runs_find(const job_record_t *record);
+
+/* Takes `shape`. */
+void runs_begin(const struct setting *setting, const job_record_t *record, struct shape *shape);
+
+/* For any job, in any state; `ending` where it has not yet been given its last. False if it has a
+ * run that cannot be read until its owner's name is known. */
+bool runs_observe(const struct setting *setting, job_record_t *record, bool ending);
+
+#endif

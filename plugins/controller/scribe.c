@@ -1,0 +1,172 @@
+/* The thread that keeps the ledger and the book in step. It alone writes runs, so that the book is
+ * always the ledger plus what the meter has not handed over. It holds no lock on the disk's time.
+ */
+#include "plugins/controller/scribe.h"
+
+#include "plugins/controller/state.h"
+#include "plugins/controller/sweep.h"
+
+#define REST_MS 500
+#define BATCH_MS 50 /* between writes, however many jobs end */
+#define LAST_TRIES 5
+#define REREAD_US G_TIME_SPAN_HOUR /* which leaves the next start little to add up */
+
+/* Running jobs are written every so often: less often, the more there are. */
+#define CUT_US_MIN (2 * G_TIME_SPAN_SECOND)
+#define CUT_US_MAX (60 * G_TIME_SPAN_SECOND)
+#define CUT_US_PER_RUN (2 * G_TIME_SPAN_MILLISECOND)
+
+static char *path;
+static struct {
+    struct ledger *ledger;
+    bool opened;  /* once it has been, a missing file is a loss and not a fresh start */
+    bool settled; /* the runs that Slurm has forgotten are ended */
+    bool stale;   /* the book should be read again */
+    bool behind;  /* the last write failed */
+    gint64 cut_at, read_at;
+    int64_t dropped;
+} books;
+
+void scribe_prepare(void)
+{
+    if (!path)
+        path = g_build_filename(slurm_conf.state_save_location, LEDGER_FILE, NULL);
+    books.opened = books.settled = books.behind = false;
+    books.dropped = 0;
+}
+
+const char *scribe_ledger_path(void)
+{
+    return path;
+}
+
+static bool open_ledger(GError **failure)
+{
+    if (books.ledger)
+        return true;
+    books.ledger = ledger_open(path, !books.opened, failure);
+    books.opened |= books.ledger != NULL;
+    books.stale = true;
+    return books.ledger != NULL;
+}
+
+static bool write_stretches(bool last, GError **failure)
+{
+    gint64 now = g_get_monotonic_time();
+    state_lock(TASK_UPKEEP, NULL);
+    gint64 pause = g_hash_table_size(state.meter->runs) * CUT_US_PER_RUN;
+    if (last || (!books.behind && now - books.cut_at > CLAMP(pause, CUT_US_MIN, CUT_US_MAX))) {
+        meter_cut(state.meter);
+        books.cut_at = now;
+    }
+    GPtrArray *batch = meter_take(state.meter);
+    state_leave();
+
+    books.behind = batch->len && !stretches_write(batch, books.ledger, &books.stale, failure);
+    state_lock(TASK_UPKEEP, NULL);
+    if (books.behind && state.meter)
+        meter_put_back(state.meter, g_steal_pointer(&batch));
+    else if (batch->len)
+        state.ledger_written = time(NULL);
+    state_leave();
+    g_clear_pointer(&batch, g_ptr_array_unref);
+
+    if (!books.behind && !books.settled)
+        books.settled = ledger_end_forgotten(books.ledger, failure);
+    return !books.behind && books.settled;
+}
+
+/* While writes fail, reads only the views that are missing, so as not to start afresh at each try.
+ */
+static bool read_book(bool written, GError **failure)
+{
+    bool changed = false;
+    if (!ledger_changed(books.ledger, &changed, failure))
+        return false;
+    books.stale |= changed || g_get_monotonic_time() - books.read_at > REREAD_US;
+    state_lock(TASK_UPKEEP, NULL);
+    g_autoptr(GPtrArray) views =
+        state.meter ? book_wanted(state.meter->book, time(NULL), books.stale && written) : NULL;
+    state_leave();
+    if (!views || !views->len)
+        return true;
+
+    for (guint i = 0; i < views->len; i++)
+        if (!view_load(views->pdata[i], books.ledger, VIEW_PERIODS, failure))
+            return false;
+    g_autoptr(GPtrArray) grants =
+        ledger_grants(books.ledger, (struct period){0, INT64_MAX}, failure);
+    if (!grants)
+        return false;
+
+    state_lock(TASK_UPKEEP, NULL);
+    if (state.meter) {
+        meter_install(state.meter, views);
+        book_set_grants(state.meter->book, grants);
+        state.stir.everyone = true;
+    }
+    state_leave();
+    books.stale &= !written;
+    books.read_at = g_get_monotonic_time();
+    worker_wake(&sweeper);
+    return true;
+}
+
+static void report(const GError *failure)
+{
+    const char *fault = failure ? failure->message : NULL;
+    state_lock(TASK_UPKEEP, NULL);
+    bool news = g_strcmp0(state.ledger_fault, fault) != 0;
+    g_free(state.ledger_fault);
+    state.ledger_fault = g_strdup(fault);
+    int64_t dropped = state.meter ? state.meter->dropped : books.dropped;
+    state_leave();
+
+    if (news && fault)
+        error("sitepolicy: ledger: %s. Usage is kept in memory, and written when that is mended.",
+              fault);
+    else if (news)
+        info("sitepolicy: ledger: in order again, and up to date");
+    if (dropped && !books.dropped)
+        error("sitepolicy: ledger: too much usage is waiting to be written, so runs are left out "
+              "from now on. Once it is mended, add them with `sitepolicy import`.");
+    books.dropped = dropped;
+}
+
+static bool keep_books(bool last)
+{
+    g_autoptr(GError) failure = NULL;
+    bool written = open_ledger(&failure) && write_stretches(last, &failure);
+    if (books.ledger && !last)
+        read_book(written, failure ? NULL : &failure);
+    report(failure);
+    /* An admin who moves a damaged ledger away wants a new one. */
+    if (g_error_matches(failure, LEDGER_ERROR, LEDGER_ERROR_DAMAGED))
+        books.opened = false;
+    if (!books.opened || last)
+        g_clear_pointer(&books.ledger, ledger_close);
+    return written;
+}
+
+static int take_turn(bool last)
+{
+    state_lock(TASK_UPKEEP, NULL);
+    bool primed = state.primed;
+    state_leave();
+    if (!primed)
+        return REST_MS;
+    if (!last) {
+        keep_books(false);
+        rest(BATCH_MS);
+        return REST_MS;
+    }
+    int tries = 0;
+    while (!keep_books(true) && ++tries < LAST_TRIES)
+        rest(BATCH_MS);
+    if (tries == LAST_TRIES)
+        error("sitepolicy: ledger: stopping with usage unwritten. The next start recovers the runs "
+              "that Slurm still has; add any others with `sitepolicy import`.");
+    return 0;
+}
+
+struct worker scribe = {.name = "sp-ledger", .turn = take_turn};

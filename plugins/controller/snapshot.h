@@ -1,0 +1,10 @@
+/* From Slurm's node and partition records to the plain cluster. */
+#ifndef PLUGINS_CONTROLLER_SNAPSHOT_H
+#define PLUGINS_CONTROLLER_SNAPSHOT_H
+
+#include "lib/job/cluster.h"
+
+/* `digest` is the same for snapshots that are alike. Needs the node and partition read locks. */
+struct cluster *snapshot_take(uint64_t *digest);
+
+#endif

@@ -1,0 +1,20 @@
+/* The sweep: a pass over all jobs, about once a second. It meters those that run, parks those that
+ * must wait, frees those that now fit, and has priorities refreshed. */
+#ifndef PLUGINS_CONTROLLER_SWEEP_H
+#define PLUGINS_CONTROLLER_SWEEP_H
+
+#include <stdint.h>
+
+#include "plugins/controller/worker.h"
+
+extern struct worker sweeper;
+
+/* What the gate tells it, with the state held. */
+void sweep_note_parked(uint32_t uid);
+void sweep_note_deferred(void); /* a job was turned away without being parked */
+void sweep_note_room(void);
+
+/* Whether its last turn freed jobs, which Slurm has then yet to save. */
+bool sweep_left_unsaved(void);
+
+#endif

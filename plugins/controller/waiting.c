@@ -1,0 +1,183 @@
+/* A pending job, as the gate sees it: what it claims, what it waits for, and parking it. */
+#include "plugins/controller/waiting.h"
+
+#include "lib/util/text.h"
+#include "plugins/controller/notes.h"
+#include "plugins/controller/record.h"
+#include "plugins/controller/state.h"
+
+struct job *waiting_job(const struct setting *setting, const job_record_t *record,
+                        const struct identity *owner)
+{
+    struct job *job = job_from_record(setting, record, owner);
+    /* A job from before the policy may have had no need to choose among its owner's accounts. */
+    if (!job->account) {
+        g_autoptr(GPtrArray) own = policy_accounts_of(setting->policy, owner->name, owner->groups);
+        job->account = g_ascii_strdown(own->len ? own->pdata[0] : owner->name, -1);
+    }
+    int64_t noted = note_get_number(record, NOTE_TIME);
+    if (IS_JOB_PENDING(record) && noted != UNSET)
+        job->time = noted == NO_VAL ? UNSET : noted == INFINITE ? UNLIMITED : noted;
+    return job;
+}
+
+void waiting_note_time_limit(job_record_t *record)
+{
+    bool lowered =
+        record->time_min || (record->qos_ptr && (record->qos_ptr->flags & QOS_FLAG_NO_RESERVE));
+    if (lowered || note_get(record, NOTE_TIME))
+        note_set_number(record, NOTE_TIME, lowered ? record->time_limit : UNSET);
+}
+
+/* Reads a component in a partition, at the most nodes that the caps will let it start on. */
+static void place(const struct setting *setting, const job_record_t *record,
+                  const struct partition *partition, struct component *component,
+                  struct claim *claim)
+{
+    struct job *job = component->job;
+    struct reading *reading = &component->reading;
+    const struct cap *cap;
+    job_read(job, setting->cluster, partition, setting->policy, reading);
+    /* No rule has trimmed the range of a job that job_submit never saw. */
+    bool unjudged = !note_get(record, NOTE_REWRITES);
+    component->node_limit = caps_node_limit(setting, reading, unjudged, &cap);
+    if (component->node_limit != UNSET) {
+        component->limited = *job;
+        component->limited.max_nodes = component->node_limit;
+        job_read(&component->limited, setting->cluster, partition, setting->policy, reading);
+    }
+    *claim = (struct claim){&reading->facts, reading, &reading->most, job->nodelist};
+}
+
+struct gathering {
+    const struct setting *setting;
+    const struct identity *owner;
+    struct waiting *waiting;
+    size_t room;
+};
+
+static int add_component(void *item, void *context)
+{
+    job_record_t *record = item;
+    struct gathering *gathering = context;
+    struct waiting *waiting = gathering->waiting;
+    const struct partition *partition =
+        record->part_ptr ? cluster_partition(gathering->setting->cluster, record->part_ptr->name)
+                         : NULL;
+    if (record == waiting->record || !IS_JOB_PENDING(record) || !record->details || !partition ||
+        waiting->count == gathering->room)
+        return 0;
+    struct component *component = &waiting->components[waiting->count];
+    component->job = waiting_job(gathering->setting, record, gathering->owner);
+    place(gathering->setting, record, partition, component, &waiting->claims[waiting->count++]);
+    return 0;
+}
+
+void waiting_read(const struct setting *setting, job_record_t *record, const struct identity *owner,
+                  struct waiting *waiting)
+{
+    waiting_unpin(record);
+    const job_record_t *leader = record->het_job_id ? find_job_record(record->het_job_id) : NULL;
+    slurm_list *others = leader ? leader->het_job_list : NULL;
+    size_t room = others ? CLAMP((size_t)list_count(others), 1, COMPONENTS_MAX) : 1;
+    *waiting =
+        (struct waiting){record, 1, g_new(struct component, room), g_new(struct claim, room)};
+    waiting->components[0].job = waiting_job(setting, record, owner);
+    if (!others)
+        return;
+    /* Slurm may be iterating over this very list, which list_for_each would have locked. */
+    struct gathering gathering = {setting, owner, waiting, room};
+    slurm_iterator *each = list_iterator_create(others);
+    for (job_record_t *other; (other = list_next(each));)
+        add_component(other, &gathering);
+    list_iterator_destroy(each);
+}
+
+void waiting_clear(struct waiting *waiting)
+{
+    for (size_t i = 0; i < waiting->count; i++)
+        job_destroy(waiting->components[i].job);
+    g_free(waiting->components);
+    g_free(waiting->claims);
+}
+
+bool waiting_blocked_in(const struct setting *setting, struct waiting *waiting,
+                        const struct partition *partition, struct obstacle *obstacle)
+{
+    place(setting, waiting->record, partition, waiting->components, waiting->claims);
+    return gate_blocks(setting, state.meter->holdings, waiting->claims, waiting->count, false,
+                       obstacle);
+}
+
+bool waiting_blocked(const struct setting *setting, struct waiting *waiting,
+                     struct obstacle *obstacle)
+{
+    g_autoptr(GPtrArray) partitions = job_partitions(waiting->components->job, setting->cluster);
+    const struct partition *hopeful = NULL;
+    for (guint i = 0; i < partitions->len; i++) {
+        if (!waiting_blocked_in(setting, waiting, partitions->pdata[i], obstacle))
+            return false;
+        if (!hopeful && !obstacle->never)
+            hopeful = partitions->pdata[i];
+    }
+    if (hopeful && hopeful != waiting->components->reading.partition)
+        waiting_blocked_in(setting, waiting, hopeful, obstacle);
+    return partitions->len > 0;
+}
+
+bool policy_gates(const struct policy *policy)
+{
+    bool gates = false;
+    for (guint i = 0; !gates && i < policy->caps->len; i++)
+        gates = !((struct cap *)policy->caps->pdata[i])->audit;
+    for (guint i = 0; !gates && i < policy->allocations->len; i++)
+        gates = !((struct allocation *)policy->allocations->pdata[i])->audit;
+    return gates;
+}
+
+void waiting_pin(job_record_t *record, int64_t nodes)
+{
+    if (nodes == UNSET || nodes < record->details->min_nodes)
+        return;
+    note_set_number(record, NOTE_RANGE, record->details->max_nodes);
+    note_set_number(record, NOTE_PINNED, nodes);
+    record->details->max_nodes = (uint32_t)nodes;
+}
+
+void waiting_unpin(job_record_t *record)
+{
+    int64_t range = note_get_number(record, NOTE_RANGE);
+    if (range == UNSET)
+        return;
+    /* Unless an update has set it since. */
+    if (record->details->max_nodes == note_get_number(record, NOTE_PINNED))
+        record->details->max_nodes = (uint32_t)range;
+    note_set(record, NOTE_RANGE, NULL);
+    note_set(record, NOTE_PINNED, NULL);
+}
+
+bool is_parked(const job_record_t *record)
+{
+    return IS_JOB_PENDING(record) && record->state_reason == FAIL_BURST_BUFFER_OP;
+}
+
+void park(job_record_t *record, const struct obstacle *obstacle, const struct policy *policy)
+{
+    g_autofree char *reason = obstacle_describe(obstacle, policy);
+    if (is_parked(record) && !record->start_time && !xstrcmp(record->state_desc, reason))
+        return;
+    g_autofree char *text = printable(reason);
+    xfree(record->state_desc);
+    record->state_desc = xstrdup(text);
+    record->state_reason = FAIL_BURST_BUFFER_OP;
+    record->start_time = 0;
+    last_job_update = time(NULL);
+}
+
+void unpark(job_record_t *record)
+{
+    xfree(record->state_desc);
+    record->state_reason = WAIT_NO_REASON;
+    note_set(record, NOTE_TURNED_BACK, NULL);
+    last_job_update = time(NULL);
+}

@@ -1,0 +1,55 @@
+/* A pending job, as the gate sees it: what it claims, what it waits for, and parking it. A parked
+ * job shows our reason, and Slurm's schedulers pass it by. All of this needs the job write lock. */
+#ifndef PLUGINS_CONTROLLER_WAITING_H
+#define PLUGINS_CONTROLLER_WAITING_H
+
+#include "lib/caps/gate.h"
+#include "plugins/controller/names.h"
+#include "plugins/controller/slurm.h"
+
+/* The job, with an account to charge whatever the policy says, and its true time limit. */
+struct job *waiting_job(const struct setting *setting, const job_record_t *record,
+                        const struct identity *owner);
+
+/* Keeps the time limit of a job whose limit backfill lowers while it tries to start it. */
+void waiting_note_time_limit(job_record_t *record);
+
+struct component {
+    struct job *job;
+    struct reading reading;
+    int64_t node_limit; /* to which the caps hold it, or UNSET */
+    struct job limited; /* then the job with that limit; it borrows from `job` */
+};
+
+/* The first component is the job itself; any others start together with it. */
+struct waiting {
+    job_record_t *record;
+    size_t count;
+    struct component *components;
+    struct claim *claims;
+};
+
+void waiting_read(const struct setting *setting, job_record_t *record, const struct identity *owner,
+                  struct waiting *waiting);
+void waiting_clear(struct waiting *waiting);
+
+/* Whether it must wait, were it to start in `partition`. Needs the state, with a meter. */
+bool waiting_blocked_in(const struct setting *setting, struct waiting *waiting,
+                        const struct partition *partition, struct obstacle *obstacle);
+
+/* Whether it must wait in each of its partitions. The obstacle is one that can pass, if any can. */
+bool waiting_blocked(const struct setting *setting, struct waiting *waiting,
+                     struct obstacle *obstacle);
+
+/* Whether any cap or allocation is enforced. */
+bool policy_gates(const struct policy *policy);
+
+/* Holds the job to `nodes` for the start that Slurm is about to try, and lets go again. */
+void waiting_pin(job_record_t *record, int64_t nodes);
+void waiting_unpin(job_record_t *record);
+
+bool is_parked(const job_record_t *record);
+void park(job_record_t *record, const struct obstacle *obstacle, const struct policy *policy);
+void unpark(job_record_t *record);
+
+#endif

@@ -1,0 +1,21 @@
+/* Long work under Slurm's locks, in slices: the locks are let go between them, so that the
+ * controller goes on answering. Only for our own threads. */
+#ifndef PLUGINS_CONTROLLER_WALK_H
+#define PLUGINS_CONTROLLER_WALK_H
+
+#include "plugins/controller/state.h"
+
+/* Visits each job, with the job write lock and the state held. A job added meanwhile is visited
+ * too. Returns the microseconds for which it held the locks. */
+int64_t walk_jobs(enum task task,
+                  void (*visit)(const struct setting *setting, job_record_t *record, void *context),
+                  void *context);
+
+/* Calls `step` for each index, with the locks that updating a job needs, and without the state. */
+int64_t walk_steps(guint count, void (*step)(guint index, void *context), void *context);
+
+/* The locks of walk_jobs, for a moment. */
+void walk_lock(enum task task, struct setting *setting);
+void walk_unlock(void);
+
+#endif

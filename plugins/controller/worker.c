@@ -1,0 +1,77 @@
+/* A background thread that takes turns at one task, and rests between them. Rests are timed by
+ * poll(), so setting the clock does not stretch them. */
+#include "plugins/controller/worker.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/eventfd.h>
+
+#include "plugins/controller/slurm.h"
+
+#define STOP_WAIT_MS 20000
+#define STOP_STEP_MS 2
+
+void rest(int milliseconds)
+{
+    poll(NULL, 0, milliseconds);
+}
+
+bool thread_start(const char *name, void *(*run)(void *), void *argument)
+{
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    pthread_t thread;
+    int failure = pthread_create(&thread, NULL, run, argument);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (failure) {
+        error("sitepolicy: cannot start the thread %s: %s", name, strerror(failure));
+        return false;
+    }
+    pthread_setname_np(thread, name);
+    pthread_detach(thread);
+    return true;
+}
+
+static void *work(void *argument)
+{
+    struct worker *worker = argument;
+    while (!worker->stopping) {
+        struct pollfd wake = {.fd = worker->wake, .events = POLLIN};
+        eventfd_t wakes;
+        if (poll(&wake, 1, worker->turn(false)) > 0)
+            eventfd_read(wake.fd, &wakes);
+    }
+    worker->turn(true);
+    worker->running = false;
+    return NULL;
+}
+
+void worker_start(struct worker *worker)
+{
+    worker->stopping = false;
+    if (atomic_exchange(&worker->running, true))
+        return;
+    if (worker->wake <= 0)
+        worker->wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    if (!thread_start(worker->name, work, worker))
+        worker->running = false;
+}
+
+void worker_stop(struct worker *worker)
+{
+    worker->stopping = true;
+    worker_wake(worker);
+    for (int waited = 0; worker->running && waited < STOP_WAIT_MS; waited += STOP_STEP_MS)
+        rest(STOP_STEP_MS);
+    if (worker->running)
+        error("sitepolicy: the thread %s is stuck, so slurmctld goes on without it", worker->name);
+}
+
+void worker_wake(struct worker *worker)
+{
+    if (worker->running)
+        eventfd_write(worker->wake, 1);
+}
