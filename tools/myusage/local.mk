@@ -1,0 +1,2 @@
+bin_PROGRAMS += myusage
+myusage_SOURCES += tools/myusage/myusage.c

@@ -6,6 +6,8 @@ sitepolicy_SOURCES += tools/sitepolicy/check.c tools/sitepolicy/inputs.c tools/s
 	tools/sitepolicy/test.c tools/sitepolicy/describe.c
 
 ## About the running cluster.
+sitepolicy_SOURCES += tools/sitepolicy/metrics.c tools/sitepolicy/why.c \
+	tools/sitepolicy/why_reasons.c tools/sitepolicy/why_reasons.h
 
 ## About the ledger.
 sitepolicy_SOURCES += tools/sitepolicy/state.c tools/sitepolicy/state.h \

@@ -17,6 +17,8 @@ static const struct subcommand {
     {"describe", describe_main, "Write the policy as a page for the site's users"},
 
     /* About the running cluster: these work on any login node. */
+    {"why", why_main, "Say why a job waits, with its priority and its cost"},
+    {"metrics", metrics_main, "Print balances, verdicts and health for Prometheus"},
 
     /* About the ledger: these run on the controller. */
     {"usage", usage_main, "Report the hours used, by account, user, partition or job"},

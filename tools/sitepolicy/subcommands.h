@@ -8,6 +8,8 @@ int test_main(int argc, char **argv);
 int describe_main(int argc, char **argv);
 
 /* About the running cluster. */
+int why_main(int argc, char **argv);
+int metrics_main(int argc, char **argv);
 
 /* About the ledger. */
 int usage_main(int argc, char **argv);

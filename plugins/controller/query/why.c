@@ -30,7 +30,7 @@ static job_record_t *find_named_job(const struct job_name *name)
     return find_job_record(name->id);
 }
 
-static json_t *lines_to_json(const char *text)
+static json_t *split_to_json(const char *text)
 {
     json_t *list = json_array();
     g_auto(GStrv) lines = g_strsplit(text ? text : "", "\n", 0);
@@ -66,7 +66,7 @@ static json_t *priority_to_json(const struct setting *setting, const job_record_
         json_pack("{s:b, s:I, s:i, s:o, s:I, s:o, s:s}", "enforced", !setting->policy->audit,
                   "points", (json_int_t)rating.score.points, "base", POINTS_BASE, "factors",
                   factors_to_json(policy, &rating.score), "hook_points",
-                  (json_int_t)candidate->extra, "hooks", lines_to_json(hooks ? hooks + 1 : NULL),
+                  (json_int_t)candidate->extra, "hooks", split_to_json(hooks ? hooks + 1 : NULL),
                   "resets", show_instant(setting->policy->zone, rating.period.end).text);
     json_object_update(object, ours);
     json_object_set_new(
@@ -149,7 +149,7 @@ static json_t *describe(const struct setting *setting, job_record_t *record,
         pending ? reason_name(record->state_reason) : NULL, "reason_text",
         json_text(pending ? record->state_desc : NULL), pending ? "expected_start" : "start",
         record->start_time ? show_instant(zone, record->start_time).text : NULL, "rewrites",
-        lines_to_json(note_get(record, NOTE_REWRITES)), "demoted_from",
+        split_to_json(note_get(record, NOTE_REWRITES)), "demoted_from",
         json_text(note_get(record, NOTE_HOME)));
 
     const struct refused_update *refused = report_refused_update(record->job_id);
@@ -158,7 +158,7 @@ static json_t *describe(const struct setting *setting, job_record_t *record,
     if (refused)
         json_object_set_new(answer, "refused_update",
                             json_pack("{s:s, s:o}", "time", show_instant(zone, refused->at).text,
-                                      "lines", lines_to_json(refused->text)));
+                                      "lines", split_to_json(refused->text)));
     const struct run *run = pending ? NULL : runs_find(record);
     if (pending)
         describe_pending(setting, record, owner, asker, answer);

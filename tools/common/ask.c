@@ -1,0 +1,106 @@
+/* Asks the controller, over Slurm's own authenticated RPC, and reads its answers. */
+#include "tools/common/ask.h"
+
+#include <errno.h>
+#include <math.h>
+#include <slurm/slurm.h>
+#include <slurm/slurm_errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "tools/common/command.h"
+#include "tools/common/installation.h"
+
+#define FIRST_PAUSE_US 1000
+#define LONGEST_PAUSE_US 250000
+#define PATIENCE_SECONDS 30
+
+/* libslurm exports it, but declares it only in its private headers. */
+void slurm_xfree(void **pointer);
+
+static json_t *ask_once(char *question)
+{
+    char *arguments[] = {QUERY_GREETING, question};
+    char *reply = NULL;
+    if (slurm_load_burst_buffer_stat(G_N_ELEMENTS(arguments), arguments, &reply) != SLURM_SUCCESS) {
+        fail("the Slurm controller is down or out of reach (%s). Try again later; `scontrol ping` "
+             "shows whether it is up.",
+             slurm_strerror(errno));
+        return NULL;
+    }
+    json_t *answer = reply ? json_loads(reply, 0, NULL) : NULL;
+    slurm_xfree((void **)&reply);
+    if (!json_is_object(answer)) {
+        json_decref(answer);
+        fail("the site policy's gate is not loaded in the controller. An admin can load it with "
+             "BurstBufferType=burst_buffer/sitepolicy in slurm.conf.");
+        return NULL;
+    }
+    return answer;
+}
+
+json_t *ask_controller(struct query query)
+{
+    installation_require();
+    query.uid = getuid();
+    g_autofree char *question = query_format(&query);
+    if (!question) {
+        fail("an argument is far too long, or is not UTF-8 text");
+        return NULL;
+    }
+    gint64 deadline = g_get_monotonic_time() + PATIENCE_SECONDS * G_TIME_SPAN_SECOND;
+    for (gulong pause = FIRST_PAUSE_US; g_get_monotonic_time() < deadline;
+         pause = MIN(pause * 2, LONGEST_PAUSE_US)) {
+        g_autoptr(json_t) answer = ask_once(question);
+        if (text_at(answer, "error")) {
+            g_autofree char *refusal = printable(text_at(answer, "error"));
+            fail("%s.", refusal);
+            return NULL;
+        }
+        if (!json_object_get(answer, "pending"))
+            return g_steal_pointer(&answer);
+        g_usleep(pause);
+    }
+    fail("the controller has had no answer for %d seconds: it may be starting, or very busy. Try "
+         "again later.",
+         PATIENCE_SECONDS);
+    return NULL;
+}
+
+const char *text_at(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+double number_at(const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+    return json_is_number(value) ? json_number_value(value) : INFINITY;
+}
+
+struct shown show_minute(const char *instant)
+{
+    struct shown shown;
+    g_strlcpy(shown.text, instant ? instant : "", sizeof "2027-01-31T22:00");
+    g_strdelimit(shown.text, "T", ' ');
+    return shown;
+}
+
+struct shown show_seconds(double seconds)
+{
+    int64_t whole = (int64_t)fmin(seconds, UINT32_MAX);
+    struct shown shown = show_time(whole / 60);
+    g_snprintf(shown.text + strlen(shown.text) - 2, 3, "%02d", (int)(whole % 60));
+    return shown;
+}
+
+void print_line(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *raw = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *line = printable(raw);
+    puts(g_strchomp(line));
+}

@@ -1,0 +1,172 @@
+/* myusage: the hours that the caller's accounts have used, and what is left of them. */
+#include <math.h>
+
+#include "lib/query/statement.h"
+#include "tools/common/ask.h"
+#include "tools/common/command.h"
+#include "tools/common/table.h"
+
+#define RULER "=================================================="
+
+static const char *const labels[CURRENCIES] = {"CPU", "GPU"};
+
+static const struct command command = {
+    .name = "myusage",
+    .summary = "Shows the hours that your accounts have used, and what is left of them.",
+    .example = "myusage --jobs\nmyusage --account physics --period 2027-01 --json",
+    .failure = "the controller did not answer, or refused",
+};
+
+static double figure(const json_t *balance, enum currency currency, const char *key)
+{
+    return number_at(json_object_get(balance, currency_keys[currency]), key);
+}
+
+/* GPUs are shown only where there are GPU-hours. */
+static enum currency currencies_shown(const json_t *balance)
+{
+    double granted = figure(balance, GPU_HOURS, "granted");
+    bool any = (isfinite(granted) && granted > 0) || figure(balance, GPU_HOURS, "used") > 0 ||
+               figure(balance, GPU_HOURS, "committed") > 0;
+    return any ? CURRENCIES : GPU_HOURS;
+}
+
+static void print_used(const json_t *balance, enum currency currency)
+{
+    double used = figure(balance, currency, "used");
+    double granted = figure(balance, currency, "granted");
+    printf("  %s Used:  %s hours", labels[currency], show_hours(used).text);
+    if (isinf(granted))
+        puts(" (no limit)");
+    else if (granted > 0)
+        printf(" of %s (%s%%)\n", show_hours(granted).text, show_hours(100 * used / granted).text);
+    else
+        printf(" of %s\n", show_hours(granted).text);
+}
+
+static void print_users(const json_t *balance)
+{
+    bool gpus = currencies_shown(balance) == CURRENCIES;
+    print_line("%-18s %-11s %s", "USER", "CPU-Hours", gpus ? "GPU-Hours" : "");
+    print_line("%-18s %-11s %s", "----", "---------", gpus ? "---------" : "");
+    const json_t *users = json_object_get(balance, "users");
+    for (size_t i = 0; i < json_array_size(users); i++) {
+        const json_t *user = json_array_get(users, i);
+        print_line("%-18s %-11s %s", text_at(user, "user"),
+                   show_hours(number_at(user, "core_hours")).text,
+                   gpus ? show_hours(number_at(user, "gpu_hours")).text : "");
+    }
+}
+
+static void print_outlook(const json_t *balance, enum currency currency)
+{
+    const char *label = labels[currency];
+    double granted = figure(balance, currency, "granted");
+    if (isinf(granted))
+        return;
+    printf("  %s Committed:  %s hours, which running jobs may still use\n", label,
+           show_hours(figure(balance, currency, "committed")).text);
+    printf("  %s Available:  %s hours\n", label,
+           show_hours(figure(balance, currency, "available")).text);
+    const char *runs_out = text_at(json_object_get(balance, currency_keys[currency]), "runs_out");
+    if (figure(balance, currency, "used") >= granted)
+        printf("  %s Runs out:   used up\n", label);
+    else if (runs_out)
+        printf("  %s Runs out:   %s, at the present rate\n", label, show_minute(runs_out).text);
+    else
+        printf("  %s Runs out:   not before the reset, at the present rate\n", label);
+}
+
+static void print_balance(const json_t *answer, const json_t *balance)
+{
+    const char *end = text_at(balance, "end");
+    print_line("Usage for Account %s on the %s cluster for start=%.19s end=%.19s",
+               text_at(balance, "account"), text_at(answer, "cluster"), text_at(balance, "start"),
+               end);
+    puts(RULER);
+    for (enum currency c = 0; c < currencies_shown(balance); c++)
+        print_used(balance, c);
+    puts(RULER);
+    print_users(balance);
+    puts(RULER);
+    if (text_at(balance, "allocation"))
+        print_line("  Allocation:     %s%s", text_at(balance, "allocation"),
+                   json_is_true(json_object_get(balance, "enforced")) ? "" : " (not enforced yet)");
+    if (g_strcmp0(text_at(answer, "time"), end) >= 0)
+        return;
+    for (enum currency c = 0; c < currencies_shown(balance); c++)
+        print_outlook(balance, c);
+    printf("  Resets:         %s\n", show_minute(end).text);
+}
+
+static void print_jobs(const json_t *jobs)
+{
+    if (!json_array_size(jobs)) {
+        puts("\nYou have no recent jobs.");
+        return;
+    }
+    static const char *const headings[] = {"JOB",   "NAME",    "ACCOUNT",   "PARTITION",
+                                           "START", "ELAPSED", "CPU-Hours", "GPU-Hours"};
+    struct table *table = table_create("lllllrrrl");
+    for (size_t i = 0; i <= G_N_ELEMENTS(headings); i++)
+        table_add(table, "%s", i < G_N_ELEMENTS(headings) ? headings[i] : "");
+    for (size_t i = 0; i < json_array_size(jobs); i++) {
+        const json_t *job = json_array_get(jobs, i);
+        static const char *const keys[] = {"job", "name", "account", "partition"};
+        for (size_t k = 0; k < G_N_ELEMENTS(keys); k++)
+            table_add(table, "%s", text_at(job, keys[k]) ? text_at(job, keys[k]) : "");
+        table_add(table, "%s", show_minute(text_at(job, "start")).text);
+        table_add(table, "%s", show_seconds(number_at(job, "seconds")).text);
+        for (enum currency c = 0; c < CURRENCIES; c++)
+            table_add(table, "%.2f", number_at(job, currency_keys[c]));
+        table_add(table, "%s", text_at(job, "end") ? "" : "so far");
+    }
+    putchar('\n');
+    table_print(table, "", stdout);
+    table_destroy(table);
+}
+
+static void print_answer(const json_t *answer)
+{
+    const json_t *balances = json_object_get(answer, "balances");
+    if (!json_array_size(balances))
+        print_line("%s is in no account on the %s cluster. Ask an admin to add you to one.",
+                   text_at(answer, "user"), text_at(answer, "cluster"));
+    for (size_t i = 0; i < json_array_size(balances); i++) {
+        if (i)
+            putchar('\n');
+        print_balance(answer, json_array_get(balances, i));
+    }
+    if (json_object_get(answer, "jobs"))
+        print_jobs(json_object_get(answer, "jobs"));
+}
+
+int main(int argc, char **argv)
+{
+    g_autofree char *account = NULL;
+    g_autofree char *period = NULL;
+    gboolean jobs = FALSE;
+    gboolean json = FALSE;
+    const GOptionEntry options[] = {
+        {"account", 'A', 0, G_OPTION_ARG_STRING, &account, "Show this account, not your own",
+         "ACCOUNT"},
+        {"period", 0, 0, G_OPTION_ARG_STRING, &period, "Show a month or a quarter",
+         "2027-01|2027-Q1"},
+        {"jobs", 0, 0, G_OPTION_ARG_NONE, &jobs, "Also list what your recent jobs cost", NULL},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print JSON", NULL},
+        {0},
+    };
+    command_start(command.name);
+    command_parse(&command, options, argc, argv);
+    g_autoptr(GTimeZone) zone = g_time_zone_new_utc();
+    if (period && !parse_period(zone, period, &(struct period){0}))
+        return fail_usage("'%s' is not a period. Write a month as 2027-01, or a quarter as 2027-Q1",
+                          period);
+
+    g_autoptr(json_t) answer = ask_controller(
+        (struct query){.topic = TOPIC_USAGE, .account = account, .period = period, .jobs = jobs});
+    if (!answer)
+        return EXIT_FAILURE;
+    (json ? print_json : print_answer)(answer);
+    return EXIT_SUCCESS;
+}
