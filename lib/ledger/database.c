@@ -4,7 +4,6 @@
 #include <errno.h>
 
 #define POLL_INTERVAL 2000 /* microseconds; short, to get in between another's transactions */
-#define PAGE_SIZE_MIN 512
 
 GQuark ledger_error_quark(void)
 {
@@ -182,11 +181,8 @@ static void connect_to_path(struct ledger *ledger)
         return;
     }
     g_clear_error(&ledger->damage);
-    /* SQLite would take the one for a new database, and pad the other with zeros. */
-    if (file.st_size == 0)
+    if (file.st_size == 0) /* SQLite would take it for a new database */
         db_fail_damaged(ledger, "the file is empty");
-    else if (file.st_size % PAGE_SIZE_MIN && S_ISREG(file.st_mode) && !ledger->db)
-        db_fail_damaged(ledger, "the file is cut short, or is not a database");
     if (ledger->error || (ledger->db && same_file(&file, &ledger->file)))
         return;
 
@@ -204,11 +200,22 @@ static void connect_to_path(struct ledger *ledger)
     db_script(ledger, "PRAGMA temp_store = MEMORY");
 }
 
+/* SQLite misses a cut within the last page, and pads that with zeros. */
+static void check_length(struct ledger *ledger)
+{
+    struct stat file;
+    int64_t page_size = db_run(ledger, "PRAGMA page_size", "");
+    if (page_size && stat(ledger->path, &file) == 0 && file.st_size % page_size)
+        db_fail_damaged(ledger, "the file is cut short");
+}
+
 void db_begin(struct ledger *ledger, enum db_mode mode)
 {
     connect_to_path(ledger);
     db_script(ledger, mode == DB_WRITE ? "BEGIN IMMEDIATE" : "BEGIN");
-    if (schema_check(ledger) == schema_latest() || ledger->error)
+    int format = schema_check(ledger);
+    check_length(ledger);
+    if (format == schema_latest() || ledger->error)
         return;
     /* Another process may migrate it first, so look again under the write lock. */
     db_script(ledger, "ROLLBACK; BEGIN IMMEDIATE");

@@ -6,3 +6,10 @@ libcore_la_SOURCES += lib/ledger/ledger.h lib/ledger/database.c lib/ledger/datab
 EXTRA_PROGRAMS += test/bench/fill_ledger
 test_bench_fill_ledger_LDADD = $(TOOL_LDADD)
 CLEANFILES += test/bench/fill_ledger
+
+LEDGER_FIXTURE = test/unit/ledger_fixture.c test/unit/ledger_fixture.h
+check_PROGRAMS += test/unit/ledger test/unit/ledger_faults test/unit/ledger_past
+test_unit_ledger_SOURCES = test/unit/ledger.c $(LEDGER_FIXTURE)
+test_unit_ledger_faults_SOURCES = test/unit/ledger_faults.c $(LEDGER_FIXTURE)
+test_unit_ledger_past_SOURCES = test/unit/ledger_past.c $(LEDGER_FIXTURE)
+EXTRA_DIST += test/unit/ledger_format_1.sql

@@ -1,5 +1,6 @@
 libtools_la_SOURCES += lib/offline/sacct.c lib/offline/sacct.h lib/offline/sacct_values.c \
 	lib/offline/sacct_values.h lib/offline/sacct_run.c lib/offline/sacct_run.h
+check_PROGRAMS += test/unit/sacct
 
 libtools_la_SOURCES += lib/offline/conf_file.c lib/offline/conf_file.h \
 	lib/offline/plugin_version.c lib/offline/plugin_version.h lib/offline/review.h \

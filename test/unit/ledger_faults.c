@@ -1,0 +1,302 @@
+/* The ledger's file: old formats, and what happens when it is locked, full, damaged or moved. */
+#include "test/unit/ledger_fixture.h"
+
+#include <glib/gstdio.h>
+#include <signal.h>
+#include <sqlite3.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "lib/ledger/scan.h"
+
+#define PAGE 4096
+
+static GBytes *contents(const char *path)
+{
+    char *data;
+    size_t size;
+    assert_true(g_file_get_contents(path, &data, &size, NULL));
+    return g_bytes_new_take(data, size);
+}
+
+static void assert_contents(const char *path, GBytes *expected)
+{
+    g_autoptr(GBytes) now = contents(path);
+    assert_true(g_bytes_equal(now, expected));
+}
+
+/* In place, as cp does it. */
+static void overwrite(const char *path, long offset, const void *data, size_t size)
+{
+    FILE *file = fopen(path, "r+");
+    assert_int_equal(fseek(file, offset, SEEK_SET), 0);
+    assert_int_equal(fwrite(data, 1, size, file), size);
+    fclose(file);
+}
+
+static void assert_write_fails(struct ledger *ledger, enum ledger_error code)
+{
+    g_autoptr(GError) error = NULL;
+    assert_false(try_write(ledger, ended(99999, JANUARY, HOUR), NULL, &error));
+    if (error->code != (int)code)
+        fail_msg("%s", error->message);
+}
+
+/* Neither the open handle nor a new one may use the file, or change it. */
+static void assert_refused(struct fixture *f, enum ledger_error code, const char *words)
+{
+    g_autoptr(GBytes) before = contents(f->path);
+    assert_write_fails(f->ledger, code);
+    g_autoptr(GError) error = NULL;
+    assert_null(ledger_open(f->path, true, &error));
+    assert_int_equal(error->code, code);
+    assert_non_null(strstr(error->message, f->path));
+    if (!strstr(error->message, words))
+        fail_msg("%s", error->message);
+    assert_contents(f->path, before);
+}
+
+static void describe_span(const struct ledger_span *span, void *list)
+{
+    const struct job_facts *facts = span->facts;
+    g_autofree char *groups = g_strjoinv("+", (char **)facts->groups);
+    const char *texts[] = {facts->user,      groups,          facts->account,
+                           facts->partition, facts->qos,      facts->reservation,
+                           facts->name,      facts->work_dir, facts->gpu_types};
+    g_string_append_printf(list, "%u %u_%u", span->job_id, span->array_job_id, span->array_task_id);
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_string_append_printf(list, " %s", texts[i] && *texts[i] ? texts[i] : "-");
+    g_string_append_printf(list, " %d%d%d%d %d %d %d %d %d %d\n", facts->mig, facts->interactive,
+                           facts->exclusive, facts->array, (int)facts->time, (int)facts->memory,
+                           (int)facts->nodes, (int)facts->cpus, (int)facts->gpus,
+                           (int)(span->until - span->since));
+}
+
+static void describe_run(const struct ledger_run *run, void *list)
+{
+    g_string_append_printf(list, "%u %s %.1f %.1f\n", run->job_id, run->name,
+                           run->cost.of[CORE_HOURS], run->cost.of[GPU_HOURS]);
+}
+
+static void a_ledger_of_format_1_opens_whole(void **state)
+{
+    struct fixture *f = *state;
+    g_autofree char *source = g_build_filename(g_getenv("srcdir") ? g_getenv("srcdir") : ".",
+                                               "test/unit/ledger_format_1.sql", NULL);
+    g_autofree char *script = NULL;
+    assert_true(g_file_get_contents(source, &script, NULL, NULL));
+    g_unlink(f->path);
+    sql(f->path, script);
+    reopen(f);
+
+    assert_close(core_hours(f->ledger, january), 40);
+    assert_close(core_hours(f->ledger, february), 32);
+    assert_int_equal(total_of(f->ledger, NULL, january).jobs, 3);
+    assert_close(total_of(f->ledger, "{\"mig\": true}", january).seconds.of[GPU_HOURS], 1800);
+
+    g_autoptr(GString) list = g_string_new(NULL);
+    struct ledger_scan scan = {january, true, describe_span, NULL, list};
+    assert_true(ledger_scan(f->ledger, &scan, NULL));
+    assert_true(ledger_recent(f->ledger, "bob", 10, describe_run, list, NULL));
+    assert_string_equal(
+        list->str, "1 0_0 alice - physics cpu - - - - - 0000 0 0 1 8 0 7200\n"
+                   "3 2_7 bob bob+bio biology mig high class fold /data 3g.71gb 1011 90 2048 1 16 "
+                   "1 3600\n"
+                   "3 2_7 bob bob+bio biology mig high class fold /data 3g.71gb 1011 90 2048 1 16 "
+                   "1 3600\n"
+                   "4 0_0 alice - physics cpu - - - - - 0000 0 0 1 8 0 3600\n"
+                   "3 fold 8.0 0.2\n3 fold 8.0 0.2\n");
+
+    g_autoptr(GPtrArray) grants = ledger_grants(f->ledger, january, NULL);
+    const struct ledger_grant *grant = grants->pdata[0];
+    g_autofree char *told = g_strdup_printf(
+        "%s %s %.1f %.1f %d %s %s", grant->account, grant->allocation, grant->hours.of[CORE_HOURS],
+        grant->hours.of[GPU_HOURS], (int)(grant->made - JANUARY), grant->by, grant->reason);
+    assert_string_equal(told, "physics monthly 500.0 -2.5 60 root Outage");
+
+    assert_int_equal(write_one(f->ledger, ended(1, FEBRUARY - 2 * HOUR, 9 * HOUR)), 0);
+    assert_int_equal(write_one(f->ledger, ended(4, JANUARY, 2 * HOUR)), HOUR);
+    assert_int_equal(write_one(f->ledger, ended(5, FEBRUARY, 3 * HOUR)), HOUR);
+}
+
+static void creating_leaves_one_private_file_and_no_wal(void **state)
+{
+    struct fixture *f = *state;
+    write_one(f->ledger, ended(1, JANUARY, HOUR));
+    g_autoptr(GDir) folder = g_dir_open(f->folder, 0, NULL);
+    assert_string_equal(g_dir_read_name(folder), LEDGER_FILE);
+    assert_null(g_dir_read_name(folder));
+    struct stat file;
+    assert_int_equal(stat(f->path, &file), 0);
+    assert_int_equal(file.st_mode & 0777, 0600);
+    assert_int_equal(sql(f->path, "SELECT journal_mode = 'delete' FROM pragma_journal_mode"), 1);
+}
+
+static void an_emptied_ledger_is_not_read_as_empty(void **state)
+{
+    struct fixture *f = *state;
+    assert_int_equal(truncate(f->path, 0), 0);
+    assert_refused(f, LEDGER_ERROR_DAMAGED, "empty");
+}
+
+static void a_ledger_cut_at_a_page_is_refused(void **state)
+{
+    struct fixture *f = *state;
+    write_many(f->ledger, 1, 1000);
+    assert_int_equal(truncate(f->path, 20 * PAGE), 0);
+    assert_refused(f, LEDGER_ERROR_DAMAGED, "backup");
+}
+
+static void a_ledger_cut_within_its_last_page_is_refused(void **state)
+{
+    struct fixture *f = *state;
+    write_many(f->ledger, 1, 1000);
+    g_autoptr(GBytes) whole = contents(f->path);
+    assert_int_equal(truncate(f->path, (off_t)g_bytes_get_size(whole) - 1024), 0);
+    assert_refused(f, LEDGER_ERROR_DAMAGED, "cut short");
+}
+
+static void a_file_that_is_no_database_is_refused(void **state)
+{
+    struct fixture *f = *state;
+    char noise[100];
+    memset(noise, 'x', sizeof noise);
+    overwrite(f->path, 0, noise, sizeof noise);
+    assert_refused(f, LEDGER_ERROR_DAMAGED, "not a database");
+}
+
+static void another_programs_database_is_refused(void **state)
+{
+    struct fixture *f = *state;
+    sql(f->path, "PRAGMA application_id = 0");
+    assert_refused(f, LEDGER_ERROR_DAMAGED, "not a sitepolicy ledger");
+}
+
+static void a_newer_ledger_is_refused(void **state)
+{
+    struct fixture *f = *state;
+    sql(f->path, "PRAGMA user_version = 999");
+    assert_refused(f, LEDGER_ERROR_NEWER, "newer release (format 999");
+}
+
+static void damage_found_while_reading_stops_writes_until_it_is_mended(void **state)
+{
+    struct fixture *f = *state;
+    write_many(f->ledger, 1, 500);
+    g_autoptr(GBytes) backup = contents(f->path);
+    static const char zeros[PAGE];
+    long page = (long)sql(f->path, "SELECT rootpage FROM sqlite_master WHERE name = 'grants'");
+    overwrite(f->path, (page - 1) * PAGE, zeros, PAGE);
+    g_autoptr(GBytes) damaged = contents(f->path);
+    reopen(f);
+
+    assert_null(ledger_grants(f->ledger, january, NULL));
+    assert_write_fails(f->ledger, LEDGER_ERROR_DAMAGED);
+    assert_contents(f->path, damaged);
+
+    assert_true(g_file_set_contents(f->path, g_bytes_get_data(backup, NULL),
+                                    (gssize)g_bytes_get_size(backup), NULL));
+    write_one(f->ledger, ended(1000, JANUARY, HOUR));
+    assert_close(core_hours(f->ledger, january), 501 * 8);
+}
+
+static void a_write_that_met_a_lock_can_be_repeated(void **state)
+{
+    static const char *const locks[] = {"BEGIN EXCLUSIVE", "BEGIN; SELECT * FROM runs"};
+    struct fixture *f = *state;
+    for (size_t i = 0; i < G_N_ELEMENTS(locks); i++) {
+        sqlite3 *other;
+        sqlite3_open(f->path, &other);
+        assert_int_equal(sqlite3_exec(other, locks[i], NULL, NULL, NULL), SQLITE_OK);
+        assert_write_fails(f->ledger, LEDGER_ERROR_BUSY);
+        sqlite3_close(other);
+    }
+    assert_int_equal(write_one(f->ledger, ended(99999, JANUARY, HOUR)), HOUR);
+    assert_close(core_hours(f->ledger, january), 8);
+}
+
+static void with_no_room_totals_can_be_read_and_a_write_repeated_later(void **state)
+{
+    struct fixture *f = *state;
+    write_many(f->ledger, 1, 2000);
+    struct rlimit before;
+    getrlimit(RLIMIT_FSIZE, &before);
+    signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){PAGE, before.rlim_max});
+    g_autoptr(GError) error = NULL;
+    try_write(f->ledger, ended(99999, JANUARY, HOUR), NULL, &error);
+    static const struct selector all = {.key = ""};
+    g_autoptr(GPtrArray) totals = ledger_totals(f->ledger, &all, january, NULL);
+    setrlimit(RLIMIT_FSIZE, &before);
+
+    assert_true(g_error_matches(error, LEDGER_ERROR, LEDGER_ERROR_DISK));
+    assert_int_equal(((struct ledger_total *)totals->pdata[0])->jobs, 2000);
+    assert_int_equal(write_one(f->ledger, ended(99999, JANUARY, HOUR)), HOUR);
+    assert_close(core_hours(f->ledger, january), 2001 * 8);
+}
+
+static void a_ledger_that_is_moved_away_gets_nothing_until_it_is_back(void **state)
+{
+    struct fixture *f = *state;
+    g_autofree char *away = g_strconcat(f->path, ".away", NULL);
+    write_one(f->ledger, ended(1, JANUARY, HOUR));
+    assert_int_equal(g_rename(f->path, away), 0);
+    assert_write_fails(f->ledger, LEDGER_ERROR_MISSING);
+    assert_false(g_file_test(f->path, G_FILE_TEST_EXISTS));
+    assert_int_equal(g_rename(away, f->path), 0);
+    write_one(f->ledger, ended(99999, JANUARY, HOUR));
+    assert_close(core_hours(f->ledger, january), 16);
+}
+
+static void a_backup_put_in_its_place_is_noticed_and_catches_up(void **state)
+{
+    struct fixture *f = *state;
+    write_one(f->ledger, running(1, JANUARY, HOUR));
+    g_autoptr(GBytes) backup = contents(f->path);
+    size_t size;
+    const char *data = g_bytes_get_data(backup, &size);
+    for (int in_place = 0; in_place < 2; in_place++) {
+        write_one(f->ledger, running(1, JANUARY, 3 * HOUR));
+        if (in_place)
+            overwrite(f->path, 0, data, size);
+        else
+            assert_true(g_file_set_contents(f->path, data, (gssize)size, NULL));
+        bool changed;
+        assert_true(ledger_changed(f->ledger, &changed, NULL));
+        assert_true(changed);
+        assert_int_equal(write_one(f->ledger, running(1, JANUARY, 3 * HOUR)), 2 * HOUR);
+        assert_close(core_hours(f->ledger, january), 24);
+    }
+}
+
+static void no_ledger_is_made_beside_an_earlier_ones_journal(void **state)
+{
+    struct fixture *f = *state;
+    g_autofree char *journal = g_strconcat(f->path, "-journal", NULL);
+    assert_int_equal(g_rename(f->path, journal), 0);
+    g_autoptr(GError) error = NULL;
+    assert_null(ledger_open(f->path, true, &error));
+    assert_non_null(strstr(error->message, "-journal"));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        LEDGER_TEST(a_ledger_of_format_1_opens_whole),
+        LEDGER_TEST(creating_leaves_one_private_file_and_no_wal),
+        LEDGER_TEST(an_emptied_ledger_is_not_read_as_empty),
+        LEDGER_TEST(a_ledger_cut_at_a_page_is_refused),
+        LEDGER_TEST(a_ledger_cut_within_its_last_page_is_refused),
+        LEDGER_TEST(a_file_that_is_no_database_is_refused),
+        LEDGER_TEST(another_programs_database_is_refused),
+        LEDGER_TEST(a_newer_ledger_is_refused),
+        LEDGER_TEST(damage_found_while_reading_stops_writes_until_it_is_mended),
+        LEDGER_TEST(a_write_that_met_a_lock_can_be_repeated),
+        LEDGER_TEST(with_no_room_totals_can_be_read_and_a_write_repeated_later),
+        LEDGER_TEST(a_ledger_that_is_moved_away_gets_nothing_until_it_is_back),
+        LEDGER_TEST(a_backup_put_in_its_place_is_noticed_and_catches_up),
+        LEDGER_TEST(no_ledger_is_made_beside_an_earlier_ones_journal),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
