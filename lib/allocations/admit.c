@@ -112,6 +112,16 @@ void allocations_demote(const struct setting *setting, struct job *job, struct v
     job->time = time;
 }
 
+static bool refused_for_time(const struct verdict *verdict)
+{
+    for (guint i = 0; i < verdict->findings->len; i++) {
+        const struct finding *finding = verdict->findings->pdata[i];
+        if (finding->kind == FINDING_FAULT && !finding->audit && finding->subject == FIELD_TIME)
+            return true;
+    }
+    return false;
+}
+
 /* Refuses a job that the whole allocation could not pay for. */
 static bool admit_at_all(const struct allocation *allocation, const char *account,
                          const struct spending *spending, const struct hours *granted,
@@ -131,9 +141,10 @@ static bool admit_at_all(const struct allocation *allocation, const char *accoun
         } else if (allocation->exhausted == EXHAUSTED_DEMOTE) {
             continue;
         } else if (spending->minutes == UNLIMITED) {
-            add_fault(allocation, FIELD_TIME, 0,
-                      "This job has no time limit, so its cost is not known.",
-                      "Add --time, for example --time=4:00:00.", verdict);
+            if (!refused_for_time(verdict))
+                add_fault(allocation, FIELD_TIME, 0,
+                          "This job has no time limit, so its cost is not known.",
+                          "Add --time, for example --time=4:00:00.", verdict);
             return false;
         } else if (cost > granted->of[c] * (1 + 1e-12)) {
             text = g_strdup_printf("This job can cost %s %s, and account %s has %s for the whole "
