@@ -1,6 +1,6 @@
 # The demo's tour. Everything after a prompt is really run, and the tour stops if Slurm does not
 # do what the text says.
-# shellcheck shell=bash disable=SC2016 # the commands are shown as they are typed
+# shellcheck shell=bash
 set -euo pipefail
 # shellcheck source=scripts/lib/cluster.bash
 source "$(dirname "$0")/../lib/cluster.bash"
@@ -53,7 +53,7 @@ options() {
     wait_state RUNNING "$last"
     show alice "sbatch -t 10 --exclusive-node --wrap 'sleep 600'"
     wait_state RUNNING "$last"
-    show alice "squeue -S i -O JobID:6,Partition:10,NodeList:9,tres-per-node:16,tres-alloc:30"
+    show alice "sinfo -N -t mixed,allocated -O NodeList:9,CPUsState:15,Memory:8,AllocMem:9,GresUsed"
     cancel_all
 }
 
@@ -134,7 +134,7 @@ mistake() {
     show_refused root "sitepolicy check draft.json"
     say "Saved all the same, it leaves the old policy in force."
     reload_after 'not loaded' show root "mv draft.json $POLICY"
-    show root "grep 'policy not loaded' $CONTROLLER_LOG"
+    show root "grep -A1 'policy not loaded' $CONTROLLER_LOG"
     show_refused alice "sbatch --wrap hostname"
 }
 
@@ -142,7 +142,7 @@ demo_cluster_start
 cd "$CLUSTER/work"
 heading "A private cluster, and its policy"
 show root "grep -h sitepolicy $SLURM_CONF $CONF_DIR/plugstack.conf"
-show root "sinfo -o '%10P %10N %G'"
+show root "sinfo -o '%10P %15N %G'"
 show root "cat $POLICY"
 refusals
 slices
