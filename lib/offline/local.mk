@@ -15,3 +15,7 @@ check_PROGRAMS += test/unit/offline_conf test/unit/offline_options test/unit/off
 test_unit_offline_conf_SOURCES = test/unit/offline_conf.c $(POLICY_FIXTURE)
 test_unit_offline_options_SOURCES = test/unit/offline_options.c $(POLICY_FIXTURE)
 test_unit_offline_review_SOURCES = test/unit/offline_review.c $(POLICY_FIXTURE)
+
+libtools_la_SOURCES += lib/offline/history.c lib/offline/history.h lib/offline/replay.c \
+	lib/offline/replay.h lib/offline/replay_effects.c lib/offline/replay_effects.h \
+	lib/offline/spent.c lib/offline/spent.h

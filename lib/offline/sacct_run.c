@@ -137,8 +137,7 @@ static struct nodes nodes_of(const struct sacct_pricer *pricer, const struct sac
     return named.cpus > 0 ? named : nodes;
 }
 
-/* Accounting keeps a type in lower case. */
-static const char *spelled(const struct cluster *cluster, const char *type)
+const char *sacct_gpu_type(const struct cluster *cluster, const char *type)
 {
     for (guint i = 0; cluster && i < cluster->gpu_types->len; i++)
         if (!g_ascii_strcasecmp(cluster->gpu_types->pdata[i], type))
@@ -151,7 +150,7 @@ static void read_gpus(const struct sacct_pricer *pricer, const struct gpu_list *
 {
     struct gpu_list *gpus = &run->size.gpus;
     for (size_t i = 0; i < listed->length; i++) {
-        const char *type = spelled(pricer->cluster, listed->of[i].type);
+        const char *type = sacct_gpu_type(pricer->cluster, listed->of[i].type);
         /* Of several types that are charged alike, any gives the right price. */
         if (!*type && nodes->has_gpus && !nodes->charges_differ)
             type = nodes->types_differ && charge_of(pricer->policy, nodes->gpu_type) == 1

@@ -21,6 +21,9 @@ struct sacct_pricer *sacct_pricer_create(const struct policy *policy,
                                          const struct cluster *cluster);
 void sacct_pricer_destroy(struct sacct_pricer *pricer);
 
+/* A type as `cluster`, which may be NULL, spells it: accounting keeps it in lower case. */
+const char *sacct_gpu_type(const struct cluster *cluster, const char *type);
+
 /* Whether the row's job was ever given anything. */
 bool sacct_ran(const struct sacct_row *row);
 

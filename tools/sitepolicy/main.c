@@ -14,6 +14,7 @@ static const struct subcommand {
     /* About a policy: these need no cluster. */
     {"check", check_main, "Check a policy and its Lua rules, and compare them with slurm.conf"},
     {"test", test_main, "Run example jobs through a policy, and compare the verdicts"},
+    {"replay", replay_main, "Show what a policy would have done to past jobs"},
     {"describe", describe_main, "Write the policy as a page for the site's users"},
 
     /* About the running cluster: these work on any login node. */

@@ -5,6 +5,7 @@
 /* About a policy. */
 int check_main(int argc, char **argv);
 int test_main(int argc, char **argv);
+int replay_main(int argc, char **argv);
 int describe_main(int argc, char **argv);
 
 /* About the running cluster. */
