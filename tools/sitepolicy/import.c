@@ -231,13 +231,15 @@ static FILE *open_rereadable(const char *path)
     return whole ? copy : NULL;
 }
 
-/* This machine's for NULL. GLib would take a name that it does not know for UTC. */
+/* For NULL, the one that sacct would use here. GLib would take a name that it does not know for UTC. */
 static GTimeZone *zone_named(const char *name)
 {
+    if (!name)
+        return g_time_zone_new_local();
     g_autoptr(json_t) document = json_pack("{si so}", "version", 1, "timezone", json_text(name));
     g_autofree char *text = json_dumps(document, 0);
     g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
-    struct policy *policy = name ? policy_parse("--timezone", text, strlen(text), errors) : NULL;
+    struct policy *policy = policy_parse("--timezone", text, strlen(text), errors);
     if (policy)
         policy_unref(policy);
     return errors->len ? NULL : g_time_zone_new(name);

@@ -1,0 +1,57 @@
+#!/usr/bin/env bats
+# sitepolicy import, on what a real sacct prints of jobs that the controller has also metered.
+
+load helpers
+
+setup_file() {
+    cluster_start --slurmdbd --clock '2027-01-15 09:00'
+}
+
+# The command that `sitepolicy import --help` recommends.
+recommended() {
+    sitepolicy import --help | sed -n '/SLURM_TIME_FORMAT/,/past.txt/p' | bash
+}
+
+all_ended() {
+    recommended && ! grep -E 'RUNNING|PENDING|SUSPENDED' past.txt && grep -q "^$1|.*CANCELLED" past.txt
+}
+
+report() {
+    sitepolicy usage --by job --format csv "$@"
+}
+
+@test "sacct's records add nothing to what was metered, and rebuild the same ledger" {
+    requeued=$(submit alice -t 600 -c 2 -J 'a|b')
+    resized=$(submit alice -t 600 -N 2 -n 2 -w cpu2,cpu3)
+    suspended=$(submit bob -t 600 -p gpu --gres gpu:L40:2)
+    threads=$(submit carol -t 600 -w smt1 -c 4)
+    array=$(submit dave -t 600 --array 3-4 -p mig --gres gpu:1g.35gb:1)
+    as erin salloc --no-shell -J het -t 600 -n 1 : -J het -t 600 -p gpu --gres gpu:v100:1
+    scancel "$(submit bob --hold)"
+    wait_state RUNNING "$requeued" "$resized" "$suspended" "$threads" "$array"
+
+    clock_advance 1h
+    scontrol requeue "$requeued"
+    scontrol update "job=$resized" NumNodes=1
+    scontrol suspend "$suspended"
+    wait_for "myusage --account physics --json | jq -e '.balances[].core_hours.used > 5'"
+    clock_advance 1h
+    scontrol resume "$suspended"
+    wait_state RUNNING "$requeued"
+    clock_advance 1h
+    cancel_all
+    wait_for all_ended "$requeued"
+    controller_stop
+
+    metered=$(report)
+    assert_equal "$(wc -l <<<"$metered")" 10
+    assert_contains "$(sitepolicy import past.txt)" 'Added 0 records' '10 already in the ledger' '1 not started'
+    # With steps, in local time, and with the name among the other columns.
+    TZ=Asia/Tokyo sacct -a -D -P -S 2027-01-01 -o JobIDRaw,JobName,User,Account,Start,End,Elapsed,AllocTRES >local.txt
+    assert_contains "$(sitepolicy import --timezone Asia/Tokyo local.txt)" 'Added 0 records'
+    assert_equal "$(report)" "$metered"
+
+    rm "$STATE_DIR/sitepolicy.db"
+    sitepolicy import past.txt
+    assert_equal "$(report)" "$metered"
+}
