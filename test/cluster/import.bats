@@ -27,8 +27,8 @@ report() {
     threads=$(submit carol -t 600 -w smt1 -c 4)
     array=$(submit dave -t 600 --array 3-4 -p mig --gres gpu:1g.35gb:1)
     as erin salloc --no-shell -J het -t 600 -n 1 : -J het -t 600 -p gpu --gres gpu:v100:1
-    scancel "$(submit bob --hold)"
     wait_state RUNNING "$requeued" "$resized" "$suspended" "$threads" "$array"
+    submit bob -t 600 -w smt1 --exclusive
 
     clock_advance 1h
     scontrol requeue "$requeued"
@@ -39,6 +39,7 @@ report() {
     scontrol resume "$suspended"
     wait_state RUNNING "$requeued"
     clock_advance 1h
+    scancel --state pending --user bob
     cancel_all
     wait_for all_ended "$requeued"
     controller_stop

@@ -40,6 +40,7 @@ setup_file() {
     partitions_set UP allnodes
 
     wait_for "sacct -nXD -S 2027-01-01 -j $id -o Elapsed | grep ' 10:00:'"
-    assert_contains "$(sreport cluster AccountUtilizationByUser start=2027-01-01)" ifml
+    sacctmgr -i rollup 2027-01-15
+    wait_for 'sreport cluster AccountUtilizationByUser start=2027-01-15T08:00 end=now | grep carol'
     wait_for "sitepolicy usage --by user --period all | grep -E '^carol +[0-9]+ +40[0-9]\.[0-9] +80\.[0-9]$'"
 }

@@ -231,7 +231,8 @@ static FILE *open_rereadable(const char *path)
     return whole ? copy : NULL;
 }
 
-/* For NULL, the one that sacct would use here. GLib would take a name that it does not know for UTC. */
+/* For NULL, the one that sacct would use here. GLib would take a name that it does not know for
+ * UTC. */
 static GTimeZone *zone_named(const char *name)
 {
     if (!name)
