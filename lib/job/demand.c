@@ -35,8 +35,9 @@ static void gather_gpus(struct demand *demand)
             else if (scope == GPUS_PER_NODE)
                 gpus->per_node = asked->count;
             else
-                gpus->per_node =
-                    MAX(gpus->per_node, times(asked->count, MAX(job->sockets_per_node, 1)));
+                gpus->per_socket = asked->count;
+            gpus->per_node =
+                MAX(gpus->per_node, times(gpus->per_socket, MAX(job->sockets_per_node, 1)));
         }
     }
 }
@@ -150,6 +151,35 @@ int64_t demand_gpus(const struct demand *demand, const struct gpu_demand *gpus, 
     return MAX(gpus->per_job, MAX(by_node, by_task));
 }
 
+int64_t demand_most_tasks(const struct demand *demand, int64_t nodes)
+{
+    int64_t tasks = demand_tasks(demand, nodes);
+    for (size_t i = 0; demand->job->tasks_per_gpu > 0 && i < demand->gpu_types; i++)
+        tasks = MAX(
+            tasks, times(demand_gpus(demand, &demand->gpus[i], nodes), demand->job->tasks_per_gpu));
+    return tasks;
+}
+
+int64_t demand_most_gpus(const struct demand *demand, const struct gpu_demand *gpus, int64_t nodes,
+                         int64_t sockets)
+{
+    /* Slurm gives GPUs to each socket that the job's CPUs happen to lie on, and to as many tasks as
+     * a node has room for, whether or not the job has that many. */
+    int64_t per_task = MAX(demand->job->cpus_per_task, 1);
+    int64_t tasks = demand->tasks_per_node
+                        ? times(nodes, demand->tasks_per_node)
+                        : MAX(times(nodes, demand->cpus_per_node), demand->cpus) / per_task;
+    tasks = MAX(tasks, demand_most_tasks(demand, nodes));
+    return MAX(times(gpus->per_task, tasks), times(times(gpus->per_socket, sockets), nodes));
+}
+
+int64_t demand_fewest_gpus(const struct demand *demand, const struct gpu_demand *gpus,
+                           int64_t nodes)
+{
+    return gpus->per_socket ? MAX(gpus->per_job, times(gpus->per_socket, nodes))
+                            : demand_gpus(demand, gpus, nodes);
+}
+
 int64_t demand_gpus_per_node(const struct demand *demand)
 {
     int64_t total = 0;
@@ -184,6 +214,16 @@ int64_t demand_cpus_on(const struct demand *demand, const struct node_kind *kind
         cpus = times(divide_up(cpus, socket), socket);
     }
     return cpus;
+}
+
+int64_t demand_fewest_cpus(const struct demand *demand, int64_t nodes, int64_t gpus)
+{
+    if (demand->job->overcommit)
+        return nodes;
+    if (demand->job->tasks_per_gpu > 0)
+        return times(nodes, demand->cpus_per_task);
+    int64_t tasks = demand->tasks ? demand->tasks : demand_tasks(demand, nodes);
+    return MAX(nodes, MAX(times(tasks, demand->cpus_per_task), times(gpus, demand->cpus_per_gpu)));
 }
 
 int64_t demand_memory_on(const struct demand *demand, const struct node_kind *kind, int64_t cpus,

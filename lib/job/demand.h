@@ -9,6 +9,7 @@
 struct gpu_demand {
     const char *type;
     int64_t per_job, per_node, per_task;
+    int64_t per_socket; /* also counted in per_node, for the sockets asked for */
 };
 
 /* Here too, a figure is 0 where it is not asked for. */
@@ -46,6 +47,14 @@ void demand_read(const struct job *job, const struct cluster *cluster,
 int64_t demand_tasks(const struct demand *demand, int64_t nodes);
 int64_t demand_gpus(const struct demand *demand, const struct gpu_demand *gpus, int64_t nodes);
 
+/* Slurm may hand out more or fewer than were asked for. These are the bounds, on nodes that have so
+ * many sockets and however many GPUs. */
+int64_t demand_most_tasks(const struct demand *demand, int64_t nodes);
+int64_t demand_most_gpus(const struct demand *demand, const struct gpu_demand *gpus, int64_t nodes,
+                         int64_t sockets);
+int64_t demand_fewest_gpus(const struct demand *demand, const struct gpu_demand *gpus,
+                           int64_t nodes);
+
 /* The fewest GPUs that each of its nodes gets. */
 int64_t demand_gpus_per_node(const struct demand *demand);
 
@@ -53,9 +62,17 @@ int64_t demand_gpus_per_node(const struct demand *demand);
 int64_t demand_cpus_on(const struct demand *demand, const struct node_kind *kind, int64_t tasks,
                        int64_t gpus);
 
+/* The CPUs that the job is sure to get. Slurm does not always hand out what it reserves for
+ * --mincpus, --ntasks-per-node or --ntasks-per-gpu, nor, under --overcommit, more than one on a
+ * node. */
+int64_t demand_fewest_cpus(const struct demand *demand, int64_t nodes, int64_t gpus);
+
 /* The memory that goes with so many CPUs and GPUs of such a node. */
 int64_t demand_memory_on(const struct demand *demand, const struct node_kind *kind, int64_t cpus,
                          int64_t gpus);
+
+/* The node's GPUs of `type`, or with "" all of them. */
+int64_t gpus_on(const struct node_kind *kind, const char *type);
 
 /* Whether a node of `kind` could be one of the job's. If not, and there is a `why`, fills it. */
 bool fit_node(const struct demand *demand, const struct node_kind *kind, struct misfit *why);
@@ -65,5 +82,14 @@ int64_t fit_fewest_nodes(const struct demand *demand, struct misfit *why);
 
 /* The nodes that it needs if it gets only nodes of `kind`, which passed fit_node. */
 int64_t fit_nodes_of_kind(const struct demand *demand, const struct node_kind *kind);
+
+/* Steps `at`, from 0, through the kinds of node that the job could get if it took at most `nodes`;
+ * NULL after the last. */
+const struct node_kind *fit_next_kind(const struct demand *demand, int64_t nodes, guint *at);
+
+/* Its size on `nodes` nodes, of at most `ceiling`. Each figure is the largest, or the smallest,
+ * that any kind of node gives. */
+void size_on(const struct demand *demand, int64_t nodes, int64_t ceiling, bool most,
+             struct job_size *size);
 
 #endif

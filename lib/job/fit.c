@@ -2,7 +2,7 @@
  * depends on more than is known here, the job is taken to fit. */
 #include "lib/job/demand.h"
 
-static int64_t gpus_on(const struct node_kind *kind, const char *type)
+int64_t gpus_on(const struct node_kind *kind, const char *type)
 {
     int64_t count = 0;
     for (size_t i = 0; i < kind->gpus.length; i++)
@@ -245,4 +245,19 @@ int64_t fit_nodes_of_kind(const struct demand *demand, const struct node_kind *k
             nodes = MAX(nodes, divide_up(totals[i].amount, each));
     }
     return nodes;
+}
+
+const struct node_kind *fit_next_kind(const struct demand *demand, int64_t nodes, guint *at)
+{
+    const GArray *groups = demand->partition->groups;
+    bool named = demand->named_nodes >= nodes;
+    while (*at < (named ? demand->named_nodes : groups->len)) {
+        guint i = (*at)++;
+        const struct node_kind *kind =
+            named ? g_hash_table_lookup(demand->cluster->nodes, demand->job->nodelist[i])
+                  : g_array_index(groups, struct node_group, i).kind;
+        if (kind && fit_node(demand, kind, NULL))
+            return kind;
+    }
+    return NULL;
 }

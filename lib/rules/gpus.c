@@ -1,4 +1,4 @@
-/* GPU types as the cluster spells them, and what a change of GPUs does to an interactive job. */
+/* GPU types as the cluster spells them. */
 #include <string.h>
 
 #include "lib/rules/judging.h"
@@ -62,42 +62,4 @@ void gpus_respell(struct judging *judging)
 {
     for (int scope = 0; scope < GPU_SCOPES; scope++)
         respell_list(judging, &judging->job->gpus[scope]);
-}
-
-/* Whether a step that asks for `asked` finds it among `given`. */
-static bool step_finds(const struct gpu_count *asked, const struct gpu_list *given)
-{
-    if (!*asked->type)
-        return asked->count <= gpu_list_total(given);
-    for (size_t i = 0; i < given->length; i++)
-        if (!strcmp(given->of[i].type, asked->type))
-            return asked->count <= given->of[i].count;
-    return false;
-}
-
-/* srun, and salloc through its environment, make their steps from what the user typed. A batch
- * job's environment can be mended; theirs cannot. */
-void steps_check(struct judging *judging, const struct job *asked)
-{
-    const struct job *job = judging->job;
-    for (int scope = 0; scope < GPU_SCOPES; scope++) {
-        if (scope == GPUS_PER_NODE && judging->submission->steps_follow_gres)
-            continue;
-        for (size_t i = 0; i < asked->gpus[scope].length; i++) {
-            if (step_finds(&asked->gpus[scope].of[i], &job->gpus[scope]))
-                continue;
-            const char *type = job_gpu_type(job);
-            const char *typed = asked->gpus[scope].of[i].type;
-            if (type && *typed && strcmp(type, typed) != 0)
-                judging_fault(judging, FIELD_GPU_TYPE,
-                              "srun and salloc need the GPU type exactly as the job gets it. Write "
-                              "%s in place of %s.",
-                              type, typed);
-            else
-                judging_fault(judging, FIELD_GPUS,
-                              "The site's policy changes this job's GPU count, which srun and "
-                              "salloc cannot follow. Remove the GPU request, or use sbatch.");
-            return;
-        }
-    }
 }

@@ -72,6 +72,25 @@ static void narrow_placement(struct judging *judging)
                 judging->job->partition);
 }
 
+/* A job that lacks a required time or memory need not also hear that the default is too large. */
+static void drop_consequences(struct judging *judging)
+{
+    GPtrArray *findings = judging->verdict->findings;
+    bool missing[FIELD_COUNT + 1] = {false};
+    for (guint i = findings->len; i-- > 0;) {
+        const struct finding *fault = findings->pdata[i];
+        if (fault->kind == FINDING_FAULT && !fault->audit && fault->too_little &&
+            fault->excess == 0 && !field_given(judging->job, fault->subject))
+            missing[fault->subject] = true;
+    }
+    for (guint i = findings->len; i-- > 0;) {
+        const struct finding *fault = findings->pdata[i];
+        if (fault->kind == FINDING_FAULT && missing[fault->subject] && fault->excess > 0 &&
+            fields[fault->subject].type != TYPE_COUNT)
+            g_ptr_array_remove_index(findings, i);
+    }
+}
+
 static void rewrite(struct judging *judging)
 {
     const struct setting *setting = judging->setting;
@@ -93,6 +112,7 @@ struct verdict *judge_submission(const struct setting *setting, const struct sub
     struct judging judging = judging_begin(setting, submission, job);
     g_autoptr(job_t) asked = job->interactive ? job_copy(job) : NULL;
     g_autofree char *named = g_strdup(job->account);
+    bool exclusive = job->exclusive;
     account_resolve(&judging);
     gpus_respell(&judging);
     options_apply(&judging);
@@ -101,8 +121,11 @@ struct verdict *judge_submission(const struct setting *setting, const struct sub
         rewrite(&judging);
         account_check(&judging, named);
         checks_run(&judging);
+        drop_consequences(&judging);
         if (asked)
             steps_check(&judging, asked);
+        if (job->exclusive && !exclusive)
+            steps_show_gpus(&judging);
     }
     verdict_drop_repeats(judging.verdict);
     return judging_end(&judging);

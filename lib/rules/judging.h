@@ -55,6 +55,7 @@ void rules_bound(struct judging *judging);
 void rules_check(const struct judging *judging, const struct reading *reading,
                  struct verdict *verdict);
 void placement_check(struct judging *judging);
+void steps_show_gpus(struct judging *judging);
 void steps_check(struct judging *judging, const struct job *asked);
 
 /* Whether the partition has the nodes for the job, and lets it run for that long. */

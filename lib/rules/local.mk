@@ -1,6 +1,7 @@
 libcore_la_SOURCES += lib/rules/account.c lib/rules/check.c lib/rules/gpus.c lib/rules/judge.c \
 	lib/rules/judge.h lib/rules/judging.c lib/rules/judging.h lib/rules/options.c \
 	lib/rules/placement.c lib/rules/rewrite.c lib/rules/setting.c lib/rules/setting.h \
+	lib/rules/steps.c \
 	lib/rules/update.c lib/rules/verdict.c lib/rules/verdict.h lib/rules/wording.c \
 	lib/rules/wording.h
 

@@ -24,6 +24,12 @@ enum option {
     OPTIONS,
 };
 
+/* Slurm would hand the options on through these: to each job that is submitted from inside this
+ * one, and to each later component, over its own #SBATCH lines. */
+static const char *const inherited[OPTIONS] = {INHERITED "gpu_type", INHERITED "gpu_mem",
+                                               INHERITED "exclusive_node",
+                                               INHERITED "explain_policy"};
+
 static int note_option(int option, const char *value, int remote);
 
 static struct spank_option options[OPTIONS] = {
@@ -31,8 +37,10 @@ static struct spank_option options[OPTIONS] = {
      OPTION_GPU_TYPE, note_option},
     {"gpu-mem", "SIZE", "Use the smallest GPU or MIG slice with this much memory, such as 40G.", 1,
      OPTION_GPU_MEM, note_option},
-    {"exclusive-node", "no", "Take whole nodes, with all their cores, memory and GPUs.", 2,
-     OPTION_EXCLUSIVE_NODE, note_option},
+    {"exclusive-node", "yes|no",
+     "Take whole nodes, with all their cores, memory and GPUs. It needs no value; no turns it off "
+     "for a later component.",
+     2, OPTION_EXCLUSIVE_NODE, note_option},
     {"explain-policy", NULL,
      "Show what the site's policy does with the job. Try it with --test-only.", 0,
      OPTION_EXPLAIN_POLICY, note_option},
@@ -65,7 +73,7 @@ static int note_option(int option, const char *value, int remote)
         return -1;
     }
     if (option == OPTION_EXCLUSIVE_NODE && value && strcasecmp(value, "no") != 0 &&
-        strcasecmp(value, "yes") != 0) {
+        strcasecmp(value, "yes") != 0 && strcmp(value, "(null)") != 0) { /* Slurm's word for none */
         slurm_error("--exclusive-node takes no value, or the value yes or no.");
         return -1;
     }
@@ -79,6 +87,7 @@ static int note_option(int option, const char *value, int remote)
                     given);
         return -1;
     }
+    unsetenv(inherited[option]);
     return 0;
 }
 
@@ -86,16 +95,12 @@ int slurm_spank_init(spank_t spank, int count __attribute__((unused)),
                      char **arguments __attribute__((unused)))
 {
     spank_context_t context = spank_context();
-    if (context == S_CTX_LOCAL || context == S_CTX_ALLOCATOR) {
-        /* Slurm would hand a job's options on to every job that is submitted from inside it. */
-        unsetenv(INHERITED "gpu_type");
-        unsetenv(INHERITED "gpu_mem");
-        unsetenv(INHERITED "exclusive_node");
-        unsetenv(INHERITED "explain_policy");
-    } else if (context != S_CTX_REMOTE) {
+    if (context != S_CTX_LOCAL && context != S_CTX_ALLOCATOR && context != S_CTX_REMOTE)
         return 0;
-    }
-    for (int i = 0; i < OPTIONS; i++)
+    for (int i = 0; i < OPTIONS; i++) {
+        if (context != S_CTX_REMOTE)
+            unsetenv(inherited[i]);
         spank_option_register(spank, &options[i]);
+    }
     return 0;
 }

@@ -80,6 +80,7 @@ static const struct word {
     WORD("tasks-per-core", COUNT, tasks_per_core),
     WORD("cpus-per-task", COUNT, cpus_per_task),
     WORD("cpus-per-gpu", COUNT, cpus_per_gpu),
+    WORD("mincpus", COUNT, min_cpus_per_node),
     WORD("sockets", COUNT, sockets_per_node),
     WORD("threads", COUNT, threads_per_core),
     WORD("array", COUNT, array_tasks),

@@ -34,7 +34,6 @@ static void every_spelling_of_one_gpu_reads_alike(void **state G_GNUC_UNUSED)
     assert_reads("partition=gpu gres=gres/gpu=1,gres/tmpfs:7", one);
     assert_reads("partition=gpu gpus=gpu:a100", one);
     assert_reads("partition=gpu per-task=gpu:1 tasks=1", one);
-    assert_reads("partition=gpu per-socket=gpu:1 sockets=1", one);
     assert_reads("partition=gpu tasks-per-gpu=1 tasks=1", one);
 }
 
@@ -45,7 +44,7 @@ static void totals_follow_from_each_option_that_implies_them(void **state G_GNUC
     assert_reads("partition=gpu nodes=2 tasks-per-node=4 per-task=gpu:1",
                  "nodes=2 tasks=8 cpus=8 memory=2000M gpus=8 ");
     assert_reads("partition=gpu gpus=gpu:4 gres=gpu:2", "nodes=2 tasks=2");
-    assert_reads("partition=gpu gpus=gpu:2 tasks-per-gpu=3", "tasks=6 cpus=6");
+    assert_reads("partition=gpu gpus=gpu:2 tasks-per-gpu=3", "tasks=6 cpus=1-6");
     assert_reads("partition=gpu gpus=gpu:2 cpus-per-gpu=8 mem-per-gpu=90G", "cpus=16 memory=180G");
     assert_reads("tasks=20", "nodes=2 tasks=20 cpus=20");
     assert_reads("tasks=20 overcommit", "nodes=1 tasks=20 cpus=1 ");
@@ -70,11 +69,18 @@ static void a_whole_node_job_counts_all_that_its_nodes_have(void **state G_GNUC_
     assert_reads("partition=gpu exclusive nodelist=gpu3", "gpus=4 ");
 }
 
+static void gpus_that_slurm_adds_unasked_are_counted(void **state G_GNUC_UNUSED)
+{
+    assert_reads("partition=gpu nodes=1 cpus-per-task=8 per-socket=gpu:1 sockets=1", "gpus=1-2 ");
+    assert_reads("partition=gpu nodes=2 tasks=6 tasks-per-node=4 per-task=gpu:1", "gpus=6-8 ");
+    assert_reads("partition=gpu tasks=1 mincpus=40 per-task=gpu:1", "gpus=1-8 ");
+}
+
 static void threads_come_a_core_at_a_time(void **state G_GNUC_UNUSED)
 {
-    assert_reads("partition=smt", "cpus=2 ");
+    assert_reads("partition=smt", "cpus=1-2 ");
     assert_reads("partition=smt nodes=1 tasks=4", "cpus=4 ");
-    assert_reads("partition=smt nodes=1 tasks=4 threads=1", "cpus=8 ");
+    assert_reads("partition=smt nodes=1 tasks=4 threads=1", "cpus=4-8 ");
     assert_reads("partition=smt nodes=2 tasks=4", "cpus=4-6 ");
 }
 
@@ -214,6 +220,7 @@ int main(void)
         cmocka_unit_test(totals_follow_from_each_option_that_implies_them),
         cmocka_unit_test(a_range_gives_a_least_and_a_most),
         cmocka_unit_test(a_whole_node_job_counts_all_that_its_nodes_have),
+        cmocka_unit_test(gpus_that_slurm_adds_unasked_are_counted),
         cmocka_unit_test(threads_come_a_core_at_a_time),
         cmocka_unit_test(an_untyped_gpu_weighs_as_the_heaviest_it_could_be),
         cmocka_unit_test(any_request_has_a_least_no_larger_than_its_most),
