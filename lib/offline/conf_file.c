@@ -45,6 +45,11 @@ static bool read_include(struct reader *reader, const char *place, const char *n
 
 static bool read_pairs(struct reader *reader, const char *place, const char *text)
 {
+    if (strstr(text, "\xC2\xA0")) {
+        add_line(reader->errors, "%s: replace the no-break space, which Slurm takes for a letter.",
+                 place);
+        return false;
+    }
     struct conf_line *line = g_new0(struct conf_line, 1);
     line->place = g_strdup(place);
     line->values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -84,8 +89,9 @@ static bool append_line(GString *whole, const char *line)
 
 static bool read_text(struct reader *reader, const struct source *source)
 {
-    if (strlen(source->text) != source->length) {
-        add_line(reader->errors, "%s: the file holds NUL bytes, as UTF-16 does. Save it as UTF-8.",
+    if (strlen(source->text) != source->length ||
+        (strchr(source->text, '\r') && !strchr(source->text, '\n'))) {
+        add_line(reader->errors, "%s: save this file as UTF-8, with lines that end in LF.",
                  source->path);
         return false;
     }

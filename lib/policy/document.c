@@ -200,9 +200,24 @@ const char *place_text(struct place place, size_t limit)
     return text && check_line(place, text, limit) ? text : NULL;
 }
 
+static bool check_ends(struct place place, const char *name)
+{
+    const char *last = g_utf8_prev_char(name + strlen(name));
+    if (!g_unichar_isspace(g_utf8_get_char(name)) && !g_unichar_isspace(g_utf8_get_char(last)))
+        return true;
+    place_error(place, "\"%s\" has a space at one end. Remove it.", name);
+    return false;
+}
+
+const char *place_name(struct place place, size_t limit)
+{
+    const char *name = place_text(place, limit);
+    return name && check_ends(place, name) ? name : NULL;
+}
+
 bool place_key_is_name(struct place entry, size_t limit)
 {
-    return check_line(entry, entry.key, limit);
+    return check_line(entry, entry.key, limit) && check_ends(entry, entry.key);
 }
 
 GStrv place_texts(struct place place, size_t limit)

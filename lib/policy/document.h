@@ -53,8 +53,10 @@ bool place_list(struct place place, size_t limit);
 bool place_next_entry(const struct place *object, struct place *entry);
 bool place_next_item(const struct place *list, struct place *item);
 
-/* Text is one line, and not empty. */
+/* Text is one line, and not empty. A name also has no space at either end, where it would not be
+ * seen, and would keep the name from matching. */
 const char *place_text(struct place place, size_t limit);
+const char *place_name(struct place place, size_t limit);
 bool place_key_is_name(struct place entry, size_t limit);
 GStrv place_texts(struct place place, size_t limit); /* of a list, or of one text */
 

@@ -5,6 +5,7 @@ libcore_la_SOURCES += lib/policy/condition.c lib/policy/condition.h lib/policy/d
 	lib/policy/policy.c lib/policy/policy.h lib/policy/roster.c lib/policy/site.c \
 	lib/policy/site.h lib/policy/sources.c
 dist_pkgdata_DATA += lib/policy/sitepolicy.schema.json
+dist_man_MANS += docs/man/sitepolicy.json.5
 
 POLICY_FIXTURE = test/unit/policy_fixture.c test/unit/policy_fixture.h
 EXTRA_DIST += test/unit/policy_full.json

@@ -28,7 +28,7 @@ static GStrv parse_aliases(struct place list, const char *type, GHashTable *name
 {
     GPtrArray *aliases = g_ptr_array_new();
     for (struct place item = {0}; place_next_item(&list, &item);) {
-        const char *alias = place_text(item, GPU_TYPE_SIZE - 1);
+        const char *alias = place_name(item, GPU_TYPE_SIZE - 1);
         if (alias && g_ascii_strcasecmp(alias, type) != 0 && claim_gpu_name(item, alias, names))
             g_ptr_array_add(aliases, g_strdup(alias));
     }

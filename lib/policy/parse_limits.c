@@ -111,7 +111,7 @@ static void parse_exhausted(const struct place *item, struct allocation *allocat
     if (exhausted != EXHAUSTED_DEMOTE)
         place_error(moves, "means nothing without \"exhausted\": \"demote\".");
     for (struct place entry = {0}; place_next_entry(&moves, &entry);) {
-        const char *lower = place_text(entry, NAME_SIZE_MAX);
+        const char *lower = place_name(entry, NAME_SIZE_MAX);
         if (!lower || !place_key_is_name(entry, NAME_SIZE_MAX))
             continue;
         if (json_object_get(moves.value, lower))

@@ -1,4 +1,6 @@
 /* Parses the policy's `rules`. */
+#include <string.h>
+
 #include "lib/policy/parse.h"
 
 #define RULES_MAX 1000
@@ -28,8 +30,14 @@ static char *parse_comma_list(struct place place)
 {
     if (json_is_array(place.value) && !json_array_size(place.value))
         place_wrong(place, "one name or more");
-    g_auto(GStrv) names = place_texts(place, TEXT_SIZE_MAX);
-    return names ? g_strjoinv(",", names) : NULL;
+    GString *list = g_string_new(NULL);
+    for (struct place item = {0}; place_next_item(&place, &item);) {
+        const char *name = place_name(item, TEXT_SIZE_MAX);
+        if (name && strchr(name, ' '))
+            place_error(item, "\"%s\" holds a space. Write a list, as in [\"a\", \"b\"].", name);
+        g_string_append_printf(list, "%s%s", list->len ? "," : "", name ? name : "");
+    }
+    return g_string_free(list, FALSE);
 }
 
 static struct field_value parse_value(struct place place, enum field field)
@@ -39,7 +47,7 @@ static struct field_value parse_value(struct place place, enum field field)
     if (field == FIELD_PARTITION || field == FIELD_LICENSES)
         value.text = parse_comma_list(place);
     else if (fields[field].type == TYPE_TEXT)
-        value.text = g_strdup(place_text(place, TEXT_SIZE_MAX));
+        value.text = g_strdup(place_name(place, TEXT_SIZE_MAX));
     else if (fields[field].type == TYPE_FLAG)
         value.number = place_flag(place, false);
     else if (field == FIELD_NICE)

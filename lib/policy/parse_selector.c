@@ -50,7 +50,7 @@ GStrv parse_globs(struct place place, enum field field, const struct policy *pol
     bool free_text = field == FIELD_NAME || field == FIELD_WORK_DIR;
     GPtrArray *globs = g_ptr_array_new();
     for (struct place item = {0}; place_next_item(&place, &item);) {
-        const char *glob = place_text(item, TEXT_SIZE_MAX);
+        const char *glob = place_name(item, TEXT_SIZE_MAX);
         if (!glob)
             continue;
         if (!free_text && strchr(glob, ','))
@@ -152,7 +152,7 @@ void parse_selector(const struct place *object, const struct policy *policy,
 char *parse_name(const struct place *item)
 {
     struct place place = place_required(item, "name");
-    const char *name = place_text(place, NAME_SIZE_MAX);
+    const char *name = place_name(place, NAME_SIZE_MAX);
     for (size_t i = 0; name && i < item->index; i++) {
         const json_t *earlier = json_array_get(item->parent->value, i);
         const char *taken = json_string_value(json_object_get(earlier, "name"));

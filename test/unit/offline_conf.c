@@ -94,6 +94,8 @@ static void a_mistake_is_named_with_its_line(void **state G_GNUC_UNUSED)
         {"PartitionName=p Nodes=ghost", "slurm.conf:1: no NodeName or NodeSet line defines ghost."},
         {"PartitionName=p MaxTime=soon", "cannot read maxtime=soon."},
         {"NodeName=a Sockets 2", "slurm.conf:1: expected Key=Value, not \"Sockets 2\"."},
+        {"# old Mac\rNodeName=a\r", "with lines that end in LF"},
+        {"NodeName=a\xC2\xA0Sockets=2", "slurm.conf:1: replace the no-break space"},
         {"Include gone.conf", "gone.conf: cannot read it"},
         {"Include slurm.conf", "Does one include itself?"},
     };

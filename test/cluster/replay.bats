@@ -1,0 +1,105 @@
+#!/usr/bin/env bats
+# sitepolicy replay, on files written by hand. agreement.bats replays a real decision log.
+
+load helpers
+
+setup() {
+    test_setup
+    cat >slurm.conf <<'END'
+AccountingStorageEnforce=associations
+NodeName=c[1-4] Sockets=1 CoresPerSocket=10 ThreadsPerCore=2 RealMemory=65536
+NodeName=g1 CPUs=16 RealMemory=65536 Gres=gpu:L40:4
+PartitionName=cpu Nodes=c[1-4] Default=YES
+PartitionName=gpu Nodes=g1
+END
+    cat >sitepolicy.json <<'END'
+{"timezone": "UTC",
+ "rules": [{"name": "days", "max": {"time": "2-0"}},
+           {"name": "gpu-qos", "when": {"gpus": {"min": 1}}, "set": {"qos": "gpu"}},
+           {"name": "no-shells", "forbid": ["interactive"]}],
+ "allocations": [{"name": "monthly", "default": {"core_hours": 1000}}]}
+END
+    # physics uses 10 cores from 1 January, and 10 more from the 2nd: 1,000 hours by 14:00 on the 3rd.
+    cat >jobs.txt <<'END'
+JobID|User|Account|Partition|QOS|Submit|Start|End|Timelimit|ReqTRES|AllocTRES|NodeList
+1|alice|physics|cpu|normal|2027-01-01T00:00:00|2027-01-01T00:00:00|2027-01-03T00:00:00|2-00:00:00|cpu=20,mem=8G,node=1|cpu=20,mem=8G,node=1|c1
+1.batch||physics|||2027-01-01T00:00:00|2027-01-01T00:00:00|2027-01-03T00:00:00|||cpu=20,mem=8G,node=1|c1
+2|bob|physics|cpu|normal|2027-01-01T01:00:00|2027-01-02T00:00:00|2027-01-04T00:00:00|2-00:00:00|cpu=20,mem=8G,node=1|cpu=20,mem=8G,node=1|c2
+3|carol|biology|cpu|normal|2027-01-02T00:00:00|2027-01-02T00:00:00|2027-01-08T00:00:00|7-00:00:00|cpu=20,mem=8G,node=1|cpu=20,mem=8G,node=1|c3
+4|carol|biology|cpu|normal|2027-01-02T00:00:00|None|2027-01-02T00:01:00|3-00:00:00|cpu=1,mem=1G,node=1||None assigned
+5|dave|biology|gpu|normal|2027-01-02T00:00:00|2027-01-02T00:00:00|2027-01-02T01:00:00|01:00:00|cpu=1,gres/gpu=1,gres/gpu:l40=1,mem=1G,node=1|cpu=1,gres/gpu=1,gres/gpu:l40=1,mem=1G,node=1|g1
+1|alice|physics|cpu|normal|2027-01-03T00:00:00|2027-01-03T00:00:00|2027-01-04T00:00:00|2-00:00:00|cpu=20,mem=8G,node=1|cpu=20,mem=8G,node=1|c1
+END
+}
+
+replay() {
+    sitepolicy replay --slurm-conf slurm.conf "$@"
+}
+
+@test "replay counts jobs and users by rule, and a requeued job once" {
+    run -0 replay jobs.txt
+    assert_contains "$output" "Replayed 5 jobs, submitted from 2027-01-01 to 2027-01-02: 2 refused, 1 rewritten." \
+        $'days: 2 jobs of 1 user refused\n  Users: carol (2)\n  Job 3, of carol: This job\'s time limit is 7-00:00:00' \
+        "gpu-qos: 1 job of 1 user rewritten" "Job 5, of dave: Set the QOS to gpu."
+    assert_lacks "$output" "built in"
+}
+
+@test "replay says to the second when an account would have run out, without refused jobs" {
+    run -0 replay --json jobs.txt
+    assert_equal "$(jq -c '[.exhausted[] | [.account, .resource, .used, .runs_out]]' <<<"$output")" \
+        '[["physics","core_hours",1200,"2027-01-03T14:00:00+00:00"]]'
+    run -0 replay jobs.txt
+    assert_matches "$output" "physics +monthly +core-hours +1,000.0 +1,200.0 +2027-01-03 14:00"
+}
+
+@test "replay splits a run at the end of a month" {
+    sed -i 's/2027-01-01T/2026-12-31T/g' jobs.txt
+    run -0 replay --json jobs.txt
+    assert_equal "$(jq -c '[.exhausted[] | [.start, .used]]' <<<"$output")" '[["2027-01-01T00:00:00+00:00",1200]]'
+}
+
+@test "replay says what sacct cannot tell, and which rules that touches" {
+    run -0 replay jobs.txt
+    assert_contains "$output" "What this cannot tell:" '"no-shells" is unsure, as it turns on: interactive.'
+    assert_lacks "$output" '"days" is unsure'
+    cut -d'|' -f1-8,10- jobs.txt >less.txt
+    run -0 replay less.txt
+    assert_contains "$output" '"days" is unsure, as it turns on: time.'
+    cut -d'|' -f1,3- jobs.txt >less.txt
+    run -1 replay less.txt
+    assert_contains "$output" "less.txt has no column User. Make it with:" "--format=JobID"
+}
+
+@test "against an old policy, only what differs is shown" {
+    run -0 replay --json --against sitepolicy.json jobs.txt
+    assert_equal "$(jq -c '[.refused, .no_longer_refused, .rewritten, .rules, .exhausted]' <<<"$output")" '[0,0,0,[],[]]'
+    sed 's/"2-0"/"4-0"/; s/"qos": "gpu"/"qos": "fast"/; s/1000/600/' sitepolicy.json >new.json
+    run -0 replay --policy new.json --against sitepolicy.json jobs.txt
+    assert_contains "$output" "0 newly refused, 1 no longer refused, 1 rewritten otherwise." \
+        $'days: 1 job of 1 user no longer refused\n  Users: carol (1)\n  Job 4,' "Set the QOS to fast."
+    assert_matches "$output" "physics .* 2027-01-02 18:00 +2027-01-03 14:00"
+}
+
+@test "a rule in audit mode is counted, and refuses nothing" {
+    sed -i 's/"timezone"/"mode": "audit", &/' sitepolicy.json
+    run -0 replay - <jobs.txt
+    assert_contains "$output" "0 refused, 0 rewritten" "days (audit): 2 jobs of 1 user refused"
+}
+
+@test "replay needs no slurm.conf" {
+    run -0 sitepolicy replay --slurm-conf none --policy sitepolicy.json jobs.txt
+    assert_contains "$output" "2 refused, 1 rewritten" "each CPU counts as a core"
+}
+
+@test "a log's updates and its unfinished last line are left out, and a wrong line is named" {
+    local line='{"time": 1800000000, "user": "al\u001bice", "default_account": "a", "asked": {"time": 9999}}'
+    printf '\xef\xbb\xbf%s\r\n\r\n%s\n%s' "$line" "${line/\"user\"/\"update_of\": 7, \"user\"}" "${line:0:30}" >log
+    run -0 replay log
+    assert_contains "$output" "Replayed 1 job," "Line 1, of al?ice:" "Updates of jobs are not replayed: the log has 1." \
+        "The last line is not whole"
+    printf '%s\n' "$line" "${line/9999/\"soon\"}" >log
+    run -1 replay log
+    assert_contains "$output" "log:2: this is not a line of a decision log: no valid time."
+    run -1 replay sitepolicy.json
+    assert_contains "$output" "name the policy with --policy"
+}
