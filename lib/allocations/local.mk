@@ -4,3 +4,6 @@ libcore_la_SOURCES += \
 	lib/allocations/book.c lib/allocations/book.h \
 	lib/allocations/meter.c lib/allocations/meter.h \
 	lib/allocations/view.c lib/allocations/view.h
+
+check_PROGRAMS += test/unit/allocations
+test_unit_allocations_SOURCES = test/unit/allocations.c $(JUDGING_FIXTURE)

@@ -1,0 +1,222 @@
+/* Allocations and the meter, on a real ledger: what is used and committed, and who must wait. */
+#include <glib/gstdio.h>
+#include <math.h>
+
+#include "lib/allocations/allocations.h"
+#include "lib/allocations/meter.h"
+#include "lib/query/statement.h"
+#include "lib/util/text.h"
+#include "test/unit/judging_fixture.h"
+
+#define HOUR INT64_C(3600)
+#define JANUARY INT64_C(1798761600) /* of 2027, in UTC */
+#define FEBRUARY (JANUARY + HOUR * 24 * 31)
+
+#define assert_hours(actual, expected) assert_true(fabs((actual) - (expected)) < 1e-6)
+
+struct scene {
+    struct policy *policy;
+    struct meter *meter;
+    struct ledger *ledger;
+    char *folder, *path;
+};
+
+static void read_book(struct scene *scene, time_t now)
+{
+    g_autoptr(GPtrArray) views = book_wanted(scene->meter->book, now, true);
+    for (guint i = 0; i < views->len; i++)
+        assert_true(view_load(views->pdata[i], scene->ledger, VIEW_PERIODS, NULL));
+    meter_install(scene->meter, views);
+}
+
+static void write_ledger(struct scene *scene)
+{
+    g_autoptr(GPtrArray) stretches = meter_take(scene->meter);
+    bool stale = false;
+    assert_true(stretches_write(stretches, scene->ledger, &stale, NULL));
+    assert_false(stale);
+}
+
+static int set_up(void **state)
+{
+    struct scene *scene = g_new(struct scene, 1);
+    scene->policy = example_policy("'allocations': [{'name': 'monthly', 'default': {'core_hours': "
+                                   "100}}], 'rates': [{'when': {'partition': ['cheap']}, 'factor': "
+                                   "0.1}]");
+    scene->meter = meter_create(scene->policy);
+    scene->folder = g_dir_make_tmp(NULL, NULL);
+    scene->path = g_build_filename(scene->folder, LEDGER_FILE, NULL);
+    scene->ledger = ledger_open(scene->path, true, NULL);
+    read_book(scene, JANUARY);
+    *state = scene;
+    return 0;
+}
+
+static int tear_down(void **state)
+{
+    struct scene *scene = *state;
+    ledger_close(scene->ledger);
+    meter_destroy(scene->meter);
+    policy_unref(scene->policy);
+    int failed = g_remove(scene->path) || g_remove(scene->folder);
+    g_free(scene->path);
+    g_free(scene->folder);
+    g_free(scene);
+    return failed;
+}
+
+static struct run *begin(struct scene *scene, uint32_t id, const char *partition, int64_t cores,
+                         time_t start, int64_t limit)
+{
+    struct shape model = {
+        .job_id = id,
+        .start = start,
+        .facts = {.user = "alice", .account = "physics", .partition = partition},
+        .size = {.nodes = 1, .cpus = cores, .cores = cores},
+    };
+    struct run *run = meter_begin(scene->meter, shape_create(scene->policy, &model));
+    meter_advance(scene->meter, run, (struct progress){.until = start, .limit = limit}, start);
+    return run;
+}
+
+static void advance(struct scene *scene, struct run *run, int64_t seconds, time_t until, bool ended)
+{
+    struct progress progress = {
+        .seconds = seconds, .until = until, .limit = run->progress.limit, .ended = ended};
+    meter_advance(scene->meter, run, progress, until);
+}
+
+static struct balance balance_at(const struct scene *scene, time_t at)
+{
+    struct balance balance;
+    assert_true(allocation_balance(&scene->meter->standing, scene->policy->allocations->pdata[0],
+                                   "physics", at, &balance));
+    return balance;
+}
+
+static enum cover cover_for(const struct scene *scene, double cores, int64_t hours, time_t start)
+{
+    struct setting setting = {.policy = scene->policy, .standing = &scene->meter->standing};
+    struct spending job = {{{cores, 0}}, hours * 60};
+    return allocation_shortfall(&setting, scene->policy->allocations->pdata[0], "physics", &job, 1,
+                                start)
+        .cover;
+}
+
+static void a_run_across_a_boundary_commits_and_uses_hours_on_both_sides(void **state)
+{
+    struct scene *scene = *state;
+    struct run *run = begin(scene, 1, "cpu", 8, FEBRUARY - 2 * HOUR, 5 * HOUR);
+    assert_hours(balance_at(scene, JANUARY).committed.of[CORE_HOURS], 16);
+    assert_hours(balance_at(scene, FEBRUARY).committed.of[CORE_HOURS], 24);
+    advance(scene, run, 4 * HOUR, FEBRUARY + 2 * HOUR, true);
+    assert_hours(balance_at(scene, JANUARY).used.of[CORE_HOURS], 16);
+    assert_hours(balance_at(scene, FEBRUARY).used.of[CORE_HOURS], 16);
+    assert_hours(balance_at(scene, FEBRUARY).available.of[CORE_HOURS], 84);
+}
+
+static void a_job_fits_to_the_last_hour_and_in_each_period(void **state)
+{
+    struct scene *scene = *state;
+    begin(scene, 1, "cpu", 9, FEBRUARY, 10 * HOUR);
+    assert_int_equal(cover_for(scene, 1, 10, FEBRUARY), COVER_ENOUGH);
+    assert_int_equal(cover_for(scene, 1, 11, FEBRUARY), COVER_SHORT);
+    assert_int_equal(cover_for(scene, 1, 60, FEBRUARY - 50 * HOUR), COVER_ENOUGH);
+    assert_int_equal(cover_for(scene, 1, 61, FEBRUARY - 50 * HOUR), COVER_SHORT);
+    assert_int_equal(cover_for(scene, 1, 1, JANUARY - 1), COVER_UNKNOWN);
+}
+
+static void a_grant_counts_in_its_own_period_and_allocation(void **state)
+{
+    struct scene *scene = *state;
+    struct ledger_grant grants[] = {
+        {.account = "physics", .allocation = "monthly", .period_start = JANUARY, .hours = {{-30}}},
+        {.account = "physics", .allocation = "other", .period_start = JANUARY, .hours = {{7}}},
+    };
+    g_autoptr(GPtrArray) list = g_ptr_array_new();
+    g_ptr_array_add(list, &grants[0]);
+    g_ptr_array_add(list, &grants[1]);
+    book_set_grants(scene->meter->book, list);
+    assert_hours(balance_at(scene, JANUARY).granted.of[CORE_HOURS], 70);
+    assert_hours(balance_at(scene, FEBRUARY).granted.of[CORE_HOURS], 100);
+}
+
+static void a_statement_says_when_the_hours_run_out(void **state)
+{
+    struct scene *scene = *state;
+    advance(scene, begin(scene, 1, "cpu", 1, JANUARY, 24 * HOUR), 10 * HOUR, JANUARY + 10 * HOUR,
+            true);
+    time_t now = JANUARY + 24 * HOUR;
+    struct statement statement = {.book = scene->meter->book, .span = {now, now + 1}, .now = now};
+    g_autoptr(json_t) balances = json_array();
+    assert_true(statement_add(&statement, "physics", balances));
+    const char *runs_out = NULL;
+    double used = 0;
+    assert_int_equal(json_unpack(balances, "[{s:{s:s}, s:{s:n}, s:[{s:f}]}!]", "core_hours",
+                                 "runs_out", &runs_out, "gpu_hours", "granted", "users",
+                                 "core_hours", &used),
+                     0);
+    assert_string_equal(runs_out, "2027-01-11T00:00:00+00:00");
+    assert_hours(used, 10);
+}
+
+/* Runs start, pause and end at random, while the ledger is written and the book read at random. */
+static void the_book_is_always_what_has_run_however_it_is_written_and_read(void **state)
+{
+    struct scene *scene = *state;
+    enum {
+        SLOTS = 6
+    };
+    struct run *runs[SLOTS] = {0};
+    g_autoptr(GRand) random = g_rand_new_with_seed(7);
+    double expected[2] = {0};
+    int64_t jobs = 0;
+    time_t now = FEBRUARY - 200 * HOUR;
+    for (uint32_t step = 1; step <= 800; step++) {
+        time_t from = now;
+        now += g_rand_int_range(random, 0, 3600);
+        for (int i = 0; i < SLOTS; i++) {
+            if (!runs[i] || g_rand_int_range(random, 0, 4) == 0)
+                continue;
+            double price = runs[i]->shape->price.of[CORE_HOURS] / HOUR;
+            expected[0] += price * (double)MAX(MIN(now, FEBRUARY) - from, 0);
+            expected[1] += price * (double)MAX(now - MAX(from, FEBRUARY), 0);
+            bool ends = g_rand_int_range(random, 0, 5) == 0 || step > 750;
+            advance(scene, runs[i], runs[i]->progress.seconds + now - from, now, ends);
+            runs[i] = ends ? NULL : runs[i];
+        }
+        int slot = g_rand_int_range(random, 0, SLOTS);
+        if (!runs[slot] && step < 700) {
+            runs[slot] = begin(scene, step, slot % 2 ? "cheap" : "cpu", slot + 1, now, 99 * HOUR);
+            jobs++;
+        }
+        int chore = g_rand_int_range(random, 0, 12);
+        if (chore == 0)
+            meter_cut(scene->meter);
+        else if (chore == 1)
+            write_ledger(scene);
+        else if (chore == 2)
+            read_book(scene, JANUARY);
+        assert_hours(balance_at(scene, JANUARY).used.of[CORE_HOURS], expected[0]);
+        assert_hours(balance_at(scene, FEBRUARY).used.of[CORE_HOURS], expected[1]);
+    }
+    const struct standing *standing = &scene->meter->standing;
+    assert_int_equal(standing->usage(standing->context, "alice", JANUARY).jobs +
+                         standing->usage(standing->context, "alice", FEBRUARY).jobs,
+                     jobs);
+    assert_true(balance_at(scene, FEBRUARY).committed.of[CORE_HOURS] == 0);
+}
+
+#define scene_test(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        scene_test(a_run_across_a_boundary_commits_and_uses_hours_on_both_sides),
+        scene_test(a_job_fits_to_the_last_hour_and_in_each_period),
+        scene_test(a_grant_counts_in_its_own_period_and_allocation),
+        scene_test(a_statement_says_when_the_hours_run_out),
+        scene_test(the_book_is_always_what_has_run_however_it_is_written_and_read),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
