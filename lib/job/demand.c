@@ -202,11 +202,11 @@ int64_t demand_cpus_on(const struct demand *demand, const struct node_kind *kind
         int64_t used = job->threads_per_core > 0 ? MIN(job->threads_per_core, threads) : threads;
         int64_t per_core =
             job->tasks_per_core > 0 ? job->tasks_per_core : cluster->one_task_per_core;
+        if (per_core)
+            used = MIN(used, times(per_core, demand->cpus_per_task));
         int64_t cores = divide_up(cpus, used);
         if (per_core == 1)
             cores = MAX(cores, times(tasks, divide_up(demand->cpus_per_task, used)));
-        else if (per_core)
-            cores = MAX(cores, divide_up(tasks, per_core));
         cpus = times(cores, threads);
     }
     if (cluster->whole_sockets) {
