@@ -89,6 +89,7 @@ static bool begin(const struct setting *setting, job_record_t *record, const str
              "(%s)",
              record->job_id, record->state_desc);
         note_set_number(record, NOTE_TURNED_BACK, setting->now);
+        note_set_number(record, NOTE_PRIORITY, record->priority);
         shape_unref(shape);
         worker_wake(&sweeper);
         return false;

@@ -14,6 +14,7 @@
 #define NOTE_RANGE "RANGE"       /* its upper node count, which the gate lowers for a moment */
 #define NOTE_PINNED "PINNED"     /* and to what */
 #define NOTE_TURNED_BACK "BACK"  /* when the nodes picked for it last proved too much */
+#define NOTE_PRIORITY "PRIORITY" /* what it had then, until the hold that follows is lifted */
 
 /* Drops any note that came with the submission: a client can send what it likes. */
 void notes_clear(job_desc_msg_t *request);

@@ -32,8 +32,7 @@
 struct fitting {
     uint32_t job_id, uid, priority;
     const char *user;
-    bool held; /* by Slurm, after it was turned back */
-    bool rationed;
+    bool rationed; /* the components of a heterogeneous job are freed together */
 };
 
 struct pass {
@@ -87,11 +86,6 @@ static bool only_waits_its_turn(const job_record_t *record, time_t now)
            record->details->begin_time <= now;
 }
 
-static bool was_turned_back(const job_record_t *record)
-{
-    return !record->priority && !record->direct_set_prio && note_get(record, NOTE_TURNED_BACK);
-}
-
 static bool is_stirred(const struct stir *stir, const char *user, const char *account)
 {
     return stir->everyone || (stir->users && g_hash_table_contains(stir->users, user)) ||
@@ -119,15 +113,10 @@ static void count_parked(const struct policy *policy, const job_record_t *record
     }
 }
 
-static void add_fitting(struct pass *pass, const job_record_t *record, const struct identity *owner,
-                        bool held)
+static void add_fitting(struct pass *pass, const job_record_t *record, const struct identity *owner)
 {
-    struct fitting fitting = {record->job_id,
-                              record->user_id,
-                              record->priority,
-                              owner->name,
-                              held,
-                              !held && !record->het_job_id};
+    struct fitting fitting = {record->job_id, record->user_id, record->priority, owner->name,
+                              !record->het_job_id};
     g_array_append_val(pass->fitting, fitting);
 }
 
@@ -144,7 +133,7 @@ static void look_at(const struct setting *setting, job_record_t *record,
         if (waiting_blocked(setting, &waiting, &obstacle))
             park(record, &obstacle, setting->policy);
         else if (is_parked(record))
-            add_fitting(pass, record, owner, false);
+            add_fitting(pass, record, owner);
     }
     waiting_clear(&waiting);
 }
@@ -153,19 +142,14 @@ static void sweep_pending(const struct setting *setting, job_record_t *record, s
 {
     pass->pending++;
     bool due = record->job_id > newest_job || (record->job_id + state.sweep) % pass->round == 0;
-    if (!due && !pass->stir.everyone && !pass->stir.users && record->priority)
+    if (!due && !pass->stir.everyone && !pass->stir.users)
         return;
     waiting_unpin(record);
-    if (!policy_gates(setting->policy) && !is_parked(record) && !note_get(record, NOTE_HOME) &&
-        !was_turned_back(record))
+    if (!policy_gates(setting->policy) && !is_parked(record) && !note_get(record, NOTE_HOME))
         return;
     const struct identity *owner = names_peek(record->user_id);
     if (!owner)
         return;
-    if (was_turned_back(record)) {
-        add_fitting(pass, record, owner, true);
-        return;
-    }
     /* What turned it back is not in its request: it waits for a change, or for a while. */
     int64_t turned_back = is_parked(record) ? note_get_number(record, NOTE_TURNED_BACK) : UNSET;
     due &= turned_back == UNSET || imaxabs(setting->now - turned_back) > TURNED_BACK_SECONDS;
@@ -187,6 +171,8 @@ static void visit(const struct setting *setting, job_record_t *record, void *con
     }
     if (!pass->gate || !record->details)
         return;
+    waiting_lift_hold(record);
+    /* The plugins may not be there at the next start, so no job is left waiting for them. */
     if (state.closing && is_parked(record)) {
         unpark(record);
         unsaved = true;
@@ -244,13 +230,8 @@ static void run_errand(guint index, void *context)
     }
     const struct fitting *job = &g_array_index(pass->fitting, struct fitting, index);
     job_record_t *record = find_job_record(job->job_id);
-    if (record && job->held && IS_JOB_PENDING(record) && was_turned_back(record)) {
-        set_job_prio(record);
-        record->state_reason = FAIL_BURST_BUFFER_OP;
-        last_job_update = time(NULL);
-    } else if (record && !job->held && is_parked(record)) {
+    if (record && is_parked(record))
         unpark(record);
-    }
 }
 
 static void start_pass(struct pass *pass, bool last)

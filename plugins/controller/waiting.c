@@ -156,6 +156,20 @@ void waiting_unpin(job_record_t *record)
     note_set(record, NOTE_PINNED, NULL);
 }
 
+void waiting_lift_hold(job_record_t *record)
+{
+    /* A hold by a person sets direct_set_prio. */
+    int64_t priority = record->priority || record->direct_set_prio
+                           ? UNSET
+                           : note_get_number(record, NOTE_PRIORITY);
+    if (priority == UNSET)
+        return;
+    note_set(record, NOTE_PRIORITY, NULL);
+    record->priority = (uint32_t)priority;
+    record->state_reason = FAIL_BURST_BUFFER_OP;
+    last_job_update = time(NULL);
+}
+
 bool is_parked(const job_record_t *record)
 {
     return IS_JOB_PENDING(record) && record->state_reason == FAIL_BURST_BUFFER_OP;

@@ -48,6 +48,9 @@ bool policy_gates(const struct policy *policy);
 void waiting_pin(job_record_t *record, int64_t nodes);
 void waiting_unpin(job_record_t *record);
 
+/* Slurm holds a job that was turned back as it began. This parks it instead. */
+void waiting_lift_hold(job_record_t *record);
+
 bool is_parked(const job_record_t *record);
 void park(job_record_t *record, const struct obstacle *obstacle, const struct policy *policy);
 void unpark(job_record_t *record);
