@@ -1,2 +1,3 @@
 bin_PROGRAMS += myusage
 myusage_SOURCES += tools/myusage/myusage.c
+dist_man_MANS += docs/man/myusage.1
