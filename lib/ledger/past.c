@@ -75,6 +75,8 @@ bool ledger_import(struct ledger *ledger, struct ledger_past *pasts, size_t coun
                    GError **error)
 {
     struct batch batch = batch_begin(ledger);
+    /* 32 MB: a batch of many users' runs touches a page of the index for each. */
+    db_script(ledger, "PRAGMA cache_size = -32000");
     for (size_t i = 0; i < count; i++)
         import_one(&batch, &pasts[i]);
     return trial ? db_discard(ledger, error) : batch_end(&batch, error);

@@ -1,13 +1,14 @@
 /* Reads the spans in a period. Closed spans never change, so once the open ones and the last id
  * have been read together, the rest can be read a block at a time, with no lock in between. */
+#include <string.h>
+
 #include "lib/ledger/batch.h"
 #include "lib/ledger/cursor.h"
 
 #define BRIEF "SELECT job_id, start, since, until, counted, profile, core_price, gpu_price"
 #define DETAILED                                                                                   \
-    BRIEF                                                                                          \
-    ", array_job_id, array_task_id, flags, time_limit, memory, nodes, cpus, gpus,"                 \
-    " (SELECT text FROM texts WHERE id = name), (SELECT text FROM texts WHERE id = work_dir)"
+    BRIEF ", array_job_id, array_task_id, flags, time_limit, memory, nodes, cpus, gpus, name, "    \
+          "work_dir"
 #define IN_PERIOD " WHERE (until > ?1 AND since < ?2 OR counted AND start >= ?1 AND start < ?2)"
 #define OPEN " FROM open_spans" IN_PERIOD
 #define CLOSED " FROM spans" IN_PERIOD " AND id > ?3 AND id <= ?4"
@@ -15,6 +16,7 @@
 struct profile {
     const char *user, *account, *partition, *qos, *reservation, *gpu_types;
     GStrv groups;
+    bool wanted;
     void *note;
 };
 
@@ -59,11 +61,15 @@ static struct profile *profile_of(struct cursor *cursor, int64_t id)
         .gpu_types = kept_text(cursor, row, 5),
         .groups = g_strsplit(db_text(row, 6), GROUP_SEPARATOR, -1),
     };
+    const struct ledger_scan *scan = cursor->scan;
+    profile->wanted = (!scan->account || !strcmp(scan->account, profile->account)) &&
+                      (!scan->user || !strcmp(scan->user, profile->user));
     g_hash_table_insert(cursor->profiles, GINT_TO_POINTER(id), profile);
     return profile;
 }
 
-static void read_details(sqlite3_stmt *row, struct ledger_span *span, struct job_facts *facts)
+static void read_details(struct ledger *ledger, sqlite3_stmt *row, struct ledger_span *span,
+                         struct job_facts *facts)
 {
     span->array_job_id = (uint32_t)sqlite3_column_int64(row, 8);
     span->array_task_id = (uint32_t)sqlite3_column_int64(row, 9);
@@ -77,8 +83,13 @@ static void read_details(sqlite3_stmt *row, struct ledger_span *span, struct job
     facts->nodes = sqlite3_column_int64(row, 13);
     facts->cpus = sqlite3_column_int64(row, 14);
     facts->gpus = sqlite3_column_int64(row, 15);
-    facts->name = (const char *)sqlite3_column_text(row, 16);
-    facts->work_dir = (const char *)sqlite3_column_text(row, 17);
+    sqlite3_stmt *texts = db_query(
+        ledger,
+        "SELECT (SELECT text FROM texts WHERE id = ?), (SELECT text FROM texts WHERE id = ?)", "ii",
+        (int64_t)sqlite3_column_int64(row, 16), (int64_t)sqlite3_column_int64(row, 17));
+    bool found = db_next(ledger, texts);
+    facts->name = found ? (const char *)sqlite3_column_text(texts, 0) : NULL;
+    facts->work_dir = found ? (const char *)sqlite3_column_text(texts, 1) : NULL;
 }
 
 static void read_spans(struct cursor *cursor, sqlite3_stmt *rows)
@@ -88,8 +99,8 @@ static void read_spans(struct cursor *cursor, sqlite3_stmt *rows)
     struct job_facts facts = {0};
     while (db_next(cursor->ledger, rows)) {
         struct profile *profile = profile_of(cursor, sqlite3_column_int64(rows, 5));
-        if (!profile)
-            return;
+        if (!profile || !profile->wanted)
+            continue;
         facts.user = profile->user;
         facts.groups = (const char *const *)profile->groups;
         facts.account = profile->account;
@@ -112,7 +123,7 @@ static void read_spans(struct cursor *cursor, sqlite3_stmt *rows)
             .note = &profile->note,
         };
         if (scan->detailed)
-            read_details(rows, &span, &facts);
+            read_details(cursor->ledger, rows, &span, &facts);
         scan->each(&span, scan->context);
         cursor->spans_read++;
     }
@@ -167,8 +178,8 @@ bool cursor_read_closed(struct cursor *cursor, GError **error)
                                     MIN(before + SPANS_PER_BLOCK, cursor->last)));
         if (!db_end(cursor->ledger, error))
             return false;
-        if (scan->progress)
-            scan->progress((i + 1.0) / cursor->blocks->len, scan->context);
+        if (scan->progress && !scan->progress((i + 1.0) / cursor->blocks->len, scan->context))
+            break;
     }
     return true;
 }

@@ -23,8 +23,9 @@ struct ledger_scan {
     struct period period;
     bool detailed;
     void (*each)(const struct ledger_span *span, void *context);
-    void (*progress)(double fraction, void *context); /* may be NULL */
+    bool (*progress)(double fraction, void *context); /* may be NULL; false ends the scan */
     void *context;
+    const char *account, *user; /* if not NULL, only theirs */
 };
 
 /* Sees the ledger as it stood at one moment, yet holds a lock only for a few thousand rows at a

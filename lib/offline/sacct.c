@@ -174,6 +174,8 @@ static bool find_header(struct sacct_reader *reader, GError **error)
     while (reader->line < LINES_ABOVE_HEADER_MAX && read_line(reader, 0, &failure)) {
         if (strchr(reader->text, '\r'))
             return refuse(reader, error, "the lines end in CR alone. Convert them to LF or CRLF");
+        if (strcasestr(reader->text, "\"JobID"))
+            return refuse(reader, error, "the fields are quoted, as by a spreadsheet. Give sacct's own output");
         if (!take_header(reader))
             continue;
         return reader->columns < SACCT_COLUMNS_MAX ||
@@ -356,11 +358,19 @@ static bool is_blank(const struct sacct_reader *reader)
     return !*text;
 }
 
+/* The later lines of a name in the last column, of which the row before has kept the first. */
+static bool is_rest_of_text(const struct sacct_reader *reader)
+{
+    return reader->row.id && is_free_text(reader, reader->columns - 1) &&
+           !next_delimiter(reader, reader->text) &&
+           reader->text[strspn(reader->text, "0123456789_+")];
+}
+
 const struct sacct_row *sacct_next(struct sacct_reader *reader, GError **error)
 {
     GError *failure = NULL;
     while (!failure && read_line(reader, 0, &failure)) {
-        if (is_blank(reader) || take_later_header(reader, &failure) ||
+        if (is_blank(reader) || take_later_header(reader, &failure) || is_rest_of_text(reader) ||
             !take_row(reader, &failure) || is_step(&reader->row))
             continue;
         enum sacct_column bad;

@@ -57,16 +57,14 @@ Passed over 1 not started."
 }
 
 @test "a file with a mistake anywhere imports nothing, and the line is named" {
-    for id in $(seq 100 4200); do
-        echo "$id|$id|alice|physics|cpu|COMPLETED|1800000000|1800000060|00:01:00|cpu=1|cpu1|x"
-    done >>past.txt
+    seq 100 5200 | sed 's/.*/&|&|alice|physics|cpu|COMPLETED|1800000000|1800000060|00:01:00|cpu=1|cpu1|x/' >>past.txt
     echo '9|9|alice|physics|cpu|COMPLETED|Ystday 12:00|12:00:00|1-00:00:00|cpu=1|cpu1|x' >>past.txt
     run --separate-stderr sitepolicy import past.txt
     assert_failure 1
-    assert_contains "$stderr" "past.txt:4110: Start 'Ystday 12:00'" SLURM_TIME_FORMAT 'Nothing was imported'
+    assert_contains "$stderr" "past.txt:5110: Start 'Ystday 12:00'" SLURM_TIME_FORMAT 'Nothing was imported'
     assert_equal "$(rows --period all)" ''
     sed -i '$d' past.txt
-    assert_contains "$(sitepolicy import past.txt)" 'Added 4105 records'
+    assert_contains "$(sitepolicy import past.txt)" 'Added 5105 records'
 }
 
 @test "import names what it needs and the file lacks" {

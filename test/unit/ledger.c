@@ -225,10 +225,11 @@ static void add_seconds(const struct ledger_span *span, void *meddler)
     ((struct meddler *)meddler)->seconds += span->until - span->since;
 }
 
-static void write_meanwhile(G_GNUC_UNUSED double fraction, void *context)
+static bool write_meanwhile(G_GNUC_UNUSED double fraction, void *context)
 {
     struct meddler *meddler = context;
     write_one(meddler->writer, ended(20000 + (uint32_t)meddler->writes++, JANUARY, 2 * HOUR));
+    return true;
 }
 
 static void a_long_scan_lets_the_writer_in_and_sees_one_moment(void **state)
@@ -238,7 +239,8 @@ static void a_long_scan_lets_the_writer_in_and_sees_one_moment(void **state)
     write_one(f->ledger, running(20000, JANUARY, HOUR));
     struct meddler meddler = {.writer = f->ledger}; /* which waits for no lock */
     struct ledger *reader = ledger_open(f->path, false, NULL);
-    struct ledger_scan scan = {january, false, add_seconds, write_meanwhile, &meddler};
+    struct ledger_scan scan = {
+        .period = january, .each = add_seconds, .progress = write_meanwhile, .context = &meddler};
     assert_true(ledger_scan(reader, &scan, NULL));
     ledger_close(reader);
     assert_int_equal(meddler.writes, 3);

@@ -96,7 +96,8 @@ static void a_ledger_of_format_1_opens_whole(void **state)
     assert_close(total_of(f->ledger, "{\"mig\": true}", january).seconds.of[GPU_HOURS], 1800);
 
     g_autoptr(GString) list = g_string_new(NULL);
-    struct ledger_scan scan = {january, true, describe_span, NULL, list};
+    struct ledger_scan scan = {
+        .period = january, .detailed = true, .each = describe_span, .context = list};
     assert_true(ledger_scan(f->ledger, &scan, NULL));
     assert_true(ledger_recent(f->ledger, "bob", 10, describe_run, list, NULL));
     assert_string_equal(

@@ -85,6 +85,8 @@ static void a_name_may_hold_the_delimiter_or_a_line_break(G_GNUC_UNUSED void **s
                  "7 a|b|c alice 1798779600 3600 8\n");
     assert_reads(HEADER "7|a\nb|alice|" TIMES "|cpu=8\n" ROW, basics,
                  "7 a\nb alice 1798779600 3600 8\n" READ);
+    assert_reads("JobID|User|JobName\n7|alice|a\nb\n8|bob|c\n", basics, "7 a alice 0 0 -1\n8 c bob 0 0 -1\n");
+    assert_refused("JobID|User|JobName\n7|alice|a\n81", "cut short");
 }
 
 static void a_row_that_could_be_read_two_ways_is_refused(G_GNUC_UNUSED void **state)
@@ -100,6 +102,7 @@ static void other_output_is_named_with_the_fix(G_GNUC_UNUSED void **state)
     assert_refused("", "it is empty");
     assert_refused(ROW, "without --noheader");
     assert_refused("JobID    JobName \n-------- -------\n7        fold\n", "--parsable2");
+    assert_refused("\"JobID\",\"User\"\n", "quoted");
     assert_refused("JobID|User\r7|alice\r", "CR alone");
     assert_refused(HEADER "JobID|User\n", "only one of this header and the first has");
     g_autofree char *read = read_bytes("\xff\xfeJ\0o\0", 6, basics);

@@ -17,7 +17,7 @@
 #include "tools/sitepolicy/state.h"
 #include "tools/sitepolicy/subcommands.h"
 
-#define BATCH_SIZE 2000
+#define BATCH_SIZE 5000
 #define PAUSE 5000      /* microseconds between batches, in which the controller may write */
 #define CLOCK_SLACK 300 /* seconds by which a run may end after the present */
 

@@ -51,10 +51,6 @@ struct report *report_create(struct ledger *ledger, const struct query *query, G
 void report_destroy(struct report *report);
 GArray *report_users_of(const struct report *report, const char *account); /* its rows by user */
 
-/* A scan that shows a progress bar. */
-bool scan_with_progress(struct ledger *ledger, struct ledger_scan scan, const char *label,
-                        GError **error);
-
 /* usage_sheet.c: rows or grants, as each format sees them. */
 struct column {
     const char *key, *heading;

@@ -1,13 +1,13 @@
 /* Reads each account's use of each allocation, day by day. */
 #include "tools/sitepolicy/usage_burn.h"
 
-#include <string.h>
+#include "tools/common/progress.h"
 
 #define SECONDS_PER_MONTH (INT64_C(2629746))
 
 struct reading_of_days {
-    const struct query *query;
     GPtrArray *timelines;
+    struct progress progress;
 };
 
 static time_t day_at(const struct timeline *timeline, guint day)
@@ -80,13 +80,17 @@ static void spread(struct timeline *timeline, const struct ledger_span *span)
 static void add_span(const struct ledger_span *span, void *context)
 {
     const struct reading_of_days *reading = context;
-    if (reading->query->account && strcmp(reading->query->account, span->facts->account) != 0)
-        return;
     for (guint i = 0; i < reading->timelines->len; i++) {
         struct timeline *timeline = reading->timelines->pdata[i];
         if (!timeline->allocation || selector_matches(&timeline->allocation->selector, span->facts))
             spread(timeline, span);
     }
+}
+
+static bool go_on(double fraction, void *reading)
+{
+    progress_show(&((struct reading_of_days *)reading)->progress, fraction);
+    return true;
 }
 
 GPtrArray *timelines_read(const struct report *report, struct ledger *ledger, GError **error)
@@ -101,8 +105,12 @@ GPtrArray *timelines_read(const struct report *report, struct ledger *ledger, GE
     if (!timelines->len)
         g_ptr_array_add(timelines, timeline_create(query, NULL));
 
-    struct reading_of_days reading = {query, timelines};
-    struct ledger_scan scan = {.period = {INT64_MAX, 0}, .each = add_span, .context = &reading};
+    struct reading_of_days reading = {timelines, progress_start("Drawing the charts")};
+    struct ledger_scan scan = {.period = {INT64_MAX, 0},
+                               .each = add_span,
+                               .progress = go_on,
+                               .context = &reading,
+                               .account = query->account};
     for (guint i = 0; i < timelines->len; i++) {
         const struct timeline *timeline = timelines->pdata[i];
         scan.period.start = MIN(scan.period.start, day_at(timeline, 0));
@@ -110,7 +118,7 @@ GPtrArray *timelines_read(const struct report *report, struct ledger *ledger, GE
         scan.detailed |=
             timeline->allocation && selector_needs_detail(&timeline->allocation->selector);
     }
-    if (!scan_with_progress(ledger, scan, "Drawing the charts", error))
-        return NULL;
-    return g_steal_pointer(&timelines);
+    bool read = ledger_scan(ledger, &scan, error);
+    progress_clear(&reading.progress);
+    return read ? g_steal_pointer(&timelines) : NULL;
 }

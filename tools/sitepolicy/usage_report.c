@@ -13,33 +13,8 @@ struct gathering {
     struct report *report;
     time_t earliest;
     bool too_many;
-};
-
-struct shown_scan {
-    const struct ledger_scan *scan;
     struct progress progress;
 };
-
-static void pass_span(const struct ledger_span *span, void *context)
-{
-    const struct ledger_scan *scan = ((struct shown_scan *)context)->scan;
-    scan->each(span, scan->context);
-}
-
-static void show_progress(double fraction, void *context)
-{
-    progress_show(&((struct shown_scan *)context)->progress, fraction);
-}
-
-bool scan_with_progress(struct ledger *ledger, struct ledger_scan scan, const char *label,
-                        GError **error)
-{
-    struct shown_scan shown = {&scan, progress_start(label)};
-    struct ledger_scan outer = {scan.period, scan.detailed, pass_span, show_progress, &shown};
-    bool read = ledger_scan(ledger, &outer, error);
-    progress_clear(&shown.progress);
-    return read;
-}
 
 static void add_to(struct usage_row *sum, const struct usage_row *row)
 {
@@ -69,18 +44,19 @@ static struct usage_row *cell_create(struct report *report, const struct job_fac
     return cell;
 }
 
-static bool is_wanted(const struct query *query, const struct job_facts *facts)
+static bool go_on(double fraction, void *context)
 {
-    return (!query->account || !strcmp(query->account, facts->account)) &&
-           (!query->user || !strcmp(query->user, facts->user)) &&
-           (!query->allocation || selector_matches(&query->allocation->selector, facts));
+    struct gathering *gathering = context;
+    progress_show(&gathering->progress, fraction);
+    return !gathering->too_many;
 }
 
 static void add_span(const struct ledger_span *span, void *context)
 {
     struct gathering *gathering = context;
     struct report *report = gathering->report;
-    if (!is_wanted(&report->query, span->facts))
+    const struct allocation *allocation = report->query.allocation;
+    if (allocation && !selector_matches(&allocation->selector, span->facts))
         return;
     if (!*span->note)
         *span->note = cell_create(report, span->facts);
@@ -175,16 +151,22 @@ static GPtrArray *read_grants(struct ledger *ledger, const struct query *query, 
 static bool gather(struct report *report, struct ledger *ledger, GError **error)
 {
     struct query *query = &report->query;
-    struct gathering gathering = {report, MIN(query->now, query->span.end - 1), false};
+    struct gathering gathering = {report, MIN(query->now, query->span.end - 1), false,
+                                  progress_start("Reading the ledger")};
     struct ledger_scan scan = {
         .period = query->span,
         .detailed = query->by == BY_JOB ||
                     (query->allocation && selector_needs_detail(&query->allocation->selector)),
         .each = add_span,
+        .progress = go_on,
         .context = &gathering,
+        .account = query->account,
+        .user = query->user,
     };
     report->grants = read_grants(ledger, query, error);
-    if (!report->grants || !scan_with_progress(ledger, scan, "Reading the ledger", error))
+    bool read = report->grants && ledger_scan(ledger, &scan, error);
+    progress_clear(&gathering.progress);
+    if (!read)
         return false;
     if (gathering.too_many) {
         g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
