@@ -175,7 +175,8 @@ static bool find_header(struct sacct_reader *reader, GError **error)
         if (strchr(reader->text, '\r'))
             return refuse(reader, error, "the lines end in CR alone. Convert them to LF or CRLF");
         if (strcasestr(reader->text, "\"JobID"))
-            return refuse(reader, error, "the fields are quoted, as by a spreadsheet. Give sacct's own output");
+            return refuse(reader, error,
+                          "the fields are quoted, as by a spreadsheet. Give sacct's own output");
         if (!take_header(reader))
             continue;
         return reader->columns < SACCT_COLUMNS_MAX ||

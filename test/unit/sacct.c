@@ -85,7 +85,8 @@ static void a_name_may_hold_the_delimiter_or_a_line_break(G_GNUC_UNUSED void **s
                  "7 a|b|c alice 1798779600 3600 8\n");
     assert_reads(HEADER "7|a\nb|alice|" TIMES "|cpu=8\n" ROW, basics,
                  "7 a\nb alice 1798779600 3600 8\n" READ);
-    assert_reads("JobID|User|JobName\n7|alice|a\nb\n8|bob|c\n", basics, "7 a alice 0 0 -1\n8 c bob 0 0 -1\n");
+    assert_reads("JobID|User|JobName\n7|alice|a\nb\n8|bob|c\n", basics,
+                 "7 a alice 0 0 -1\n8 c bob 0 0 -1\n");
     assert_refused("JobID|User|JobName\n7|alice|a\n81", "cut short");
 }
 
