@@ -78,13 +78,14 @@ monthly() {
     wait_state RUNNING "$(submit bob -n 16 -t 50)"
 }
 
-@test "backfill's shorter trial of a --time-min job cannot overspend" {
+@test "a --time-min job is gated at its full time limit, which backfill may give it" {
     set_allocations "$(monthly hold)"
-    wait_state RUNNING "$(submit carol -p mig -t 50:00:00)"
-    wait_reason "$(submit dave -p mig -n 32 -t 10)" Resources
-    id=$(submit alice -p mig --array 1-3 -n 6 -t 10:00:00 --time-min 10)
-    wait_reason "${id}_3" 'and this job needs 60.0'
-    has_jobs 1 running --user alice
+    wait_state RUNNING "$(submit bob -n 5 -t 10:00:00)"
+    id=$(submit alice -n 6 -t 10:00:00 --time-min 10)
+    wait_reason "$id" 'has 50.0 core-hours available until'
+    reason_has "$id" 'and this job needs 60.0'
+    as alice scontrol update "job=$id" TimeLimit=8:00:00
+    wait_state RUNNING "$id"
 }
 
 @test "what could never be paid for is refused at once" {

@@ -189,7 +189,7 @@ costs_exactly() {
     assert_matches "$(as alice myusage)" 'CPU Runs out:   2027-04-13 [0-9:]+, at the present rate'
     assert_contains "$(as bob myusage --account ALICE)" 'Account alice'
     assert_equal "$(as alice myusage --period 2027-Q1 --json | jq '.balances | length')" 3
-    assert_equal "$(figure alice core_hours.used --period 2027-06)" 0
+    figure_is alice core_hours.used 0 0 --period 2027-06
 }
 
 @test "myusage names a bad period, and a controller that is down" {
