@@ -55,4 +55,27 @@ report() {
     rm "$STATE_DIR/sitepolicy.db"
     sitepolicy import past.txt
     assert_equal "$(report)" "$metered"
+    controller_start
+}
+
+@test "a backup taken and restored as the docs say, on a live cluster, loses no running job's hours" {
+    # hours_are HOURS: of the job, in the ledger.
+    hours_are() {
+        sitepolicy usage --by job --json | jq -e "[.rows[] | select(.job_id == $id).core_hours | floor] == [$1]"
+    }
+    id=$(submit alice -t 600)
+    wait_state RUNNING "$id"
+    clock_advance 1h
+    wait_for hours_are 1
+    sqlite3 -cmd '.timeout 20000' "$STATE_DIR/sitepolicy.db" "VACUUM INTO 'backup.db'"
+    clock_advance 1h
+    wait_for hours_are 2
+
+    truncate -s 8192 "$STATE_DIR/sitepolicy.db"
+    wait_for log_has 'is damaged'
+    clock_advance 1h
+    install -o slurm -m 600 backup.db "$STATE_DIR/restored.db"
+    mv "$STATE_DIR/restored.db" "$STATE_DIR/sitepolicy.db"
+    wait_for hours_are 3
+    job_is RUNNING "$id"
 }

@@ -181,7 +181,7 @@ TOTAL       3        24.0        4.5"
     assert_failure 1
     assert_contains "$output" "no ledger at $STATE_DIR/sitepolicy.db"
     sitepolicy import past.txt
-    sqlite3 "$STATE_DIR/sitepolicy.db" '.backup copy.db'
+    sqlite3 "$STATE_DIR/sitepolicy.db" "VACUUM INTO 'copy.db'"
     truncate -s 0 "$STATE_DIR/sitepolicy.db"
     run sitepolicy import past.txt
     assert_failure 1
@@ -222,4 +222,31 @@ TOTAL       3        24.0        4.5"
     run env SLURM_CONF=/nowhere sitepolicy usage
     assert_failure 1
     assert_contains "$output" '/nowhere, which SLURM_CONF names'
+}
+
+# completions WORD...: what bash offers for the last word of a command line.
+completions() {
+    local COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)) COMPREPLY=()
+    # shellcheck source=/dev/null
+    source "$TOP/tools/completion/$1"
+    "_$1" "$1" "${COMP_WORDS[-1]}" "${COMP_WORDS[-2]}"
+    echo "${COMPREPLY[*]}"
+}
+
+@test "bash completes commands, options and their values" {
+    assert_equal "$(completions sitepolicy gr)" grant
+    assert_equal "$(completions sitepolicy import --d)" --dry-run
+    assert_equal "$(completions sitepolicy usage --by p)" partition
+    assert_equal "$(completions sitepolicy usage --format = h)" html
+    assert_equal "$(completions myusage --j)" '--jobs --json'
+    assert_equal "$(completions myusage --period '')" '2027-02 2027-Q1'
+}
+
+@test "the manual page and the docs name every command and option" {
+    page=$(sed 's/\\-/-/g' "$TOP/docs/man/sitepolicy.1")
+    for command in $(completions sitepolicy ''); do
+        read -ra words <<<"$command $(completions sitepolicy "$command" --)"
+        assert_contains "$page" "${words[@]}"
+        assert_contains "$(<"$TOP/docs/commands.md")" "${words[@]}"
+    done
 }

@@ -16,3 +16,6 @@ sitepolicy_SOURCES += tools/sitepolicy/state.c tools/sitepolicy/state.h \
 	tools/sitepolicy/usage.c tools/sitepolicy/usage.h tools/sitepolicy/usage_burn.c \
 	tools/sitepolicy/usage_burn.h tools/sitepolicy/usage_chart.c tools/sitepolicy/usage_html.c \
 	tools/sitepolicy/usage_report.c tools/sitepolicy/usage_sheet.c tools/sitepolicy/usage_text.c
+
+dist_man_MANS += docs/man/sitepolicy.1
+dist_bashcompletion_DATA += tools/completion/sitepolicy tools/completion/myusage

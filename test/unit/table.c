@@ -1,0 +1,44 @@
+/* The commands' aligned tables. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "tools/common/table.h"
+
+static void assert_prints(const char *alignment, const char *const *cells, const char *expected)
+{
+    struct table *table = table_create(alignment);
+    for (; *cells; cells++)
+        table_add(table, "%s", *cells);
+    g_autofree char *text = NULL;
+    size_t length;
+    FILE *out = open_memstream(&text, &length);
+    table_print(table, " ", out);
+    fclose(out);
+    table_destroy(table);
+    assert_string_equal(text, expected);
+}
+
+static void columns_align_and_no_line_ends_in_spaces(G_GNUC_UNUSED void **state)
+{
+    assert_prints("lrl", (const char *[]){"USER", "N", "NOTE", "al", "100", "", "", "2", "x", NULL},
+                  " USER    N  NOTE\n al    100\n         2  x\n");
+}
+
+static void text_is_measured_as_a_terminal_shows_it(G_GNUC_UNUSED void **state)
+{
+    assert_prints("ll", (const char *[]){"日本", "a", "é", "b", "\033[\n\xff", "c", NULL},
+                  " 日本  a\n é     b\n ?[?\xef\xbf\xbd  c\n");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(columns_align_and_no_line_ends_in_spaces),
+        cmocka_unit_test(text_is_measured_as_a_terminal_shows_it),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
