@@ -115,6 +115,8 @@ static void read_memory(struct demand *demand)
         if (demand->tasks_per_node)
             demand->cpus_per_task =
                 MAX(demand->cpus_per_task, divide_up(cpus, demand->tasks_per_node));
+        else if (demand->tasks)
+            demand->padded_cpus_per_task = divide_up(times(cpus, demand->min_nodes), demand->tasks);
     }
 }
 
@@ -125,6 +127,8 @@ void demand_read(const struct job *job, const struct cluster *cluster,
     demand->cluster = cluster;
     demand->partition = partition;
     demand->whole_nodes = job->exclusive || partition->exclusive;
+    demand->overcommit = job->overcommit;
+    demand->padded_cpus_per_task = 0;
     demand->named_nodes = job->nodelist ? g_strv_length(job->nodelist) : 0;
     if (job->max_nodes > 0 && job->max_nodes < demand->named_nodes)
         demand->named_nodes = 0; /* it takes some of them */
@@ -193,7 +197,7 @@ int64_t demand_cpus_on(const struct demand *demand, const struct node_kind *kind
 {
     const struct job *job = demand->job;
     const struct cluster *cluster = demand->cluster;
-    tasks = job->overcommit ? 1 : MAX(tasks, demand->tasks_per_node);
+    tasks = demand->overcommit ? 1 : MAX(tasks, demand->tasks_per_node);
     int64_t cpus = MAX(times(tasks, demand->cpus_per_task), times(gpus, demand->cpus_per_gpu));
     cpus = MAX(cpus, demand->cpus_per_node);
 
@@ -218,7 +222,7 @@ int64_t demand_cpus_on(const struct demand *demand, const struct node_kind *kind
 
 int64_t demand_fewest_cpus(const struct demand *demand, int64_t nodes, int64_t gpus)
 {
-    if (demand->job->overcommit)
+    if (demand->overcommit)
         return nodes;
     if (demand->job->tasks_per_gpu > 0)
         return times(nodes, demand->cpus_per_task);

@@ -17,11 +17,12 @@ struct demand {
     const struct job *job;
     const struct cluster *cluster;
     const struct partition *partition;
-    bool whole_nodes;
+    bool whole_nodes, overcommit;
     int64_t named_nodes;          /* in --nodelist */
     int64_t min_nodes, max_nodes; /* min_nodes is at least 1 */
     int64_t tasks, tasks_per_node;
-    int64_t cpus_per_task; /* at least 1 */
+    int64_t cpus_per_task;        /* at least 1 */
+    int64_t padded_cpus_per_task; /* what newer releases make of it under MaxMemPerCPU, or 0 */
     int64_t cpus_per_node, cpus_per_gpu, cpus;
     int64_t memory_per_node, memory_per_cpu, memory_per_gpu; /* all 0: all of a node's */
     size_t gpu_types;

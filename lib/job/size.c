@@ -6,6 +6,14 @@
 static void measure(const struct demand *demand, const struct node_kind *kind, int64_t gpus,
                     bool most, struct job_size *size)
 {
+    struct demand padded;
+    /* Newer releases give these jobs more CPUs than older ones. */
+    if (most && (demand->padded_cpus_per_task || (demand->overcommit && demand->tasks_per_node))) {
+        padded = *demand;
+        padded.cpus_per_task = MAX(demand->cpus_per_task, demand->padded_cpus_per_task);
+        padded.overcommit = demand->overcommit && !demand->tasks_per_node;
+        demand = &padded;
+    }
     int64_t nodes = size->nodes;
     int64_t few = demand_gpus_per_node(demand);
     int64_t busiest;

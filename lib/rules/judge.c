@@ -34,8 +34,10 @@ void sizes_bound(struct judging *judging)
 static void check_in(const struct judging *judging, const struct reading *reading,
                      struct verdict *verdict)
 {
+    if (!*reading->partition->name)
+        return;
     rules_check(judging, reading, verdict);
-    if (judging->job->started || !*reading->partition->name)
+    if (judging->job->started)
         return;
     if (judging->job->options.explain) {
         g_autofree char *text = describe_reading(reading);

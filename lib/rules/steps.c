@@ -60,8 +60,8 @@ void steps_check(struct judging *judging, const struct job *asked)
     }
 }
 
-/* A step sees only the GPUs that its job asks for, even on a whole node. So a job that we gave whole
- * nodes asks for as many as each of them is sure to have. */
+/* A step sees only the GPUs that its job asks for, even on a whole node. So a job that we gave
+ * whole nodes asks for as many as each of them is sure to have. */
 void steps_show_gpus(struct judging *judging)
 {
     const struct reading *readings = judging_read(judging);

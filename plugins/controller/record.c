@@ -93,6 +93,8 @@ static void take_shape(struct job *job, const job_record_t *record)
     const __typeof__(*record->details) *details = record->details;
     job->min_nodes = figure_from_32(details->min_nodes);
     job->max_nodes = figure_from_32(details->max_nodes);
+    if ((record->bit_flags & JOB_IMPLICIT_MAX_NODES) && details->max_nodes == details->num_tasks)
+        job->max_nodes = UNSET;
     job_take_nodes(job, details->req_node_bitmap);
     job->tasks = figure_from_32(details->num_tasks);
     job->tasks_per_node = figure_from_16(details->ntasks_per_node);

@@ -25,6 +25,10 @@
 #include "src/common/gres.h"
 #endif
 
+#ifndef JOB_IMPLICIT_MAX_NODES
+#define JOB_IMPLICIT_MAX_NODES 0
+#endif
+
 #if SLURM_SINCE(23, 2)
 #define SRUN_FOLLOWS_GRES true /* its step takes --gres from the allocation */
 #define FORGET_NODE_COUNTS(request) xfree((request)->job_size_str)

@@ -22,7 +22,10 @@ pick() {
 }
 
 generate() {
-    local state=${SEED:-1} options i
+    local state=${SEED:-1} options i spread=--spread-job
+    # Newer releases let --spread-job take more nodes than the job allows. The gate's last check
+    # stops that.
+    ! slurm_at_least 24.05 || spread=
     for ((i = 0; i < ${COMBINATIONS:-300}; i++)); do
         options=
         pick -pgpu -pgpu -pgpu -pht -pht -pcpu -pwhole -pmetered -pgpu,ht
@@ -42,7 +45,7 @@ generate() {
             pick '' '' --mem={0,3G,40G} --mem-per-cpu={1G,5G}
         fi
         pick '' '' '' '' '' '' --exclusive --exclusive --threads-per-core=1 --ntasks-per-core=1 \
-            --hint=nomultithread --ntasks-per-socket=2 --overcommit --spread-job -mcyclic
+            --hint=nomultithread --ntasks-per-socket=2 --overcommit "$spread" -mcyclic
         echo "${options# }"
     done
 }

@@ -81,11 +81,12 @@ sbatch: error: Batch job submission failed: Time limit specification required, b
     counts_as gpus=1 --gres=gpu:1g.35gb:1
     counts_as gpus=1 -p extra --gres=gpu:1,tmpfs:7
     counts_as gpus=0 -p extra --gres=shard:4
-    counts_as gpus=16 -p gpu -N2 --gres=gpu:8 --gpus-per-node=8
+    slurm_at_least 25.05 || counts_as gpus=16 -p gpu -N2 --gres=gpu:8 --gpus-per-node=8
     counts_as 'tasks=8 cpus=8 memory=2000M gpus=8' -p gpu -N2 --ntasks-per-node=4 --gpus-per-task=1
     refuses 'This job asks for no GPU. Add --gpus, for example --gpus=1. [gpu-queue]' \
         "${GOOD[@]}" -p gpu --gpus-per-node=0
     refuses "This job's GPU request cannot be read: a GPU count is at most 1000000." -p gpu -G 9t
+    refuses "This job's --partition cannot be read: it is longer than 4096 characters." -p "$(seq -s, 2000)"
 }
 
 @test "a job that alone exceeds the cap is refused, however it is spelled" {

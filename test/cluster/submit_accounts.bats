@@ -60,7 +60,7 @@ END
 
     has_scrontab || return 0
     run as alice scrontab - <<<$'#SCRON --mem=1G\n@daily true'
-    assert_contains "$output" 'This job has no time limit.'
+    assert_contains "$output" 'Time limit specification required'
     run as alice scrontab - <<<$'#SCRON --mem=1G -t 5 --gpu-type=a100\n@daily true'
     assert_contains "$output" 'scrontab cannot pass on --gpu-type.'
     as alice scrontab - <<<$'#SCRON --mem=1G -t 5 --gres=gpu:1g.35gb:1\n@daily true'

@@ -117,6 +117,7 @@ TEST(bounds_take_totals_and_ratios)
     assert_refuses(submit("partition=gpu gres=gpu:2 mem=0"), "memory per GPU is 256G (--mem=0");
     assert_refuses(submit(""), "is 500M (by default), and the least allowed is 1G. Raise --mem.");
     assert_refuses(submit("mem=1G array=11"), "array size is 11");
+    assert_string_equal(submit("partition=cpus"), "There is no partition cpus. Did you mean cpu?");
 }
 
 TEST(a_job_cannot_spread_past_a_maximum)

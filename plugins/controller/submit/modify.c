@@ -1,4 +1,6 @@
 /* An update to a job: Slurm sends only what changes, so the job is judged with that merged in. */
+#include <errno.h>
+
 #include "lib/rules/judge.h"
 #include "plugins/controller/controller.h"
 #include "plugins/controller/notes.h"
@@ -39,8 +41,7 @@ static int judge(const struct setting *setting, job_desc_msg_t *request, job_rec
     return SLURM_SUCCESS;
 }
 
-int sitepolicy_modify(job_desc_msg_t *request, job_record_t *record, uint32_t caller,
-                      char **message)
+static int modify(job_desc_msg_t *request, job_record_t *record, uint32_t caller, char **message)
 {
     if (!layout_fits_request(request) || !layout_fits_record(record))
         return SLURM_SUCCESS;
@@ -60,5 +61,14 @@ int sitepolicy_modify(job_desc_msg_t *request, job_record_t *record, uint32_t ca
     g_autoptr(job_t) previous = job_from_record(&setting, record, owner);
     int code = judge(&setting, request, record, previous, by_operator, message);
     state_leave();
+    return code;
+}
+
+int sitepolicy_modify(job_desc_msg_t *request, job_record_t *record, uint32_t caller,
+                      char **message)
+{
+    int code = modify(request, record, caller, message);
+    /* Without slurmdbd, Slurm fails a change of partition or account with whatever errno holds. */
+    errno = 0;
     return code;
 }

@@ -6,6 +6,9 @@
 #include "plugins/controller/record.h"
 #include "plugins/controller/submit/request.h"
 
+#define PARTITIONS_TEXT_MAX 4096
+#define TEXT_MAX 65536
+#define OPTION_VALUE_MAX 256 /* what is cut short here names no type and no size */
 #define OPTION_PREFIX "_SLURM_SPANK_OPTION_sitepolicy_"
 
 /* In an update, "" clears a text. */
@@ -130,9 +133,39 @@ static struct verdict *unreadable(const struct policy *policy, enum field subjec
     return verdict;
 }
 
+static bool longer(const char *text, size_t limit)
+{
+    return text && strnlen(text, limit + 1) > limit;
+}
+
+/* Slurm checks the lengths only after we have matched each rule against these. */
+static struct verdict *check_lengths(const job_desc_msg_t *request, const struct policy *policy)
+{
+    const struct {
+        const char *text, *option;
+    } texts[] = {
+        {request->account, "--account"},         {request->qos, "--qos"},
+        {request->reservation, "--reservation"}, {request->name, "--job-name"},
+        {request->work_dir, "--chdir"},          {request->comment, "--comment"},
+        {request->features, "--constraint"},     {request->licenses, "--licenses"},
+        {request->array_inx, "--array"},         {request->req_nodes, "--nodelist"},
+    };
+    if (longer(request->partition, PARTITIONS_TEXT_MAX))
+        return unreadable(policy, FIELD_PARTITION, "--partition",
+                          "it is longer than 4096 characters");
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        if (longer(texts[i].text, TEXT_MAX))
+            return unreadable(policy, FIELD_COUNT, texts[i].option,
+                              "it is longer than 65536 characters");
+    return NULL;
+}
+
 struct verdict *request_read(const job_desc_msg_t *request, struct job *job,
                              const struct policy *policy)
 {
+    struct verdict *too_long = check_lengths(request, policy);
+    if (too_long)
+        return too_long;
     take_texts(request, job);
     take_shape(request, job);
     const char *wrong = take_gpus(request, job);
@@ -152,6 +185,12 @@ static const char *value_of(const char *entry, const char *name)
     return g_str_has_prefix(entry, name) ? entry + strlen(name) : NULL;
 }
 
+static void take_value(char **option, const char *value)
+{
+    g_free(*option);
+    *option = g_strndup(value, strnlen(value, OPTION_VALUE_MAX));
+}
+
 void request_read_options(const job_desc_msg_t *request, struct submit_options *options)
 {
     for (uint32_t i = 0; request->spank_job_env && i < request->spank_job_env_size; i++) {
@@ -160,9 +199,9 @@ void request_read_options(const job_desc_msg_t *request, struct submit_options *
         if (!entry || !(entry = value_of(entry, OPTION_PREFIX)))
             continue;
         if ((value = value_of(entry, "gpu_type=")))
-            take_text(&options->gpu_type, value);
+            take_value(&options->gpu_type, value);
         else if ((value = value_of(entry, "gpu_mem=")))
-            take_text(&options->gpu_memory, value);
+            take_value(&options->gpu_memory, value);
         else if ((value = value_of(entry, "exclusive_node=")))
             options->exclusive_node = g_ascii_strcasecmp(value, "no") != 0;
         else if (value_of(entry, "explain_policy="))
