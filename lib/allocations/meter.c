@@ -5,6 +5,9 @@
 
 #define FAR_AHEAD (INT64_C(100) * 365 * 24 * 3600)
 
+/* Longer than Slurm takes to end a job that is past its limit, or to miss its node. */
+#define DOUBT_SECONDS 900
+
 /* Seconds of one run, without a break and in one shape. */
 struct stretch {
     struct shape *shape;
@@ -185,6 +188,14 @@ static struct progress below_ceiling(const struct run *run, struct progress prog
     return progress;
 }
 
+/* A run that goes on, under OverTimeLimit or a raised limit, had not ended unheard after all. */
+static void review_ceiling(struct run *run, struct progress progress)
+{
+    if (progress.limit > run->ceiling ||
+        (!progress.ended && progress.seconds - run->doubted > DOUBT_SECONDS))
+        run->ceiling = UNLIMITED;
+}
+
 static void add_cost(struct run *run, int64_t seconds)
 {
     for (enum currency c = 0; c < CURRENCIES; c++)
@@ -195,6 +206,7 @@ void meter_advance(struct meter *meter, struct run *run, struct progress progres
 {
     if (!run->shape)
         return;
+    review_ceiling(run, progress);
     progress = below_ceiling(run, progress);
     int64_t added = progress.seconds - run->progress.seconds;
     if (added <= 0) {
@@ -228,8 +240,10 @@ void meter_advance(struct meter *meter, struct run *run, struct progress progres
 struct run *meter_begin(struct meter *meter, struct shape *shape)
 {
     struct run *earlier = meter_run(meter, shape->job_id);
-    if (earlier && earlier->shape)
+    if (earlier && earlier->shape && earlier->counted)
         end(meter, earlier);
+    else if (earlier)
+        meter_revoke(meter, earlier);
     struct run *run = g_new(struct run, 1);
     *run = (struct run){.job_id = shape->job_id,
                         .start = shape->start,
@@ -248,6 +262,7 @@ struct run *meter_recover(struct meter *meter, struct shape *shape, struct progr
      * it. */
     if (progress.seconds > progress.limit)
         run->ceiling = progress.limit;
+    run->doubted = progress.seconds;
     run->progress = below_ceiling(run, progress);
     run->progress.ended = false;
     run->counted = true;

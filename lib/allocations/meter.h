@@ -44,6 +44,7 @@ struct run {
     struct hours cost; /* so far */
 
     int64_t ceiling;     /* it is charged no more seconds than this */
+    int64_t doubted;     /* its seconds when it was given that ceiling */
     int64_t unwritten;   /* the last so many seconds are in no stretch yet */
     bool announced;      /* it has had a stretch */
     bool counted;        /* the book has counted it as a job */
@@ -68,7 +69,8 @@ struct run *meter_run(const struct meter *meter, uint32_t job_id);
 /* The next run that has not ended, from an iterator over `runs`; NULL after the last. */
 struct run *meter_next_running(GHashTableIter *each);
 
-/* Starts a run, ending any earlier one of the job, and takes `shape`. */
+/* Starts a run, and takes `shape`. An earlier one of the job is ended; or forgotten, if it never
+ * got going. */
 struct run *meter_begin(struct meter *meter, struct shape *shape);
 
 /* The same for a run that began before the meter did. The ledger alone knows how much of its past

@@ -109,6 +109,12 @@ static void read_nodes(const struct setting *setting, const job_record_t *record
 {
     job_resources_t *given = record->job_resrcs;
     bitstr_t *bitmap = given && given->node_bitmap ? given->node_bitmap : record->node_bitmap;
+    /* After a restart, a job that has finished has only its nodes' names. */
+    bitstr_t *named = NULL;
+    if (!bitmap && record->nodes) {
+        NAMES_TO_BITMAP(record->nodes, &named);
+        bitmap = named;
+    }
     uint32_t most = bitmap ? (uint32_t)bit_set_count(bitmap) : 0;
     g_autofree const struct node_kind **kinds = g_new(const struct node_kind *, most + 1);
     g_autofree int *indices = g_new(int, most + 1);
@@ -124,6 +130,7 @@ static void read_nodes(const struct setting *setting, const job_record_t *record
         kinds[count] = g_hash_table_lookup(setting->cluster->nodes, node->name);
         shape->nodes[count++] = g_strdup(node->name);
     }
+    FREE_NULL_BITMAP(named);
     struct job_size *size = &shape->size;
     size->nodes = count ? count : record->total_nodes;
     size->cpus = record->total_cpus;

@@ -32,6 +32,9 @@ static struct progress read_progress(const job_record_t *record, bool ended, tim
         .suspended = !ended && IS_JOB_SUSPENDED(record),
         .ended = ended,
     };
+    /* When its nodes have booted, Slurm gives the job a new start. */
+    if (!ended && IS_JOB_POWER_UP_NODE(record))
+        progress.until = record->start_time;
     time_t since = record->suspend_time ? record->suspend_time : record->start_time;
     progress.until = progress.suspended ? since : MAX(progress.until, since);
     progress.seconds = (record->suspend_time ? record->pre_sus_time : 0) + progress.until - since;
@@ -102,8 +105,9 @@ bool runs_observe(const struct setting *setting, job_record_t *record, bool endi
         if (!shape)
             return true;
         stir(shape);
-        run = state.primed ? meter_begin(state.meter, shape)
-                           : meter_recover(state.meter, shape, progress);
+        run = state.primed || (!progress.ended && IS_JOB_POWER_UP_NODE(record))
+                  ? meter_begin(state.meter, shape)
+                  : meter_recover(state.meter, shape, progress);
         run->fingerprint = fingerprint(record);
     }
     run->seen = state.sweep;
