@@ -25,6 +25,7 @@ void sitepolicy_detach(enum sitepolicy_part part);
 /* Slurm has read its saved jobs, or holds its locks until it has: metering can start. */
 void sitepolicy_jobs_loaded(void);
 void sitepolicy_reconfigured(void);
+void sitepolicy_gate_reloaded(void);
 
 /* job_submit. `message` is NULL where Slurm cannot send one. */
 int sitepolicy_submit(job_desc_msg_t *request, uint32_t caller, char **message);

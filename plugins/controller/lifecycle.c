@@ -9,21 +9,30 @@
 #include "plugins/controller/sweep.h"
 
 static bool attached[SITEPOLICY_PARTS];
+static bool metering;
+static bool gate_left_primary; /* it was unloaded, and not to hand over to another controller */
 
 void sitepolicy_attach(enum sitepolicy_part part)
 {
-    if (!running_in_slurmctld())
+    if (!running_in_slurmctld() || !layout_fits_controller())
         return;
     attached[part] = true;
     reload_start();
+    if (part == SITEPOLICY_SUBMIT)
+        reload_note_submit(true);
     worker_start(&journal);
 }
 
 /* A backup controller loads job_submit at its start, but gets here only when it takes over. */
 void sitepolicy_jobs_loaded(void)
 {
-    if (!running_in_slurmctld() || sweeper.running)
+    if (!running_in_slurmctld() || metering)
         return;
+    if (layout_refused()) {
+        worker_start(&clerk); /* to say so */
+        return;
+    }
+    metering = true;
     state_lock(TASK_UPKEEP, NULL);
     meter_destroy(state.meter);
     state.meter = meter_create(state.site->policy);
@@ -36,12 +45,20 @@ void sitepolicy_jobs_loaded(void)
     worker_start(&clerk);
 }
 
+/* From 23.11, when a reconfigure fails, the old process loads its plugins again. It keeps its jobs,
+ * and so does not tell the gate that they are loaded. */
+void sitepolicy_gate_reloaded(void)
+{
+    if (!SLURM_SINCE(23, 11) || !gate_left_primary)
+        return;
+    sitepolicy_attach(SITEPOLICY_GATE);
+    sitepolicy_jobs_loaded();
+}
+
 void sitepolicy_reconfigured(void)
 {
-    if (!state.site)
-        return;
-    reload_note_plugins();
-    names_refresh();
+    if (running_in_slurmctld())
+        names_refresh();
 }
 
 /* Slurm unloads priority before it saves its jobs for the last time, and the gate afterwards. */
@@ -57,19 +74,28 @@ static void stop_sweeping(enum sitepolicy_part part)
         dump_all_job_state();
 }
 
+static void stop_metering(void)
+{
+    metering = false;
+    worker_stop(&scribe);
+    state_lock(TASK_UPKEEP, NULL);
+    /* A thread that is stuck may yet come back to it. */
+    if (!scribe.running && !sweeper.running && !clerk.running)
+        g_clear_pointer(&state.meter, meter_destroy);
+    state.primed = false;
+    state_leave();
+}
+
 void sitepolicy_detach(enum sitepolicy_part part)
 {
     if (!attached[part])
         return;
     attached[part] = false;
-    if (part != SITEPOLICY_SUBMIT)
+    if (part != SITEPOLICY_SUBMIT) {
         stop_sweeping(part);
-    if (!attached[SITEPOLICY_PRIORITY] && !attached[SITEPOLICY_GATE]) {
-        worker_stop(&scribe);
-        state_lock(TASK_UPKEEP, NULL);
-        g_clear_pointer(&state.meter, meter_destroy);
-        state.primed = false;
-        state_leave();
+        gate_left_primary = part == SITEPOLICY_GATE && !slurmctld_config.resume_backup;
+        if (!attached[SITEPOLICY_GATE])
+            stop_metering();
     }
     /* From 23.11, a reconfigure ends the process without unloading job_submit. */
     worker_stop(&journal);
@@ -77,4 +103,6 @@ void sitepolicy_detach(enum sitepolicy_part part)
         worker_start(&journal);
     else
         reload_stop();
+    if (part == SITEPOLICY_SUBMIT)
+        reload_note_submit(false);
 }

@@ -21,8 +21,14 @@ struct look {
 };
 
 static char *policy_path, *last_good_path;
-static struct look tried, settling;
+static struct look good;         /* the last that was loaded */
+static struct look bad;          /* the last that was not, if it is the later */
+static struct look settling;     /* a change that has been seen once */
+static struct sources *restored; /* the last good policy, until there is a good one on disk */
+static bool saved, saving_failed;
+
 static struct loaded_plugins plugins; /* guarded by the state */
+static bool submit_when_logged;
 
 static struct look look_at_disk(void)
 {
@@ -54,12 +60,13 @@ static void log_errors(const GPtrArray *errors)
     }
 }
 
-static void log_missing_plugins(void)
+static void log_missing_plugins(bool only_news)
 {
     g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
     state_lock(TASK_UPKEEP, NULL);
-    if (state.site)
+    if (!only_news || submit_when_logged != plugins.job_submit)
         site_missing_plugins(state.site, plugins, errors);
+    submit_when_logged = plugins.job_submit;
     state_leave();
     log_errors(errors);
 }
@@ -76,7 +83,7 @@ static void put_in_force(struct site *site, time_t loaded)
         meter_follow(state.meter, site->policy);
     state_leave();
     g_clear_pointer(&old, site_destroy);
-    log_missing_plugins();
+    log_missing_plugins(false);
     names_refresh();
     worker_wake(&scribe);
     worker_wake(&sweeper);
@@ -90,20 +97,44 @@ static void set_fault(const char *fault)
     state_leave();
 }
 
-static void restore_last_good(void)
+/* A backup controller in standby leaves the file to the one whose policy is in force. */
+static void save_last_good(void)
+{
+    if (saved || !(slurmctld_primary || sweeper.running))
+        return;
+    g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
+    saved = sources_save(good.sources, last_good_path, errors);
+    if (!saving_failed)
+        log_errors(errors);
+    saving_failed = !saved;
+}
+
+/* Takes up the saved policy if it has changed, as it does under a backup controller that has no
+ * good one of its own. */
+static bool restore_last_good(GPtrArray *errors)
+{
+    struct sources *sources = sources_restore(last_good_path, errors);
+    if (!sources || sources_equal(sources, restored)) {
+        sources_destroy(sources);
+        return false;
+    }
+    sources_destroy(restored);
+    restored = sources;
+    struct site *site = site_create(sources, errors);
+    if (site)
+        put_in_force(site, time(NULL));
+    return site != NULL;
+}
+
+static void start_without_files(void)
 {
     g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
-    struct sources *sources = sources_restore(last_good_path, errors);
-    struct site *site = sources ? site_create(sources, errors) : NULL;
-    g_clear_pointer(&sources, sources_destroy);
-    if (site) {
-        put_in_force(site, time(NULL));
+    if (restore_last_good(errors))
         return;
-    }
     if (g_file_test(last_good_path, G_FILE_TEST_EXISTS))
         log_errors(errors);
     static const char empty[] = "{\"version\": 1}";
-    site = g_new0(struct site, 1);
+    struct site *site = g_new0(struct site, 1);
     site->policy = policy_parse("", empty, strlen(empty), errors);
     put_in_force(site, 0);
 }
@@ -111,37 +142,51 @@ static void restore_last_good(void)
 /* Only this thread replaces state.site, so it may read it without the mutex. */
 static void try_to_load(struct look look)
 {
-    look_clear(&tried);
-    tried = look;
+    look_clear(&bad);
     struct site *site = look.sources ? site_create(look.sources, look.errors) : NULL;
     set_fault(site ? NULL : look.errors->pdata[0]);
     if (!site) {
+        bad = look;
         log_errors(look.errors);
         if (!state.site)
-            restore_last_good();
+            start_without_files();
         error("sitepolicy: policy not loaded from %s: %s", policy_path,
               state.policy_loaded ? "the last good one stays in force."
                                   : "there is no good one, so submissions are refused until the "
                                     "file is mended.");
         return;
     }
-    if (!sources_save(look.sources, last_good_path, look.errors))
-        log_errors(look.errors);
+    look_clear(&good);
+    good = look;
+    g_clear_pointer(&restored, sources_destroy);
     put_in_force(site, time(NULL));
+    saved = false;
+    save_last_good();
     const struct policy *policy = site->policy;
     info("sitepolicy: policy loaded from %s%s: %u rules, %u caps, %u allocations, %u Lua files",
          policy_path, policy->audit ? " in audit mode" : "", policy->rules->len, policy->caps->len,
          policy->allocations->len, look.sources->lua->len);
 }
 
+static void tend_last_good(void)
+{
+    g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
+    if (good.sources)
+        save_last_good();
+    else if (restore_last_good(errors))
+        info("sitepolicy: took up the last good policy from %s", last_good_path);
+}
+
 static int watch(bool last)
 {
-    if (last)
-        return 0;
+    if (last || layout_refused())
+        return WATCH_MS;
+    log_missing_plugins(true);
+    tend_last_good();
     struct look look = look_at_disk();
     bool settled = looks_alike(&look, &settling);
     look_clear(&settling);
-    if (looks_alike(&look, &tried)) {
+    if (looks_alike(&look, bad.errors ? &bad : &good)) {
         look_clear(&look);
     } else if (settled) {
         try_to_load(look);
@@ -154,19 +199,11 @@ static int watch(bool last)
 
 static struct worker watcher = {.name = "sp-policy", .turn = watch};
 
-void reload_note_plugins(void)
+void reload_note_submit(bool loaded)
 {
     state_lock(TASK_UPKEEP, NULL);
-    struct loaded_plugins before = plugins;
-    plugins = (struct loaded_plugins){
-        .job_submit = xstrstr(slurm_conf.job_submit_plugins, "sitepolicy") != NULL,
-        .priority = xstrstr(slurm_conf.priority_type, "sitepolicy") != NULL,
-        .gate = xstrstr(slurm_conf.bb_type, "sitepolicy") != NULL,
-    };
-    bool changed = before.job_submit != plugins.job_submit;
+    plugins.job_submit = loaded;
     state_leave();
-    if (changed)
-        log_missing_plugins();
 }
 
 struct loaded_plugins reload_plugins(void)
@@ -181,7 +218,12 @@ void reload_start(void)
         policy_path = g_build_filename(folder, POLICY_FILE, NULL);
         last_good_path = g_build_filename(slurm_conf.state_save_location, LAST_GOOD_FILE, NULL);
         state.cluster = cluster_create(slurm_conf.cluster_name);
-        reload_note_plugins();
+        /* Only job_submit can come or go without a restart, whatever slurm.conf says later. */
+        plugins = (struct loaded_plugins){
+            .job_submit = xstrstr(slurm_conf.job_submit_plugins, "sitepolicy") != NULL,
+            .priority = xstrstr(slurm_conf.priority_type, "sitepolicy") != NULL,
+            .gate = xstrstr(slurm_conf.bb_type, "sitepolicy") != NULL,
+        };
         try_to_load(look_at_disk());
     }
     worker_start(&watcher);

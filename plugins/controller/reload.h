@@ -9,8 +9,10 @@
 void reload_start(void);
 void reload_stop(void);
 
-/* Takes note of which plugins slurm.conf names. */
-void reload_note_plugins(void);
+/* Before 23.11, a reconfigure loads and unloads job_submit in the running process. */
+void reload_note_submit(bool loaded);
+
+/* Needs the state. */
 struct loaded_plugins reload_plugins(void);
 
 #endif

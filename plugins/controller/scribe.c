@@ -19,10 +19,10 @@
 static char *path;
 static struct {
     struct ledger *ledger;
-    bool opened;  /* once it has been, a missing file is a loss and not a fresh start */
-    bool settled; /* the runs that Slurm has forgotten are ended */
-    bool stale;   /* the book should be read again */
-    bool behind;  /* the last write failed */
+    bool unusable; /* it is damaged or newer, so an admin may move it away to start afresh */
+    bool settled;  /* the runs that Slurm has forgotten are ended */
+    bool stale;    /* the book should be read again */
+    bool behind;   /* the last write failed */
     gint64 cut_at, read_at;
     int64_t dropped;
 } books;
@@ -31,8 +31,6 @@ void scribe_prepare(void)
 {
     if (!path)
         path = g_build_filename(slurm_conf.state_save_location, LEDGER_FILE, NULL);
-    books.opened = books.settled = books.behind = false;
-    books.dropped = 0;
 }
 
 const char *scribe_ledger_path(void)
@@ -44,9 +42,12 @@ static bool open_ledger(GError **failure)
 {
     if (books.ledger)
         return true;
-    books.ledger = ledger_open(path, !books.opened, failure);
-    books.opened |= books.ledger != NULL;
+    bool existed = g_file_test(path, G_FILE_TEST_EXISTS);
+    books.ledger = ledger_open(path, true, failure);
+    if (books.ledger && !existed)
+        info("sitepolicy: ledger: there was none, so a new one is started at %s", path);
     books.stale = true;
+    books.unusable = books.settled = false;
     return books.ledger != NULL;
 }
 
@@ -64,7 +65,7 @@ static bool write_stretches(bool last, GError **failure)
 
     books.behind = batch->len && !stretches_write(batch, books.ledger, &books.stale, failure);
     state_lock(TASK_UPKEEP, NULL);
-    if (books.behind && state.meter)
+    if (books.behind)
         meter_put_back(state.meter, g_steal_pointer(&batch));
     else if (batch->len)
         state.ledger_written = time(NULL);
@@ -85,10 +86,9 @@ static bool read_book(bool written, GError **failure)
         return false;
     books.stale |= changed || g_get_monotonic_time() - books.read_at > REREAD_US;
     state_lock(TASK_UPKEEP, NULL);
-    g_autoptr(GPtrArray) views =
-        state.meter ? book_wanted(state.meter->book, time(NULL), books.stale && written) : NULL;
+    g_autoptr(GPtrArray) views = book_wanted(state.meter->book, time(NULL), books.stale && written);
     state_leave();
-    if (!views || !views->len)
+    if (!views->len)
         return true;
 
     for (guint i = 0; i < views->len; i++)
@@ -100,11 +100,9 @@ static bool read_book(bool written, GError **failure)
         return false;
 
     state_lock(TASK_UPKEEP, NULL);
-    if (state.meter) {
-        meter_install(state.meter, views);
-        book_set_grants(state.meter->book, grants);
-        state.stir.everyone = true;
-    }
+    meter_install(state.meter, views);
+    book_set_grants(state.meter->book, grants);
+    state.stir.everyone = true;
     state_leave();
     books.stale &= !written;
     books.read_at = g_get_monotonic_time();
@@ -119,12 +117,15 @@ static void report(const GError *failure)
     bool news = g_strcmp0(state.ledger_fault, fault) != 0;
     g_free(state.ledger_fault);
     state.ledger_fault = g_strdup(fault);
-    int64_t dropped = state.meter ? state.meter->dropped : books.dropped;
+    int64_t dropped = state.meter->dropped;
     state_leave();
 
     if (news && fault)
-        error("sitepolicy: ledger: %s. Usage is kept in memory, and written when that is mended.",
-              fault);
+        error("sitepolicy: ledger: %s%s Usage is kept in memory, and written when that is mended.",
+              fault,
+              failure->code == LEDGER_ERROR_MISSING
+                  ? " Put it back, or restart slurmctld to start a new one."
+                  : "");
     else if (news)
         info("sitepolicy: ledger: in order again, and up to date");
     if (dropped && !books.dropped)
@@ -139,12 +140,17 @@ static bool keep_books(bool last)
     bool written = open_ledger(&failure) && write_stretches(last, &failure);
     if (books.ledger && !last)
         read_book(written, failure ? NULL : &failure);
-    report(failure);
-    /* An admin who moves a damaged ledger away wants a new one. */
-    if (g_error_matches(failure, LEDGER_ERROR, LEDGER_ERROR_DAMAGED))
-        books.opened = false;
-    if (!books.opened || last)
+
+    /* The handle is kept, as it remembers damage that opening the file again would not find. A good
+     * ledger that goes missing is a loss, and no call for a new one. */
+    int code = failure ? failure->code : -1;
+    if (code == LEDGER_ERROR_MISSING && books.unusable) {
         g_clear_pointer(&books.ledger, ledger_close);
+        books.unusable = false;
+        return false;
+    }
+    books.unusable = code == LEDGER_ERROR_DAMAGED || code == LEDGER_ERROR_NEWER;
+    report(failure);
     return written;
 }
 
@@ -163,6 +169,7 @@ static int take_turn(bool last)
     int tries = 0;
     while (!keep_books(true) && ++tries < LAST_TRIES)
         rest(BATCH_MS);
+    g_clear_pointer(&books.ledger, ledger_close);
     if (tries == LAST_TRIES)
         error("sitepolicy: ledger: stopping with usage unwritten. The next start recovers the runs "
               "that Slurm still has; add any others with `sitepolicy import`.");

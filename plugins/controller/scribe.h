@@ -6,7 +6,7 @@
 
 extern struct worker scribe;
 
-/* Call before it starts. */
+/* Call before it starts. The state must have a meter for as long as it runs. */
 void scribe_prepare(void);
 
 const char *scribe_ledger_path(void);

@@ -70,6 +70,7 @@
 #pragma weak last_part_update
 #pragma weak part_list
 #pragma weak slurmctld_config
+#pragma weak slurmctld_primary
 
 #if SLURM_SINCE(23, 2)
 typedef list_itr_t slurm_iterator;
@@ -97,6 +98,7 @@ typedef struct xlist slurm_list;
 
 /* Whether the record is laid out as in the headers that we were built with. If not, says so in
  * the log, once, and from then on the plugins touch nothing. */
+bool layout_fits_controller(void); /* needs no record, and so comes first */
 bool layout_fits_request(job_desc_msg_t *request);
 bool layout_fits_record(job_record_t *record);
 bool layout_fits_partition(part_record_t *partition);

@@ -12,6 +12,9 @@
 #define STOP_WAIT_MS 20000
 #define STOP_STEP_MS 2
 
+/* Held while a thread decides to end, so that a start at that moment is not lost. */
+static pthread_mutex_t turning = PTHREAD_MUTEX_INITIALIZER;
+
 void rest(int milliseconds)
 {
     poll(NULL, 0, milliseconds);
@@ -38,35 +41,44 @@ bool thread_start(const char *name, void *(*run)(void *), void *argument)
 static void *work(void *argument)
 {
     struct worker *worker = argument;
-    while (!worker->stopping) {
-        struct pollfd wake = {.fd = worker->wake, .events = POLLIN};
-        eventfd_t wakes;
-        if (poll(&wake, 1, worker->turn(false)) > 0)
-            eventfd_read(wake.fd, &wakes);
+    for (bool wanted = true; wanted;) {
+        while (!worker->stopping) {
+            struct pollfd wake = {.fd = worker->wake, .events = POLLIN};
+            eventfd_t wakes;
+            if (poll(&wake, 1, worker->turn(false)) > 0)
+                eventfd_read(wake.fd, &wakes);
+            worker->stuck = false;
+        }
+        worker->turn(true);
+        pthread_mutex_lock(&turning);
+        worker->stuck = false;
+        worker->running = wanted = !worker->stopping;
+        pthread_mutex_unlock(&turning);
     }
-    worker->turn(true);
-    worker->running = false;
     return NULL;
 }
 
 void worker_start(struct worker *worker)
 {
-    worker->stopping = false;
-    if (atomic_exchange(&worker->running, true))
-        return;
     if (worker->wake <= 0)
         worker->wake = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    if (!thread_start(worker->name, work, worker))
-        worker->running = false;
+    pthread_mutex_lock(&turning);
+    worker->stopping = false;
+    if (!atomic_exchange(&worker->running, true))
+        worker->running = thread_start(worker->name, work, worker);
+    pthread_mutex_unlock(&turning);
 }
 
 void worker_stop(struct worker *worker)
 {
     worker->stopping = true;
     worker_wake(worker);
+    if (worker->stuck)
+        return;
     for (int waited = 0; worker->running && waited < STOP_WAIT_MS; waited += STOP_STEP_MS)
         rest(STOP_STEP_MS);
-    if (worker->running)
+    worker->stuck = worker->running;
+    if (worker->stuck)
         error("sitepolicy: the thread %s is stuck, so slurmctld goes on without it", worker->name);
 }
 

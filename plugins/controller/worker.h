@@ -13,6 +13,7 @@ struct worker {
 
     atomic_int wake; /* an eventfd, kept for the life of the process */
     atomic_bool running, stopping;
+    atomic_bool stuck; /* a stop gave up on its present turn, so no other need wait for it */
 };
 
 /* These two are called from Slurm's main thread. Each does nothing if it is already so. */

@@ -16,9 +16,10 @@ enum stage {
 /* Slurm exports it, but declares it only in its private headers. */
 char *slurm_xstrdup(const char *text);
 
-/* Nothing starts here, as slurmscriptd may load the plugin too. */
+/* Nothing starts here the first time, as slurmscriptd may load the plugin too. */
 int init(void)
 {
+    sitepolicy_gate_reloaded();
     return SLURM_SUCCESS;
 }
 
