@@ -1,0 +1,296 @@
+# A seeded mix of jobs and of things done to them and to the controller, on a private cluster with
+# slurmdbd. The seed fixes the order of the actions; which job each one meets depends on timing.
+# It notes what it did and saw in $WORK, for judge.bash.
+# shellcheck shell=bash
+
+WORK=$CLUSTER/work/workload
+KILL_LOSS_SECONDS=10 # of Slurm's own state, and of its messages to slurmdbd
+JOB_ACTIONS=(cpu cpu cpu cpu gpu gpu gpu gpu array whole endless endless low low
+    preempt requeue suspend resume resume cancel restart)
+# shellcheck disable=SC2034 # for the soak
+FAULT_ACTIONS=(update update query query query reload grant reconfigure kill)
+
+# workload_policy COMMENT: judge.sql holds the same caps.
+workload_policy() {
+    cat <<END
+{"version": 1, "comment": "$1", "timezone": "$(<"$WORK/zone")", "decision_log": "$CLUSTER/log/decisions",
+ "rules": [{"name": "ten-minutes", "default": {"time": "10"}, "max": {"time": "20"}}],
+ "caps": [
+   {"name": "gpus", "per": "user", "max": {"gpus": 8}},
+   {"name": "jobs", "per": "user", "max": {"jobs": 5}},
+   {"name": "nodes", "per": "user", "when": {"partition": ["cpu"]}, "max": {"nodes": 2}},
+   {"name": "cpus", "per": "account", "unless": {"partition": ["urgent"]}, "max": {"cpus": 32}}],
+ "allocations": [{"name": "monthly", "period": "month", "default": {"core_hours": 100000, "gpu_hours": 100000}}],
+ "priority": {"interval": 2, "weights": {"fairshare": 10000, "allocation": 1000, "age": 1000}}}
+END
+}
+
+workload_cluster_start() {
+    local node='Sockets=1 CoresPerSocket=16 ThreadsPerCore=1 RealMemory=65536'
+    cluster_configure --no-nodes --slurmdbd || return
+    slurm_conf <<END
+DefMemPerCPU=500
+MinJobAge=20
+PreemptType=preempt/partition_prio
+PreemptMode=REQUEUE
+NodeName=cpu[1-3] $node
+NodeName=gpu[1-3] $node Gres=gpu:a100:8
+NodeName=spare $node
+PartitionName=cpu Nodes=cpu[1-3] Default=YES
+PartitionName=gpu Nodes=gpu[1-3]
+PartitionName=low Nodes=spare PriorityTier=1
+PartitionName=urgent Nodes=spare PriorityTier=2
+END
+    install -d -m 1777 "$WORK"
+    touch "$WORK"/{actions,samples,kills,memory}
+    # A zone in which no month ends during the run.
+    if [[ $(date +%m) == $(date -d '+6 hours' +%m) ]]; then echo UTC; else echo Etc/GMT+12; fi >"$WORK/zone"
+    workload_policy first >"$POLICY"
+    cluster_start
+}
+
+# roll N: sets `rolled` to a number below N.
+roll() {
+    dice=$(((dice * 1103515245 + 12345) % 2147483648))
+    rolled=$((dice / 65536 % $1))
+}
+
+# pick WORD...: sets `picked`. Fails if there are none.
+pick() {
+    roll $(($# ? $# : 1))
+    picked=${*:rolled+1:1}
+    (($#))
+}
+
+# note ACTION [JOB]
+note() {
+    echo "$EPOCHSECONDS|$1|${2-}" >>"$WORK/actions"
+    last_done[$1]=$SECONDS
+}
+
+# due ACTION SECONDS: it has not been done for so long.
+due() {
+    [[ ! ${last_done[$1]-} ]] || ((SECONDS - ${last_done[$1]} >= $2))
+}
+
+# pick_job STATE NAME: from the last sample. Both are regular expressions.
+pick_job() {
+    local ids
+    mapfile -t ids < <(awk -F'|' -v state="^($1)\$" -v name="^($2)\$" \
+        '$5 ~ state && $6 ~ name { print $1 }' "$WORK/queue")
+    pick "${ids[@]}"
+}
+
+count_jobs() {
+    grep -cE "$1" "$WORK/queue" || true
+}
+
+# Notes the queue, which also shows that the controller answers.
+sample() {
+    local began=${EPOCHREALTIME/./}
+    SLURM_TIME_FORMAT=%s timeout 60 squeue --noheader --states all --Format \
+        'JobID:|,UserName:|,Account:|,Partition:|,State:|,Name:|,StartTime:|,EndTime:|,NodeList:|,tres-alloc:|,Reason:|' \
+        >"$WORK/queue" || fail "The controller did not answer." || return
+    slowest=$((${EPOCHREALTIME/./} - began > slowest ? ${EPOCHREALTIME/./} - began : slowest))
+    sed "s/^/$((++samples))|$EPOCHSECONDS|/" "$WORK/queue" >>"$WORK/samples"
+}
+
+# new_job NAME SECONDS OPTION...
+new_job() {
+    local id account=()
+    pick alice bob carol erin
+    roll 2
+    [[ $picked != erin ]] || ((rolled)) || account=(--account biology)
+    (($(count_jobs '\|PENDING\|') < 15)) || return 0
+    id=$(submit "$picked" --job-name "$1" --output /dev/null --chdir / "${account[@]}" "${@:3}" \
+        --wrap "exec sleep $2") && note "submit $1" "$id"
+}
+
+short_job() {
+    roll 4
+    new_job "$1" "$rolled" "${@:2}"
+}
+
+do_cpu() {
+    pick '-c 1' '-c 8' '-n 12' '-N 2 -n 4' '-N 1-3 -n 6' '-n 20'
+    # shellcheck disable=SC2086 # several options
+    short_job cpu $picked
+}
+
+do_gpu() {
+    pick '-G 1' '-G 4' '-G 8' '--gres gpu:3' '-N 2 --gpus-per-node 2' '-n 3 --gpus-per-task 2' \
+        '-N 1-3 --gres gpu:4' '--gpu-type a100'
+    # shellcheck disable=SC2086 # several options
+    short_job gpu --partition gpu $picked
+}
+
+do_array() {
+    pick 1 2 4
+    new_job array 1 --partition gpu --array 1-6 --gpus "$picked"
+}
+
+do_whole() {
+    short_job whole --partition gpu --exclusive --gres gpu:1
+}
+
+# sacct misstates a job that ends while suspended, so only jobs that never end alone are suspended.
+do_endless() {
+    (($(count_jobs '(PENDING|RUNNING|SUSPENDED)\|endless') >= 3)) ||
+        new_job endless infinity --partition gpu -c 2 --gpus 2
+}
+
+do_low() {
+    new_job low 6 --partition low -c 2
+}
+
+do_preempt() {
+    local id
+    pick_job RUNNING low || return 0
+    id=$(submit oper --job-name urgent --partition urgent --exclusive --output /dev/null --chdir / --wrap true) &&
+        note 'submit urgent' "$id"
+}
+
+# act ACTION COMMAND...: on the picked job, which may have moved on since the sample.
+act() {
+    ! "${@:2}" "$picked" 2>>"$WORK/declined" || note "$1" "$picked"
+}
+
+do_requeue() {
+    ! pick_job RUNNING 'cpu|gpu|array|whole|low' || ! due requeue 5 || act requeue scontrol requeue
+}
+
+do_suspend() {
+    ! pick_job RUNNING endless || act suspend scontrol suspend
+}
+
+do_resume() {
+    ! pick_job SUSPENDED endless || ! due suspend 2 || act resume scontrol resume
+}
+
+do_cancel() {
+    ! pick_job RUNNING endless || [[ ! ${last_done[resume]-} ]] || act cancel scancel
+}
+
+do_restart() {
+    ((calm)) || ! due restart 25 || { controller_restart && note restart; }
+}
+
+do_reconfigure() {
+    ((calm)) || ! due reconfigure 15 || { controller_reconfigure && note reconfigure; }
+}
+
+do_kill() {
+    local killed=$EPOCHSECONDS
+    ((!calm && SECONDS - began > KILL_LOSS_SECONDS)) && due kill 60 || return 0
+    controller_kill && controller_start && note kill || return
+    echo "$((killed - KILL_LOSS_SECONDS))|$EPOCHSECONDS" >>"$WORK/kills"
+}
+
+do_update() {
+    local change
+    pick TimeLimit=5 TimeLimit=15 Comment=changed Nice=10
+    change=$picked
+    ! pick_job 'PENDING|RUNNING' 'cpu|gpu|endless' ||
+        ! as "$(awk -F'|' -v id="$picked" '$1 == id { print $2 }' "$WORK/queue")" \
+            scontrol update "$change" "JobId=$picked" 2>>"$WORK/declined" || note update "$picked"
+}
+
+do_query() {
+    local answer
+    pick 'myusage' 'myusage --jobs' 'sitepolicy metrics' 'sprio' why
+    if [[ $picked == why ]]; then
+        pick_job PENDING 'cpu|gpu|whole' || return 0
+        picked="sitepolicy why $picked"
+    fi
+    # shellcheck disable=SC2086 # a command and its arguments
+    answer=$(as alice $picked 2>&1) || fail "'$picked' failed: $answer" || return
+    note query
+}
+
+do_reload() {
+    roll 4
+    if ((rolled)); then workload_policy "after $samples"; else echo '{"version": 1, "broken'; fi >"$WORK/policy"
+    mv "$WORK/policy" "$POLICY"
+    cat >"$CONF_DIR/sitepolicy.d/soak.lua" <<END
+local policy = require "sitepolicy"
+policy.on_submit("comment", function(job) job.comment = job.comment or "after $samples" end)
+policy.on_priority("small", function(job) return job.gpus == 0 and $rolled or 0 end)
+END
+    note reload
+}
+
+do_grant() {
+    ! grep -q broken "$POLICY" || return 0
+    sitepolicy grant physics --core-hours 1 --reason soak >/dev/null && note grant
+}
+
+# Mends what Slurm itself drops when it is stopped or killed: a launch, or a job's end.
+mend() {
+    local id state name start reason nodes
+    while IFS='|' read -r id _ _ _ state name start _ _ _ reason _; do
+        picked=$id
+        if [[ $state == RUNNING && $name != endless ]] && ((EPOCHSECONDS - start > 25)); then
+            act 'cancel lost' scancel
+        elif [[ $state == PENDING && $reason == *launch?failed* ]]; then
+            act release scontrol release
+        fi
+    done <"$WORK/queue"
+    [[ -s $WORK/kills ]] && ((samples % 10 == 0)) || return 0
+    nodes=$(sinfo --noheader --states drain --format %N) || return
+    [[ ! $nodes ]] || scontrol update "NodeName=$nodes" State=RESUME
+}
+
+note_memory() {
+    due memory "$1" || return 0
+    last_done[memory]=$SECONDS
+    echo "$((SECONDS - began))|$(grep -cE '\|(restart|reconfigure|kill)\|' "$WORK/actions")|$(grep -c '|submit' "$WORK/actions")|$(
+        awk '$1 == "VmRSS:" { printf "%.1f", $2 / 1024 }' "/proc/$(daemon_pid slurmctld)/status"
+    )" >>"$WORK/memory"
+}
+
+# Succeeds once each kind of job has been submitted, and each other action has taken effect.
+all_were_done() {
+    local action
+    for action; do
+        [[ $action != preempt ]] || action=urgent
+        [[ ${last_done[$action]-}${last_done[submit $action]-} ]] || return
+    done
+    log_has 'preempted JobId' 2>/dev/null
+}
+
+drain() {
+    local began=$SECONDS
+    while sample && mend; do
+        (($(count_jobs '\|(PENDING|RUNNING|SUSPENDED|COMPLETING)\|'))) || return 0
+        ! pick_job SUSPENDED endless || act resume scontrol resume
+        ! pick_job 'PENDING|RUNNING' endless || act cancel scancel
+        ((SECONDS - began < 180)) || fail "These jobs are stranded:" "$(squeue --format '%i %u %T %r')" || return
+        sleep 0.5
+    done
+    return 1
+}
+
+# workload_run SEED SECONDS ACTION...: deals the actions in a shuffled order, again and again, for
+# that long and until each has taken effect. Then it waits for the queue to empty. The controller is
+# left alone for the last third of the time, so that its memory shows a trend.
+workload_run() {
+    local dice=$1 length=$2 began=$SECONDS deck=() calm=0 samples=0 slowest=0 rolled picked action
+    local -A last_done=()
+    shift 2
+    until ((SECONDS - began >= length)) && all_were_done "$@"; do
+        ((SECONDS - began < length + 120)) ||
+            fail "Some actions never took effect. These did: ${!last_done[*]}" || return
+        ((${#deck[@]})) || deck=("$@")
+        roll ${#deck[@]}
+        action=${deck[rolled]}
+        deck=("${deck[@]:0:rolled}" "${deck[@]:rolled+1}")
+        calm=$(((SECONDS - began) * 3 > length * 2))
+        [[ ${last_done[$action]-} ]] || calm=0
+        sample && mend && note_memory $((length / 20 + 1)) || return
+        "do_$action" || fail "The action '$action' failed." || return
+        sleep 0.15
+    done
+    workload_policy last >"$POLICY"
+    drain && note_memory 0 || return
+    echo "$((slowest / 1000))" >"$WORK/slowest-ms"
+}
