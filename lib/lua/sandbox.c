@@ -18,7 +18,9 @@
 #define TICK_NS 1000000        /* the kernel rounds this up to its own tick */
 #define SLACK_US                                                                                   \
     200 /* added to the limit, so that quick calls can share one setting of the timer */
+#define GRACE_TICKS 10     /* for a slow instruction to end, so that its line can be told */
 #define COROUTINE_STEP 100 /* instructions between a coroutine's looks at the limits */
+#define LARGE_BLOCK ((size_t)256 * 1024)
 #define CAUSE_SIZE 1024
 
 /* Lua's own limit on nested C calls takes no account of the size of their frames, and before 5.4.5
@@ -47,11 +49,13 @@ struct sandbox {
 
     sigjmp_buf exit;
     uintptr_t stack_base;
-    volatile sig_atomic_t running, held, ticked;
+    volatile sig_atomic_t running, held;
+    volatile sig_atomic_t ticks;   /* since the time limit */
     volatile sig_atomic_t stop;    /* enum stop: the first cause */
     volatile sig_atomic_t watched; /* `trace` is the place of a library function that is running */
     struct trace trace;
-    char cause[CAUSE_SIZE]; /* of STOP_ERROR */
+    struct trace last_large; /* of the instruction after the last large allocation */
+    char cause[CAUSE_SIZE];  /* of STOP_ERROR */
 };
 
 static struct sandbox *sandbox_of(lua_State *L)
@@ -73,7 +77,7 @@ static _Noreturn void stop_now(struct sandbox *sandbox, enum stop stop, lua_Stat
     if (L) /* in an error, the innermost frame is on_error's */
         trace_take(&sandbox->trace, L, stop == STOP_ERROR, true);
     else if (!sandbox->watched)
-        sandbox->trace = (struct trace){0};
+        sandbox->trace = sandbox->last_large;
     siglongjmp(sandbox->exit, 1);
 }
 
@@ -83,6 +87,17 @@ static void on_instruction(lua_State *L, lua_Debug *event)
     struct sandbox *sandbox = sandbox_of(L);
     if (sandbox->stop)
         stop_now(sandbox, sandbox->stop, L);
+}
+
+/* A value that keeps doubling ends in an instruction too slow to wait for, as a rule on this line.
+ */
+static void after_large_block(lua_State *L, lua_Debug *event)
+{
+    (void)event;
+    lua_sethook(L, NULL, 0, 0);
+    sandbox_hold(L);
+    trace_take(&sandbox_of(L)->last_large, L, 0, true);
+    sandbox_release(L);
 }
 
 /* Lua allows lua_sethook in a signal handler. */
@@ -103,10 +118,14 @@ static void on_tick(int number, siginfo_t *signal, void *context)
     struct sandbox *sandbox = signal->si_value.sival_ptr;
     if (!sandbox->running)
         return;
-    if (sandbox->ticked && !sandbox->held)
+    if (sandbox->ticks == 0) {
+        sandbox->ticks = 1;
+        stop_soon(sandbox, STOP_TIME);
+        return;
+    }
+    sandbox->ticks += 1 + signal->si_overrun;
+    if (!sandbox->held && (sandbox->watched || sandbox->ticks > GRACE_TICKS))
         stop_now(sandbox, STOP_TIME, NULL);
-    sandbox->ticked = true;
-    stop_soon(sandbox, STOP_TIME);
 }
 
 /* Never fails, as a script could catch that. The block that crosses the limit is granted if the
@@ -122,6 +141,8 @@ static void *allocate(void *context, void *block, size_t old_size, size_t size)
             stop_now(sandbox, STOP_MEMORY, NULL);
         stop_soon(sandbox, STOP_MEMORY);
     }
+    if (size >= LARGE_BLOCK && !sandbox->stop)
+        lua_sethook(sandbox->L, after_large_block, LUA_MASKCOUNT, 1);
     void *resized = arena_resize(sandbox->arena, block, old_size, size);
     if (size && !resized)
         stop_now(sandbox, STOP_MEMORY, NULL);
@@ -253,7 +274,9 @@ char *sandbox_call(struct sandbox *sandbox, lua_CFunction body, const struct fra
         return trace_report(&(struct trace){0}, place, cause);
     }
     sandbox->stop = STOP_NONE;
-    sandbox->held = sandbox->ticked = sandbox->watched = false;
+    sandbox->held = sandbox->watched = false;
+    sandbox->ticks = sandbox->last_large.length = 0;
+    sandbox->last_large.cut = false;
     sandbox->stack_base = (uintptr_t)__builtin_frame_address(0);
     if (sigsetjmp(sandbox->exit, 0) == 0) {
         run(sandbox, body);

@@ -4,7 +4,7 @@
  * coroutine, handler or finalizer has a say. The state is then unusable until sandbox_reset.
  *
  * A timer on the calling thread's CPU clock sends it SIGVTALRM at the limit. That sets a debug
- * hook, which stops the call at its next instruction, with a traceback. If the next tick finds the
+ * hook, which stops the call at its next instruction, with a traceback. If a later tick finds the
  * call still going (in a pattern match, say, or a finalizer), the signal handler makes the jump
  * itself.
  *

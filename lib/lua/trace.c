@@ -66,7 +66,7 @@ char *trace_report(const struct trace *trace, const struct frame *fallback, cons
     for (int i = 0; i < trace->length; i++) {
         g_string_append(report, "\n  ");
         add_place(report, &trace->of[i]);
-        if (trace->of[i].name[0]) {
+        if (trace->of[i].name[0] && trace->of[i].name[0] != '?') {
             g_string_append(report, ": in ");
             add_printable(report, trace->of[i].name);
         }

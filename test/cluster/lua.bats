@@ -30,6 +30,7 @@ local policy, failures = require "sitepolicy", {
   recursion = function() local function f() return 1 + f() end f() end,
   nesting = function() local function f() ("x"):gsub(".", f) end f() end,
   string = function() pcall(string.rep, "x", 1 << 30) end,
+  doubling = function() local s = "x" while true do s = s .. s end end,
   pattern = function() ("a"):rep(60):find(("a*"):rep(30) .. "b") end,
   move = function() table.move({}, 1, 1 << 60, 2) end,
   gc = function() setmetatable({}, {__gc = function() while true do end end}) collectgarbage() end,
@@ -42,13 +43,14 @@ END
 }
 
 CPU='stopped at the limit of 20 ms of CPU time'
+# Recursion ends in "stack overflow" or "stopped at the limit", whichever comes first.
 FAILURES=(
     'error:attempt to index a nil value' 'field:a job has no field "tme". Did you mean "time"?'
     'edit:job.nodes must be a whole number' "io:attempt to index a nil value (global 'io')"
     "process:attempt to index a nil value (global 'os')" 'native:module "socket.core" not found'
     'bytecode:attempt to load a binary chunk' "loop:$CPU" "pcall:$CPU" "coroutine:$CPU" "handler:$CPU"
     'recursion:st' 'nesting:C stack overflow' 'string:stopped at the limit of 64 MB of memory'
-    "pattern:$CPU" "move:$CPU" "gc:$CPU"
+    'doubling:stopped at the limit' "pattern:$CPU" "move:$CPU" "gc:$CPU"
 )
 
 # each_failure CHECK: submits a job that fails in each way, and then a good one.

@@ -14,7 +14,7 @@
 #define BACKTRACK "('a'):rep(60), ('a*'):rep(30) .. 'b'"
 #define ENDLESS_LENGTH "setmetatable({}, {__len = function() return math.maxinteger - 1 end})"
 
-/* The body is on line 2. `line` is 1, the hook's own, where no better one can be known. */
+/* The body is on line 2. `line` is 0 where the report may give the hook's own line instead. */
 static const struct runaway {
     const char *limits, *cause;
     int line;
@@ -57,6 +57,9 @@ static const struct runaway {
     {QUICK, TIME, 0, "local s = ('x'):rep(1e6) while true do local _ = utf8.len(s) end"},
     {QUICK, TIME, 0, "local s = ('x'):rep(1e6) while true do local _ = s .. s end"},
     {QUICK, TIME, 0, "load(function() return ' ' end)"},
+    {QUICK, "stopped at the limit", 2, "local s = 'x' while true do s = s .. s end"},
+    {QUICK, "stopped at the limit", 2, "local t = {} for i = 1, math.huge do t[i] = i end"},
+    {QUICK, "", 2, "local function f() return 1 + f() end f()"},
     {SMALL, MEMORY, 2, "pcall(string.rep, 'x', 1 << 30)"},
     {SMALL, MEMORY, 2, "string.pack('c2000000000', '')"},
     {SMALL, MEMORY, 2, "local s = 'x' while true do s = s .. s end"},
