@@ -8,8 +8,7 @@
 
 #define DIGITS_MAX 12
 #define MINUTES_PER_DAY INT64_C(1440)
-#define MINUTES_MAX INT64_C(0xfffffff0) /* Slurm keeps minutes in 32 bits, with marks at the top   \
-                                         */
+#define MINUTES_MAX INT64_C(0xfffffff0) /* Slurm has 32 bits, with marks at the top */
 #define MEGABYTES_MAX (INT64_C(1) << 40)
 
 static bool take_number(const char **text, int64_t *number)

@@ -55,7 +55,7 @@ json_t *ask_controller(struct query query)
         g_autoptr(json_t) answer = ask_once(question);
         if (text_at(answer, "error")) {
             g_autofree char *refusal = printable(text_at(answer, "error"));
-            fail("%s.", refusal);
+            fail("%s%s", refusal, g_str_has_suffix(refusal, ".") ? "" : ".");
             return NULL;
         }
         if (!json_object_get(answer, "pending"))
