@@ -1,0 +1,146 @@
+/* Times the core's gate decision, with few and with many running jobs. Prints a line for each
+ * number of jobs: that number, then the median nanoseconds of CPU for a decision. */
+#include <stdio.h>
+
+#include "lib/allocations/meter.h"
+#include "lib/caps/gate.h"
+#include "lib/offline/slurm_conf.h"
+#include "lib/policy/site.h"
+#include "tools/common/command.h"
+
+#define USERS 5000
+#define ACCOUNTS 1000
+#define CANDIDATES 256
+#define DECISIONS 100000
+#define ROUNDS 21
+
+static const struct command command = {
+    .name = "gate",
+    .arguments = "POLICY SLURM.CONF",
+    .least = 2,
+    .most = 2,
+    .summary = "Times the gate's decision with 1,000 and with 100,000 running jobs.",
+    .example = "gate sitepolicy.json slurm.conf",
+    .failure = "a file has a mistake, or the policy makes a job wait",
+};
+
+struct trial {
+    int running;
+    struct meter *meter;
+    double nanoseconds[ROUNDS];
+};
+
+static struct job *generate(GRand *random)
+{
+    int user = g_rand_int_range(random, 0, USERS);
+    g_autofree char *name = g_strdup_printf("user%d", user);
+    struct job *job = job_create();
+    job->user = g_intern_string(name);
+    job->account = g_strdup_printf("account%d", user % ACCOUNTS);
+    job->time = g_rand_int_range(random, 10, 4320);
+    job->min_nodes = job->max_nodes = 1;
+    job->cpus_per_task = g_rand_int_range(random, 1, 17);
+    job->memory_per_node = job->cpus_per_task * 4096;
+    gpu_list_add(&job->gpus[GPUS_PER_NODE], "", g_rand_int_range(random, 1, 5));
+    return job;
+}
+
+static struct meter *meter_with_runs(const struct setting *setting, int count, GRand *random)
+{
+    struct meter *meter = meter_create(setting->policy);
+    g_autoptr(GPtrArray) views = book_wanted(meter->book, setting->now, true);
+    meter_install(meter, views);
+    for (int i = 0; i < count; i++) {
+        g_autoptr(job_t) job = generate(random);
+        struct reading reading;
+        job_read(job, setting->cluster, setting->cluster->default_partition, setting->policy,
+                 &reading);
+        struct shape model = {.job_id = (uint32_t)i + 1,
+                              .start = setting->now - 60,
+                              .facts = reading.facts,
+                              .size = reading.most,
+                              .nodes = g_new0(char *, 2)};
+        model.nodes[0] = g_strdup_printf("node%d", i / 8);
+        struct progress progress = {.seconds = 60, .until = setting->now, .limit = job->time * 60};
+        meter_advance(meter, meter_begin(meter, shape_create(setting->policy, &model)), progress,
+                      setting->now);
+    }
+    return meter;
+}
+
+/* All that the gate asks of the core, from the plain job on. */
+static bool must_wait(const struct setting *setting, const struct meter *meter,
+                      const struct job *job)
+{
+    struct reading reading;
+    struct obstacle obstacle;
+    const struct cap *tightest;
+    job_read(job, setting->cluster, setting->cluster->default_partition, setting->policy, &reading);
+    struct claim claim = {&reading.facts, &reading, &reading.most, NULL};
+    return caps_node_limit(setting, &reading, false, &tightest) != UNSET ||
+           gate_blocks(setting, meter->holdings, &claim, 1, false, &obstacle);
+}
+
+static double cpu_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+}
+
+/* Only a job that may start is put to every cap and allocation, so one that waits spoils it. */
+static bool time_round(struct setting setting, struct job **candidates, struct trial *trial,
+                       int round)
+{
+    setting.standing = &trial->meter->standing;
+    double start = cpu_ns();
+    for (int i = 0; i < DECISIONS; i++)
+        if (must_wait(&setting, trial->meter, candidates[i % CANDIDATES]))
+            return false;
+    trial->nanoseconds[round] = (cpu_ns() - start) / DECISIONS;
+    return true;
+}
+
+static int by_value(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static int measure(const struct setting *setting)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_autoptr(GPtrArray) candidates = g_ptr_array_new_with_free_func((GDestroyNotify)job_destroy);
+    while (candidates->len < CANDIDATES)
+        g_ptr_array_add(candidates, generate(random));
+    struct trial trials[] = {{.running = 1000}, {.running = 100000}};
+    const struct trial *end = trials + G_N_ELEMENTS(trials);
+    for (struct trial *trial = trials; trial < end; trial++)
+        trial->meter = meter_with_runs(setting, trial->running, random);
+    bool started = true;
+    for (int round = 0; round < ROUNDS; round++)
+        for (struct trial *trial = trials; trial < end; trial++)
+            started &= time_round(*setting, (struct job **)candidates->pdata, trial, round);
+    for (struct trial *trial = trials; trial < end; trial++) {
+        qsort(trial->nanoseconds, ROUNDS, sizeof(double), by_value);
+        printf("%d %.0f\n", trial->running, trial->nanoseconds[ROUNDS / 2]);
+        meter_destroy(trial->meter);
+    }
+    return started ? EXIT_SUCCESS : fail("a job had to wait. Raise the policy's limits.");
+}
+
+int main(int argc, char **argv)
+{
+    command_start(command.name);
+    char **paths = command_parse(&command, NULL, argc, argv);
+    g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(conf_t) conf = slurm_conf_load(paths[1], errors);
+    struct sources *sources = sources_read(paths[0], errors);
+    struct site *site = sources ? site_create(sources, errors) : NULL;
+    int status = site && conf ? measure(&(struct setting){.policy = site->policy,
+                                                          .cluster = conf->cluster,
+                                                          .now = time(NULL)})
+                              : fail_lines(errors);
+    site_destroy(site);
+    sources_destroy(sources);
+    return status;
+}
