@@ -1,21 +1,12 @@
 /* Submits jobs through libslurm, one after another: sbatch would spend most of its time starting.
  * Run as root, which may submit in anyone's name. */
-#include <slurm/slurm.h>
 #include <stdio.h>
 
+#include "test/bench/request.h"
 #include "tools/common/command.h"
 
-#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(23, 11, 0)
-#define GPU_PREFIX "gres/gpu:"
-#else
-#define GPU_PREFIX "gres:gpu:"
-#endif
-
-#define GROUP 100
 #define POLL_US 5000
 #define START_WAIT_US (90 * G_TIME_SPAN_SECOND)
-
-enum column { UID, MINUTES, NODES, CPUS, MEGABYTES, GPUS, NICE, COLUMNS };
 
 static const struct command command = {
     .name = "client",
@@ -33,44 +24,11 @@ static const GOptionEntry options[] = {
     {0},
 };
 
-static bool read_columns(char *line, uint32_t columns[COLUMNS])
-{
-    for (int i = 0; i < COLUMNS; i++) {
-        const char *start = line;
-        columns[i] = (uint32_t)g_ascii_strtoull(start, &line, 10);
-        if (line == start)
-            return false;
-    }
-    return true;
-}
-
 /* Returns the job's id, or 0 if it is refused. */
-static uint32_t submit(const uint32_t columns[COLUMNS])
+static uint32_t submit(job_desc_msg_t *request)
 {
-    static char *environment[] = {"PATH=/usr/bin:/bin", "LANG=C.UTF-8", "SHELL=/bin/bash", NULL};
-    g_autofree char *gpus = g_strdup_printf(GPU_PREFIX "%u", columns[GPUS]);
-    job_desc_msg_t job;
-    slurm_init_job_desc_msg(&job);
-    job.name = "train";
-    job.script = "#!/bin/sh\nexec sleep infinity\n";
-    job.work_dir = "/";
-    job.std_out = "/dev/null";
-    job.environment = environment;
-    job.env_size = G_N_ELEMENTS(environment) - 1;
-    job.user_id = columns[UID];
-    job.group_id = GROUP;
-    job.time_limit = columns[MINUTES] ? columns[MINUTES] : NO_VAL;
-    job.min_nodes = job.max_nodes = columns[NODES] ? columns[NODES] : NO_VAL;
-    job.pn_min_memory = columns[MEGABYTES] ? columns[MEGABYTES] : NO_VAL64;
-    job.tres_per_node = columns[GPUS] ? gpus : NULL;
-    job.nice = NICE_OFFSET + columns[NICE];
-    if (columns[CPUS]) {
-        job.cpus_per_task = job.pn_min_cpus = (uint16_t)columns[CPUS];
-        job.min_cpus = columns[CPUS] * MAX(columns[NODES], 1);
-        job.bitflags |= JOB_CPUS_SET;
-    }
     submit_response_msg_t *response = NULL;
-    if (slurm_submit_batch_job(&job, &response) != SLURM_SUCCESS || !response)
+    if (slurm_submit_batch_job(request, &response) != SLURM_SUCCESS || !response)
         return 0;
 #if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(25, 11, 0)
     uint32_t id = response->step_id.job_id;
@@ -116,10 +74,10 @@ int main(int argc, char **argv)
     int refused = 0;
     gint64 began = g_get_monotonic_time();
     for (char line[256]; fgets(line, sizeof line, stdin);) {
-        uint32_t columns[COLUMNS];
-        if (!read_columns(line, columns))
+        job_desc_msg_t request;
+        if (!request_from_line(line, &request))
             return fail("this line lacks a number: %s", line);
-        uint32_t id = submit(columns);
+        uint32_t id = submit(&request);
         ++*(id ? &accepted : &refused);
         if (await && !starts(id))
             return fail("this job was refused, or did not start: %s", line);

@@ -8,21 +8,24 @@ source "$(dirname "${BASH_SOURCE[0]}")/../../scripts/lib/cluster.bash"
 
 TOOLS=$BUILD_DIR/test/bench
 ALL_PLUGINS=job_submit,priority,gate,spank
-FIRST_UID=100000
+FIRST_UID=100000 # as in users.c
 LEDGER=$STATE_DIR/sitepolicy.db
+export BENCH_JOBS=$CLUSTER/work/jobs
 
 cp "$TOOLS"/.libs/job_submit_*.so "$SITEPOLICY_PREFIX/lib/slurm"
 cd "$CLUSTER/work"
 
 ## The cluster
 
-# bench_configure USERS: the ifml site, with Slurm's own scheduling intervals, and user0, user1...
+# The ifml site, with Slurm's own scheduling intervals, and the users of users.c. Without `defer`,
+# Slurm goes through the whole queue at each submission, which would hide what the plugins add.
 bench_configure() {
     cluster_configure --site ifml
-    slurm_conf SchedulerParameters=batch_sched_delay=0 MaxJobCount=200000
+    slurm_conf SchedulerParameters=defer,batch_sched_delay=0 MaxJobCount=200000
     echo users:x:100: >>/etc/group
-    seq 0 $(($1 - 1)) |
-        awk -v first=$FIRST_UID '{ print "user" $1 ":x:" first + $1 ":100::/:/bin/sh" }' >>/etc/passwd
+    cp "$TOOLS/.libs/libnss_bench.so" "$LD_LIBRARY_PATH/libnss_bench.so.2"
+    sed 's/^passwd:/& bench/' /etc/nsswitch.conf >nsswitch.conf
+    cat nsswitch.conf >/etc/nsswitch.conf
 }
 
 # amend_policy FILTER [JQ-OPTION...]
@@ -70,12 +73,12 @@ restart_with() {
     wait_for nodes_are_up
 }
 
-# probe NAME: prints a measurement of probe.c, which must be among the JobSubmitPlugins.
+# probe NAME: prints the result of an errand of probe.c, which must be among the JobSubmitPlugins.
 probe() {
     local before
     before=$(log_count "probe: $1")
     sbatch --test-only --job-name "$1" --wrap true 2>/dev/null || true
-    wait_for log_has "probe: $1" "$before"
+    wait_for -t 300 log_has "probe: $1" "$before"
     sed -n "s/.*probe: $1 //p" "$CONTROLLER_LOG" | tail -n 1
 }
 
@@ -106,15 +109,10 @@ submit_all() {
     echo "$seconds"
 }
 
-# queue_jobs <JOBS: submits them from several clients at once.
+# queue_jobs <JOBS: has the probe submit them.
 queue_jobs() {
-    local part clients=()
-    split --number r/4 - part.
-    for part in part.*; do
-        submit_all <"$part" >/dev/null &
-        clients+=($!)
-    done
-    for part in "${clients[@]}"; do wait "$part"; done
+    cat >"$BENCH_JOBS"
+    (($(probe load) == $(wc -l <"$BENCH_JOBS"))) || fail "Not all jobs were queued." "$(tail -n 5 "$CONTROLLER_LOG")"
 }
 
 ## Figures

@@ -1,11 +1,12 @@
-/* job_submit/probe: takes a measurement inside slurmctld when a job is named after one, writes it
- * to the log as "probe: NAME FIGURE", and refuses the job. */
+/* job_submit/probe: runs an errand inside slurmctld when a job is named after one, writes its
+ * result to the log as "probe: NAME FIGURE", and refuses the job. */
 #include <dlfcn.h>
 #include <malloc.h>
-#include <string.h>
+#include <stdio.h>
 #include <time.h>
 
 #include "plugins/controller/slurm.h"
+#include "test/bench/request.h"
 
 const char plugin_name[] = "Benchmark probe";
 const char plugin_type[] = "job_submit/probe";
@@ -56,18 +57,75 @@ static void *time_stock_pass(void *unused)
     return unused;
 }
 
+static void *weigh_heap(void *unused)
+{
+    struct mallinfo2 heap = mallinfo2();
+    info("probe: heap %zu", heap.uordblks + heap.hblkhd);
+    return unused;
+}
+
+/* Slurm keeps or frees what a request points to. */
+static job_desc_msg_t *copy_request(const job_desc_msg_t *model)
+{
+    job_desc_msg_t *request = xmalloc(sizeof *request);
+    *request = *model;
+    request->alloc_node = xstrdup("localhost");
+    request->name = xstrdup(model->name);
+    request->script = xstrdup(model->script);
+    request->work_dir = xstrdup(model->work_dir);
+    request->std_out = xstrdup(model->std_out);
+    request->tres_per_node = xstrdup(model->tres_per_node);
+    request->environment = xcalloc(model->env_size + 1, sizeof(char *));
+    for (uint32_t i = 0; i < model->env_size; i++)
+        request->environment[i] = xstrdup(model->environment[i]);
+    request->het_job_offset = NO_VAL;
+    return request;
+}
+
+/* What Slurm does for a submission, plugins included, once it has read it from the network. */
+static bool submit(const job_desc_msg_t *model)
+{
+    static const slurmctld_lock_t locks = {
+        .conf = READ_LOCK, .job = WRITE_LOCK, .node = WRITE_LOCK, .part = READ_LOCK, .fed = READ_LOCK};
+    job_desc_msg_t *request = copy_request(model);
+    job_record_t *record = NULL;
+    char *message = NULL;
+    lock_slurmctld(locks);
+    if (validate_job_create_req(request, 0, &message) == SLURM_SUCCESS)
+        job_allocate(request, 0, false, NULL, 0, 0, false, &record, &message,
+                     SLURM_PROTOCOL_VERSION);
+    bool queued = record && IS_JOB_PENDING(record);
+    unlock_slurmctld(locks);
+    xfree(message);
+    slurm_free_job_desc_msg(request);
+    return queued;
+}
+
+/* Submits the jobs in the file BENCH_JOBS, many times faster than a client could. */
+static void *load_queue(void *unused)
+{
+    const char *path = getenv("BENCH_JOBS");
+    FILE *jobs = path ? fopen(path, "re") : NULL;
+    int queued = 0;
+    job_desc_msg_t model;
+    for (char line[256]; jobs && fgets(line, sizeof line, jobs) && request_from_line(line, &model);)
+        queued += submit(&model);
+    if (jobs)
+        fclose(jobs);
+    info("probe: load %d", queued);
+    return unused;
+}
+
 int job_submit(job_desc_msg_t *request)
 {
+    void *(*errand)(void *) = !xstrcmp(request->name, "stock-pass") ? time_stock_pass
+                              : !xstrcmp(request->name, "heap")     ? weigh_heap
+                              : !xstrcmp(request->name, "load")     ? load_queue
+                                                                    : NULL;
     pthread_t thread;
-    if (!xstrcmp(request->name, "heap")) {
-        struct mallinfo2 heap = mallinfo2();
-        info("probe: heap %zu", heap.uordblks + heap.hblkhd);
-    } else if (xstrcmp(request->name, "stock-pass") != 0) {
-        return SLURM_SUCCESS;
-    } else if (pthread_create(&thread, NULL, time_stock_pass, NULL) == 0) {
+    if (errand && pthread_create(&thread, NULL, errand, NULL) == 0)
         pthread_detach(thread);
-    }
-    return ESLURM_ACCESS_DENIED;
+    return errand ? ESLURM_ACCESS_DENIED : SLURM_SUCCESS;
 }
 
 int job_modify(void)

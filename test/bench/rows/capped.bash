@@ -27,10 +27,11 @@ alice_holds() {
     (($(squeue --noheader --user alice --states running | wc -l) == $1))
 }
 
-bench_configure 1
+bench_configure
+slurm_conf SchedulerParameters=batch_sched_delay=0
 cluster_start
 trials >empty
-seq $JOBS | sed "s/.*/$ALICE 60 1 1 1024 1 0/" | queue_jobs
+seq $JOBS | sed "s/.*/$ALICE 60 1 1 1024 1 0/" | submit_all >/dev/null
 trials >behind
 wait_for alice_holds 8
 wait_for "((\$(metric waiting_jobs) == $JOBS - 8 - $TRIALS / 2))"

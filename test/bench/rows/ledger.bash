@@ -35,7 +35,7 @@ start_job() {
     scancel --user user0
 }
 
-bench_configure $USERS
+bench_configure
 add_accounts $USERS $ACCOUNTS
 cluster_start
 empty_start=$(repeat $STARTS start_up)

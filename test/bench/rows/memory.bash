@@ -45,7 +45,7 @@ churn() {
     wait_for slurm_has_no_job
 }
 
-bench_configure $USERS
+bench_configure
 add_accounts $USERS $ACCOUNTS
 slurm_conf MinJobAge=2
 fill_ledger 200000 $USERS $ACCOUNTS 1

@@ -39,7 +39,7 @@ measure() {
     stock_passes+=("${stock[@]}")
 }
 
-bench_configure $USERS
+bench_configure
 slurm_conf JobSubmitPlugins=probe,sitepolicy
 add_accounts $USERS $ACCOUNTS
 amend_policy '.priority += {interval: 2, max_age: "1-00:00:00", weights:

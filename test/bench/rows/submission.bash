@@ -62,7 +62,7 @@ report() {
         "$(calc "$stock" 1) µs" "$ours * $3 <= $stock"
 }
 
-bench_configure $USERS
+bench_configure
 cp "$TOP/test/bench/job_submit.lua" "$CONF_DIR"
 install -o slurm -m 644 /dev/null "$BENCH_TIMES"
 cluster_start

@@ -13,7 +13,7 @@ rate() {
     calc "$JOBS / $seconds" 0
 }
 
-bench_configure $USERS
+bench_configure
 cluster_start
 fill_cluster
 keep_state
