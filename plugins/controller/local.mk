@@ -10,6 +10,7 @@ libsitepolicy_controller_la_SOURCES += \
 	plugins/controller/names.c plugins/controller/names.h \
 	plugins/controller/notes.c plugins/controller/notes.h \
 	plugins/controller/placement.c plugins/controller/placement.h \
+	plugins/controller/profiles.c plugins/controller/profiles.h \
 	plugins/controller/ranking.c plugins/controller/ranking.h \
 	plugins/controller/reload.c plugins/controller/reload.h \
 	plugins/controller/report.c plugins/controller/report.h \

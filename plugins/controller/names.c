@@ -10,7 +10,10 @@
 #include "plugins/controller/worker.h"
 
 #define AWAIT_US (250 * G_TIME_SPAN_MILLISECOND)
-#define FRESH_US (60 * G_TIME_SPAN_SECOND)
+/* How old an entry may be when its user submits, and when their jobs are merely in the queue. The
+ * directory is spared a look-up of every such user each minute. */
+#define FRESH_US G_TIME_SPAN_MINUTE
+#define FRESH_IN_QUEUE_US (10 * G_TIME_SPAN_MINUTE)
 #define ENTRY_SIZE_MAX (16 << 20) /* a group's entry lists all its members */
 #define GROUPS_MAX 65536
 
@@ -147,7 +150,7 @@ static void enqueue(struct entry *entry)
     pthread_cond_signal(&names.asked);
 }
 
-static struct entry *ask(uint32_t uid, gint64 now)
+static struct entry *ask(uint32_t uid, gint64 now, gint64 fresh)
 {
     struct entry *entry = g_hash_table_lookup(names.entries, &uid);
     if (!entry) {
@@ -155,7 +158,7 @@ static struct entry *ask(uint32_t uid, gint64 now)
         entry->uid = uid;
         g_hash_table_insert(names.entries, &entry->uid, entry);
     }
-    if (!entry->identity || now - entry->looked_up > FRESH_US)
+    if (!entry->identity || now - entry->looked_up > fresh)
         enqueue(entry);
     return entry;
 }
@@ -163,7 +166,7 @@ static struct entry *ask(uint32_t uid, gint64 now)
 const struct identity *names_peek(uint32_t uid)
 {
     lock();
-    const struct identity *identity = ask(uid, g_get_monotonic_time())->identity;
+    const struct identity *identity = ask(uid, g_get_monotonic_time(), FRESH_IN_QUEUE_US)->identity;
     pthread_mutex_unlock(&names.mutex);
     return identity;
 }
@@ -172,7 +175,7 @@ const struct identity *names_await(uint32_t uid)
 {
     lock();
     gint64 now = g_get_monotonic_time();
-    struct entry *entry = ask(uid, now);
+    struct entry *entry = ask(uid, now, FRESH_US);
     /* Counted from when the present look-up began: one that hangs costs the controller one wait. */
     gint64 deadline = (names.busy_since ? names.busy_since : now) + AWAIT_US;
     struct timespec until = {deadline / G_USEC_PER_SEC, deadline % G_USEC_PER_SEC * 1000};

@@ -4,24 +4,12 @@
 #include "lib/lua/hooks.h"
 #include "plugins/controller/multifactor.h"
 #include "plugins/controller/notes.h"
+#include "plugins/controller/profiles.h"
 #include "plugins/controller/report.h"
 #include "plugins/controller/waiting.h"
 #include "plugins/controller/walk.h"
 
-/* What the formula needs of a job that changes only with the job or the policy. Reading a job takes
- * longer than all the rest of its refresh. */
-struct profile {
-    uint32_t job_id;
-    unsigned generation, seen;
-    const char *user, *account; /* interned */
-    double size, shares;
-    int64_t time, extra;
-    guint allocation_count;
-    guint16 allocations[]; /* those that it draws on, by their place in the policy */
-};
-
 /* Guarded by the state. */
-static GHashTable *profiles; /* job id -> struct profile */
 static struct {
     unsigned number, generation;
     const struct view *view;
@@ -30,50 +18,32 @@ static struct {
     int64_t held_us;
 } refreshed;
 
+struct refresh {
+    size_t rated;
+    bool changed;
+    /* These hold for one time, policy and cluster, which the locks' being let go can change. */
+    time_t now;
+    unsigned generation;
+    double half;
+};
+
 static struct profile *profile_job(const struct setting *setting, const job_record_t *record,
                                    const struct job *job)
 {
-    const struct policy *policy = setting->policy;
-    struct profile *profile =
-        g_malloc(sizeof *profile + policy->allocations->len * sizeof(guint16));
+    struct profile *profile = profile_make(setting, job);
     bool hooked = setting->hooks && hooks_names(setting->hooks, true)->len;
     const char *points = hooked ? note_get(record, NOTE_POINTS) : NULL;
-    *profile = (struct profile){
-        .job_id = record->job_id,
-        .generation = state.generation,
-        .seen = refreshed.number,
-        .user = job->user,
-        .account = g_intern_string(job->account),
-        .shares = user_shares(&policy->priority, job->user),
-        .time = UNLIMITED,
-        .extra = points ? g_ascii_strtoll(points, NULL, 10) : 0,
-    };
-    g_autoptr(GPtrArray) partitions = job_partitions(job, setting->cluster);
-    if (partitions->len) {
-        struct reading reading;
-        job_read(job, setting->cluster, partitions->pdata[0], policy, &reading);
-        profile->size = size_factor(&policy->priority, setting->cluster, &reading.least);
-        profile->time = reading.facts.time;
-        for (guint i = 0; i < policy->allocations->len; i++) {
-            const struct allocation *allocation = policy->allocations->pdata[i];
-            if (selector_matches(&allocation->selector, &reading.facts))
-                profile->allocations[profile->allocation_count++] = (guint16)i;
-        }
-    }
-    if (!profiles)
-        profiles = g_hash_table_new_full(g_int_hash, g_int_equal, NULL, g_free);
-    g_hash_table_replace(profiles, &profile->job_id, profile);
+    profile->extra = points ? g_ascii_strtoll(points, NULL, 10) : 0;
+    profile->seen = refreshed.number;
     return profile;
 }
 
 static struct profile *profile_of(const struct setting *setting, const job_record_t *record)
 {
-    struct profile *profile = profiles ? g_hash_table_lookup(profiles, &record->job_id) : NULL;
-    if (profile && profile->generation == state.generation)
-        return profile;
-    const struct identity *owner = names_peek(record->user_id);
+    struct profile *profile = profile_find(record->job_id);
+    const struct identity *owner = profile ? NULL : names_peek(record->user_id);
     if (!owner)
-        return NULL;
+        return profile;
     g_autoptr(job_t) job = waiting_job(setting, record, owner);
     return profile_job(setting, record, job);
 }
@@ -87,44 +57,51 @@ static struct period current_period(const struct setting *setting)
                : period_at(setting->policy->zone, setting->policy->priority.period, setting->now);
 }
 
+static void look_up_standing(const struct setting *setting, struct payer *payer)
+{
+    payer->refresh = refreshed.number;
+    payer->usage = setting->standing->usage(setting->standing->context, payer->user, setting->now);
+    payer->allocation_left = 1;
+    for (guint i = 0; i < payer->allocation_count; i++) {
+        double left = allocation_left(
+            setting, setting->policy->allocations->pdata[payer->allocations[i]], payer->account);
+        payer->allocation_left = MIN(payer->allocation_left, left);
+    }
+}
+
+static struct candidate candidate_of(const struct profile *profile, const job_record_t *record,
+                                     time_t now)
+{
+    time_t eligible = record->details->begin_time;
+    return (struct candidate){
+        .usage = profile->payer->usage,
+        .shares = profile->payer->shares,
+        .allocation_left = profile->payer->allocation_left,
+        .size = profile->size,
+        .eligible = eligible ? MAX(now - eligible, 0) : 0,
+        .time = profile->time,
+        .extra = profile->extra,
+    };
+}
+
 bool ranking_rate(const struct setting *setting, const job_record_t *record, struct rating *rating)
 {
     struct profile *profile = profile_of(setting, record);
     if (!profile)
         return false;
-    profile->seen = refreshed.number;
-    const struct policy *policy = setting->policy;
-    time_t eligible = record->details->begin_time;
-    struct candidate *candidate = &rating->candidate;
-    *candidate = (struct candidate){
-        .usage = setting->standing->usage(setting->standing->context, profile->user, setting->now),
-        .shares = profile->shares,
-        .allocation_left = 1,
-        .size = profile->size,
-        .eligible = eligible ? MAX(setting->now - eligible, 0) : 0,
-        .time = profile->time,
-        .extra = profile->extra,
-    };
-    for (guint i = 0; i < profile->allocation_count; i++) {
-        double left = allocation_left(setting, policy->allocations->pdata[profile->allocations[i]],
-                                      profile->account);
-        candidate->allocation_left = MIN(candidate->allocation_left, left);
-    }
+    const struct priority_policy *policy = &setting->policy->priority;
+    look_up_standing(setting, profile->payer);
+    rating->candidate = candidate_of(profile, record, setting->now);
     rating->period = current_period(setting);
-    rating->half = half_usage(&policy->priority, setting->cluster, rating->period);
-    rating->score = priority_score(&policy->priority, rating->half, candidate);
+    rating->half = half_usage(policy, setting->cluster, rating->period);
+    rating->score = priority_score(policy, rating->half, &rating->candidate);
     return true;
 }
 
-/* Returns whether it changed. Under an audit, the points are only reported. */
-static bool set_site_factor(const struct setting *setting, job_record_t *record)
+/* Under an audit, the points are only reported. */
+static uint32_t site_factor_of(const struct setting *setting, int64_t points)
 {
-    struct rating rating;
-    int64_t points = ranking_rate(setting, record, &rating) ? rating.score.points : POINTS_BASE;
-    uint32_t factor = (uint32_t)(NICE_OFFSET + (setting->policy->audit ? 0 : points));
-    bool changed = factor != record->site_factor;
-    record->site_factor = factor;
-    return changed;
+    return (uint32_t)(NICE_OFFSET + (setting->policy->audit ? 0 : points));
 }
 
 static void run_hooks(const struct setting *setting, job_record_t *record, const struct job *job)
@@ -160,28 +137,49 @@ uint32_t sitepolicy_priority(uint32_t last, struct job_record *record)
             if (is_parked(record))
                 state_stir(owner->name, NULL);
         }
-        set_site_factor(&setting, record);
+        struct rating rating;
+        bool rated = ranking_rate(&setting, record, &rating);
+        record->site_factor = site_factor_of(&setting, rated ? rating.score.points : POINTS_BASE);
         state_leave();
     }
     return multifactor->set(last, record);
 }
 
-static void refresh_job(const struct setting *setting, job_record_t *record, void *changed)
+/* As ranking_rate, but what jobs have in common is worked out once. */
+static int64_t refresh_points(const struct setting *setting, const job_record_t *record,
+                              struct refresh *refresh)
 {
-    /* Giving a held job a priority would release it. */
-    if (!IS_JOB_PENDING(record) || !record->details || !record->priority ||
-        record->direct_set_prio || !set_site_factor(setting, record))
-        return;
-    record->priority = multifactor->set(0, record);
-    last_job_update = setting->now;
-    *(bool *)changed = true;
+    struct profile *profile = profile_of(setting, record);
+    if (!profile)
+        return POINTS_BASE;
+    profile->seen = refreshed.number;
+    refresh->rated++;
+    const struct priority_policy *policy = &setting->policy->priority;
+    if (refresh->now != setting->now || refresh->generation != state.generation) {
+        refresh->now = setting->now;
+        refresh->generation = state.generation;
+        refresh->half = half_usage(policy, setting->cluster, current_period(setting));
+    }
+    if (profile->payer->refresh != refreshed.number)
+        look_up_standing(setting, profile->payer);
+    struct candidate candidate = candidate_of(profile, record, setting->now);
+    return priority_score(policy, refresh->half, &candidate).points;
 }
 
-static gboolean has_left_the_queue(void *job_id, void *profile, void *unused)
+static void refresh_job(const struct setting *setting, job_record_t *record, void *context)
 {
-    (void)job_id;
-    (void)unused;
-    return ((struct profile *)profile)->seen != refreshed.number;
+    struct refresh *refresh = context;
+    /* Giving a held job a priority would release it. */
+    if (!IS_JOB_PENDING(record) || !record->details || !record->priority || record->direct_set_prio)
+        return;
+    __builtin_prefetch(record->prio_factors);
+    uint32_t factor = site_factor_of(setting, refresh_points(setting, record, refresh));
+    if (factor == record->site_factor)
+        return;
+    record->site_factor = factor;
+    record->priority = multifactor->set(0, record);
+    last_job_update = setting->now;
+    refresh->changed = true;
 }
 
 /* Not before the ledger has been tried: until then, everyone would seem to have used nothing. */
@@ -211,14 +209,13 @@ bool ranking_refresh_if_due(void)
 {
     if (!multifactor || !start_refresh_if_due())
         return false;
-    bool changed = false;
-    int64_t held = walk_jobs(TASK_REFRESH, refresh_job, &changed);
+    struct refresh refresh = {0};
+    int64_t held = walk_jobs(TASK_REFRESH, refresh_job, &refresh);
     state_lock(TASK_UPKEEP, NULL);
     refreshed.held_us = held;
-    if (profiles)
-        g_hash_table_foreach_remove(profiles, has_left_the_queue, NULL);
     state_leave();
-    return changed;
+    profiles_prune(refreshed.number, refresh.rated);
+    return refresh.changed;
 }
 
 double ranking_refresh_seconds(void)

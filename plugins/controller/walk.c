@@ -4,8 +4,7 @@
 #include "plugins/controller/worker.h"
 
 #define SLICE_US 3000
-#define JOBS_PER_CHECK 32
-#define PAUSE_MS 1 /* without one, the lock is ours again before a waiting thread has woken */
+#define JOBS_PER_BATCH 32
 
 static const slurmctld_lock_t job_locks = {
     .conf = READ_LOCK, .job = WRITE_LOCK, .node = READ_LOCK, .part = READ_LOCK};
@@ -24,9 +23,41 @@ void walk_unlock(void)
     unlock_slurmctld(job_locks);
 }
 
-int64_t walk_jobs(enum task task,
-                  void (*visit)(const struct setting *setting, job_record_t *record, void *context),
-                  void *context)
+/* A long queue does not fit the processor's cache, and a walk mostly waits for memory. So this asks
+ * for what visitors read of a whole batch of jobs at once. False at the end of the list. */
+static bool visit_batch(slurm_iterator *each, const struct setting *setting, job_visitor *visit,
+                        void *context)
+{
+    job_record_t *batch[JOBS_PER_BATCH];
+    int count = 0;
+    for (job_record_t *record; count < JOBS_PER_BATCH && (record = list_next(each));) {
+        batch[count++] = record;
+        __builtin_prefetch((size_t *)record - 1); /* where Slurm keeps its size */
+        __builtin_prefetch(&record->details);
+        __builtin_prefetch(&record->job_id);
+        __builtin_prefetch(&record->job_state);
+        __builtin_prefetch(&record->priority);
+        __builtin_prefetch(&record->site_factor);
+        __builtin_prefetch(&record->state_reason);
+    }
+    /* The first vouches for where the others keep their details. */
+    if (!count || !layout_fits_record(batch[0]))
+        return false;
+    for (int i = 0; i < count; i++) {
+        if (batch[i]->details) {
+            __builtin_prefetch((size_t *)batch[i]->details - 1);
+            __builtin_prefetch(&batch[i]->details->begin_time);
+        }
+    }
+    for (int i = 0; i < count; i++) {
+        if (!layout_fits_record(batch[i]))
+            return false;
+        visit(setting, batch[i], context);
+    }
+    return count == JOBS_PER_BATCH;
+}
+
+int64_t walk_jobs(enum task task, job_visitor *visit, void *context)
 {
     int64_t held = 0;
     /* Slurm keeps an iterator right while jobs come and go. */
@@ -37,14 +68,9 @@ int64_t walk_jobs(enum task task,
         gint64 start = g_get_monotonic_time();
         if (!each && job_list)
             each = list_iterator_create(job_list);
-        do {
-            for (int i = 0; more && i < JOBS_PER_CHECK; i++) {
-                job_record_t *record = each ? list_next(each) : NULL;
-                more = record && layout_fits_record(record);
-                if (more)
-                    visit(&setting, record, context);
-            }
-        } while (more && g_get_monotonic_time() - start < SLICE_US);
+        do
+            more = each && visit_batch(each, &setting, visit, context);
+        while (more && g_get_monotonic_time() - start < SLICE_US);
         if (!more && each)
             list_iterator_destroy(each);
         held += g_get_monotonic_time() - start;

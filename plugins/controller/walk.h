@@ -5,11 +5,14 @@
 
 #include "plugins/controller/state.h"
 
+#define PAUSE_MS 1 /* without one, the lock is ours again before a waiting thread has woken */
+
+/* It must not add or remove a job. */
+typedef void job_visitor(const struct setting *setting, job_record_t *record, void *context);
+
 /* Visits each job, with the job write lock and the state held. A job added meanwhile is visited
  * too. Returns the microseconds for which it held the locks. */
-int64_t walk_jobs(enum task task,
-                  void (*visit)(const struct setting *setting, job_record_t *record, void *context),
-                  void *context);
+int64_t walk_jobs(enum task task, job_visitor *visit, void *context);
 
 /* Calls `step` for each index, with the locks that updating a job needs, and without the state. */
 int64_t walk_steps(guint count, void (*step)(guint index, void *context), void *context);

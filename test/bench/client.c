@@ -10,9 +10,10 @@
 
 static const struct command command = {
     .name = "client",
-    .summary = "Submits a job for each line of standard input:\n"
-               "  UID MINUTES NODES CPUS-PER-TASK MEGABYTES GPUS-PER-NODE NICE\n"
-               "A 0 leaves the option out. Prints the jobs accepted, those refused, and the seconds.",
+    .summary =
+        "Submits a job for each line of standard input:\n"
+        "  UID MINUTES NODES CPUS-PER-TASK MEGABYTES GPUS-PER-NODE NICE\n"
+        "A 0 leaves the option out. Prints the jobs accepted, those refused, and the seconds.",
     .example = "echo 2001 60 1 8 51200 4 0 | client --await",
     .failure = "a line could not be read, or a job did not start",
 };

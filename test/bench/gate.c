@@ -136,10 +136,10 @@ int main(int argc, char **argv)
     g_autoptr(conf_t) conf = slurm_conf_load(paths[1], errors);
     struct sources *sources = sources_read(paths[0], errors);
     struct site *site = sources ? site_create(sources, errors) : NULL;
-    int status = site && conf ? measure(&(struct setting){.policy = site->policy,
-                                                          .cluster = conf->cluster,
-                                                          .now = time(NULL)})
-                              : fail_lines(errors);
+    int status = site && conf
+                     ? measure(&(struct setting){
+                           .policy = site->policy, .cluster = conf->cluster, .now = time(NULL)})
+                     : fail_lines(errors);
     site_destroy(site);
     sources_destroy(sources);
     return status;

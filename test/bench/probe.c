@@ -85,8 +85,11 @@ static job_desc_msg_t *copy_request(const job_desc_msg_t *model)
 /* What Slurm does for a submission, plugins included, once it has read it from the network. */
 static bool submit(const job_desc_msg_t *model)
 {
-    static const slurmctld_lock_t locks = {
-        .conf = READ_LOCK, .job = WRITE_LOCK, .node = WRITE_LOCK, .part = READ_LOCK, .fed = READ_LOCK};
+    static const slurmctld_lock_t locks = {.conf = READ_LOCK,
+                                           .job = WRITE_LOCK,
+                                           .node = WRITE_LOCK,
+                                           .part = READ_LOCK,
+                                           .fed = READ_LOCK};
     job_desc_msg_t *request = copy_request(model);
     job_record_t *record = NULL;
     char *message = NULL;

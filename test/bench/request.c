@@ -11,7 +11,16 @@
 
 #define GROUP 100
 
-enum column { UID, MINUTES, NODES, CPUS, MEGABYTES, GPUS, NICE, COLUMNS };
+enum column {
+    UID,
+    MINUTES,
+    NODES,
+    CPUS,
+    MEGABYTES,
+    GPUS,
+    NICE,
+    COLUMNS
+};
 
 static bool read_columns(char *line, uint32_t columns[COLUMNS])
 {

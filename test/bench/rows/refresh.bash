@@ -52,7 +52,7 @@ echo "Queued $JOBS jobs in $(good_jobs "$JOBS" $USERS | timed queue_jobs) s"
 stock_passes=()
 # At this weight, a job's age earns it over ten points a second.
 measure "Refreshing $JOBS queued jobs of $USERS users: all change" 1000000 yes
-measure "The same, when none changes" 0 no
+measure "... when none changes" 0 no
 sitepolicy metrics | grep ^sitepolicy_hook_
 # shellcheck disable=SC2046 # one argument for each
 longest=$(largest $(metric hook_longest_seconds))

@@ -2,7 +2,7 @@
 # shellcheck shell=bash source=test/bench/common.bash
 source "$(dirname "$0")/../common.bash"
 
-JOBS=2000 USERS=50 ROUNDS=3
+JOBS=1000 USERS=50 ROUNDS=3 LONG_QUEUE=10000
 export BENCH_TIMES=$CLUSTER/log/times BENCH_PLUGIN
 
 # Of each twenty jobs, one is refused for its memory, one for its time, and one gets the warning.
@@ -32,7 +32,21 @@ verdicts() {
     done < <(cases)
 }
 
-# measure stock|policy|hooks: adds the mean microseconds to NAME.means.
+# record FILE COMMAND...: submits the mixed jobs by that command, and adds their mean microseconds
+# to the file.
+record() {
+    : >"$BENCH_TIMES"
+    mixed_jobs | "${@:2}" >/dev/null 2>&1
+    awk '{ sum += $1 } END { print sum / NR / 1000 }' "$BENCH_TIMES" >>"$1"
+    echo "$1: $(tail -n 1 "$1") µs"
+}
+
+in_a_loop() {
+    cat >"$BENCH_JOBS"
+    probe load
+}
+
+# measure stock|policy|hooks
 measure() {
     local site=$TOP/conf-examples/ifml
     [[ $1 != hooks ]] || site=$TOP/test/bench/hooks
@@ -41,25 +55,25 @@ measure() {
     controller_stop
     rm -rf "$CONF_DIR"/sitepolicy.*
     cp -R "$site"/sitepolicy.* "$CONF_DIR"
-    restart_with none JobSubmitPlugins=stopwatch
+    restart_with none JobSubmitPlugins=probe,stopwatch
     [[ -e $1.verdicts ]] || verdicts >"$1.verdicts"
-    good_jobs $USERS $USERS | submit_all >/dev/null
-    : >"$BENCH_TIMES"
-    mixed_jobs | client >/dev/null 2>&1
+    good_jobs $USERS $USERS | queue_jobs
+
+    record "$1.short" client
     cut -d ' ' -f 2- "$BENCH_TIMES" | cat "$1.verdicts" - >"$1.all"
     diff stock.all "$1.all" || fail "job_submit/lua (<) and the $1 (>) give different verdicts."
-    awk '{ sum += $1 } END { print sum / NR / 1000 }' "$BENCH_TIMES" >>"$1.means"
-    # shellcheck disable=SC2046 # one argument for each
-    echo "$1: mean $(tail -n 1 "$1.means") µs, median $(median $(cut -d ' ' -f 1 "$BENCH_TIMES")) ns"
+    record "$1.loop" in_a_loop
+    good_jobs $((LONG_QUEUE - 2 * JOBS)) $USERS | queue_jobs
+    record "$1.long" client
 }
 
-# report NAME WORK DIVISOR
+# report policy|hooks DIVISOR short|long|loop WORK
 report() {
     local ours stock
     # shellcheck disable=SC2046 # one argument for each
-    ours=$(median $(<"$1.means")) stock=$(median $(<stock.means))
-    result "$2" "at most 1/$3 of job_submit/lua" "$(calc "$ours" 1) µs: 1/$(calc "$stock / $ours" 1)" \
-        "$(calc "$stock" 1) µs" "$ours * $3 <= $stock"
+    ours=$(median $(<"$1.$3")) stock=$(median $(<"stock.$3"))
+    result "$4" "at most 1/$2 of job_submit/lua" "$(calc "$ours" 1) µs: $(calc "$ours / $stock" 2) of it" \
+        "$(calc "$stock" 1) µs" "$ours * $2 <= $stock"
 }
 
 bench_configure
@@ -73,6 +87,10 @@ for ((round = 0; round < ROUNDS; round++)); do
 done
 echo "All three agree on $(wc -l <stock.verdicts) cases, of which $(grep -c refused stock.verdicts)" \
     "are refused, and on $JOBS jobs, of which $(grep -c '^1' stock.all) are."
-report policy "CPU for a submission under the ifml policy" 10
-report hooks "The same rules as Lua hooks" 3
+report policy 10 short "CPU for a submission under the ifml policy"
+report policy 10 long "... with 10,000 jobs in the queue"
+report policy 10 loop "... in a loop, with warm caches"
+report hooks 3 short "The same rules as Lua hooks"
+report hooks 3 long "... with 10,000 jobs in the queue"
+report hooks 3 loop "... in a loop, with warm caches"
 cluster_stop

@@ -1,0 +1,122 @@
+/* What the priority formula needs of each queued job. */
+#include "plugins/controller/profiles.h"
+
+#include <string.h>
+
+#include "lib/priority/formula.h"
+#include "plugins/controller/walk.h"
+#include "plugins/controller/worker.h"
+
+/* Growing or pruning one table of a long queue would hold the state for too long. Neighbours in the
+ * queue share a table, for the cache's sake. */
+#define TABLES 32
+#define NEIGHBOURS 256
+
+static GHashTable *tables[TABLES]; /* job id -> struct profile */
+static GHashTable *payers;         /* a set of struct payer */
+static size_t count;
+
+static guint payer_hash(const void *key)
+{
+    const struct payer *payer = key;
+    return g_direct_hash(payer->user) + g_str_hash(payer->account);
+}
+
+static gboolean payers_equal(const void *left, const void *right)
+{
+    const struct payer *a = left;
+    const struct payer *b = right;
+    return a->user == b->user && a->generation == b->generation &&
+           !strcmp(a->account, b->account) && a->allocation_count == b->allocation_count &&
+           !memcmp(a->allocations, b->allocations, a->allocation_count * sizeof *a->allocations);
+}
+
+/* `facts` is NULL for a job with no partition. */
+static struct payer *payer_ref(const struct policy *policy, const struct job *job,
+                               const struct job_facts *facts)
+{
+    g_autofree struct payer *wanted =
+        g_malloc(sizeof *wanted + policy->allocations->len * sizeof *wanted->allocations);
+    *wanted =
+        (struct payer){.generation = state.generation, .user = job->user, .account = job->account};
+    for (guint i = 0; facts && i < policy->allocations->len; i++)
+        if (selector_matches(&((struct allocation *)policy->allocations->pdata[i])->selector,
+                             facts))
+            wanted->allocations[wanted->allocation_count++] = (guint16)i;
+
+    if (!payers)
+        payers = g_hash_table_new(payer_hash, payers_equal);
+    struct payer *payer = g_hash_table_lookup(payers, wanted);
+    if (!payer) {
+        payer = g_steal_pointer(&wanted);
+        payer->account = g_strdup(job->account);
+        payer->shares = user_shares(&policy->priority, job->user);
+        g_hash_table_add(payers, payer);
+    }
+    payer->references++;
+    return payer;
+}
+
+static void profile_destroy(void *profile)
+{
+    struct payer *payer = ((struct profile *)profile)->payer;
+    if (!--payer->references) {
+        g_hash_table_remove(payers, payer);
+        g_free(payer->account);
+        g_free(payer);
+    }
+    g_free(profile);
+    count--;
+}
+
+static GHashTable *table_of(uint32_t job_id)
+{
+    GHashTable **table = &tables[job_id / NEIGHBOURS % TABLES];
+    if (!*table)
+        *table = g_hash_table_new_full(NULL, NULL, NULL, profile_destroy);
+    return *table;
+}
+
+struct profile *profile_find(uint32_t job_id)
+{
+    struct profile *profile = g_hash_table_lookup(table_of(job_id), GUINT_TO_POINTER(job_id));
+    return profile && profile->payer->generation == state.generation ? profile : NULL;
+}
+
+struct profile *profile_make(const struct setting *setting, const struct job *job)
+{
+    const struct policy *policy = setting->policy;
+    struct profile *profile = g_new(struct profile, 1);
+    *profile = (struct profile){.time = UNLIMITED};
+    struct reading reading;
+    g_autoptr(GPtrArray) partitions = job_partitions(job, setting->cluster);
+    if (partitions->len) {
+        job_read(job, setting->cluster, partitions->pdata[0], policy, &reading);
+        profile->size = size_factor(&policy->priority, setting->cluster, &reading.least);
+        profile->time = reading.facts.time;
+    }
+    profile->payer = payer_ref(policy, job, partitions->len ? &reading.facts : NULL);
+    g_hash_table_insert(table_of(job->id), GUINT_TO_POINTER(job->id), profile);
+    count++;
+    return profile;
+}
+
+static gboolean is_unseen(void *job_id, void *profile, void *seen)
+{
+    (void)job_id;
+    return ((struct profile *)profile)->seen != *(unsigned *)seen;
+}
+
+void profiles_prune(unsigned seen, size_t kept)
+{
+    for (int i = 0; i < TABLES; i++) {
+        state_lock(TASK_UPKEEP, NULL);
+        bool needed = count > kept;
+        if (needed && tables[i])
+            g_hash_table_foreach_remove(tables[i], is_unseen, &seen);
+        state_leave();
+        if (!needed)
+            return;
+        rest(PAUSE_MS);
+    }
+}
