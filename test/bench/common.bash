@@ -7,7 +7,7 @@ shopt -s inherit_errexit
 source "$(dirname "${BASH_SOURCE[0]}")/../../scripts/lib/cluster.bash"
 
 TOOLS=$BUILD_DIR/test/bench
-ALL_PLUGINS=job_submit,priority,gate,spank
+export ALL_PLUGINS=job_submit,priority,gate,spank
 FIRST_UID=100000 # as in users.c
 LEDGER=$STATE_DIR/sitepolicy.db
 export BENCH_JOBS=$CLUSTER/work/jobs
@@ -101,6 +101,7 @@ good_jobs() {
 }
 
 # submit_all [CLIENT-OPTION...] <JOBS: prints the seconds that it took. A refusal is a failure.
+# shellcheck disable=SC2120
 submit_all() {
     local refused seconds
     client "$@" >"submitted.$BASHPID"

@@ -1,5 +1,5 @@
 # How soon a job starts behind 10,000 that wait for another user's cap, and in an empty queue.
-# shellcheck shell=bash source=test/bench/common.bash
+# shellcheck shell=bash disable=SC2119 source=test/bench/common.bash
 source "$(dirname "$0")/../common.bash"
 
 JOBS=10000 TRIALS=8

@@ -1,5 +1,5 @@
 # A ledger of ten million runs, against an empty one: start-up, myusage, and a year's report.
-# shellcheck shell=bash source=test/bench/common.bash
+# shellcheck shell=bash disable=SC2119 source=test/bench/common.bash
 source "$(dirname "$0")/../common.bash"
 
 RUNS=${RUNS:-10000000} USERS=2000 ACCOUNTS=400 STARTS=5 CALLS=41

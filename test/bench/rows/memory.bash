@@ -1,5 +1,5 @@
 # What the plugins add to slurmctld's memory with a long queue, and whether churn makes it grow.
-# shellcheck shell=bash source=test/bench/common.bash
+# shellcheck shell=bash disable=SC2119 source=test/bench/common.bash
 source "$(dirname "$0")/../common.bash"
 
 JOBS=${JOBS:-100000} USERS=10000 ACCOUNTS=2000

@@ -1,5 +1,5 @@
 # The priority refresh of a long queue, against multifactor's pass over the same queue.
-# shellcheck shell=bash source=test/bench/common.bash
+# shellcheck shell=bash disable=SC2119 source=test/bench/common.bash
 source "$(dirname "$0")/../common.bash"
 
 JOBS=${JOBS:-100000} USERS=5000 ACCOUNTS=1000 PASSES=5

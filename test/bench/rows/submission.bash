@@ -1,5 +1,5 @@
 # The CPU time of one submission under ifml's rules: in the policy, as hooks, and in job_submit/lua.
-# shellcheck shell=bash source=test/bench/common.bash
+# shellcheck shell=bash disable=SC2119 source=test/bench/common.bash
 source "$(dirname "$0")/../common.bash"
 
 JOBS=1000 USERS=50 ROUNDS=3 LONG_QUEUE=10000

@@ -1,5 +1,5 @@
 # Submissions a second with all plugins loaded, against none, in pairs of runs.
-# shellcheck shell=bash source=test/bench/common.bash
+# shellcheck shell=bash disable=SC2119 source=test/bench/common.bash
 source "$(dirname "$0")/../common.bash"
 
 JOBS=1500 USERS=50 PAIRS=11
