@@ -22,7 +22,7 @@ struct side {
 
 struct replay {
     struct side sides[SIDES];
-    int side_count;
+    bool against; /* there is an old side */
     GHashTable *effects;
     GHashTable *judged; /* the hash of a job's id -> a bit for each side on which it runs */
     int64_t jobs, refused, no_longer_refused, rewritten;
@@ -38,8 +38,8 @@ struct replay *replay_create(const struct site *candidate, const struct site *ol
                              const struct slurm_conf *conf)
 {
     struct replay *replay = g_new0(struct replay, 1);
-    replay->side_count = old ? SIDES : 1;
-    for (int i = 0; i < replay->side_count; i++) {
+    replay->against = old != NULL;
+    for (int i = 0; i <= replay->against; i++) {
         const struct site *site = i == OLD ? old : candidate;
         struct side *side = &replay->sides[i];
         side->trial = trial_begin(site, conf);
@@ -56,7 +56,7 @@ struct replay *replay_create(const struct site *candidate, const struct site *ol
 
 void replay_destroy(struct replay *replay)
 {
-    for (int i = 0; i < replay->side_count; i++) {
+    for (int i = 0; i <= replay->against; i++) {
         trial_end(&replay->sides[i].trial);
         sacct_pricer_destroy(replay->sides[i].pricer);
         spent_destroy(replay->sides[i].spent);
@@ -151,7 +151,7 @@ static unsigned judge(struct replay *replay, const struct past_job *job)
     struct verdict *verdicts[SIDES] = {NULL};
     struct job *jobs[SIDES] = {NULL};
     unsigned spends = 0;
-    for (int i = 0; i < replay->side_count; i++) {
+    for (int i = 0; i <= replay->against; i++) {
         struct trial *trial = &replay->sides[i].trial;
         trial->setting.now = job->submitted;
         verdicts[i] = trial_judge(trial, &job->submission, NULL, job->asked, &jobs[i]);
@@ -187,7 +187,7 @@ void replay_job(struct replay *replay, const struct past_job *job)
         spends = GUINT_TO_POINTER(judge(replay, job));
         g_hash_table_insert(replay->judged, id_key(row->id), spends);
     }
-    for (int i = 0; sacct_ran(row) && i < replay->side_count; i++) {
+    for (int i = 0; sacct_ran(row) && i <= replay->against; i++) {
         if (!(GPOINTER_TO_UINT(spends) >> i & 1))
             continue;
         struct sacct_run run;
@@ -232,8 +232,7 @@ static json_t *exhaustion_to_json(GTimeZone *zone, const struct exhaustion *now,
 static json_t *exhaustions_to_json(const struct replay *replay, GTimeZone *zone)
 {
     g_autoptr(GArray) now = spent_exhaustions(replay->sides[CANDIDATE].spent);
-    g_autoptr(GArray) before =
-        replay->side_count == SIDES ? spent_exhaustions(replay->sides[OLD].spent) : NULL;
+    g_autoptr(GArray) before = replay->against ? spent_exhaustions(replay->sides[OLD].spent) : NULL;
     json_t *list = json_array();
     for (guint i = 0; i < now->len; i++) {
         const struct exhaustion *each = &g_array_index(now, struct exhaustion, i);

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "lib/job/array.h"
 #include "lib/offline/conf_file.h"
 #include "lib/util/text.h"
 
@@ -61,7 +62,7 @@ static int64_t to_figure(struct builder *builder, const char *key, const char *v
 static int64_t figure(struct builder *builder, const char *key, int64_t most, int64_t fallback)
 {
     int64_t number = to_figure(builder, key, value_of(builder, key), most);
-    return number == UNSET ? fallback : number;
+    return number > 0 ? number : fallback;
 }
 
 static GPtrArray *hosts_of(struct builder *builder, const char *key)
@@ -126,8 +127,13 @@ static struct node_kind read_kind(struct builder *builder)
     /* CPUs may count sockets, cores or threads. Slurm ignores any other figure. */
     kind.cpus = cpus == kind.sockets || cpus == kind.cores ? cpus : kind.cores * threads;
 
-    int64_t per_core = MAX(kind.cpus / kind.cores, 1);
-    int64_t reserved = MIN(figure(builder, "corespeccount", CPUS_MAX, 0), kind.cpus / per_core - 1);
+    int64_t per_core = kind.cpus > kind.cores ? threads : 1;
+    int64_t listed = 0;
+    const char *list = value_of(builder, "cpuspeclist");
+    if (list && !array_count_tasks(list, &listed))
+        bad_value(builder, "cpuspeclist", list);
+    int64_t reserved = figure(builder, "corespeccount", CPUS_MAX, (listed + threads - 1) / threads);
+    reserved = MIN(reserved, MIN(kind.cpus, kind.cores) - 1);
     kind.cores -= reserved;
     kind.cpus -= reserved * per_core;
     kind.memory = figure(builder, "realmemory", FIGURE_MAX, 1);

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #define VERSION_KNOWN 1
-#define GPU_NAMES_MAX 1024
 #define SCALE_MAX 1e6
 #define SCALE_MIN 1e-3
 #define WEIGHT_MAX 1e8

@@ -7,6 +7,7 @@
 #include "lib/policy/document.h"
 #include "lib/policy/policy.h"
 
+#define GPU_NAMES_MAX 1024
 #define COUNT_MAX INT64_C(1000000000)
 
 /* A policy with empty lists, for the parser to fill in. */

@@ -43,7 +43,8 @@ static void add_gpu_name(GPtrArray *globs, const char *name)
 
 GStrv parse_globs(struct place place, enum field field, const struct policy *policy)
 {
-    if (!place.value)
+    if (!place.value || (field == FIELD_GPU_TYPE && json_is_array(place.value) &&
+                         !place_list(place, GPU_NAMES_MAX)))
         return NULL;
     if (json_is_array(place.value) && !json_array_size(place.value))
         place_wrong(place, "one name or more");

@@ -39,15 +39,13 @@ static void a_nodes_cpus_follow_from_its_layout(void **state G_GNUC_UNUSED)
         "NodeName=flat CPUs=8\n"
         "NodeName=DEFAULT Sockets=2 CoresPerSocket=8\nNodeName=DEFAULT ThreadsPerCore=2\n"
         "NodeName=threads\nNodeName=cores CPUs=16\nNodeName=boards Boards=2 SocketsPerBoard=2\n"
+        "NodeName=listed CpuSpecList=0-1\n"
         "NodeName=spare CoreSpecCount=2 RealMemory=1000 MemSpecLimit=100\n");
     const struct {
         const char *name;
         int64_t cpus, cores;
-    } expected[] = {{"flat", 8, 8},
-                    {"threads", 32, 16},
-                    {"cores", 16, 16},
-                    {"boards", 64, 32},
-                    {"spare", 28, 14}};
+    } expected[] = {{"flat", 8, 8},     {"threads", 32, 16}, {"cores", 16, 16},
+                    {"boards", 64, 32}, {"spare", 28, 14},   {"listed", 30, 15}};
     for (size_t i = 0; i < G_N_ELEMENTS(expected); i++) {
         assert_int_equal(node(conf, expected[i].name)->cpus, expected[i].cpus);
         assert_int_equal(node(conf, expected[i].name)->cores, expected[i].cores);
