@@ -24,15 +24,15 @@ enum ledger_error {
  * lost: the ledger adds only the seconds that it does not have, as the ones that end at `until`. */
 struct ledger_entry {
     uint32_t job_id;
-    time_t start;
     uint32_t array_job_id, array_task_id; /* 0 and 0 unless it is an array's task */
     bool restart;                         /* not the job's first run */
-    struct job_facts facts;               /* with an account, in lower case, and what it holds */
+    bool ended; /* the first end wins: later entries for the run are ignored */
+    time_t start;
+    struct job_facts facts; /* with an account, in lower case, and what it holds */
     int64_t cores;
     struct hours price; /* for an hour of the added seconds */
     int64_t seconds;    /* since its start, without suspended time */
     time_t until;
-    bool ended; /* the first end wins: later entries for the run are ignored */
 };
 
 struct ledger_grant {

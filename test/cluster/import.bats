@@ -17,7 +17,7 @@ all_ended() {
 }
 
 report() {
-    sitepolicy usage --by job --format csv "$@"
+    sitepolicy usage --by job --format csv
 }
 
 @test "sacct's records add nothing to what was metered, and rebuild the same ledger" {
