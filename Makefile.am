@@ -124,3 +124,4 @@ include test/unit/local.mk
 include test/cluster/local.mk
 include test/bench/local.mk
 include test/fuzz/local.mk
+include test/soak/local.mk
