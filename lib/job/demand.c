@@ -169,7 +169,9 @@ int64_t demand_most_gpus(const struct demand *demand, const struct gpu_demand *g
 {
     /* Slurm gives GPUs to each socket that the job's CPUs happen to lie on, and to as many tasks as
      * a node has room for, whether or not the job has that many. */
-    int64_t per_task = MAX(demand->job->cpus_per_task, 1);
+    const struct job *job = demand->job;
+    int64_t per_task =
+        MAX(MAX(job->cpus_per_task, 1), times(or_zero(job->cpus_per_gpu), gpus->per_task));
     int64_t tasks = demand->tasks_per_node
                         ? times(nodes, demand->tasks_per_node)
                         : MAX(times(nodes, demand->cpus_per_node), demand->cpus) / per_task;

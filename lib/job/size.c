@@ -50,7 +50,7 @@ static void measure(const struct demand *demand, const struct node_kind *kind, i
     }
     size->cores = divide_up(size->cpus, MAX(kind->cpus / MAX(kind->cores, 1), 1));
     size->memory = demand_memory_on(demand, kind, busiest, many);
-    if (kind->cpus)
+    if (kind->cpus && !demand->memory_per_gpu)
         size->memory = MIN(size->memory, kind->memory);
     size->total_memory = times(size->memory, nodes);
     if (demand->memory_per_cpu || (demand->memory_per_gpu && !demand->whole_nodes))

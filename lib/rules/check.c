@@ -125,6 +125,8 @@ void rules_bound(struct judging *judging)
     int64_t nodes = 0;
     for (guint at = 0; at < judging->partitions; at++) {
         const struct reading *reading = &readings[at];
+        if (reading->misfit.what)
+            continue;
         nodes = MAX(nodes, reading->most.nodes);
         for (guint i = 0; !cause && !reading->bounded && i < rules->len; i++) {
             const struct rule *rule = rules->pdata[i];

@@ -1,10 +1,11 @@
 # Our reading of a job, against what Slurm really allocates to it. SEED and COMBINATIONS vary the
-# generated requests.
+# generated requests. The gate reads each job again, from its record: if it finds more than the
+# submission did, the job waits, which shows here as a refusal that Slurm does not share.
 
 load helpers
 
 setup_file() {
-    cluster_configure --plugins job_submit,spank
+    cluster_configure --plugins job_submit,gate,spank
     slurm_conf <<'END'
 NodeName=ht[1-2] Sockets=2 CoresPerSocket=4 ThreadsPerCore=2 RealMemory=32768 Gres=gpu:t4:4
 PartitionName=ht Nodes=ht[1-2]
@@ -100,6 +101,9 @@ compare() {
         # Slurm can double --mem-per-cpu where nodes with and without threads are mixed.
         if ($2 !~ /-pwhole.*thread/) check("memory", got[5])
         check("gpus", got[6])
+        # Where Slurm has no choice, neither may we leave one.
+        if (reading ~ /nodes=[0-9]+ .*gpus=[0-9]+-/ && $2 !~ /whole|exclusive|socket|mincpus|metered|per-node=.*per-task/)
+            print "LOOSE |", $2, "|", reading
     }' "$1" FS='|' "$2"
 }
 
@@ -111,13 +115,15 @@ allocate() {
 
 @test "what Slurm allocates to generated requests lies within our reading, and what we refuse it refuses" {
     local options answer
-    set_policy <<<'{"version": 1, "caps": [{"name": "room", "per": "user", "max": {"nodes": 9, "gpus": 99}}]}'
+    set_policy <<<'{"version": 1, "caps": [{"name": "room", "per": "user", "max": {"nodes": 9, "gpus": 16}}]}'
     touch accepted refused
     while read -r options; do
-        if allocate "$options" || { [[ $answer == *busy* ]] && cancel_all && allocate "$options"; }; then
+        if allocate "$options" || { [[ $answer == *@(busy|burst buffer|revoked)* ]] && cancel_all && allocate "$options"; }; then
             [[ $answer =~ Granted\ job\ allocation\ ([0-9]+) ]]
             scontrol --details --oneliner show job "${BASH_REMATCH[1]}" >>shown
             echo "${BASH_REMATCH[1]}|$options|${answer//$'\n'/ }" >>accepted
+        elif [[ $answer == *'may hold at most'* ]]; then
+            continue
         elif [[ $answer == *'it counts as'* || $answer == *'cannot be read'* ]]; then
             echo "$options|${answer//$'\n'/ }" >>refused
         fi
