@@ -116,12 +116,8 @@ static struct field_value parse_field(struct place place, enum field field)
         return value;
     if (fields[field].type == TYPE_TEXT)
         value.text = (char *)place_text(place, TEXT_SIZE_MAX);
-    else if (fields[field].type == TYPE_FLAG)
-        value.number = place_flag(place, false);
-    else if (field == FIELD_NICE)
-        value.number = place_whole(place, INT32_MIN, INT32_MAX, 0);
     else
-        value.number = parse_amount(place, field, false, UNSET);
+        value.number = parse_figure(place, field);
     return value;
 }
 

@@ -23,6 +23,9 @@ void field_names(enum field_use use, const char *names[FIELD_COUNT + 1]);
 /* A time, a size or a count, as the field's type has it. `lower` is for a lower bound. */
 int64_t parse_amount(struct place place, enum field field, bool lower, int64_t fallback);
 
+/* The value of any field that is not text. */
+int64_t parse_figure(struct place place, enum field field);
+
 /* A list of globs. Each name or alias of a GPU type brings the type's other names with it. */
 GStrv parse_globs(struct place place, enum field field, const struct policy *policy);
 

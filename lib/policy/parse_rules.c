@@ -48,12 +48,8 @@ static struct field_value parse_value(struct place place, enum field field)
         value.text = parse_comma_list(place);
     else if (fields[field].type == TYPE_TEXT)
         value.text = g_strdup(place_name(place, TEXT_SIZE_MAX));
-    else if (fields[field].type == TYPE_FLAG)
-        value.number = place_flag(place, false);
-    else if (field == FIELD_NICE)
-        value.number = place_whole(place, INT32_MIN, INT32_MAX, 0);
     else
-        value.number = parse_amount(place, field, false, UNSET);
+        value.number = parse_figure(place, field);
 
     const char *wanted = place.document->mistakes == mistakes ? field_check(&value) : NULL;
     if (wanted)

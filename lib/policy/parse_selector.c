@@ -33,6 +33,14 @@ int64_t parse_amount(struct place place, enum field field, bool lower, int64_t f
     return lower && is_zero(place.value) ? 0 : minutes;
 }
 
+int64_t parse_figure(struct place place, enum field field)
+{
+    if (fields[field].type == TYPE_FLAG)
+        return place_flag(place, false);
+    return field == FIELD_NICE ? place_whole(place, INT32_MIN, INT32_MAX, 0)
+                               : parse_amount(place, field, false, UNSET);
+}
+
 static void add_gpu_name(GPtrArray *globs, const char *name)
 {
     for (guint i = 0; i < globs->len; i++)

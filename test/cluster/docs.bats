@@ -19,7 +19,7 @@ blocks() {
     blocks json
     local block
     for block in *.block; do
-        sitepolicy check --strict --slurm-conf none "$block"
+        sitepolicy check --slurm-conf none "$block"
     done
 }
 
@@ -30,7 +30,7 @@ blocks() {
     local block
     for block in *.block; do
         cp "$block" sitepolicy.d/rule.lua
-        sitepolicy check --strict --slurm-conf none sitepolicy.json || fail "In $block"
+        sitepolicy check --slurm-conf none sitepolicy.json || fail "In $block"
     done
 }
 

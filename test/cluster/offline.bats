@@ -148,6 +148,9 @@ rule() {
     cases
     run -1 sitepolicy test cases.json
     assert_contains "$output" "one case or more"
+    jq -n '{cases: [range(10001)]}' >cases.json
+    run -1 sitepolicy test cases.json
+    assert_contains "$output" "has 10001 entries, and the limit is 10000"
 }
 
 @test "test runs Lua rules with no slurm.conf, and fails a case whose hook fails" {

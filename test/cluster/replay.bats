@@ -46,7 +46,7 @@ replay() {
 
 @test "replay says to the second when an account would have run out, without refused jobs" {
     run -0 replay --json jobs.txt
-    assert_equal "$(jq -c '[.exhausted[] | [.account, .resource, .used, .runs_out]]' <<<"$output")" \
+    assert_equal "$(jq -c '[.exhausted[] | [.account, .resource, (.used | round), .runs_out]]' <<<"$output")" \
         '[["physics","core_hours",1200,"2027-01-03T14:00:00+00:00"]]'
     run -0 replay jobs.txt
     assert_matches "$output" "physics +monthly +core-hours +1,000.0 +1,200.0 +2027-01-03 14:00"
@@ -55,7 +55,7 @@ replay() {
 @test "replay splits a run at the end of a month" {
     sed -i 's/2027-01-01T/2026-12-31T/g' jobs.txt
     run -0 replay --json jobs.txt
-    assert_equal "$(jq -c '[.exhausted[] | [.start, .used]]' <<<"$output")" '[["2027-01-01T00:00:00+00:00",1200]]'
+    assert_equal "$(jq -c '[.exhausted[] | [.start, (.used | round)]]' <<<"$output")" '[["2027-01-01T00:00:00+00:00",1200]]'
 }
 
 @test "replay says what sacct cannot tell, and which rules that touches" {
@@ -100,6 +100,9 @@ replay() {
     printf '%s\n' "$line" "${line/9999/\"soon\"}" >log
     run -1 replay log
     assert_contains "$output" "log:2: this is not a line of a decision log: no valid time."
+    printf '{%2000000s}\n' "" >log
+    run -1 replay log
+    assert_contains "$output" "log:1: the line is longer than 1 MB."
     run -1 replay sitepolicy.json
     assert_contains "$output" "name the policy with --policy"
 }

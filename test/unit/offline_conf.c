@@ -94,6 +94,7 @@ static void a_mistake_is_named_with_its_line(void **state G_GNUC_UNUSED)
         {"NodeName=a Sockets 2", "slurm.conf:1: expected Key=Value, not \"Sockets 2\"."},
         {"# old Mac\rNodeName=a\r", "with lines that end in LF"},
         {"NodeName=a\xC2\xA0Sockets=2", "slurm.conf:1: replace the no-break space"},
+        {"NodeName=a[1-1001]x[1-1000]", "cannot read nodename=a[1-1001]x[1-1000]."},
         {"Include gone.conf", "gone.conf: cannot read it"},
         {"Include slurm.conf", "Does one include itself?"},
     };
