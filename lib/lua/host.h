@@ -45,8 +45,6 @@ struct call {
 struct hooks {
     struct sandbox *sandbox;
     struct policy *policy;
-    int count;
-    struct hook of[HOOKS_MAX];
     GPtrArray *names[2]; /* by hook.priority */
     int job_objects[2];  /* in Lua's registry: the job, and job.previous */
     lua_Integer seed;
@@ -54,6 +52,8 @@ struct hooks {
     const GPtrArray *files; /* only while they are being loaded */
     GPtrArray *errors;      /* likewise */
     struct call *call;      /* only during one */
+    int count;
+    struct hook of[HOOKS_MAX];
     struct message messages[3 * MESSAGES_MAX];
 };
 
