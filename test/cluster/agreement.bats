@@ -22,7 +22,7 @@ JOBS=(
     "-t 5 --mem=1G --gres=gpu:h100:1 -p gpu"
     "-t 5 --mem=1G --gres=gpu:a100:4,gpu:v100:5 -p gpu"
     "-t 5 --mem=1G --gpus=l40:2 -p gpu"
-    "-t 5 --mem=1G -N2 --gres=gpu:8 --gpus-per-node=8 -p gpu"
+    "-t 5 --mem=1G -N2 --gpus-per-node=8 -p gpu"
     "-t 5 --mem=1G -N2 --ntasks-per-node=4 --gpus-per-task=1 -p gpu"
     "-t 5 --mem-per-gpu=90G --cpus-per-gpu=20 -G 2 -p gpu"
     "-t 5 --mem=1G -N2 --exclusive --gres=gpu:1 -p gpu"
