@@ -19,4 +19,3 @@ test_unit_offline_review_SOURCES = test/unit/offline_review.c $(POLICY_FIXTURE)
 libtools_la_SOURCES += lib/offline/history.c lib/offline/history.h lib/offline/replay.c \
 	lib/offline/replay.h lib/offline/replay_effects.c lib/offline/replay_effects.h \
 	lib/offline/spent.c lib/offline/spent.h
-EXTRA_DIST += test/bench/replay

@@ -30,6 +30,7 @@ alice_holds() {
 bench_configure
 slurm_conf SchedulerParameters=batch_sched_delay=0
 cluster_start
+wait_of_bob >/dev/null # Slurm schedules nothing in its first seconds
 trials >empty
 seq $JOBS | sed "s/.*/$ALICE 60 1 1 1024 1 0/" | submit_all >/dev/null
 trials >behind

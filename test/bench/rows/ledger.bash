@@ -2,7 +2,8 @@
 # shellcheck shell=bash disable=SC2119 source=test/bench/common.bash
 source "$(dirname "$0")/../common.bash"
 
-RUNS=${RUNS:-10000000} USERS=2000 ACCOUNTS=400 STARTS=5 CALLS=41
+USERS=2000 ACCOUNTS=400 # as fill_ledger has them
+STARTS=5 CALLS=41
 
 balance_is_known() {
     myusage --json --account account0 2>/dev/null | jq -e '.balances[0].core_hours.used >= 0' >/dev/null
@@ -32,7 +33,7 @@ repeat() {
 # Prints the seconds until a job starts, and ends it, so that the ledger has a run to take.
 start_job() {
     submit_all --await <<<"$FIRST_UID 60 1 1 1024 0 0"
-    scancel --user user0
+    cancel_all
 }
 
 bench_configure
@@ -42,17 +43,20 @@ empty_start=$(repeat $STARTS start_up)
 empty_call=$(repeat $CALLS timed myusage --account account0)
 
 controller_stop
-echo "Filled the ledger in $(timed fill_ledger "$RUNS" $USERS $ACCOUNTS 365) s:" \
-    "$(du -h "$LEDGER")"
-echo "First start on it: $(start_up) s"
+install -o slurm -m 600 "$FULL_LEDGER" "$LEDGER"
+du -h "$LEDGER"
+first_start=$(start_up)
 full_start=$(repeat $STARTS start_up)
 result "A ledger of $RUNS runs: start-up, until balances are known" "adds under 1 s" \
     "$(calc "$full_start" 2) s" "$(calc "$empty_start" 2) s" "$full_start - $empty_start < 1"
+result "... the first time, when it has no totals yet" "adds under 1 s" \
+    "$(calc "$first_start" 2) s" "$(calc "$empty_start" 2) s" "$first_start - $empty_start < 1"
 full_call=$(repeat $CALLS timed myusage --account account0)
 result "\`myusage\` with that ledger" "under 50 ms" "$(ms "$full_call")" "$(ms "$empty_call")" "$full_call < 0.05"
 
 wait_for nodes_are_up
 idle=() busy=()
+start_job >/dev/null
 while ((${#idle[@]} < 5)); do idle+=("$(start_job)"); done
 timed sitepolicy usage --by user --start "$(date -d '1 year ago' +%F)" >report.seconds &
 report=$!

@@ -61,6 +61,7 @@ result "Memory, with $USERS users, $ACCOUNTS accounts and $JOBS jobs" "under 64 
     "$(mb "$plain_resident")" "$resident - $plain_resident < 64 * 2^20"
 
 restart_with $ALL_PLUGINS JobSubmitPlugins=probe,sitepolicy
+churn # the first rounds fill caches and free lists
 heaps=()
 for ((round = 0; round <= CHURN_ROUNDS; round++)); do
     churn
