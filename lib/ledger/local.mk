@@ -3,7 +3,6 @@ libcore_la_SOURCES += lib/ledger/ledger.h lib/ledger/database.c lib/ledger/datab
 	lib/ledger/scan.c lib/ledger/scan.h lib/ledger/totals.c lib/ledger/lists.c \
 	lib/ledger/past.c lib/ledger/past.h
 
-
 LEDGER_FIXTURE = test/unit/ledger_fixture.c test/unit/ledger_fixture.h
 check_PROGRAMS += test/unit/ledger test/unit/ledger_faults test/unit/ledger_past
 test_unit_ledger_SOURCES = test/unit/ledger.c $(LEDGER_FIXTURE)
