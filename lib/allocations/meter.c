@@ -5,6 +5,9 @@
 
 #define FAR_AHEAD (INT64_C(100) * 365 * 24 * 3600)
 
+/* Longer than a node takes to tell a new controller of a job that has ended. */
+#define HEARING_SECONDS 60
+
 /* Longer than Slurm takes to end a job that is past its limit, or to miss its node. */
 #define DOUBT_SECONDS 900
 
@@ -260,7 +263,7 @@ struct run *meter_recover(struct meter *meter, struct shape *shape, struct progr
     struct run *run = meter_begin(meter, shape);
     /* Slurm stamps a job that ended while the controller was down with the time that it hears of
      * it. */
-    if (progress.seconds > progress.limit)
+    if (progress.seconds + HEARING_SECONDS > progress.limit)
         run->ceiling = progress.limit;
     run->doubted = progress.seconds;
     run->progress = below_ceiling(run, progress);

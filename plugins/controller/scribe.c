@@ -84,6 +84,8 @@ static bool read_book(bool written, GError **failure)
     bool changed = false;
     if (!ledger_changed(books.ledger, &changed, failure))
         return false;
+    /* A backup that was put in its place has runs open that have since ended. */
+    books.settled &= !changed;
     books.stale |= changed || g_get_monotonic_time() - books.read_at > REREAD_US;
     state_lock(TASK_UPKEEP, NULL);
     g_autoptr(GPtrArray) views = book_wanted(state.meter->book, time(NULL), books.stale && written);

@@ -38,16 +38,18 @@ restart_with() {
     wait_state RUNNING "$parked"
 }
 
-@test "after a crash and their removal, scontrol release frees a parked job" {
+@test "after a crash and their removal, the manual's command frees a parked job" {
     restart_with job_submit,priority,gate
     park_job
+    array=$(submit bob --array 1-2)
+    wait_reason "$array" one-job
     await_state_save
     controller_kill
     use_plugins none
     controller_start
     reason_has "$parked" one-job
-    scontrol release "$(squeue --noheader --states pending --Format JobID:' ',Reason:200 | awk '/one-job/ { print $1 }' | paste -sd,)"
-    wait_state RUNNING "$parked"
+    eval "$(grep 'xargs -r scontrol release' "$TOP/docs/operations.md")"
+    wait_state RUNNING "$parked" "$array"
 }
 
 @test "the gate alone holds caps and counts hours, and the log names what is missing" {

@@ -91,6 +91,7 @@ replace_ledger() {
 
 @test "a job that ends while the controller is down is not charged past its limit, but one that really ran on is" {
     ended=$(start_job dave -t 60 --wrap 'until [ -e stop ]; do sleep 0.2; done; touch stopped')
+    heard_late=$(start_job dave -t 301)
     overtime=$(start_job dave -t 60 -p lenient)
     controller_stop
     touch stop
@@ -100,13 +101,14 @@ replace_ledger() {
     wait_for charged_at_least "$overtime" 3600
     assert_equal "$(ledger_runs "$overtime")" '3600 3600 0'
 
-    clock_advance 1m
+    wait_for "clock_advance 30 && job_is TIMEOUT $heard_late"
     wait_for "job_is TIMEOUT $ended || job_is COMPLETED $ended"
     clock_advance 1h
     wait_for charged_at_least "$overtime" 21600
     end_job "$overtime"
     wait_for charged_as_run "$overtime" 1 0
     assert_equal "$(ledger_runs "$ended")" '3600 3600 0'
+    assert_equal "$(ledger_runs "$heard_late")" '18060 18060 0'
     wait_for books_agree dave
 }
 
@@ -236,6 +238,21 @@ replace_ledger() {
 
     logs 'a new one is started' mv "$LEDGER" away
     wait_for charged_as_run "$id" 2 0
+    wait_for books_agree alice
+}
+
+@test "after a backup is restored, running jobs catch up, and no run is left open that has ended" {
+    ended=$(start_job alice)
+    long=$(start_job alice -c 2)
+    wait_for charged_at_least "$ended" 1
+    sqlite3 -cmd '.timeout 20000' "$LEDGER" "VACUUM INTO 'backup'"
+    clock_advance 1h
+    end_job "$ended"
+    wait_for charged_as_run "$ended" 1 0
+    replace_ledger backup
+    wait_for "sqlite3 -readonly $LEDGER 'SELECT state FROM runs WHERE job_id = $ended' | grep -x 2"
+    end_job "$long"
+    wait_for charged_as_run "$long" 2 0
     wait_for books_agree alice
 }
 

@@ -124,3 +124,13 @@ refused_by() {
     wait_for grep -q again logs/decisions
     assert_equal "$(jq -s length logs/decisions)" 2
 }
+
+@test "a decision log that hangs holds up no job, and slurmctld's stop only once" {
+    mkfifo -m 666 pipe
+    set_policy < <(closing hanging "\"decision_log\": \"$PWD/pipe\"")
+    run submit alice
+    assert_failure
+    wait_state RUNNING "$(submit bob)"
+    controller_stop
+    assert_equal "$(log_count 'the thread sp-journal is stuck')" 1
+}
