@@ -8,6 +8,8 @@
 #define POLICY_FILE "sitepolicy.json" /* beside slurm.conf */
 #define LUA_FOLDER "sitepolicy.d"     /* beside the policy */
 
+#define LAST_GOOD_FILE "sitepolicy.last-good" /* in StateSaveLocation */
+
 struct source {
     char *path;
     char *name; /* of a Lua file: its path below sitepolicy.d */

@@ -10,7 +10,6 @@
 #include "plugins/controller/state.h"
 #include "plugins/controller/sweep.h"
 
-#define LAST_GOOD_FILE "sitepolicy.last-good" /* in StateSaveLocation */
 #define WATCH_MS 1000
 #define SETTLE_MS 250 /* a change must stand this long, so that a file being saved is not read */
 

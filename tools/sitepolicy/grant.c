@@ -8,7 +8,6 @@
 #include "lib/allocations/allocations.h"
 #include "lib/util/text.h"
 #include "tools/common/command.h"
-#include "tools/common/installation.h"
 #include "tools/sitepolicy/granted.h"
 #include "tools/sitepolicy/inputs.h"
 #include "tools/sitepolicy/state.h"
@@ -240,8 +239,6 @@ int grant_main(int argc, char **argv)
     if (status)
         return status;
 
-    g_autofree char *path = policy_path_beside(installation_require()->conf_path);
-    g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(site_t) site = load_site(path, errors);
-    return site ? record(site->policy, &grant) : fail_lines(errors);
+    g_autoptr(site_t) site = state_site();
+    return site ? record(site->policy, &grant) : EXIT_FAILURE;
 }

@@ -254,9 +254,8 @@ int import_main(int argc, char **argv)
         return fail_usage("there is no time zone '%s'. Name one such as Europe/London or UTC.",
                           given.timezone);
     const struct installation *cluster = installation_require();
-    g_autofree char *policy_path = policy_path_beside(cluster->conf_path);
     g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(site_t) site = load_site(policy_path, errors);
+    g_autoptr(site_t) site = state_site();
     g_autoptr(conf_t) conf = slurm_conf_load(cluster->conf_path, errors);
     if (!site || !conf)
         return fail_lines(errors);

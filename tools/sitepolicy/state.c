@@ -9,6 +9,7 @@
 
 #include "tools/common/command.h"
 #include "tools/common/installation.h"
+#include "tools/sitepolicy/inputs.h"
 
 #define PATIENCE 20 /* seconds */
 
@@ -28,6 +29,27 @@ static bool become(uid_t slurm_user)
         return true;
     notice("cannot act as SlurmUser (%s): %s", user->pw_name, g_strerror(errno));
     return false;
+}
+
+struct site *state_site(void)
+{
+    const struct installation *cluster = installation_require();
+    g_autofree char *path = policy_path_beside(cluster->conf_path);
+    g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
+    struct site *site = load_site(path, errors);
+    if (site)
+        return site;
+    fail_lines(errors);
+    if (!become(cluster->slurm_user))
+        return NULL;
+    g_autofree char *saved = g_build_filename(cluster->state_path, LAST_GOOD_FILE, NULL);
+    struct sources *sources = sources_restore(saved, errors);
+    state_close(NULL);
+    site = sources ? site_create(sources, errors) : NULL;
+    sources_destroy(sources);
+    if (site)
+        notice("warning: going by the last good policy, as the controller does.");
+    return site;
 }
 
 struct ledger *state_open(const char *path, bool create)

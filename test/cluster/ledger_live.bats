@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# sitepolicy import, on what a real sacct prints of jobs that the controller has also metered.
+# The commands on the ledger, beside a running controller and a real sacct.
 
 load helpers
 
@@ -78,4 +78,12 @@ report() {
     mv "$STATE_DIR/restored.db" "$STATE_DIR/sitepolicy.db"
     wait_for hours_are 3
     job_is RUNNING "$id"
+}
+
+@test "while the policy is broken, a grant goes by the last good one" {
+    set_policy <<<'{"version": 1, "allocations": [{"name": "monthly", "period": "month", "default": {"core_hours": 100}}]}'
+    set_policy --broken <<<'{"version": 1, "alocations": []}'
+    run sitepolicy grant physics --core-hours 5 --reason Deadline
+    assert_success
+    assert_contains "$output" alocations 'last good policy' 'now 105.0 core-hours'
 }
