@@ -53,7 +53,7 @@ Passed over 1 not started."
     assert_contains "$(sitepolicy import --dry-run past.txt)" 'Would add 4 records'
     assert_equal "$(rows)" ''
     sed 's/$/\r/' past.txt | sitepolicy import -
-    assert_equal "$(sitepolicy import --json past.txt | jq -c '[.added, .known, .core_hours]')" '[0,4,0]'
+    assert_equal "$(sitepolicy import --json past.txt | jq -c '[.added, .known, .core_hours == 0]')" '[0,4,true]'
 }
 
 @test "a file with a mistake anywhere imports nothing, and the line is named" {
@@ -137,7 +137,7 @@ TOTAL       3        24.0        4.5"
     run env SUDO_USER=oper sitepolicy grant Biology --core-hours 500 --reason 'Refund for the outage'
     assert_equal "$output" "Added 500.0 core-hours to biology. Its allocation 'monthly' is now 1,500.0 core-hours, from 2027-02-01 to 2027-02-28."
     run as slurm sitepolicy grant physics --allocation gpus --gpu-hours -40 --period 2027-05 --reason Lent --json
-    assert_equal "$(jq -c '[.period, .by, .granted]' <<<"$output")" '["2027-Q2","slurm",{"core_hours":null,"gpu_hours":60}]'
+    assert_equal "$(jq -c '[.period, .by, .granted == {core_hours: null, gpu_hours: 60}]' <<<"$output")" '["2027-Q2","slurm",true]'
 
     assert_matches "$(sitepolicy usage)" 'biology +monthly +2027-02 +500\.0 +0\.0 +2027-02-15T12:[0-9:]+ +oper \(as root\) +Refund for the outage$'
     assert_equal "$(sitepolicy usage --json --period 2027-06 | jq -r '.grants[].reason')" Lent
