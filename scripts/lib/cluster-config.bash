@@ -180,7 +180,8 @@ cluster_configure() {
     [[ ! $plugins ]] || use_plugins "$plugins" || return
     configure_machine
     [[ ! $slurmdbd ]] || configure_slurmdbd
-    [[ ! $backup ]] || slurm_conf SlurmctldHost=backup SlurmctldTimeout=3 MessageTimeout=5
+    # A shorter timeout would round the interval of the heartbeat down to nothing.
+    [[ ! $backup ]] || slurm_conf SlurmctldHost=backup SlurmctldTimeout=4 MessageTimeout=5
     [[ ! $clock ]] || clock_enable "$clock"
 }
 
