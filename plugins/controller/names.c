@@ -130,7 +130,7 @@ static void lock(void)
     pthread_mutex_lock(&names.mutex);
     if (names.entries)
         return;
-    names.entries = g_hash_table_new(g_int_hash, g_int_equal);
+    names.entries = g_hash_table_new(NULL, NULL);
     names.retired = g_ptr_array_new();
     pthread_condattr_t monotonic;
     pthread_condattr_init(&monotonic);
@@ -152,11 +152,11 @@ static void enqueue(struct entry *entry)
 
 static struct entry *ask(uint32_t uid, gint64 now, gint64 fresh)
 {
-    struct entry *entry = g_hash_table_lookup(names.entries, &uid);
+    struct entry *entry = g_hash_table_lookup(names.entries, GUINT_TO_POINTER(uid));
     if (!entry) {
         entry = g_new0(struct entry, 1);
         entry->uid = uid;
-        g_hash_table_insert(names.entries, &entry->uid, entry);
+        g_hash_table_insert(names.entries, GUINT_TO_POINTER(uid), entry);
     }
     if (!entry->identity || now - entry->looked_up > fresh)
         enqueue(entry);
