@@ -50,7 +50,7 @@ void shape_unref(struct shape *shape)
 
 struct claim shape_claim(const struct shape *shape)
 {
-    return (struct claim){&shape->facts, NULL, &shape->size, shape->nodes};
+    return (struct claim){&shape->facts, NULL, &shape->size, shape->nodes, false};
 }
 
 static void stretch_destroy(void *stretch)

@@ -46,12 +46,14 @@ bool gate_cap_blocks(const struct policy *policy, const struct holdings *holding
     return false;
 }
 
-/* Under `demote`, only a job that has somewhere lower to go waits, until it is moved there. */
-static bool draws_on(const struct allocation *allocation, const struct job_facts *facts)
+/* Under `demote`, only a job that has somewhere lower to go waits, until it is moved there. What
+ * one component has committed must not stop the next. */
+static bool draws_on(const struct allocation *allocation, const struct claim *claim)
 {
     return (allocation->exhausted != EXHAUSTED_DEMOTE ||
-            g_hash_table_contains(allocation->demote_to, facts->partition)) &&
-           selector_matches(&allocation->selector, facts);
+            (!claim->under_way &&
+             g_hash_table_contains(allocation->demote_to, claim->facts->partition))) &&
+           selector_matches(&allocation->selector, claim->facts);
 }
 
 bool gate_allocation_blocks(const struct setting *setting, const struct allocation *allocation,
@@ -59,7 +61,7 @@ bool gate_allocation_blocks(const struct setting *setting, const struct allocati
 {
     const char *accounts[COMPONENTS_MAX];
     for (size_t i = 0; i < count; i++)
-        accounts[i] = draws_on(allocation, claims[i].facts) ? claims[i].facts->account : NULL;
+        accounts[i] = draws_on(allocation, &claims[i]) ? claims[i].facts->account : NULL;
 
     for (size_t i = 0; i < count; i++) {
         const char *account = accounts[i];

@@ -9,7 +9,8 @@ struct claim {
     const struct job_facts *facts;
     const struct reading *reading; /* NULL once Slurm has picked what it gets */
     const struct job_size *size;
-    GStrv nodes; /* those of its nodes that are known; may be NULL */
+    GStrv nodes;    /* those of its nodes that are known; may be NULL */
+    bool under_way; /* another component of its job has just started */
 };
 
 /* The policy must outlive them. */

@@ -33,6 +33,7 @@ int sitepolicy_modify(job_desc_msg_t *request, struct job_record *record, uint32
                       char **message);
 
 /* The gate. */
+void sitepolicy_request_arrived(job_desc_msg_t *request);
 void sitepolicy_job_created(struct job_record *record);
 bool sitepolicy_may_start(struct job_record *record);
 bool sitepolicy_begin(struct job_record *record);

@@ -1,6 +1,7 @@
 /* Moves queued jobs down when their allocation is used up, and back when it has hours again. */
 #include "plugins/controller/demote.h"
 
+#include "lib/rules/judge.h"
 #include "plugins/controller/notes.h"
 
 struct move {
@@ -46,6 +47,17 @@ static bool balances_known(const struct setting *setting, const struct job *job)
     return true;
 }
 
+/* A demoted job has been checked only where it is, and our move would skip the rules. */
+static bool may_return(const struct setting *setting, const struct job *job,
+                       const struct job *placed)
+{
+    struct setting without_hooks = *setting;
+    without_hooks.hooks = NULL;
+    g_autoptr(job_t) trial = job_copy(placed);
+    g_autoptr(verdict_t) verdict = judge_update(&without_hooks, job, trial);
+    return !verdict_refusal(verdict);
+}
+
 struct move *move_plan(const struct setting *setting, job_record_t *record, const struct job *job)
 {
     const char *home = home_of(record);
@@ -59,7 +71,8 @@ struct move *move_plan(const struct setting *setting, job_record_t *record, cons
     allocations_demote(setting, placed, verdict);
 
     struct move *move = NULL;
-    if (!partitions_alike(placed->partition, record->partition)) {
+    if (!partitions_alike(placed->partition, record->partition) &&
+        (!home || may_return(setting, job, placed))) {
         move = g_new(struct move, 1);
         *move = (struct move){record->job_id, g_strdup(record->partition),
                               g_strdup(placed->partition), g_strdup(verdict->demoted_from),
@@ -85,7 +98,11 @@ void move_make(const struct move *move)
     slurm_msg_t message;
     slurm_msg_t_init(&message);
     message.data = request;
+    /* Slurm lets nobody update a crontab's job. */
+    uint64_t cron = record->bit_flags & CRON_JOB;
+    record->bit_flags &= ~cron;
     update_job(&message, slurm_conf.slurm_user_id, false);
+    record->bit_flags |= cron;
     slurm_free_job_desc_msg(request);
 
     /* Slurm may report a fault, such as a partition that is down, and move the job all the same. */

@@ -2,11 +2,23 @@
  * the job write lock held. */
 #include "plugins/controller/notes.h"
 #include "plugins/controller/placement.h"
+#include "plugins/controller/reload.h"
 #include "plugins/controller/report.h"
 #include "plugins/controller/runs.h"
 #include "plugins/controller/scribe.h"
 #include "plugins/controller/sweep.h"
 #include "plugins/controller/waiting.h"
+
+void sitepolicy_request_arrived(job_desc_msg_t *request)
+{
+    if (layout_refused())
+        return;
+    state_lock(TASK_GATE, NULL);
+    /* Otherwise job_submit has dropped what the client sent, and the notes are its own. */
+    if (!reload_plugins().job_submit)
+        notes_clear(request);
+    state_leave();
+}
 
 void sitepolicy_job_created(struct job_record *record)
 {
@@ -81,6 +93,7 @@ static bool begin(const struct setting *setting, job_record_t *record, const str
     if (!shape)
         return true;
     struct claim claim = shape_claim(shape);
+    claim.under_way = waiting_is_under_way(record);
     struct obstacle obstacle;
     if (gate_blocks(setting, state.meter->holdings, &claim, 1, false, &obstacle)) {
         obstacle.never = false;
@@ -88,12 +101,12 @@ static bool begin(const struct setting *setting, job_record_t *record, const str
         info("sitepolicy: job %u goes back to the queue, as what Slurm picked for it does not fit "
              "(%s)",
              record->job_id, record->state_desc);
-        note_set_number(record, NOTE_TURNED_BACK, setting->now);
-        note_set_number(record, NOTE_PRIORITY, record->priority);
+        waiting_turn_back(record, setting->now);
         shape_unref(shape);
         worker_wake(&sweeper);
         return false;
     }
+    note_set(record, NOTE_PRIORITY, NULL);
     report_audit(setting, record, &claim);
     runs_begin(setting, record, shape);
     return true;

@@ -14,12 +14,13 @@
  * directory is spared a look-up of every such user each minute. */
 #define FRESH_US G_TIME_SPAN_MINUTE
 #define FRESH_IN_QUEUE_US (10 * G_TIME_SPAN_MINUTE)
-#define ENTRY_SIZE_MAX (16 << 20) /* a group's entry lists all its members */
+#define FRESH_NAMELESS_US (5 * G_TIME_SPAN_SECOND) /* the directory may only be late to start */
+#define ENTRY_SIZE_MAX (16 << 20)                  /* a group's entry lists all its members */
 #define GROUPS_MAX 65536
 
 struct entry {
     uint32_t uid;
-    bool queued;
+    bool queued, named;
     gint64 looked_up;
     const struct identity *identity;
 };
@@ -92,6 +93,7 @@ static bool same(const struct identity *a, const struct identity *b)
 /* A user whom the directory fails to find keeps the name that they had. */
 static void remember(struct entry *entry, struct identity *found)
 {
+    entry->named |= found != NULL;
     if (!entry->identity) {
         entry->identity = found ? found : nameless(entry->uid);
     } else if (found && !same(found, entry->identity)) {
@@ -158,7 +160,7 @@ static struct entry *ask(uint32_t uid, gint64 now, gint64 fresh)
         entry->uid = uid;
         g_hash_table_insert(names.entries, GUINT_TO_POINTER(uid), entry);
     }
-    if (!entry->identity || now - entry->looked_up > fresh)
+    if (!entry->identity || now - entry->looked_up > (entry->named ? fresh : FRESH_NAMELESS_US))
         enqueue(entry);
     return entry;
 }

@@ -45,6 +45,8 @@ void notes_clear(job_desc_msg_t *request)
             xfree(entry);
     }
     request->spank_job_env_size = kept;
+    if (!kept)
+        xfree(request->spank_job_env);
 }
 
 void notes_add(job_desc_msg_t *request, const char *key, const char *value)
@@ -69,6 +71,10 @@ void note_set(job_record_t *record, const char *key, const char *value)
             drop(record->spank_job_env, &record->spank_job_env_size, i);
     if (value)
         append(&record->spank_job_env, &record->spank_job_env_size, key, value);
+    /* When Slurm splits an array, it copies this only if it has entries, and shares it otherwise.
+     */
+    if (!record->spank_job_env_size)
+        xfree(record->spank_job_env);
 }
 
 int64_t note_get_number(const job_record_t *record, const char *key)

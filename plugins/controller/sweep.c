@@ -171,7 +171,8 @@ static void visit(const struct setting *setting, job_record_t *record, void *con
     }
     if (!pass->gate || !record->details)
         return;
-    waiting_lift_hold(record);
+    if (!record->priority)
+        waiting_lift_hold(record);
     /* The plugins may not be there at the next start, so no job is left waiting for them. */
     if (state.closing && is_parked(record)) {
         unpark(record);

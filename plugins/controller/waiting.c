@@ -29,6 +29,26 @@ void waiting_note_time_limit(job_record_t *record)
         note_set_number(record, NOTE_TIME, lowered ? record->time_limit : UNSET);
 }
 
+static slurm_list *components_of(const job_record_t *record)
+{
+    const job_record_t *leader = record->het_job_id ? find_job_record(record->het_job_id) : NULL;
+    return leader ? leader->het_job_list : NULL;
+}
+
+/* Slurm may be going through the components itself, and list_for_each would lock them. */
+bool waiting_is_under_way(const job_record_t *record)
+{
+    slurm_list *components = components_of(record);
+    if (!components)
+        return false;
+    slurm_iterator *each = list_iterator_create(components);
+    const job_record_t *other = list_next(each);
+    while (other && !IS_JOB_RUNNING(other))
+        other = list_next(each);
+    list_iterator_destroy(each);
+    return other != NULL;
+}
+
 /* Reads a component in a partition, at the most nodes that the caps will let it start on. */
 static void place(const struct setting *setting, const job_record_t *record,
                   const struct partition *partition, struct component *component,
@@ -46,7 +66,8 @@ static void place(const struct setting *setting, const job_record_t *record,
         component->limited.max_nodes = component->node_limit;
         job_read(&component->limited, setting->cluster, partition, setting->policy, reading);
     }
-    *claim = (struct claim){&reading->facts, reading, &reading->most, job->nodelist};
+    *claim = (struct claim){&reading->facts, reading, &reading->most, job->nodelist,
+                            waiting_is_under_way(record)};
 }
 
 struct gathering {
@@ -77,15 +98,13 @@ void waiting_read(const struct setting *setting, job_record_t *record, const str
                   struct waiting *waiting)
 {
     waiting_unpin(record);
-    const job_record_t *leader = record->het_job_id ? find_job_record(record->het_job_id) : NULL;
-    slurm_list *others = leader ? leader->het_job_list : NULL;
+    slurm_list *others = components_of(record);
     size_t room = others ? CLAMP((size_t)list_count(others), 1, COMPONENTS_MAX) : 1;
     *waiting =
         (struct waiting){record, 1, g_new(struct component, room), g_new(struct claim, room)};
     waiting->components[0].job = waiting_job(setting, record, owner);
     if (!others)
         return;
-    /* Slurm may be iterating over this very list, which list_for_each would have locked. */
     struct gathering gathering = {setting, owner, waiting, room};
     slurm_iterator *each = list_iterator_create(others);
     for (job_record_t *other; (other = list_next(each));)
@@ -156,16 +175,23 @@ void waiting_unpin(job_record_t *record)
     note_set(record, NOTE_PINNED, NULL);
 }
 
+void waiting_turn_back(job_record_t *record, time_t now)
+{
+    note_set_number(record, NOTE_TURNED_BACK, now);
+    note_set_number(record, NOTE_PRIORITY,
+                    (int64_t)record->priority << 1 | (record->direct_set_prio != 0));
+}
+
 void waiting_lift_hold(job_record_t *record)
 {
-    /* A hold by a person sets direct_set_prio. */
-    int64_t priority = record->priority || record->direct_set_prio
-                           ? UNSET
-                           : note_get_number(record, NOTE_PRIORITY);
-    if (priority == UNSET)
+    int64_t noted = note_get_number(record, NOTE_PRIORITY);
+    if (noted == UNSET)
         return;
     note_set(record, NOTE_PRIORITY, NULL);
-    record->priority = (uint32_t)priority;
+    /* Unless a person has released it, or held it: that sets direct_set_prio. */
+    if (record->priority || (record->direct_set_prio && !(noted & 1)))
+        return;
+    record->priority = (uint32_t)(noted >> 1);
     record->state_reason = FAIL_BURST_BUFFER_OP;
     last_job_update = time(NULL);
 }

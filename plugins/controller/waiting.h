@@ -14,6 +14,9 @@ struct job *waiting_job(const struct setting *setting, const job_record_t *recor
 /* Keeps the time limit of a job whose limit backfill lowers while it tries to start it. */
 void waiting_note_time_limit(job_record_t *record);
 
+/* Whether another component of its heterogeneous job has started. */
+bool waiting_is_under_way(const job_record_t *record);
+
 struct component {
     struct job *job;
     struct reading reading;
@@ -48,7 +51,8 @@ bool policy_gates(const struct policy *policy);
 void waiting_pin(job_record_t *record, int64_t nodes);
 void waiting_unpin(job_record_t *record);
 
-/* Slurm holds a job that was turned back as it began. This parks it instead. */
+/* Slurm holds a job that is turned back as it begins. The sweep then parks it instead. */
+void waiting_turn_back(job_record_t *record, time_t now);
 void waiting_lift_hold(job_record_t *record);
 
 bool is_parked(const job_record_t *record);

@@ -59,6 +59,7 @@ char *bb_p_get_status(uint32_t argc, char **argv)
 int bb_p_job_validate(job_desc_msg_t *request, uid_t caller, char **message)
 {
     (void)caller;
+    sitepolicy_request_arrived(request);
     if (!request->burst_buffer || !*request->burst_buffer)
         return SLURM_SUCCESS;
     if (message && !*message)

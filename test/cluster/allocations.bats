@@ -143,6 +143,27 @@ monthly() {
     reason_has "$queued" JobHeldUser
 }
 
+@test "under demote, a job's first component does not stop its second" {
+    set_allocations "$(monthly demote '"demote_to": {"cpu": "pauper"},')"
+    het=$(as alice sbatch --parsable -o /dev/null -n 16 -t 10:00:00 : -n 16 -t 10:00:00 --wrap 'sleep infinity')
+    wait_state RUNNING "$het"
+    has_jobs 2 running --partition cpu
+}
+
+@test "a demoted job does not return to a partition whose rules it breaks" {
+    set_policy <<END
+{"version": 1, "rules": [{"name": "small", "when": {"partition": ["cpu"]}, "max": {"cpus": 2}}],
+ "allocations": [$(monthly demote '"demote_to": {"cpu": "pauper"},')]}
+END
+    wait_state RUNNING "$(submit alice -t 200:00:00)"
+    large=$(submit alice --hold -n 4 -t 10)
+    small=$(submit alice --hold -n 2 -t 10)
+    field_is "$small" Partition pauper
+    sitepolicy grant alice --core-hours 1000 --reason test
+    wait_for field_is "$small" Partition cpu
+    field_is "$large" Partition pauper
+}
+
 @test "a job draws on each allocation that it matches, and a new one counts what was already used" {
     clock_set "$(date +%Y-01-02) + 1 year"
     set_allocations

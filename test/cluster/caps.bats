@@ -171,6 +171,10 @@ eight='{"name": "eight-gpus", "per": "user", "max": {"gpus": 8}}'
     second=$(submit alice -p gpu -x 'gpu[1-2,4]' -G 1)
     wait_for log_has "job $second goes back to the queue"
     wait_for "((\$(priority_of $second) > 0))"
+    tries=$(log_count "job $second goes back to the queue")
+    scontrol update "job=$second" Priority=77
+    wait_for log_has "job $second goes back to the queue" "$tries"
+    wait_for field_is "$second" PriorityLong 77
     reason_has "$second" 'v100: alice holds 2 of 2 GPUs'
     assert_equal "$(gpus_in_use)" 2
     scancel "$first"
@@ -292,4 +296,24 @@ eight='{"name": "eight-gpus", "per": "user", "max": {"gpus": 8}}'
     scancel "$first"
     wait_state RUNNING "$range"
     assert_equal "$(gpus_in_use)" 8
+}
+
+@test "without job_submit, an array keeps its range when it is split, and a client's notes are dropped" {
+    controller_stop
+    set_caps "$eight"
+    use_plugins gate
+    controller_start
+    blocker=$(submit bob -p spare -N 2 -n 128)
+    wait_state RUNNING "$blocker"
+    id=$(submit alice -p spare -n 4 --gres gpu:1 --array 1-4)
+    wait_reason "${id}_4" Resources
+    wait_for "scontrol show job $id | grep -E 'NumNodes=1 '"
+    as alice scontrol hold "${id}_2"
+    scancel "$blocker"
+    wait_state RUNNING "${id}_1" "${id}_3" "${id}_4"
+
+    as alice env SLURM_SPANK_SITEPOLICY_NOTE_HOME=gpu srun -J forged -p cpu --begin now+1hour true 3>&- &
+    wait_for has_jobs 1 pending --name forged
+    forged=$(squeue --noheader --name forged --format %i)
+    as alice sitepolicy why "$forged" --json | jq -e '.demoted_from == null and .partition == "cpu"'
 }

@@ -121,7 +121,7 @@ raw_usage_at_least() {
 }
 
 @test "PrivateData keeps other people's usage and jobs from a user" {
-    slurm_conf PrivateData=usage,jobs
+    slurm_conf PrivateData=users,jobs
     controller_restart
     run_for 1h alice -t 2:00:00
     id=$(submit alice --hold -t 10)

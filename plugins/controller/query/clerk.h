@@ -8,6 +8,8 @@
 #include "lib/query/query.h"
 #include "plugins/controller/worker.h"
 
+#define PRIVATE_USAGE (PRIVATE_DATA_USAGE | PRIVATE_DATA_USERS | PRIVATE_DATA_ACCOUNTS)
+
 extern struct worker clerk;
 
 struct asker {

@@ -9,8 +9,6 @@
 #include "plugins/controller/report.h"
 #include "plugins/controller/state.h"
 
-#define PRIVATE_BALANCES (PRIVATE_DATA_USAGE | PRIVATE_DATA_ACCOUNTS)
-
 static const char *const task_names[TASKS] = {"submit", "gate",    "run",   "priority",
                                               "sweep",  "refresh", "query", "upkeep"};
 static const char *const outcome_names[] = {"refused", "rewritten", "warned", "audited"};
@@ -176,7 +174,7 @@ json_t *answer_metrics(const struct asker *asker)
 {
     json_t *families = json_array();
     g_autoptr(GArray) balances = g_array_new(FALSE, FALSE, sizeof(struct account_balance));
-    bool hidden = is_kept_from(asker, PRIVATE_BALANCES);
+    bool hidden = is_kept_from(asker, PRIVATE_USAGE);
     struct setting setting;
     state_lock(TASK_QUERY, &setting);
     struct policy *policy = policy_ref(setting.policy);

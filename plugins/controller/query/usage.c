@@ -10,7 +10,6 @@
 
 #define RECENT_JOBS 50
 #define RUNNING_JOBS_MAX 200
-#define PRIVATE_USAGE (PRIVATE_DATA_USAGE | PRIVATE_DATA_USERS | PRIVATE_DATA_ACCOUNTS)
 
 struct enquiry {
     const struct query *query;

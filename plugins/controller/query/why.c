@@ -97,7 +97,7 @@ static void describe_pending(const struct setting *setting, job_record_t *record
                              json_t *answer)
 {
     bool own = asker->uid == record->user_id;
-    bool usage_hidden = is_kept_from(asker, PRIVATE_DATA_USAGE) && !(own && asker->proven);
+    bool usage_hidden = is_kept_from(asker, PRIVATE_USAGE) && !(own && asker->proven);
     struct waiting waiting;
     struct obstacle obstacle;
     waiting_read(setting, record, owner, &waiting);
