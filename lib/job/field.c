@@ -345,11 +345,12 @@ void field_set(struct job *job, const struct field_value *value)
 
 bool field_holds(const struct job *job, const struct field_value *value)
 {
-    char **text = text_of(job, value->field);
-    if (text && *text && value->text && value->field == FIELD_ACCOUNT)
-        return !g_ascii_strcasecmp(*text, value->text);
-    if (text)
-        return !g_strcmp0(*text, value->text);
+    if (value->field == FIELD_ACCOUNT && job->account && value->text)
+        return !g_ascii_strcasecmp(job->account, value->text);
+    if (fields[value->field].type == TYPE_TEXT && value->field != FIELD_GPU_TYPE) {
+        char **text = text_of(job, value->field);
+        return !text || !g_strcmp0(*text, value->text);
+    }
     struct job probe = *job; /* shares the strings, which this field does not touch */
     field_set(&probe, value);
     return job_equal(job, &probe);
