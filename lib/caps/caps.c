@@ -151,13 +151,14 @@ void caps_bound(const struct setting *setting, struct job *job, struct verdict *
     g_autoptr(GPtrArray) partitions = job_partitions(job, setting->cluster);
     const struct cap *cap = NULL;
     int64_t limit = UNLIMITED;
-    int64_t needed = 1; /* so that it can still run in each of its partitions */
+    int64_t needed = 1; /* so that it can still run in each partition where it could */
     for (guint i = 0; i < partitions->len; i++) {
         struct reading reading;
         job_read(job, setting->cluster, partitions->pdata[i], setting->policy, &reading);
         int64_t own = caps_node_limit(setting, &reading, false, &cap);
         limit = own == UNSET ? limit : MIN(limit, own);
-        needed = MAX(needed, fewest_nodes(&reading));
+        if (reading.misfit.what == MISFIT_NONE)
+            needed = MAX(needed, fewest_nodes(&reading));
     }
     if (!cap || MAX(limit, needed) == job->max_nodes)
         return;

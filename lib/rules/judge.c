@@ -108,6 +108,16 @@ static void rewrite(struct judging *judging)
     sizes_bound(judging);
 }
 
+struct verdict *judge_by_rules(const struct setting *setting, struct job *job)
+{
+    struct judging judging = judging_begin(setting, NULL, job);
+    const struct reading *readings = judging_read(&judging);
+    for (guint i = 0; i < judging.partitions; i++)
+        if (*readings[i].partition->name)
+            rules_check(&judging, &readings[i], judging.verdict);
+    return judging_end(&judging);
+}
+
 struct verdict *judge_submission(const struct setting *setting, const struct submission *submission,
                                  struct job *job)
 {

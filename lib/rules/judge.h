@@ -23,6 +23,9 @@ struct verdict *judge_submission(const struct setting *setting, const struct sub
 struct verdict *judge_update(const struct setting *setting, const struct job *previous,
                              struct job *job);
 
+/* Only the rules' checks, on the job as it stands. */
+struct verdict *judge_by_rules(const struct setting *setting, struct job *job);
+
 /* An operator's update skips the rules. All that is left is to keep the job's size known. */
 struct verdict *judge_operator_update(const struct setting *setting, const struct job *previous,
                                       struct job *job);

@@ -2,6 +2,7 @@
  * the job write lock held. */
 #include "plugins/controller/notes.h"
 #include "plugins/controller/placement.h"
+#include "plugins/controller/recheck.h"
 #include "plugins/controller/reload.h"
 #include "plugins/controller/report.h"
 #include "plugins/controller/runs.h"
@@ -37,10 +38,12 @@ static bool admit(const struct setting *setting, job_record_t *record, const str
     struct waiting waiting;
     struct obstacle obstacle;
     waiting_read(setting, record, owner, &waiting);
-    bool blocked = waiting_blocked_in(setting, &waiting, partition, &obstacle);
+    bool unsound = park_if_unsound(setting, &waiting);
+    bool blocked = unsound || waiting_blocked_in(setting, &waiting, partition, &obstacle);
     if (!blocked) {
         waiting_pin(record, waiting.components->node_limit);
-    } else if (!record->part_ptr_list || waiting_blocked(setting, &waiting, &obstacle)) {
+    } else if (!unsound &&
+               (!record->part_ptr_list || waiting_blocked(setting, &waiting, &obstacle))) {
         park(record, &obstacle, setting->policy);
         sweep_note_parked(record->user_id);
     }
@@ -60,7 +63,7 @@ bool sitepolicy_may_start(struct job_record *record)
     struct setting setting;
     state_lock_fresh(TASK_GATE, &setting);
     bool allowed = true;
-    if (layout_refused() || !policy_gates(setting.policy)) {
+    if (layout_refused() || !(policy_gates(setting.policy) || recheck_is_due(record))) {
         allowed = true;
     } else if (owner && state.primed && !state.closing) {
         allowed = admit(&setting, record, owner);

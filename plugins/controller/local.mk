@@ -12,6 +12,7 @@ libsitepolicy_controller_la_SOURCES += \
 	plugins/controller/placement.c plugins/controller/placement.h \
 	plugins/controller/profiles.c plugins/controller/profiles.h \
 	plugins/controller/ranking.c plugins/controller/ranking.h \
+	plugins/controller/recheck.c plugins/controller/recheck.h \
 	plugins/controller/reload.c plugins/controller/reload.h \
 	plugins/controller/report.c plugins/controller/report.h \
 	plugins/controller/runs.c plugins/controller/runs.h \

@@ -7,6 +7,7 @@
 #include "plugins/controller/demote.h"
 #include "plugins/controller/notes.h"
 #include "plugins/controller/ranking.h"
+#include "plugins/controller/recheck.h"
 #include "plugins/controller/reload.h"
 #include "plugins/controller/runs.h"
 #include "plugins/controller/scribe.h"
@@ -129,7 +130,10 @@ static void look_at(const struct setting *setting, job_record_t *record,
     struct move *move = move_plan(setting, record, waiting.components->job);
     if (move)
         g_ptr_array_add(pass->moves, move);
-    if (is_parked(record) || only_waits_its_turn(record, setting->now)) {
+    if (!is_parked(record) && !only_waits_its_turn(record, setting->now)) {
+        /* A sound job is cleared now, lest a stricter policy be held against it later. */
+        g_free(recheck_run(setting, record, waiting.components->job));
+    } else if (!park_if_unsound(setting, &waiting)) {
         if (waiting_blocked(setting, &waiting, &obstacle))
             park(record, &obstacle, setting->policy);
         else if (is_parked(record))
@@ -145,7 +149,8 @@ static void sweep_pending(const struct setting *setting, job_record_t *record, s
     if (!due && !pass->stir.everyone && !pass->stir.users)
         return;
     waiting_unpin(record);
-    if (!policy_gates(setting->policy) && !is_parked(record) && !note_get(record, NOTE_HOME))
+    if (!policy_gates(setting->policy) && !is_parked(record) && !note_get(record, NOTE_HOME) &&
+        !recheck_is_due(record))
         return;
     const struct identity *owner = names_peek(record->user_id);
     if (!owner)

@@ -3,6 +3,7 @@
 
 #include "lib/util/text.h"
 #include "plugins/controller/notes.h"
+#include "plugins/controller/recheck.h"
 #include "plugins/controller/record.h"
 #include "plugins/controller/state.h"
 
@@ -201,9 +202,8 @@ bool is_parked(const job_record_t *record)
     return IS_JOB_PENDING(record) && record->state_reason == FAIL_BURST_BUFFER_OP;
 }
 
-void park(job_record_t *record, const struct obstacle *obstacle, const struct policy *policy)
+static void park_with(job_record_t *record, const char *reason)
 {
-    g_autofree char *reason = obstacle_describe(obstacle, policy);
     if (is_parked(record) && !record->start_time && !xstrcmp(record->state_desc, reason))
         return;
     g_autofree char *text = printable(reason);
@@ -212,6 +212,20 @@ void park(job_record_t *record, const struct obstacle *obstacle, const struct po
     record->state_reason = FAIL_BURST_BUFFER_OP;
     record->start_time = 0;
     last_job_update = time(NULL);
+}
+
+void park(job_record_t *record, const struct obstacle *obstacle, const struct policy *policy)
+{
+    g_autofree char *reason = obstacle_describe(obstacle, policy);
+    park_with(record, reason);
+}
+
+bool park_if_unsound(const struct setting *setting, const struct waiting *waiting)
+{
+    g_autofree char *reason = recheck_run(setting, waiting->record, waiting->components->job);
+    if (reason)
+        park_with(waiting->record, reason);
+    return reason != NULL;
 }
 
 void unpark(job_record_t *record)

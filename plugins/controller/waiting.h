@@ -57,6 +57,9 @@ void waiting_lift_hold(job_record_t *record);
 
 bool is_parked(const job_record_t *record);
 void park(job_record_t *record, const struct obstacle *obstacle, const struct policy *policy);
+
+/* Parks it, and returns true, if an update has left it breaking a rule. */
+bool park_if_unsound(const struct setting *setting, const struct waiting *waiting);
 void unpark(job_record_t *record);
 
 #endif

@@ -217,6 +217,21 @@ eight='{"name": "eight-gpus", "per": "user", "max": {"gpus": 8}}'
     assert_equal "$(gpus_in_use)" 8
 }
 
+@test "a job that half an update has left breaking a rule waits until it is mended" {
+    set_policy <<<'{"version": 1, "rules": [{"name": "gpus", "when": {"partition": ["gpu"]}, "require": ["gpus"]}]}'
+    id=$(submit alice --hold)
+    run as alice scontrol update "job=$id" Partition=gpu Gres=gpu:1 Features=misspelt
+    assert_failure
+    field_is "$id" Partition gpu
+    as alice scontrol release "$id"
+    wait_reason "$id" 'gpus: Slurm applied only part of an update.'
+    as alice scontrol update "job=$id" Comment=anything
+    wait_state COMPLETED "$(submit bob --wrap true)"
+    job_is PENDING "$id"
+    as alice scontrol update "job=$id" Gres=gpu:1
+    wait_state RUNNING "$id"
+}
+
 @test "a waiting job can be held and released, and stays held when there is room" {
     set_caps "$eight"
     first=$(submit alice -p gpu -G 8)

@@ -144,6 +144,7 @@ static void only_a_job_that_grows_with_its_nodes_is_bounded(void **state)
     assert_int_equal(bound_of(&scene, "partition=gpu gres=gpu:a100:2 nodes=1-3"), 3);
     assert_int_equal(bound_of(&scene, "partition=gpu gpus=gpu:a100:4 tasks=4"), UNSET);
     assert_int_equal(bound_of(&scene, "tasks=4"), UNSET);
+    assert_int_equal(bound_of(&scene, "partition=gpu,cpu gres=gpu:a100:2 tasks=40"), 1);
     scene_clear(&scene);
 }
 

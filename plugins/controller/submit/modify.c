@@ -4,6 +4,7 @@
 #include "lib/rules/judge.h"
 #include "plugins/controller/controller.h"
 #include "plugins/controller/notes.h"
+#include "plugins/controller/recheck.h"
 #include "plugins/controller/record.h"
 #include "plugins/controller/state.h"
 #include "plugins/controller/submit/request.h"
@@ -36,6 +37,10 @@ static int judge(const struct setting *setting, job_desc_msg_t *request, job_rec
     if (code != SLURM_SUCCESS)
         return code;
     request_write(request, asked, job);
+    if (by_operator)
+        recheck_waive(record);
+    else if (!job->started)
+        recheck_order(setting, record, previous);
     if (request->account && !job->started && account_needs_note(setting))
         note_set(record, NOTE_ACCOUNT, job->account);
     return SLURM_SUCCESS;
