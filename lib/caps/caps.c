@@ -37,7 +37,8 @@ struct load cap_load(const struct policy *policy, const struct cap *cap,
 {
     struct scales scales = {policy, cap};
     return (struct load){{
-        [CAP_GPUS] = job_weigh_gpus(reading, size, weigh, &scales),
+        [CAP_GPUS] =
+            isfinite(cap->max[CAP_GPUS]) ? job_weigh_gpus(reading, size, weigh, &scales) : 0,
         [CAP_NODES] = (double)size->nodes,
         [CAP_CPUS] = (double)size->cpus,
         [CAP_JOBS] = 1,

@@ -10,7 +10,7 @@ struct load {
     double of[CAP_RESOURCES];
 };
 
-/* `reading` is NULL for a running job, as in job_weigh_gpus. */
+/* `reading` is NULL for a running job, as in job_weigh_gpus. GPUs count only if it limits them. */
 struct load cap_load(const struct policy *policy, const struct cap *cap,
                      const struct reading *reading, const struct job_size *size);
 

@@ -140,6 +140,7 @@ void demand_read(const struct job *job, const struct cluster *cluster,
     derive_from_gpus(demand);
     read_cpus(demand);
     read_memory(demand);
+    demand->fitting = fit_first_groups(demand);
 }
 
 int64_t demand_tasks(const struct demand *demand, int64_t nodes)

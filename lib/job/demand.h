@@ -25,6 +25,7 @@ struct demand {
     int64_t padded_cpus_per_task; /* what newer releases make of it under MaxMemPerCPU, or 0 */
     int64_t cpus_per_node, cpus_per_gpu, cpus;
     int64_t memory_per_node, memory_per_cpu, memory_per_gpu; /* all 0: all of a node's */
+    uint64_t fitting;                                        /* from fit_first_groups */
     size_t gpu_types;
     struct gpu_demand gpus[GPU_TYPES_MAX * GPU_SCOPES];
 };
@@ -77,6 +78,10 @@ int64_t gpus_on(const struct node_kind *kind, const char *type);
 
 /* Whether a node of `kind` could be one of the job's. If not, and there is a `why`, fills it. */
 bool fit_node(const struct demand *demand, const struct node_kind *kind, struct misfit *why);
+
+/* A bit for each of the partition's first groups that passes fit_node: a reading asks many times.
+ */
+uint64_t fit_first_groups(const struct demand *demand);
 
 /* The fewest nodes that the job fits on, or that it would need if there were more of them. */
 int64_t fit_fewest_nodes(const struct demand *demand, struct misfit *why);

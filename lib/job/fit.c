@@ -59,6 +59,27 @@ bool fit_node(const struct demand *demand, const struct node_kind *kind, struct 
     return holds(demand, kind, demand->max_nodes == 1, why);
 }
 
+#define FIRST_GROUPS 64
+
+static const struct node_kind *kind_of_group(const struct demand *demand, guint group)
+{
+    return g_array_index(demand->partition->groups, struct node_group, group).kind;
+}
+
+uint64_t fit_first_groups(const struct demand *demand)
+{
+    uint64_t fitting = 0;
+    for (guint i = 0; i < MIN(demand->partition->groups->len, FIRST_GROUPS); i++)
+        fitting |= (uint64_t)fit_node(demand, kind_of_group(demand, i), NULL) << i;
+    return fitting;
+}
+
+static bool group_fits(const struct demand *demand, guint group)
+{
+    return group < FIRST_GROUPS ? demand->fitting >> group & 1
+                                : fit_node(demand, kind_of_group(demand, group), NULL);
+}
+
 /* One of the totals that a job's nodes must add up to: its tasks, its CPUs, or one GPU type. */
 struct total {
     enum {
@@ -174,7 +195,7 @@ static int64_t count_fitting(const struct demand *demand, struct misfit *why)
     for (guint i = 0; i < groups->len; i++) {
         const struct node_group *group = &g_array_index(groups, struct node_group, i);
         struct misfit miss;
-        if (fit_node(demand, group->kind, &miss))
+        if (group_fits(demand, i) || fit_node(demand, group->kind, &miss))
             count += group->count;
         else if (miss.what > nearest.what ||
                  (miss.what == nearest.what && miss.offered > nearest.offered))
@@ -255,8 +276,8 @@ const struct node_kind *fit_next_kind(const struct demand *demand, int64_t nodes
         guint i = (*at)++;
         const struct node_kind *kind =
             named ? g_hash_table_lookup(demand->cluster->nodes, demand->job->nodelist[i])
-                  : g_array_index(groups, struct node_group, i).kind;
-        if (kind && fit_node(demand, kind, NULL))
+                  : kind_of_group(demand, i);
+        if (named ? kind && fit_node(demand, kind, NULL) : group_fits(demand, i))
             return kind;
     }
     return NULL;

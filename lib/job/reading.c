@@ -182,6 +182,10 @@ double job_weigh_gpus(const struct reading *reading, const struct job_size *size
     bool whole = reading && reading->facts.exclusive && size != &reading->least;
     if (!reading || !(untyped || whole))
         return weigh_list(gpus, untyped ? weigh("", context) : 0, weigh, context);
+    /* Where all the nodes that fit have one type, the reading has found it already. */
+    if (gpus->length == 1 && *reading->facts.gpu_types && !reading->facts.exclusive &&
+        !reading->job->nodelist)
+        return (double)gpus->of[0].count * weigh(reading->facts.gpu_types, context);
 
     struct demand demand;
     demand_read(reading->job, reading->cluster, reading->partition, &demand);
