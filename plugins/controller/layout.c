@@ -143,12 +143,18 @@ bool layout_fits_node(node_record_t *node)
 /* Judging a request reads the nodes and partitions too, and nothing may be half done by then. */
 bool layout_fits_request(job_desc_msg_t *request)
 {
+    static atomic_bool seen_all; /* one of each tells all there is to know */
     (void)request;
+    if (seen_all)
+        return !refused;
     int index = 0;
     node_record_t *node = next_node(&index);
     job_record_t *record = first_of(job_list);
-    return layout_fits_partition(first_of(part_list)) && (!node || layout_fits_node(node)) &&
-           (!record || layout_fits_record(record));
+    part_record_t *partition = first_of(part_list);
+    bool fit = layout_fits_partition(partition) && (!node || layout_fits_node(node)) &&
+               (!record || layout_fits_record(record));
+    seen_all = partition && node && record;
+    return fit;
 }
 
 bool layout_refused(void)

@@ -23,7 +23,10 @@ static const char *value_of(const char *entry, const char *key)
 static void append(char ***entries, uint32_t *count, const char *key, const char *value)
 {
     xrecalloc(*entries, *count + 2, sizeof(char *));
-    (*entries)[(*count)++] = xstrdup_printf(NOTE_PREFIX "%s=%s", key, value);
+    /* Each submission comes here, on a new thread, where printf is slow to warm up. */
+    char *entry = xmalloc(sizeof NOTE_PREFIX + strlen(key) + strlen("=") + strlen(value));
+    g_stpcpy(g_stpcpy(g_stpcpy(g_stpcpy(entry, NOTE_PREFIX), key), "="), value);
+    (*entries)[(*count)++] = entry;
 }
 
 static void drop(char **entries, uint32_t *count, uint32_t index)

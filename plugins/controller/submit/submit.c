@@ -88,16 +88,17 @@ static bool steps_follow_gres(const job_desc_msg_t *request)
 static void leave_notes(job_desc_msg_t *request, const struct setting *setting,
                         const struct job *job, const struct verdict *verdict)
 {
-    g_autoptr(GString) rewrites = g_string_new(NULL);
+    char *rewrites = NULL;
     for (guint i = 0; i < verdict->findings->len; i++) {
         const struct finding *finding = verdict->findings->pdata[i];
         if (finding->kind != FINDING_REWRITE || finding->audit)
             continue;
         g_autofree char *line = finding_line(finding);
-        g_string_append_printf(rewrites, "%s%s", rewrites->len ? "\n" : "", line);
+        xstrfmtcat(rewrites, "%s%s", rewrites ? "\n" : "", line);
     }
     notes_clear(request);
-    notes_add(request, NOTE_REWRITES, rewrites->str);
+    notes_add(request, NOTE_REWRITES, rewrites ? rewrites : "");
+    xfree(rewrites);
     if (verdict->demoted_from)
         notes_add(request, NOTE_HOME, verdict->demoted_from);
     if (job->account && account_needs_note(setting))
