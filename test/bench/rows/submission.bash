@@ -67,6 +67,13 @@ measure() {
     record "$1.long" client
 }
 
+# The least that any plugin costs: Slurm's own require_timelimit makes two comparisons.
+measure_floor() {
+    BENCH_PLUGIN=job_submit/require_timelimit
+    restart_with none JobSubmitPlugins=stopwatch
+    record floor client
+}
+
 # report policy|hooks DIVISOR short|long|loop WORK
 report() {
     local ours stock
@@ -85,6 +92,7 @@ keep_state
 for ((round = 0; round < ROUNDS; round++)); do
     for name in stock policy hooks; do measure $name; done
 done
+measure_floor
 echo "All three agree on $(wc -l <stock.verdicts) cases, of which $(grep -c refused stock.verdicts)" \
     "are refused, and on $JOBS jobs, of which $(grep -c '^1' stock.all) are."
 report policy 10 short "CPU for a submission under the ifml policy"
