@@ -97,8 +97,8 @@ echo "All three agree on $(wc -l <stock.verdicts) cases, of which $(grep -c refu
     "are refused, and on $JOBS jobs, of which $(grep -c '^1' stock.all) are."
 report policy 10 short "CPU for a submission under the ifml policy"
 report policy 10 long "... with 10,000 jobs in the queue"
-report policy 10 loop "... in a loop, with warm caches"
+report policy 10 loop "... submitted from inside slurmctld, on one thread"
 report hooks 3 short "The same rules as Lua hooks"
 report hooks 3 long "... with 10,000 jobs in the queue"
-report hooks 3 loop "... in a loop, with warm caches"
+report hooks 3 loop "... submitted from inside slurmctld, on one thread"
 cluster_stop
