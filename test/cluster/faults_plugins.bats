@@ -33,7 +33,7 @@ restart_with() {
     park_job
     use_plugins none
     # Before 23.11, this changes nothing but job_submit.
-    scontrol reconfigure || true
+    controller_reconfigure || true
     controller_restart
     wait_state RUNNING "$parked"
 }

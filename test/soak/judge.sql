@@ -2,7 +2,7 @@
 CREATE TABLE sacct (job INT, label, user, account, part, state, submit INT, start INT, end INT,
                     seconds INT, suspended, tres, nodelist);
 CREATE TABLE samples (number INT, at INT, job INT, user, account, part, state, name, start INT,
-                      end INT, nodelist, tres, reason, rest);
+                      end INT, nodelist, tres, reason, label);
 CREATE TABLE ledger (job INT, start INT, seconds INT, core_seconds INT, gpu_seconds INT);
 CREATE TABLE totals (source, account, user, core_seconds INT, gpu_seconds INT);
 CREATE TABLE balances (account, granted REAL, committed REAL);

@@ -5,7 +5,7 @@
 
 WORK=$CLUSTER/work/workload
 KILL_LOSS_SECONDS=10 # of Slurm's own state, and of its messages to slurmdbd
-JOB_ACTIONS=(cpu cpu cpu cpu gpu gpu gpu gpu array whole endless endless low low
+JOB_ACTIONS=(cpu cpu cpu cpu gpu gpu gpu gpu array whole endless twice low low
     preempt requeue suspend resume resume cancel restart)
 # shellcheck disable=SC2034 # for the soak
 FAULT_ACTIONS=(update update query query query reload grant reconfigure kill)
@@ -89,7 +89,7 @@ count_jobs() {
 sample() {
     local began=${EPOCHREALTIME/./}
     SLURM_TIME_FORMAT=%s timeout 60 squeue --noheader --states all --Format \
-        'JobID:|,UserName:|,Account:|,Partition:|,State:|,Name:|,StartTime:|,EndTime:|,NodeList:|,tres-alloc:|,Reason:|' \
+        'JobID:|,UserName:|,Account:|,Partition:|,State:|,Name:|,StartTime:|,EndTime:|,NodeList:|,tres-alloc:|,Reason:|,JobArrayID:' \
         >"$WORK/queue" || fail "The controller did not answer." || return
     slowest=$((${EPOCHREALTIME/./} - began > slowest ? ${EPOCHREALTIME/./} - began : slowest))
     sed "s/^/$((++samples))|$EPOCHSECONDS|/" "$WORK/queue" >>"$WORK/samples"
@@ -140,7 +140,7 @@ do_endless() {
 }
 
 do_low() {
-    new_job low 6 --partition low -c 2
+    new_job low 8 --partition low -c 2
 }
 
 do_preempt() {
@@ -150,13 +150,24 @@ do_preempt() {
         note 'submit urgent' "$id"
 }
 
-# act ACTION COMMAND...: on the picked job, which may have moved on since the sample.
+# act ACTION COMMAND...: on the picked job, which may have moved on since the sample. scancel
+# knows an array's task only as 22_4, and not by its own id.
 act() {
-    ! "${@:2}" "$picked" 2>>"$WORK/declined" || note "$1" "$picked"
+    ! "${@:2}" "$(awk -F'|' -v id="$picked" '$1 == id { print $12 }' "$WORK/queue")" 2>>"$WORK/declined" ||
+        note "$1" "$picked"
+}
+
+# sacct also moves the end of a job that is requeued just after it, so this one waits to be.
+do_twice() {
+    # shellcheck disable=SC2016 # the job expands it
+    (($(count_jobs '(PENDING|RUNNING)\|twice') >= 2)) ||
+        new_job twice '$((SLURM_RESTART_COUNT ? 2 : 500))' --partition gpu --gpus 1
 }
 
 do_requeue() {
-    ! pick_job RUNNING 'cpu|gpu|array|whole|low' || ! due requeue 5 || act requeue scontrol requeue
+    pick_job RUNNING twice || return 0
+    act requeue scontrol requeue
+    scontrol update "JobId=$picked" JobName=again
 }
 
 do_suspend() {
@@ -229,7 +240,7 @@ mend() {
     local id state name start reason nodes
     while IFS='|' read -r id _ _ _ state name start _ _ _ reason _; do
         picked=$id
-        if [[ $state == RUNNING && $name != endless ]] && ((EPOCHSECONDS - start > 25)); then
+        if [[ $state == RUNNING && $name != @(endless|twice) ]] && ((EPOCHSECONDS - start > 25)); then
             act 'cancel lost' scancel
         elif [[ $state == PENDING && $reason == *launch?failed* ]]; then
             act release scontrol release
@@ -263,7 +274,7 @@ drain() {
     while sample && mend; do
         (($(count_jobs '\|(PENDING|RUNNING|SUSPENDED|COMPLETING)\|'))) || return 0
         ! pick_job SUSPENDED endless || act resume scontrol resume
-        ! pick_job 'PENDING|RUNNING' endless || act cancel scancel
+        ! pick_job 'PENDING|RUNNING' 'endless|twice' || act cancel scancel
         ((SECONDS - began < 180)) || fail "These jobs are stranded:" "$(squeue --format '%i %u %T %r')" || return
         sleep 0.5
     done
