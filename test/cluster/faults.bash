@@ -60,9 +60,11 @@ charged_at_least() {
 
 # books_agree USER: what is enforced is what the ledger has, and nothing is committed.
 books_agree() {
+    local written
+    written=$(sitepolicy usage --user "$1" --json) || return
     assert_equal \
-        "$(as "$1" myusage --json | jq -c '.balances[0] | [.core_hours.used, .gpu_hours.used, .core_hours.committed]')" \
-        "$(sitepolicy usage --user "$1" --json | jq -c '.total | [.core_hours, .gpu_hours, 0]')"
+        "$(as "$1" myusage --json | jq -c '.balances[0] | [.core_hours.used, .gpu_hours.used, .core_hours.committed] | map(. + 0)')" \
+        "$(jq -c '.total | [.core_hours, .gpu_hours, 0] | map(. + 0)' <<<"$written")"
 }
 
 # logs TEXT COMMAND...: runs the command, and waits for a new line with the text.

@@ -105,7 +105,7 @@ restart_with() {
     id=$(start_job carol -c 16)
     heavy=$(submit carol)
     light=$(submit dave)
-    wait_for '(($(job_field $heavy PriorityLong) < $(job_field $light PriorityLong)))'
+    wait_for "((\$(job_field $heavy PriorityLong) < \$(job_field $light PriorityLong)))"
     assert_equal "$(job_field "$light" PriorityLong)" 1010000
     end_job "$id"
     wait_for charged_as_run "$id" 16 0

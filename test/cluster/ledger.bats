@@ -200,11 +200,11 @@ replace_ledger() {
 @test "a damaged, emptied or newer ledger is left as it is, and is not read as empty" {
     controller_stop
     cp "$LEDGER" good
-    head -c 9000 good >cut
+    head -c 9000 good >short
     : >empty
     cp good newer
     sqlite3 newer 'PRAGMA user_version = 999'
-    for file in cut:damaged empty:'the file is empty' newer:newer; do
+    for file in short:damaged empty:'the file is empty' newer:newer; do
         controller_stop
         replace_ledger "${file%:*}"
         logs "${file#*:}" controller_start

@@ -5,6 +5,7 @@
 
 WORK=$CLUSTER/work/workload
 KILL_LOSS_SECONDS=10 # of Slurm's own state, and of its messages to slurmdbd
+# shellcheck disable=SC2034 # for the callers
 JOB_ACTIONS=(cpu cpu cpu cpu gpu gpu gpu gpu array whole endless twice low low
     preempt requeue suspend resume resume cancel restart)
 # shellcheck disable=SC2034 # for the soak
