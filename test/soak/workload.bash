@@ -102,7 +102,7 @@ new_job() {
     pick alice bob carol erin
     roll 2
     [[ $picked != erin ]] || ((rolled)) || account=(--account biology)
-    (($(count_jobs '\|PENDING\|') < 15)) || return 0
+    [[ $1 == @(endless|twice|low) ]] || (($(count_jobs '\|PENDING\|') < 12)) || return 0
     id=$(submit "$picked" --job-name "$1" --output /dev/null --chdir / "${account[@]}" "${@:3}" \
         --wrap "exec sleep $2") && note "submit $1" "$id"
 }
@@ -141,7 +141,7 @@ do_endless() {
 }
 
 do_low() {
-    new_job low 8 --partition low -c 2
+    (($(count_jobs '(PENDING|RUNNING)\|low') >= 2)) || new_job low 8 --partition low -c 2
 }
 
 do_preempt() {
@@ -260,14 +260,20 @@ note_memory() {
     )" >>"$WORK/memory"
 }
 
-# Succeeds once each kind of job has been submitted, and each other action has taken effect.
-all_were_done() {
+# Prints the actions that have yet to take effect, with those that make the jobs which they need.
+still_to_do() {
     local action
+    local -A needs=([preempt]=low [requeue]=twice [suspend]=endless [resume]=suspend [cancel]=endless [update]=cpu)
+    ! grep -q 'preempted JobId' "$CONTROLLER_LOG" || last_done[preempt]=$SECONDS
     for action; do
-        [[ $action != preempt ]] || action=urgent
-        [[ ${last_done[$action]-}${last_done[submit $action]-} ]] || return
+        [[ ${last_done[$action]-}${last_done[submit $action]-} ]] || echo "$action" "${needs[$action]-}"
     done
-    log_has 'preempted JobId' 2>/dev/null
+}
+
+# Slurm 22.05 never frees the GPUs of a job that it started before the node had registered.
+free_leaked_gpus() {
+    ! sinfo --noheader --states idle --Format GresUsed:100 | grep 'gpu:a100:[1-9]' >/dev/null ||
+        ! due restart 20 || { controller_restart && note restart && note 'free leaked GPUs'; }
 }
 
 drain() {
@@ -276,7 +282,9 @@ drain() {
         (($(count_jobs '\|(PENDING|RUNNING|SUSPENDED|COMPLETING)\|'))) || return 0
         ! pick_job SUSPENDED endless || act resume scontrol resume
         ! pick_job 'PENDING|RUNNING' 'endless|twice' || act cancel scancel
-        ((SECONDS - began < 180)) || fail "These jobs are stranded:" "$(squeue --format '%i %u %T %r')" || return
+        (($(count_jobs '\|RUNNING\|'))) || free_leaked_gpus || return
+        ((SECONDS - began < 180)) || fail "These jobs are stranded:" "$(squeue --format '%i %u %T %r')" \
+            "$(sinfo --Node --Format NodeList,StateLong,GresUsed:40)" || return
         sleep 0.5
     done
     return 1
@@ -289,9 +297,12 @@ workload_run() {
     local dice=$1 length=$2 began=$SECONDS deck=() calm=0 samples=0 slowest=0 rolled picked action
     local -A last_done=()
     shift 2
-    until ((SECONDS - began >= length)) && all_were_done "$@"; do
-        ((SECONDS - began < length + 120)) ||
-            fail "Some actions never took effect. These did: ${!last_done[*]}" || return
+    while :; do
+        if ((SECONDS - began >= length)); then
+            read -ra deck < <(still_to_do "$@" | xargs)
+            ((${#deck[@]})) || break
+            ((SECONDS - began < length + 120)) || fail "These never took effect: ${deck[*]}" || return
+        fi
         ((${#deck[@]})) || deck=("$@")
         roll ${#deck[@]}
         action=${deck[rolled]}
@@ -303,6 +314,6 @@ workload_run() {
         sleep 0.15
     done
     workload_policy last >"$POLICY"
-    drain && note_memory 0 || return
+    note_memory 0 && drain || return
     echo "$((slowest / 1000))" >"$WORK/slowest-ms"
 }
