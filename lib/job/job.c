@@ -8,7 +8,7 @@
     {                                                                                              \
         &(job)->account, &(job)->implied_qos, &(job)->partition, &(job)->qos, &(job)->reservation, \
             &(job)->name, &(job)->work_dir, &(job)->comment, &(job)->constraint, &(job)->licenses, \
-            &(job)->options.gpu_type, &(job)->options.gpu_memory                                   \
+            &(job)->prefer, &(job)->options.gpu_type, &(job)->options.gpu_memory                   \
     }
 
 struct job *job_create(void)

@@ -35,6 +35,7 @@ struct job {
     char *implied_qos;    /* what Slurm gives it if `qos` stays NULL */
     char *partition;      /* a comma list */
     char *qos, *reservation, *name, *work_dir, *comment, *constraint, *licenses;
+    char *prefer;   /* features that Slurm tries in place of the constraint */
     GStrv nodelist; /* the nodes it must have, one name each */
 
     int64_t time, time_min; /* minutes, or UNLIMITED */

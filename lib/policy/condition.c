@@ -4,6 +4,8 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#define LISTED_NAME_SIZE 1025 /* Slurm takes no longer QOS or reservation */
+
 bool glob_is_literal(const char *glob)
 {
     return !strpbrk(glob, "*?[\\");
@@ -32,18 +34,19 @@ bool globs_match_group(GStrv globs, const char *const *groups)
     return false;
 }
 
-/* An exemption needs `each` type to match, or adding one exempt GPU would exempt the others. */
-static bool gpu_types_match(GStrv globs, const char *list, bool each)
+/* Matches a comma list. An exemption needs `each` name to match, or adding one exempt GPU type or
+ * QOS would exempt the others. */
+static bool names_match(GStrv globs, const char *list, bool ignore_case, bool each)
 {
     bool matched = false;
-    while (*list) {
-        char type[GPU_TYPE_SIZE];
+    while (list && *(list += strspn(list, ","))) {
+        char name[LISTED_NAME_SIZE];
         size_t length = strcspn(list, ",");
-        g_strlcpy(type, list, MIN(length + 1, sizeof type));
-        matched = globs_match(globs, type, true);
+        g_strlcpy(name, list, MIN(length + 1, sizeof name));
+        matched = globs_match(globs, name, ignore_case);
         if (matched != each)
             break;
-        list += length + (list[length] == ',');
+        list += length;
     }
     return matched;
 }
@@ -65,15 +68,15 @@ static bool clause_matches(const struct clause *clause, const struct job_facts *
     case FIELD_PARTITION:
         return globs_match(clause->globs, facts->partition, false);
     case FIELD_QOS:
-        return globs_match(clause->globs, facts->qos, true);
+        return names_match(clause->globs, facts->qos, true, exempts);
     case FIELD_RESERVATION:
-        return globs_match(clause->globs, facts->reservation, false);
+        return names_match(clause->globs, facts->reservation, false, exempts);
     case FIELD_NAME:
         return globs_match(clause->globs, facts->name, false);
     case FIELD_WORK_DIR:
         return globs_match(clause->globs, facts->work_dir, false);
     case FIELD_GPU_TYPE:
-        return gpu_types_match(clause->globs, facts->gpu_types, exempts);
+        return names_match(clause->globs, facts->gpu_types, true, exempts);
     case FIELD_MIG:
         return within(clause, facts->mig);
     case FIELD_INTERACTIVE:

@@ -63,13 +63,20 @@ void account_check(struct judging *judging, const char *named)
 {
     const struct policy *policy = judging->setting->policy;
     const struct job *job = judging->job;
-    if (judging->setting->associations || (job->account && job->account_implied))
+    bool as_named = named && job->account && !g_ascii_strcasecmp(named, job->account);
+    if (judging->setting->associations) {
+        judging->foreign_account = as_named && judging->submission->no_association;
         return;
+    }
+    if (job->account && job->account_implied)
+        return;
+    guint findings = judging->verdict->findings->len;
     if (policy->has_accounts)
         check_membership(judging);
-    else if (named && job->account && !g_ascii_strcasecmp(named, job->account) &&
-             g_ascii_strcasecmp(named, job->user) != 0 && (policy->audit || accounts_count(policy)))
+    else if (as_named && g_ascii_strcasecmp(named, job->user) != 0 &&
+             (policy->audit || accounts_count(policy)))
         judging_fault(judging, FIELD_ACCOUNT,
                       "You do not belong to account %.64s. Remove --account to use your own, %s.",
                       job->account, job->user);
+    judging->foreign_account = judging->verdict->findings->len > findings;
 }

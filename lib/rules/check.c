@@ -71,7 +71,7 @@ static void check_rule(const struct rule *rule, const struct reading *reading,
         check_required(rule, reading, g_array_index(rule->required, enum field, i), verdict);
     for (guint i = 0; i < rule->forbidden->len; i++) {
         enum field field = g_array_index(rule->forbidden, enum field, i);
-        if (field_stated(reading, field))
+        if (field_stated(reading, field) || (field == FIELD_CONSTRAINT && reading->job->prefer))
             add_fault(verdict, rule, field, wordings[field].present);
     }
     for (guint i = 0; i < rule->minima->len; i++)

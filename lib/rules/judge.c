@@ -11,7 +11,11 @@ void hooks_run(struct judging *judging, const struct job *previous)
 {
     if (!judging->setting->hooks)
         return;
+    const struct job *job = judging->job;
+    g_autofree char *constraint = job->prefer ? g_strdup(job->constraint) : NULL;
     hooks_on_submit(judging->setting, previous, judging->job, judging->verdict);
+    if (job->prefer && job->constraint && g_strcmp0(constraint, job->constraint) != 0)
+        refuse_preference(judging, NULL);
     judging->fresh = false;
     gpus_respell(judging);
 }
@@ -44,7 +48,7 @@ static void check_in(const struct judging *judging, const struct reading *readin
         verdict_add(verdict, FINDING_REMARK, NULL, false, "%s", text);
     }
     caps_admit(judging->setting, judging->submission->earlier, reading, verdict);
-    if (judging->job->account)
+    if (judging->job->account && !judging->foreign_account)
         allocations_admit(judging->setting, reading, verdict);
 }
 
@@ -93,7 +97,7 @@ static void drop_consequences(struct judging *judging)
     }
 }
 
-static void rewrite(struct judging *judging)
+static void rewrite(struct judging *judging, const char *named_account)
 {
     const struct setting *setting = judging->setting;
     struct job *job = judging->job;
@@ -101,7 +105,8 @@ static void rewrite(struct judging *judging)
     if (judging->placement == PLACED_BY_OPTION)
         narrow_placement(judging);
     hooks_run(judging, NULL);
-    if (setting->policy->allocations->len && job->account) {
+    account_check(judging, named_account);
+    if (setting->policy->allocations->len && job->account && !judging->foreign_account) {
         allocations_demote(setting, job, judging->verdict);
         judging->fresh = judging->fresh && !judging->verdict->demoted_from;
     }
@@ -130,8 +135,7 @@ struct verdict *judge_submission(const struct setting *setting, const struct sub
     options_apply(&judging);
     /* After a bad option, the job is not the one that the user meant. */
     if (!verdict_refusal(judging.verdict)) {
-        rewrite(&judging);
-        account_check(&judging, named);
+        rewrite(&judging, named);
         checks_run(&judging);
         drop_consequences(&judging);
         if (asked)

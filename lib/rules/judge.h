@@ -8,6 +8,7 @@
 /* What is known of a submission beyond the job itself. All of it may be zero. */
 struct submission {
     const char *default_account, *default_qos; /* from Slurm's associations */
+    bool no_association;      /* the user has none with the account that the job names */
     const GPtrArray *earlier; /* of struct job: the components before it, in a heterogeneous job */
     /* An interactive job's steps take their GPUs for each node from the job, and not from what the
      * user typed, as after salloc --gres. */

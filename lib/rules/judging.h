@@ -18,6 +18,7 @@ struct judging {
     struct job *job;
     struct verdict *verdict;
     struct judging *before; /* in an update, the job as it was; else NULL */
+    bool foreign_account;   /* not the user's, so its balance is not for them to see */
     enum placement placement;
     const struct rule *route; /* the first that would have placed the job, had the user not */
 
@@ -51,6 +52,7 @@ void account_check(struct judging *judging, const char *named);
 void checks_run(struct judging *judging);
 
 /* Parts of those. */
+void refuse_preference(struct judging *judging, const struct rule *rule);
 void rules_bound(struct judging *judging);
 void rules_check(const struct judging *judging, const struct reading *reading,
                  struct verdict *verdict);

@@ -73,9 +73,28 @@ static void apply_default(struct judging *judging, const struct rule *rule,
         apply(judging, rule, value);
 }
 
+/* `rule` is NULL if it is a hook that sets the constraint. */
+void refuse_preference(struct judging *judging, const struct rule *rule)
+{
+    verdict_add(judging->verdict, FINDING_FAULT, rule ? rule->name : NULL, rule && rule->audit,
+                "The site's policy gives this job a constraint, which --prefer would replace. "
+                "Remove --prefer.")
+        ->subject = FIELD_CONSTRAINT;
+}
+
+static void guard_constraint(struct judging *judging, const struct rule *rule,
+                             const struct field_value *value, const struct job *earlier)
+{
+    const char *prefer = judging->job->prefer;
+    if (value->field == FIELD_CONSTRAINT && prefer &&
+        !(earlier && !g_strcmp0(earlier->prefer, prefer)))
+        refuse_preference(judging, rule);
+}
+
 static void apply_set(struct judging *judging, const struct rule *rule,
                       const struct field_value *value, const struct job *earlier)
 {
+    guard_constraint(judging, rule, value, earlier);
     if (!earlier) {
         apply(judging, rule, value);
         return;
@@ -145,6 +164,7 @@ static char *appended(const struct job *job, const struct field_value *value)
 static void apply_append(struct judging *judging, const struct rule *rule,
                          const struct field_value *value, const struct job *earlier)
 {
+    guard_constraint(judging, rule, value, earlier);
     g_autofree char *lacked = earlier ? appended(earlier, value) : NULL;
     g_autofree char *text = lacked ? NULL : appended(judging->job, value);
     if (text)

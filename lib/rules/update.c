@@ -144,34 +144,59 @@ static void check_spelling(struct judging *judging, const struct job *previous)
     }
 }
 
-static void judge_started(struct judging *judging, const struct job *previous)
+static void rewrite_again(struct judging *judging, const struct job *previous)
 {
-    struct job *job = judging->job;
-    g_autoptr(job_t) scratch = job_copy(job);
-    judging->job = scratch; /* the hooks may refuse, but it is too late for their edits */
-    hooks_run(judging, previous);
-    GPtrArray *findings = judging->verdict->findings;
-    for (guint i = findings->len; i-- > 0;)
-        if (((const struct finding *)findings->pdata[i])->kind == FINDING_REWRITE)
-            g_ptr_array_remove_index(findings, i);
-    judging->job = job;
-    checks_run(judging);
-    compare(judging, previous, 0, FIELD_COUNT);
-}
-
-static void judge_queued(struct judging *judging, const struct job *previous)
-{
-    struct job *job = judging->job;
-    g_autoptr(job_t) asked = job_copy(job);
     g_autoptr(job_t) earlier = job_copy(previous);
     struct judging before = judging_begin(judging->setting, NULL, earlier);
     judging->before = &before;
     rules_rewrite(judging);
     judging->before = NULL;
     verdict_destroy(judging_end(&before));
+}
 
+/* A running job cannot be rewritten, so its update may not undo what a rule would put back. */
+static void refuse_undoing(struct judging *judging, const struct job *previous,
+                           const struct job *asked)
+{
+    const struct job *job = judging->job;
+    enum field undone = FIELD_COUNT;
+    if (g_strcmp0(asked->licenses, previous->licenses) && g_strcmp0(asked->licenses, job->licenses))
+        undone = FIELD_LICENSES;
+    else if (asked->nice != previous->nice && asked->nice != job->nice)
+        undone = FIELD_NICE;
+    if (undone != FIELD_COUNT)
+        judging_fault(judging, undone, "The site's policy sets this job's %s. Leave it as it is.",
+                      wordings[undone].noun);
+}
+
+static void judge_started(struct judging *judging, const struct job *previous)
+{
+    struct job *job = judging->job;
+    g_autoptr(job_t) scratch = job_copy(job);
+    judging->job = scratch; /* rules and hooks may refuse, but it is too late for edits */
+    rewrite_again(judging, previous);
+    refuse_undoing(judging, previous, job);
     guint first = judging->verdict->findings->len;
     hooks_run(judging, previous);
+    judging->job = job;
+    judging->fresh = false;
+    checks_run(judging);
+    compare(judging, previous, first, FIELD_COUNT);
+    GPtrArray *findings = judging->verdict->findings;
+    for (guint i = findings->len; i-- > 0;)
+        if (((const struct finding *)findings->pdata[i])->kind == FINDING_REWRITE)
+            g_ptr_array_remove_index(findings, i);
+}
+
+static void judge_queued(struct judging *judging, const struct job *previous)
+{
+    struct job *job = judging->job;
+    g_autoptr(job_t) asked = job_copy(job);
+    rewrite_again(judging, previous);
+    guint first = judging->verdict->findings->len;
+    hooks_run(judging, previous);
+    if (g_strcmp0(job->account, previous->account) != 0)
+        account_check(judging, asked->account);
     enum field fixed = fixed_change(asked, job);
     restore_fixed(judging, asked);
     bound_again(judging, previous);
@@ -184,14 +209,11 @@ struct verdict *judge_update(const struct setting *setting, const struct job *pr
 {
     struct judging judging = judging_begin(setting, NULL, job);
     account_resolve(&judging);
-    g_autofree char *named = g_strdup(job->account);
     check_spelling(&judging, previous);
     if (job->started)
         judge_started(&judging, previous);
     else if (!verdict_refusal(judging.verdict))
         judge_queued(&judging, previous);
-    if (g_strcmp0(job->account, previous->account) != 0)
-        account_check(&judging, named);
     verdict_drop_repeats(judging.verdict);
     return judging_end(&judging);
 }

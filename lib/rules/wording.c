@@ -20,7 +20,7 @@ const struct wording wordings[FIELD_COUNT] = {
                         "This job may not choose its GPU type. Ask for GPUs without a type."},
     [FIELD_CONSTRAINT] = {"constraint", "--constraint",
                           "This job has no constraint. Add --constraint.",
-                          "This job may not have a constraint. Remove --constraint."},
+                          "This job may not have a constraint. Remove --constraint and --prefer."},
     [FIELD_LICENSES] = {"licenses", "--licenses", "This job asks for no license. Add --licenses.",
                         "This job may not use licenses. Remove --licenses."},
     [FIELD_COMMENT] = {"comment", "--comment", "This job has no comment. Add --comment."},

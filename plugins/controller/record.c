@@ -121,6 +121,7 @@ static void take_shape(struct job *job, const job_record_t *record)
         list_for_each(record->gres_list_req, take_gres, job);
 
     job->constraint = copy_text(details->features);
+    job->prefer = copy_text(details->prefer);
     job->work_dir = copy_text(details->work_dir);
     job->begin = details->begin_time;
     job->nice = (int64_t)details->nice - NICE_OFFSET;

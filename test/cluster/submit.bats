@@ -37,7 +37,8 @@ strict_policy() {
     {"name": "gpu-queue", "when": {"partition": ["gpu"]}, "require": ["gpus"]}
   ],
   "caps": [{"name": "eight-gpus", "per": "user", "max": {"gpus": 8}}],
-  "accounts": {"physics": {"groups": ["phys"]}, "biology": {"groups": ["bio"]}}
+  "accounts": {"physics": {"groups": ["phys"]}, "biology": {"groups": ["bio"]}, "shared": {"users": ["bob"]}},
+  "default_accounts": {"bob": "physics"}
 }
 END
 }
@@ -167,6 +168,13 @@ sbatch: error: Batch job submission failed: Time limit specification required, b
     accepts "${GOOD[@]}" -p gpu --gres=gpu:8
     as alice scontrol update job="$id" NumTasks=3
     shows 'NumNodes=1-1 '
+}
+
+@test "without slurmdbd, an update still changes a job's account" {
+    strict_policy
+    id=$(submit bob --hold "${GOOD[@]}")
+    as bob scontrol update job="$id" Account=Shared
+    shows 'Account=shared '
 }
 
 @test "an operator's update skips the rules and is logged, and a stranger's is not judged" {

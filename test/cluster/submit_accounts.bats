@@ -31,7 +31,12 @@ END
     refuses '[physics]' -t 2:00:00 -A PHYSICS
     submit erin -t 2:00:00 -A biology
     wait_for '[[ $(submit carol -t 5 -N2 --test-only 2>&1) == *"[slow]"* ]]'
-    submit carol -t 5 -N2 --qos normal
+    id=$(submit carol --hold -t 5 -N2 --qos normal)
+    run as carol scontrol update job="$id" QOS=
+    assert_failure
+    assert_contains "$output" 'Node count specification invalid'
+    run as carol scontrol update job="$id" Account=physics
+    assert_contains "$output" 'Invalid account'
 }
 
 @test "a coordinator's update is judged, and an operator's is not" {

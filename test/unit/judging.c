@@ -271,6 +271,51 @@ TEST(an_update_keeps_a_capped_job_to_a_known_size)
     assert_refuses(update("partition=gpu", "gres=gpu:l40:1"), "Write L40 in place of l40.");
 }
 
+TEST(a_list_of_names_matches_by_any_and_is_exempt_only_by_all)
+{
+    RULES("{'name': 'r', 'when': {'qos': ['high']}, 'unless': {'reservation': ['class']}, "
+          "'forbid': true}");
+    assert_refuses(submit("qos=normal,high"), "[r]");
+    assert_refuses(submit("qos=high reservation=class,other"), "[r]");
+    assert_silent(submit("qos=high reservation=class"));
+}
+
+TEST(a_preference_cannot_replace_a_constraint_from_the_policy)
+{
+    RULES("{'name': 'a', 'when': {'partition': ['cpu']}, 'append': {'constraint': 'ib'}},"
+          "{'name': 'f', 'when': {'partition': ['smt']}, 'forbid': ['constraint']}");
+    assert_refuses(submit("prefer=ssd"), "Remove --prefer. [a]");
+    assert_refuses(update("partition=cpu constraint=ib", "prefer=ssd"), "Remove --prefer. [a]");
+    assert_silent(update("partition=cpu prefer=ssd", "name=x"));
+    assert_refuses(submit("partition=smt prefer=ssd"), "[f]");
+}
+
+TEST(a_running_job_cannot_undo_a_rewrite)
+{
+    RULES("{'name': 'r', 'append': {'licenses': 'scratch'}, 'set': {'name': 'kept'}},"
+          "{'name': 's', 'when': {'time': {'max': '10'}}, 'set': {'qos': 'short'}}");
+    const char *running = "started time=60 licenses=scratch name=kept";
+    assert_refuses(update(running, "licenses="), "sets this job's licenses");
+    assert_refuses(update(running, "name=x"), "sets this job's name");
+    assert_silent(update(running, "time=5"));
+    assert_null(job->qos);
+}
+
+TEST(the_balance_of_a_foreign_account_is_never_shown)
+{
+    use("'accounts': {'mine': {'users': ['alice']}, 'bio': {'users': ['bob']}}, 'allocations': "
+        "[{'name': 'a', 'period': 'month', 'default': {'core_hours': 777}}]");
+    assert_non_null(strstr(submit("explain time=1"), "777"));
+    assert_null(strstr(submit("explain time=1 account=bio"), "777"));
+    assert_null(strstr(update("account=mine time=1", "account=bio time=99-0"), "777"));
+    assert_true(refused);
+    setting.associations = true;
+    example_edit(job, "explain account=bio");
+    hear(judge_submission(&setting, &(struct submission){.no_association = true}, job));
+    setting.associations = false;
+    assert_null(strstr(said, "777"));
+}
+
 int main(void)
 {
     struct cluster *cluster = example_cluster();
@@ -290,6 +335,10 @@ int main(void)
         cmocka_unit_test(accounts_are_resolved_and_membership_is_checked),
         cmocka_unit_test(an_update_is_refused_only_for_what_it_adds_or_worsens),
         cmocka_unit_test(an_update_is_no_way_round_a_rewrite),
+        cmocka_unit_test(a_list_of_names_matches_by_any_and_is_exempt_only_by_all),
+        cmocka_unit_test(a_preference_cannot_replace_a_constraint_from_the_policy),
+        cmocka_unit_test(a_running_job_cannot_undo_a_rewrite),
+        cmocka_unit_test(the_balance_of_a_foreign_account_is_never_shown),
         cmocka_unit_test(an_update_keeps_a_capped_job_to_a_known_size),
     };
     int failed = cmocka_run_group_tests(tests, NULL, NULL);

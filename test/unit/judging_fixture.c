@@ -71,6 +71,8 @@ static const struct word {
     WORD("name", TEXT, name),
     WORD("work_dir", TEXT, work_dir),
     WORD("constraint", TEXT, constraint),
+    WORD("prefer", TEXT, prefer),
+    WORD("reservation", TEXT, reservation),
     WORD("licenses", TEXT, licenses),
     WORD("gpu-type", TEXT, options.gpu_type),
     WORD("gpu-mem", TEXT, options.gpu_memory),

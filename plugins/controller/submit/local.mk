@@ -1,5 +1,6 @@
 libsitepolicy_controller_la_SOURCES += plugins/controller/record.c plugins/controller/record.h \
 	plugins/controller/submit/answer.c plugins/controller/submit/environment.c \
+	plugins/controller/submit/association.c plugins/controller/submit/association.h \
 	plugins/controller/submit/modify.c plugins/controller/submit/read.c \
 	plugins/controller/submit/request.h plugins/controller/submit/submit.c \
 	plugins/controller/submit/write.c

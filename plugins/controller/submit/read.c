@@ -38,6 +38,7 @@ static void take_texts(const job_desc_msg_t *request, struct job *job)
     take_text(&job->work_dir, request->work_dir);
     take_text(&job->comment, request->comment);
     take_text(&job->constraint, request->features);
+    take_text(&job->prefer, request->prefer);
     take_text(&job->licenses, request->licenses);
     if (!job->partition && job->reservation) {
         const slurmctld_resv_t *reservation = find_resv_name(job->reservation);
@@ -148,7 +149,8 @@ static struct verdict *check_lengths(const job_desc_msg_t *request, const struct
         {request->reservation, "--reservation"}, {request->name, "--job-name"},
         {request->work_dir, "--chdir"},          {request->comment, "--comment"},
         {request->features, "--constraint"},     {request->licenses, "--licenses"},
-        {request->array_inx, "--array"},         {request->req_nodes, "--nodelist"},
+        {request->prefer, "--prefer"},           {request->array_inx, "--array"},
+        {request->req_nodes, "--nodelist"},
     };
     if (longer(request->partition, PARTITIONS_TEXT_MAX))
         return unreadable(policy, FIELD_PARTITION, "--partition",

@@ -6,6 +6,7 @@
 #include "plugins/controller/notes.h"
 #include "plugins/controller/record.h"
 #include "plugins/controller/state.h"
+#include "plugins/controller/submit/association.h"
 #include "plugins/controller/submit/request.h"
 
 /* Slurm hands us the components of a heterogeneous job one by one, in one thread, and stops at the
@@ -41,37 +42,6 @@ static struct components *components_before(job_desc_msg_t *request)
     }
     g_private_replace(&thread_components, components);
     return components;
-}
-
-/* The names that Slurm's associations give a job that names none. Slurm guards them with a lock of
- * its own, so they are copied before we take ours. */
-struct usual {
-    char *account, *qos;
-};
-
-static struct usual usual_names(const job_desc_msg_t *request)
-{
-    struct usual usual = {NULL, NULL};
-    if (!slurm_with_slurmdbd() || (request->account && request->qos))
-        return usual;
-    assoc_mgr_lock_t locks = {.assoc = READ_LOCK, .qos = READ_LOCK, .user = READ_LOCK};
-    assoc_mgr_lock(&locks);
-    slurmdb_assoc_rec_t wanted = {
-        .uid = request->user_id,
-        .acct = request->account,
-        .partition = request->partition ? request->partition : default_part_name,
-    };
-    slurmdb_assoc_rec_t *found = NULL;
-    assoc_mgr_fill_in_assoc(acct_db_conn, &wanted, accounting_enforce, &found, true);
-    usual.account = g_strdup(wanted.acct);
-    if (found) {
-        slurmdb_qos_rec_t qos = {0};
-        assoc_mgr_get_default_qos_info(found, &qos);
-        assoc_mgr_fill_in_qos(acct_db_conn, &qos, accounting_enforce, NULL, true);
-        usual.qos = g_strdup(qos.name);
-    }
-    assoc_mgr_unlock(&locks);
-    return usual;
 }
 
 /* The command line is only the client's word, which decides no more than whether a GPU type is
@@ -142,10 +112,13 @@ int sitepolicy_submit(job_desc_msg_t *request, uint32_t caller G_GNUC_UNUSED, ch
     job->groups = owner->groups;
     job->interactive = components ? components->interactive : !request->script;
     job->het_offset = components ? (int64_t)components->jobs->len : UNSET;
-    struct usual usual = usual_names(request);
+    g_auto(association_t) usual =
+        association_find(request->user_id, request->account,
+                         request->partition ? request->partition : default_part_name);
     struct submission submission = {
         .default_account = usual.account,
         .default_qos = usual.qos,
+        .no_association = usual.refused,
         .earlier = components ? components->jobs : NULL,
         .steps_follow_gres = job->interactive && steps_follow_gres(request),
     };
@@ -158,7 +131,5 @@ int sitepolicy_submit(job_desc_msg_t *request, uint32_t caller G_GNUC_UNUSED, ch
     state_leave();
     if (components && code == SLURM_SUCCESS)
         g_ptr_array_add(components->jobs, g_steal_pointer(&job));
-    g_free(usual.account);
-    g_free(usual.qos);
     return code;
 }
