@@ -92,11 +92,17 @@ static bool count_whole_nodes(const struct counting *counting)
     return counting->gpus->length > 0;
 }
 
-/* A job that is beginning is still pending, and has no list of what it was allocated. On 22.05,
- * neither has one that started before its node registered. */
+/* It is still pending then, and may carry flags such as JOB_UPDATE_DB. */
+static bool is_beginning(const job_record_t *record)
+{
+    return IS_JOB_PENDING(record) && !IS_JOB_COMPLETING(record);
+}
+
+/* A job that is beginning has no list of what it was allocated. On 22.05, neither has one that
+ * started before its node registered. */
 static void count_gpus(struct counting *counting, const job_record_t *record, bool whole)
 {
-    bool beginning = record->job_state == JOB_PENDING;
+    bool beginning = is_beginning(record);
     (void)((!beginning && count_from(counting, record->gres_list_alloc, SOURCE_ALLOCATED)) ||
            (whole && count_whole_nodes(counting)) ||
            count_from(counting, record->gres_list_req,
@@ -188,12 +194,8 @@ struct shape *placement_read(const struct setting *setting, job_record_t *record
 uint64_t placement_fingerprint(const job_record_t *record)
 {
     const uint64_t figures[] = {
-        record->job_state == JOB_PENDING,
-        record->total_cpus,
-        (uint64_t)record->resize_time,
-        record->time_limit,
-        record->qos_id,
-        record->resv_id,
+        is_beginning(record), record->total_cpus, (uint64_t)record->resize_time,
+        record->time_limit,   record->qos_id,     record->resv_id,
     };
     uint64_t digest = DIGEST_START;
     for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)

@@ -14,6 +14,8 @@ static uint64_t fingerprint(const job_record_t *record)
 {
     uint64_t digest = placement_fingerprint(record);
     digest_number(&digest, state.generation);
+    /* A name or a group that the directory gives late makes a new identity. */
+    digest_number(&digest, (uintptr_t)names_peek(record->user_id));
     return digest;
 }
 

@@ -6,8 +6,6 @@ load faults
 
 setup_file() {
     small_cluster_configure --backup
-    # Slurm rewrites its heartbeat file every quarter of this, in whole seconds: never at rest if less.
-    slurm_conf SlurmctldTimeout=4
     cluster_start
 }
 

@@ -178,8 +178,8 @@ replace_ledger() {
     wait_for books_agree bob
 }
 
-@test "a user with no passwd entry is capped and charged under their number" {
-    set_policy <<<"${ONE_JOB_POLICY/\"bob\"/\"bob\", \"4242\"}"
+@test "a user with no passwd entry is capped and charged under their number, until the name is back" {
+    set_policy <<<"${ONE_JOB_POLICY/\"bob\"/\"bob\", \"4242\", \"gone\"}"
     # As for someone who has left, the entry goes while the jobs are there.
     cp /etc/passwd passwd
     echo 'gone:x:4242:4242::/:/bin/sh' >>/etc/passwd
@@ -190,11 +190,15 @@ replace_ledger() {
     scontrol release "$second"
     wait_reason "$second" 'one-job: 4242 holds 1'
     wait_reason "$(submit 4242)" 'one-job: 4242 holds 1'
-    scancel --state PENDING
     clock_advance 1h
+    wait_for "as 4242 myusage --json | jq -e '.user == \"4242\" and any(.balances[]; .core_hours.used >= 1)'"
+
+    echo 'gone:x:4242:4242::/:/bin/sh' >>/etc/passwd
+    controller_reconfigure
+    wait_reason "$second" 'one-job: gone holds 1'
+    scancel --state PENDING
     end_job "$first"
-    wait_for charged_as_run "$first" 1 0
-    assert_equal "$(as 4242 myusage --json | jq -c '[.user, any(.balances[]; .core_hours.used >= 1)]')" '["4242",true]'
+    wait_for charged_at_least "$first" 3600
 }
 
 @test "a damaged, emptied or newer ledger is left as it is, and is not read as empty" {

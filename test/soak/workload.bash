@@ -183,8 +183,18 @@ do_cancel() {
     ! pick_job RUNNING endless || [[ ! ${last_done[resume]-} ]] || act cancel scancel
 }
 
+# Slurm 22.05 records no GPUs for a job that it starts before the node has registered,
+# and sacct is then no witness. So the GPU partition stays down until they have.
+start_again() {
+    sed -i 's/^PartitionName=gpu .*/& State=DOWN/' "$SLURM_CONF"
+    controller_start || return
+    sed -i 's/ State=DOWN$//' "$SLURM_CONF"
+    wait_for -t 90 "(($(wc -l <"$CLUSTER/run/nodes") == \$(scontrol show nodes | grep -c 'SlurmdStartTime=[0-9]')))" &&
+        scontrol update PartitionName=gpu State=UP
+}
+
 do_restart() {
-    ((calm)) || ! due restart 25 || { controller_restart && note restart; }
+    ((calm)) || ! due restart 25 || { controller_stop && start_again && note restart; }
 }
 
 do_reconfigure() {
@@ -194,7 +204,7 @@ do_reconfigure() {
 do_kill() {
     local killed=$EPOCHSECONDS
     ((!calm && SECONDS - began > KILL_LOSS_SECONDS)) && due kill 60 || return 0
-    controller_kill && controller_start && note kill || return
+    controller_kill && start_again && note kill || return
     echo "$((killed - KILL_LOSS_SECONDS))|$EPOCHSECONDS" >>"$WORK/kills"
 }
 
@@ -270,19 +280,12 @@ still_to_do() {
     done
 }
 
-# Slurm 22.05 never frees the GPUs of a job that it started before the node had registered.
-free_leaked_gpus() {
-    ! sinfo --noheader --states idle --Format GresUsed:100 | grep 'gpu:a100:[1-9]' >/dev/null ||
-        ! due restart 20 || { controller_restart && note restart && note 'free leaked GPUs'; }
-}
-
 drain() {
     local began=$SECONDS
     while sample && mend; do
         (($(count_jobs '\|(PENDING|RUNNING|SUSPENDED|COMPLETING)\|'))) || return 0
         ! pick_job SUSPENDED endless || act resume scontrol resume
         ! pick_job 'PENDING|RUNNING' 'endless|twice' || act cancel scancel
-        (($(count_jobs '\|RUNNING\|'))) || free_leaked_gpus || return
         ((SECONDS - began < 180)) || fail "These jobs are stranded:" "$(squeue --format '%i %u %T %r')" \
             "$(sinfo --Node --Format NodeList,StateLong,GresUsed:40)" || return
         sleep 0.5
