@@ -54,7 +54,13 @@ static bool same_size(size_t found, size_t expected, const char *what)
                                                                           "moved")))
 
 /* Evaluates `check` for the first `object` of its kind. */
-#define ONCE(kind, object, check) (proven[kind] || !(object) || (proven[kind] = (check)))
+#define ONCE(kind, object, check) (atomic_load(&proven[kind]) || !(object) || prove(kind, check))
+
+static bool prove(enum kind kind, bool fits)
+{
+    proven[kind] = fits;
+    return fits;
+}
 
 static bool variable_fits(const void *variable, size_t size, const char *what)
 {
@@ -98,12 +104,14 @@ static void *first_of(slurm_list *list)
 
 static bool job_gres_fits(gres_state_t *gres)
 {
-    return FITS(gres, "GRES entry") && FITS((gres_job_state_t *)gres->gres_data, "GRES of a job");
+    return !gres ||
+           (FITS(gres, "GRES entry") && FITS((gres_job_state_t *)gres->gres_data, "GRES of a job"));
 }
 
 static bool node_gres_fits(gres_state_t *gres)
 {
-    return FITS(gres, "GRES entry") && FITS((gres_node_state_t *)gres->gres_data, "GRES of a node");
+    return !gres || (FITS(gres, "GRES entry") &&
+                     FITS((gres_node_state_t *)gres->gres_data, "GRES of a node"));
 }
 
 static bool details_fit(job_record_t *record)
