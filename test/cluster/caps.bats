@@ -307,7 +307,7 @@ eight='{"name": "eight-gpus", "per": "user", "max": {"gpus": 8}}'
     scontrol release "$range,$huge"
     wait_reason "$range" 'holds 4 of 8 GPUs and this job needs 8'
     wait_reason "$huge" 'needs 12 GPUs and the cap is 8, so it can never start'
-    assert_contains "$(scontrol show job "$range")" NumNodes=1-3
+    wait_for "scontrol show job $range | grep NumNodes=1-3"
     scancel "$first"
     wait_state RUNNING "$range"
     assert_equal "$(gpus_in_use)" 8
@@ -320,10 +320,12 @@ eight='{"name": "eight-gpus", "per": "user", "max": {"gpus": 8}}'
     controller_start
     blocker=$(submit bob -p spare -N 2 -n 128)
     wait_state RUNNING "$blocker"
-    id=$(submit alice -p spare -n 4 --gres gpu:1 --array 1-4)
+    id=$(submit alice -p spare -N 1-2 -n 4 --gres gpu:1 --array 1-4)
     wait_reason "${id}_4" Resources
-    wait_for "scontrol show job $id | grep -E 'NumNodes=1 '"
+    scontrol update PartitionName=spare State=DOWN
+    wait_for "scontrol show job $id | grep NumNodes=1-2"
     as alice scontrol hold "${id}_2"
+    scontrol update PartitionName=spare State=UP
     scancel "$blocker"
     wait_state RUNNING "${id}_1" "${id}_3" "${id}_4"
 
