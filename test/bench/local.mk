@@ -4,7 +4,7 @@ BENCH_PLUGINS = test/bench/job_submit_probe.la test/bench/job_submit_stopwatch.l
 	test/bench/libnss_bench.la
 EXTRA_PROGRAMS += $(BENCH_TOOLS)
 check_LTLIBRARIES += $(BENCH_PLUGINS)
-CLEANFILES += $(BENCH_TOOLS)
+CLEANFILES += $(BENCH_TOOLS) bench-ledger-*.db
 EXTRA_DIST += test/bench/run test/bench/common.bash test/bench/rows test/bench/hooks \
 	test/bench/job_submit.lua
 
