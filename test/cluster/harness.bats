@@ -95,7 +95,8 @@ setup_file() {
 @test "a crash of the controller fails the file" {
     backup_stop
     kill -s SEGV "$(daemon_pid slurmctld)"
-    wait_for test -e "$CLUSTER/log/crashes"
+    # Not wait_for, which gives up at a crash.
+    timeout 30 sh -c 'while test -e "$CLUSTER/run/slurmctld.pid"; do sleep 0.1; done'
     run cluster_stop
     rm "$CLUSTER/log/crashes"
     assert_failure
