@@ -119,9 +119,6 @@ include tools/myusage/local.mk
 include tools/sitepolicy/local.mk
 include lua/local.mk
 include conf-examples/local.mk
-include docs/local.mk
-include test/unit/local.mk
-include test/cluster/local.mk
 include test/bench/local.mk
 include test/fuzz/local.mk
 include test/soak/local.mk

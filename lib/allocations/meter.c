@@ -1,8 +1,6 @@
 /* The meter follows each run from its start to its end. */
 #include "lib/allocations/meter.h"
 
-#include "lib/allocations/allocations.h"
-
 #define FAR_AHEAD (INT64_C(100) * 365 * 24 * 3600)
 
 /* Longer than a node takes to tell a new controller of a job that has ended. */
@@ -18,40 +16,6 @@ struct stretch {
     struct progress progress; /* of the run, at the stretch's end */
     bool first, recovered;
 };
-
-struct shape *shape_create(const struct policy *policy, const struct shape *model)
-{
-    struct shape *shape = g_new(struct shape, 1);
-    *shape = *model;
-    shape->references = 1;
-    struct job_facts *facts = &shape->facts;
-    facts->account = g_strdup(facts->account);
-    facts->partition = g_strdup(facts->partition);
-    facts->qos = g_strdup(facts->qos);
-    facts->reservation = g_strdup(facts->reservation);
-    facts->name = g_strdup(facts->name);
-    facts->work_dir = g_strdup(facts->work_dir);
-    shape->price = job_price(policy, facts, NULL, &shape->size);
-    return shape;
-}
-
-void shape_unref(struct shape *shape)
-{
-    if (!shape || !g_atomic_int_dec_and_test(&shape->references))
-        return;
-    const struct job_facts *facts = &shape->facts;
-    const char *owned[] = {facts->account,     facts->partition, facts->qos,
-                           facts->reservation, facts->name,      facts->work_dir};
-    for (size_t i = 0; i < G_N_ELEMENTS(owned); i++)
-        g_free((char *)owned[i]);
-    g_strfreev(shape->nodes);
-    g_free(shape);
-}
-
-struct claim shape_claim(const struct shape *shape)
-{
-    return (struct claim){&shape->facts, NULL, &shape->size, shape->nodes, false};
-}
 
 static void stretch_destroy(void *stretch)
 {

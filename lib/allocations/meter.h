@@ -4,27 +4,10 @@
 #define LIB_ALLOCATIONS_METER_H
 
 #include "lib/allocations/book.h"
-#include "lib/caps/holdings.h"
+#include "lib/allocations/shape.h"
 
 /* While the ledger cannot be written, this many stretches wait for it; later ones are dropped. */
 #define UNWRITTEN_MAX 200000
-
-/* Whose a run is, what it holds and at what price. It never changes, and is shared by counting. */
-struct shape {
-    int references;
-    uint32_t job_id, array_job_id, array_task_id;
-    time_t start;
-    bool restart;
-    struct job_facts facts; /* `user` and `groups` must outlive it */
-    struct job_size size;
-    GStrv nodes;
-    struct hours price;
-};
-
-/* Copies `model` and its strings, and prices it. Takes `model->nodes`. */
-struct shape *shape_create(const struct policy *policy, const struct shape *model);
-void shape_unref(struct shape *shape);
-struct claim shape_claim(const struct shape *shape);
 
 /* How far a run has got, as Slurm has it. */
 struct progress {

@@ -36,7 +36,7 @@ static int error_code(const struct finding *fault)
 }
 
 /* A plugin before ours may have left a message of its own. */
-int answer_text(int code, const char *text, char **message)
+static int answer_text(int code, const char *text, char **message)
 {
     if (message && text)
         xstrfmtcat(*message, "%s%s", *message && !g_str_has_suffix(*message, "\n") ? "\n" : "",

@@ -24,7 +24,6 @@ void environment_mend(job_desc_msg_t *holder, const job_desc_msg_t *request,
 /* Adds what the user is told to `message`, which may be NULL, and returns Slurm's error code. */
 int answer_verdict(const struct verdict *verdict, const struct policy *policy,
                    const struct job *job, char **message);
-int answer_text(int code, const char *text, char **message);
 int answer_no_policy(char **message);
 int answer_no_name(char **message);
 
