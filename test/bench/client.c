@@ -43,7 +43,7 @@ static uint32_t submit(job_desc_msg_t *request)
 static bool is_pending(uint32_t id)
 {
     job_info_msg_t *jobs = NULL;
-#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(25, 11, 0)
+#if SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(26, 5, 0)
     slurm_step_id_t job = SLURM_STEP_ID_INITIALIZER;
     job.job_id = id;
 #else
