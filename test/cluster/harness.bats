@@ -94,11 +94,11 @@ setup_file() {
 
 @test "a crash of the controller fails the file" {
     backup_stop
-    kill -s SEGV "$(daemon_pid slurmctld)"
+    kill -s KILL "$(daemon_pid slurmctld)" # ASan would catch a SEGV
     # Not wait_for, which gives up at a crash.
     timeout 30 sh -c 'while test -e "$CLUSTER/run/slurmctld.pid"; do sleep 0.1; done'
     run cluster_stop
     rm "$CLUSTER/log/crashes"
     assert_failure
-    assert_contains "$output" 'slurmctld ended with status 139'
+    assert_contains "$output" 'slurmctld ended with status 137'
 }
