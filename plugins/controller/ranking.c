@@ -15,6 +15,7 @@ static struct {
     const struct view *view;
     struct period period;
     gint64 at;
+    time_t wall; /* usage is counted by this clock, which can jump */
     int64_t held_us;
 } refreshed;
 
@@ -189,17 +190,20 @@ static bool start_refresh_if_due(void)
     state_lock(TASK_UPKEEP, &setting);
     const struct view *view = state.meter->book->overall;
     gint64 now = g_get_monotonic_time();
+    /* A second early, as the sweeps are a second apart. */
+    int interval = setting.policy->priority.interval - 1;
     bool due = (view || state.ledger_fault) &&
                (refreshed.generation != state.generation || refreshed.view != view ||
                 setting.now < refreshed.period.start || setting.now >= refreshed.period.end ||
-                /* A second early, as the sweeps are a second apart. */
-                now - refreshed.at >= (setting.policy->priority.interval - 1) * G_TIME_SPAN_SECOND);
+                now - refreshed.at >= interval * G_TIME_SPAN_SECOND ||
+                setting.now - refreshed.wall >= interval);
     if (due) {
         refreshed.number++;
         refreshed.generation = state.generation;
         refreshed.view = view;
         refreshed.period = current_period(&setting);
         refreshed.at = now;
+        refreshed.wall = setting.now;
     }
     state_leave();
     return due;

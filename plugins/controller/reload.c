@@ -202,6 +202,8 @@ void reload_note_submit(bool loaded)
 {
     state_lock(TASK_UPKEEP, NULL);
     plugins.job_submit = loaded;
+    /* Its going is news, even if it came since the last look. */
+    submit_when_logged |= loaded;
     state_leave();
 }
 
