@@ -23,9 +23,6 @@ static const struct record_type balance_type = {
 static const struct record_type hours_type = {"a balance's hours",
                                               FIELDS("granted", "used", "committed", "available")};
 
-static const char *const currency_keys[CURRENCIES] = {
-    [CORE_HOURS] = "core_hours", [GPU_HOURS] = "gpu_hours"};
-
 static bool has_gpu_type(const struct partition *partition, const char *type)
 {
     for (guint i = 0; i < partition->groups->len; i++) {

@@ -66,12 +66,10 @@ static char *parse_account_name(struct place entry, GHashTable *taken)
 
 static struct hours *parse_hours(struct place place, const struct hours *fallback)
 {
-    static const char *const currencies[CURRENCIES + 1] = {
-        [CORE_HOURS] = "core_hours", [GPU_HOURS] = "gpu_hours"};
-    place_object(place, currencies);
+    place_object(place, currency_keys);
     struct hours *hours = g_new(struct hours, 1);
     for (enum currency currency = 0; currency < CURRENCIES; currency++) {
-        struct place figure = place_member(&place, currencies[currency]);
+        struct place figure = place_member(&place, currency_keys[currency]);
         const char *word = json_string_value(figure.value);
         hours->of[currency] =
             word && !g_ascii_strcasecmp(word, "unlimited")

@@ -5,6 +5,8 @@
 
 #include "lib/policy/parse.h"
 
+const char *const currency_keys[CURRENCIES + 1] = {"core_hours", "gpu_hours", NULL};
+
 const char *const factor_names[FACTORS + 1] = {
     [FACTOR_FAIRSHARE] = "fairshare",
     [FACTOR_JOB_COUNT] = "job_count",

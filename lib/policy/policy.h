@@ -60,6 +60,8 @@ enum currency {
     CURRENCIES,
 };
 
+extern const char *const currency_keys[CURRENCIES + 1]; /* "core_hours" */
+
 /* An amount of each currency; as a price, what one hour of a job costs. */
 struct hours {
     double of[CURRENCIES];

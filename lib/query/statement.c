@@ -7,8 +7,6 @@
 #include "lib/allocations/allocations.h"
 #include "lib/util/text.h"
 
-const char *const currency_keys[CURRENCIES] = {"core_hours", "gpu_hours"};
-
 char *job_label(uint32_t job_id, uint32_t array_job_id, uint32_t array_task_id)
 {
     return array_job_id ? g_strdup_printf("%u_%u", array_job_id, array_task_id)

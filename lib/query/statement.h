@@ -21,8 +21,6 @@ GPtrArray *statement_past_views(const struct policy *policy, struct period span,
  * False if there are no figures for a period. */
 bool statement_add(const struct statement *statement, const char *account, json_t *balances);
 
-extern const char *const currency_keys[CURRENCIES]; /* "core_hours" */
-
 /* 123, or 123_4 for an array's task. */
 char *job_label(uint32_t job_id, uint32_t array_job_id, uint32_t array_task_id);
 

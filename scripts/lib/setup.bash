@@ -29,7 +29,7 @@ need_packages() {
     installed=$(dpkg-query -W -f '${db:Status-Status} ${Package}\n') ||
         die "this script needs Debian 12 or 13. Elsewhere, build as docs/install.md says."
     for name; do
-        [[ $installed$'\n' == *"installed $name"$'\n'* ]] || missing+=("$name")
+        [[ $'\n'$installed$'\n' == *$'\n'"installed $name"$'\n'* ]] || missing+=("$name")
     done
     ((${#missing[@]})) || return 0
     echo "Installing ${missing[*]}" >&2

@@ -7,8 +7,6 @@
 #include "lib/util/text.h"
 #include "tools/common/command.h"
 
-const char *const currency_keys[CURRENCIES] = {"core_hours", "gpu_hours"};
-
 static const struct allocation *find_allocation(const struct policy *policy, const char *name)
 {
     for (guint i = 0; i < policy->allocations->len; i++) {

@@ -6,8 +6,6 @@
 
 #include "lib/ledger/ledger.h"
 
-extern const char *const currency_keys[CURRENCIES]; /* "core_hours" */
-
 /* NULL, after a message on stderr, if there is none. */
 const struct allocation *allocation_named(const struct policy *policy, const char *name);
 

@@ -4,6 +4,7 @@
 
 #include "lib/offline/replay.h"
 #include "lib/util/text.h"
+#include "tools/common/ask.h"
 #include "tools/common/command.h"
 #include "tools/common/progress.h"
 #include "tools/common/table.h"
@@ -26,11 +27,6 @@ static const struct command command = {
     .failure = "a file cannot be read, or has a mistake",
 };
 
-static const char *text_at(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
-
 static long long count_at(const json_t *object, const char *key)
 {
     return json_integer_value(json_object_get(object, key));
@@ -39,17 +35,6 @@ static long long count_at(const json_t *object, const char *key)
 static const char *plural(long long count)
 {
     return count == 1 ? "" : "s";
-}
-
-/* Jobs' users and texts come from the file, and may hold a terminal's control codes. */
-G_GNUC_PRINTF(1, 2) static void print_line(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_autofree char *line = printable(text);
-    puts(line);
 }
 
 static void print_effect(const json_t *effect)
