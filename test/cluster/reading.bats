@@ -109,8 +109,9 @@ compare() {
 
 # allocate OPTIONS: sets `answer`. Earlier allocations stay, so that Slurm must spread later ones.
 allocate() {
+    # On 26.05, an salloc that has given up now and then hangs in libslurm as it exits.
     # shellcheck disable=SC2086 # each word is an option
-    answer=$(salloc --no-shell --immediate --explain-policy -t9 $1 2>&1 </dev/null)
+    answer=$(timeout --signal KILL 60 salloc --no-shell --immediate --explain-policy -t9 $1 2>&1 </dev/null)
 }
 
 @test "what Slurm allocates to generated requests lies within our reading, and what we refuse it refuses" {
