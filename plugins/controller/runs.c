@@ -68,7 +68,7 @@ static void reshape(const struct setting *setting, job_record_t *record, struct 
     /* What has run is charged in the old shape: up to a resize, or else up to now. A shape read as
      * the job began is only the best that could be told then. */
     if (run->counted || record->resize_time) {
-        if (record->resize_time > run->progress.until && record->resize_time < progress.until) {
+        if (record->resize_time >= run->progress.until && record->resize_time < progress.until) {
             progress.seconds -= progress.until - record->resize_time;
             progress.until = record->resize_time;
         }
