@@ -37,7 +37,7 @@ EXTRA_DIST = conf-examples debian docs lua scripts test/cluster slurm-sitepolicy
 	plugins/spank/exports.sym
 AM_DISTCHECK_CONFIGURE_FLAGS = --with-slurm-source=$(SLURM_SOURCE) $(SLURM_PREFIX_OPTION)
 
-## The core, and what only the commands need: lib/offline and tools/common.
+## The core, and what only the commands need: tools/common and tools/offline.
 noinst_LTLIBRARIES = libcore.la libtools.la
 libcore_la_SOURCES =
 libcore_la_LIBADD = $(CORE_LIBS)
@@ -107,7 +107,6 @@ include lib/allocations/local.mk
 include lib/priority/local.mk
 include lib/query/local.mk
 include lib/lua/local.mk
-include lib/offline/local.mk
 include plugins/controller/local.mk
 include plugins/controller/submit/local.mk
 include plugins/job_submit/local.mk
@@ -115,6 +114,7 @@ include plugins/priority/local.mk
 include plugins/gate/local.mk
 include plugins/spank/local.mk
 include tools/common/local.mk
+include tools/offline/local.mk
 include tools/myusage/local.mk
 include tools/sitepolicy/local.mk
 include lua/local.mk

@@ -4,9 +4,9 @@
 
 #include "lib/allocations/meter.h"
 #include "lib/caps/gate.h"
-#include "lib/offline/slurm_conf.h"
 #include "lib/policy/site.h"
 #include "tools/common/command.h"
+#include "tools/offline/slurm_conf.h"
 
 #define USERS 5000
 #define ACCOUNTS 1000

@@ -1,7 +1,7 @@
 /* Fuzzes the parser of `sitepolicy test`'s cases, and runs those that it accepts. */
 #include "test/fuzz/fuzz.h"
 
-#include "lib/offline/cases.h"
+#include "tools/offline/cases.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

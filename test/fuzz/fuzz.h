@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-#include "lib/offline/trial.h"
+#include "tools/offline/trial.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,7 +1,7 @@
 /* Fuzzes the reader of sacct's output. */
 #include "test/fuzz/fuzz.h"
 
-#include "lib/offline/sacct.h"
+#include "tools/offline/sacct.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

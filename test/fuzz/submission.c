@@ -2,7 +2,7 @@
  */
 #include "test/fuzz/fuzz.h"
 
-#include "lib/offline/sbatch_options.h"
+#include "tools/offline/sbatch_options.h"
 
 /* The first component, or NULL. */
 static struct job *read_options(const struct setting *setting, const char *text,

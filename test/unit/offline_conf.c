@@ -1,6 +1,6 @@
 /* Tests reading a cluster from slurm.conf. */
-#include "lib/offline/slurm_conf.h"
 #include "test/unit/policy_fixture.h"
+#include "tools/offline/slurm_conf.h"
 
 static struct slurm_conf *load(const char *text)
 {

@@ -1,7 +1,7 @@
 /* Tests making jobs from sbatch's options, and keeping them in the decision log. */
-#include "lib/offline/sbatch_options.h"
 #include "lib/policy/decision.h"
 #include "test/unit/policy_fixture.h"
+#include "tools/offline/sbatch_options.h"
 
 #define EVERY_OPTION                                                                               \
     "-A a -a 0-9:2 -b now+1hour -D /d --comment=c -C ib --cpus-per-gpu 2 -c3 --exclusive "         \

@@ -1,6 +1,6 @@
 /* Tests finding what is valid in a policy, and yet wrong. */
-#include "lib/offline/review.h"
 #include "test/unit/policy_fixture.h"
+#include "tools/offline/review.h"
 
 #define NODES                                                                                      \
     "NodeName=c1\nNodeName=g1 Gres=gpu:A100:4\nNodeName=m1 Gres=gpu:1g.5gb:7\n"                    \

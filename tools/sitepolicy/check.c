@@ -1,9 +1,9 @@
 /* sitepolicy check: validates a policy and its Lua, and reviews them against slurm.conf. */
 #include <stdio.h>
 
-#include "lib/offline/review.h"
 #include "lib/util/text.h"
 #include "tools/common/command.h"
+#include "tools/offline/review.h"
 #include "tools/sitepolicy/inputs.h"
 #include "tools/sitepolicy/subcommands.h"
 

@@ -1,8 +1,8 @@
 /* sitepolicy describe: the policy as a Markdown page for the site's users. */
 #include <stdio.h>
 
-#include "lib/offline/page.h"
 #include "tools/common/command.h"
+#include "tools/offline/page.h"
 #include "tools/sitepolicy/inputs.h"
 #include "tools/sitepolicy/subcommands.h"
 

@@ -7,11 +7,11 @@
 
 #include "lib/allocations/allocations.h"
 #include "lib/ledger/past.h"
-#include "lib/offline/sacct_run.h"
 #include "lib/util/text.h"
 #include "tools/common/command.h"
 #include "tools/common/installation.h"
 #include "tools/common/progress.h"
+#include "tools/offline/sacct_run.h"
 #include "tools/sitepolicy/import.h"
 #include "tools/sitepolicy/inputs.h"
 #include "tools/sitepolicy/state.h"

@@ -2,7 +2,7 @@
 #ifndef TOOLS_SITEPOLICY_IMPORT_H
 #define TOOLS_SITEPOLICY_IMPORT_H
 
-#include "lib/offline/sacct_run.h"
+#include "tools/offline/sacct_run.h"
 
 enum record_kind {
     RECORDS_ADDED,

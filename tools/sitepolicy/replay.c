@@ -2,12 +2,12 @@
 #include <errno.h>
 #include <string.h>
 
-#include "lib/offline/replay.h"
 #include "lib/util/text.h"
 #include "tools/common/ask.h"
 #include "tools/common/command.h"
 #include "tools/common/progress.h"
 #include "tools/common/table.h"
+#include "tools/offline/replay.h"
 #include "tools/sitepolicy/inputs.h"
 #include "tools/sitepolicy/subcommands.h"
 

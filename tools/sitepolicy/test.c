@@ -1,9 +1,9 @@
 /* sitepolicy test: runs example jobs through a policy, and reports in TAP. */
 #include <stdio.h>
 
-#include "lib/offline/cases.h"
 #include "lib/util/text.h"
 #include "tools/common/command.h"
+#include "tools/offline/cases.h"
 #include "tools/sitepolicy/inputs.h"
 #include "tools/sitepolicy/subcommands.h"
 

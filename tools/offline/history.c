@@ -1,0 +1,314 @@
+/* Reads past jobs from a decision log, or rebuilds their requests from sacct's output. */
+#include "tools/offline/history.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "lib/policy/decision.h"
+#include "lib/util/text.h"
+#include "tools/offline/sacct_run.h"
+
+#define LOG_LINE_MAX (1 << 20)
+#define FIELD_BIT(field) (UINT64_C(1) << (field))
+
+struct history {
+    FILE *file;
+    const char *name;
+    const struct cluster *cluster;
+    struct past_job job;
+    struct sacct_reader *sacct; /* NULL for a log, which has the rest */
+    char *buffer;
+    json_t *line;
+    struct decision decision;
+    int64_t size, done, updates;
+    bool cut_short;
+};
+
+G_GNUC_PRINTF(2, 3) static void *refuse(GError **error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *line = printable(text);
+    g_set_error_literal(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, line);
+    return NULL;
+}
+
+static bool starts_as_log(FILE *file)
+{
+    int first = getc(file);
+    if (first == 0xEF && getc(file) == 0xBB && getc(file) == 0xBF)
+        first = getc(file);
+    ungetc(first, file);
+    return first == '{';
+}
+
+static bool has_columns(const struct history *history, GError **error)
+{
+    const struct sacct_reader *sacct = history->sacct;
+    const char *missing = NULL;
+    if (!sacct_has(sacct, SACCT_USER))
+        missing = "User";
+    else if (!sacct_has(sacct, SACCT_SUBMIT) && !sacct_has(sacct, SACCT_START))
+        missing = "Submit";
+    else if (!sacct_has(sacct, SACCT_REQ_TRES) && !sacct_has(sacct, SACCT_ALLOC_TRES) &&
+             !sacct_has(sacct, SACCT_REQ_CPUS) && !sacct_has(sacct, SACCT_ALLOC_CPUS))
+        missing = "ReqTRES";
+    if (missing)
+        refuse(error, "%s has no column %s. Make it with: %s --format=%s", history->name, missing,
+               SACCT_COMMAND, SACCT_FORMAT);
+    return !missing;
+}
+
+struct history *history_open(FILE *file, const char *name, GTimeZone *zone,
+                             const struct cluster *cluster, GError **error)
+{
+    struct history *history = g_new(struct history, 1);
+    *history = (struct history){.file = file, .name = name, .cluster = cluster};
+    if (starts_as_log(file)) {
+        struct stat status;
+        history->size = fstat(fileno(file), &status) == 0 ? status.st_size : 0;
+        history->buffer = g_malloc(LOG_LINE_MAX);
+        return history;
+    }
+    history->sacct = sacct_reader_create(file, name, zone, error);
+    if (!history->sacct || !has_columns(history, error))
+        g_clear_pointer(&history, history_close);
+    return history;
+}
+
+static void forget_job(struct history *history)
+{
+    decision_clear(&history->decision);
+    history->decision = (struct decision){0};
+    g_clear_pointer(&history->line, json_decref);
+}
+
+void history_close(struct history *history)
+{
+    if (!history)
+        return;
+    forget_job(history);
+    g_clear_pointer(&history->sacct, sacct_reader_destroy);
+    g_free(history->buffer);
+    g_free(history);
+}
+
+static const struct past_job *next_decision(struct history *history, GError **error)
+{
+    struct past_job *job = &history->job;
+    for (; fgets(history->buffer, LOG_LINE_MAX, history->file); forget_job(history)) {
+        job->line++;
+        size_t length = strlen(history->buffer);
+        history->done += (int64_t)length;
+        if (length == LOG_LINE_MAX - 1)
+            return refuse(error, "%s:%" PRId64 ": the line is longer than %d MB.", history->name,
+                          job->line, LOG_LINE_MAX >> 20);
+        if (length && strspn(history->buffer, " \t\r\n") == length)
+            continue;
+        json_error_t mistake;
+        history->line = json_loadb(history->buffer, length, 0, &mistake);
+        history->cut_short = !history->line && feof(history->file) && job->line > 1;
+        if (history->cut_short) /* the controller may be writing it */
+            break;
+        const char *key =
+            history->line ? decision_from_json(history->line, &history->decision) : NULL;
+        if (!history->line || key)
+            return refuse(error,
+                          "%s:%" PRId64 ": this is not a line of a decision log: %s%s. Remove it, "
+                          "or name the policy with --policy and the log as FILE.",
+                          history->name, job->line, key ? "no valid " : "",
+                          key ? key : mistake.text);
+        if (history->decision.asked->id) {
+            history->updates++;
+            continue;
+        }
+        job->submitted = history->decision.time;
+        job->asked = history->decision.asked;
+        job->submission.default_account = history->decision.default_account;
+        job->submission.default_qos = history->decision.default_qos;
+        return job;
+    }
+    return ferror(history->file)
+               ? refuse(error, "cannot read %s: %s", history->name, g_strerror(errno))
+               : NULL;
+}
+
+/* sacct gives a job's totals, and not the options that led to them. */
+static void rebuild_size(const struct history *history, const struct sacct_row *row,
+                         struct job *job)
+{
+    /* A request with no node count is recorded as if for one node. */
+    bool spread = row->allocated.nodes > MAX(row->requested.nodes, 1);
+    const struct sacct_resources *size =
+        row->requested.cpus <= 0 || (spread && row->allocated.cpus > 0) ? &row->allocated
+                                                                        : &row->requested;
+    int64_t nodes = MAX(size->nodes, 1);
+    job->min_nodes = nodes;
+    job->max_nodes = row->allocated.nodes > 0 || nodes > 1 ? nodes : UNSET;
+    job->tasks = MAX(size->cpus, nodes);
+    int64_t memory = size->memory > 0 ? size->memory : row->allocated.memory;
+    job->memory_per_node = memory > 0 ? (memory + nodes - 1) / nodes : UNSET;
+    const struct gpu_list *gpus = size->gpus.length ? &size->gpus : &row->allocated.gpus;
+    for (size_t i = 0; i < gpus->length; i++)
+        gpu_list_add(&job->gpus[GPUS_PER_JOB], sacct_gpu_type(history->cluster, gpus->of[i].type),
+                     gpus->of[i].count);
+}
+
+static const struct past_job *next_row(struct history *history, GError **error)
+{
+    const struct sacct_row *row = sacct_next(history->sacct, error);
+    if (!row)
+        return NULL;
+    const char *const *text = row->text;
+    if (!text[SACCT_USER] ||
+        (!row->submit && !row->start && sacct_has(history->sacct, SACCT_SUBMIT)))
+        return refuse(error, "%s:%" PRId64 ": the job has no %s.", history->name, row->line,
+                      text[SACCT_USER] ? "time of submission" : "user");
+    struct job *job = history->decision.asked = job_create();
+    job->user = text[SACCT_USER];
+    job->account = g_strdup(text[SACCT_ACCOUNT]);
+    const struct partition *usual = history->cluster->default_partition;
+    if (!usual || g_strcmp0(usual->name, text[SACCT_PARTITION]) != 0)
+        job->partition = g_strdup(text[SACCT_PARTITION]);
+    if (g_strcmp0(text[SACCT_QOS], "normal") != 0)
+        job->qos = g_strdup(text[SACCT_QOS]);
+    job->reservation = g_strdup(text[SACCT_RESERVATION]);
+    job->name = g_strdup(text[SACCT_JOB_NAME]);
+    job->work_dir = g_strdup(text[SACCT_WORK_DIR]);
+    job->constraint = g_strdup(text[SACCT_CONSTRAINTS]);
+    job->time = row->time_limit;
+    job->array_tasks = row->array_job_id != 0;
+    rebuild_size(history, row, job);
+    history->job = (struct past_job){
+        .id = row->id,
+        .line = row->line,
+        .submitted = row->submit ? row->submit : row->start,
+        .asked = job,
+        .submission = {.default_account = job->user, .default_qos = text[SACCT_QOS]},
+        .row = row,
+    };
+    return &history->job;
+}
+
+const struct past_job *history_next(struct history *history, GError **error)
+{
+    forget_job(history);
+    return history->sacct ? next_row(history, error) : next_decision(history, error);
+}
+
+double history_progress(const struct history *history)
+{
+    if (history->sacct)
+        return sacct_progress(history->sacct);
+    return history->size > 0 ? (double)history->done / (double)history->size : -1;
+}
+
+bool history_is_log(const struct history *history)
+{
+    return !history->sacct;
+}
+
+/* The fields of which this file says nothing at all. */
+static uint64_t unknown_fields(const struct sacct_reader *sacct)
+{
+    static const struct {
+        enum field field;
+        enum sacct_column column, other;
+    } sources[] = {
+        {FIELD_ACCOUNT, SACCT_ACCOUNT, SACCT_ACCOUNT},
+        {FIELD_PARTITION, SACCT_PARTITION, SACCT_PARTITION},
+        {FIELD_QOS, SACCT_QOS, SACCT_QOS},
+        {FIELD_RESERVATION, SACCT_RESERVATION, SACCT_RESERVATION},
+        {FIELD_NAME, SACCT_JOB_NAME, SACCT_JOB_NAME},
+        {FIELD_WORK_DIR, SACCT_WORK_DIR, SACCT_WORK_DIR},
+        {FIELD_CONSTRAINT, SACCT_CONSTRAINTS, SACCT_CONSTRAINTS},
+        {FIELD_TIME, SACCT_TIME_LIMIT, SACCT_TIME_LIMIT_RAW},
+        {FIELD_MEMORY, SACCT_REQ_TRES, SACCT_ALLOC_TRES},
+        {FIELD_GPUS, SACCT_REQ_TRES, SACCT_ALLOC_TRES},
+    };
+    uint64_t unknown = FIELD_BIT(FIELD_INTERACTIVE) | FIELD_BIT(FIELD_EXCLUSIVE) |
+                       FIELD_BIT(FIELD_ALL_MEMORY) | FIELD_BIT(FIELD_LICENSES) |
+                       FIELD_BIT(FIELD_COMMENT) | FIELD_BIT(FIELD_REQUEUE) | FIELD_BIT(FIELD_NICE) |
+                       FIELD_BIT(FIELD_TASKS) | FIELD_BIT(FIELD_CPUS_PER_TASK) |
+                       FIELD_BIT(FIELD_ARRAY_TASKS);
+    for (size_t i = 0; i < G_N_ELEMENTS(sources); i++)
+        if (!sacct_has(sacct, sources[i].column) && !sacct_has(sacct, sources[i].other))
+            unknown |= FIELD_BIT(sources[i].field);
+    return unknown;
+}
+
+/* `items` holds structures that begin with a field. */
+static uint64_t fields_in(GArray *items)
+{
+    uint64_t found = 0;
+    for (guint i = 0; i < items->len; i++)
+        found |= FIELD_BIT(*(enum field *)(items->data + i * g_array_get_element_size(items)));
+    return found;
+}
+
+static uint64_t unsure_fields(const struct rule *rule, uint64_t unknown)
+{
+    static const uint64_t filled_in =
+        FIELD_BIT(FIELD_ACCOUNT) | FIELD_BIT(FIELD_PARTITION) | FIELD_BIT(FIELD_QOS) |
+        FIELD_BIT(FIELD_TIME) | FIELD_BIT(FIELD_NODES) | FIELD_BIT(FIELD_CPUS) |
+        FIELD_BIT(FIELD_MEMORY) | FIELD_BIT(FIELD_MEMORY_PER_CPU) |
+        FIELD_BIT(FIELD_MEMORY_PER_GPU) | FIELD_BIT(FIELD_GPU_TYPE) | FIELD_BIT(FIELD_CPUS_PER_GPU);
+    uint64_t stated = fields_in(rule->defaults) | fields_in(rule->required) |
+                      fields_in(rule->forbidden) | (rule->route ? FIELD_BIT(FIELD_PARTITION) : 0);
+    uint64_t used = fields_in(rule->sets) | fields_in(rule->appends) | fields_in(rule->minima) |
+                    fields_in(rule->maxima);
+    const GPtrArray *const lists[] = {rule->selector.when, rule->selector.unless};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        for (guint j = 0; lists[i] && j < lists[i]->len; j++)
+            used |= fields_in(lists[i]->pdata[j]);
+    return (stated & filled_in) | ((stated | used) & unknown);
+}
+
+static void sacct_caveats(const struct sacct_reader *sacct, const struct policy *policy,
+                          GPtrArray *lines)
+{
+    add_line(lines, "sacct does not tell a value that the user gave from Slurm's default. Each "
+                    "counts as given, except the default partition and the QOS normal.");
+    add_line(lines, "sacct does not show interactive jobs, --exclusive, our submit options, jobs "
+                    "that were refused, or GPUs and types missing from AccountingStorageTRES. "
+                    "Groups are today's.");
+    uint64_t unknown = unknown_fields(sacct);
+    for (guint i = 0; i < policy->rules->len; i++) {
+        const struct rule *rule = policy->rules->pdata[i];
+        uint64_t unsure = unsure_fields(rule, unknown);
+        g_autoptr(GString) names = g_string_new(NULL);
+        for (enum field field = 0; field < FIELD_COUNT; field++)
+            if (unsure & FIELD_BIT(field))
+                g_string_append_printf(names, "%s%s", names->len ? ", " : "", fields[field].name);
+        if (unsure)
+            add_line(lines, "So the count for the rule \"%s\" is unsure, as it turns on: %s.",
+                     rule->name, names->str);
+    }
+    if (policy->allocations->len && !sacct_has(sacct, SACCT_START))
+        add_line(lines, "The file has no column Start, so no hours were counted.");
+    else if (policy->allocations->len)
+        add_line(lines, "Hours are counted as the jobs really ran, without those that a rule or a "
+                        "cap refuses, and without grants.");
+}
+
+void history_caveats(const struct history *history, const struct policy *policy, GPtrArray *lines)
+{
+    if (history->sacct)
+        sacct_caveats(history->sacct, policy, lines);
+    else
+        add_line(lines, "A decision log holds only the jobs that were refused, rewritten or hit by "
+                        "an audit, and not what they used. Replay sacct's output for the others, "
+                        "and for who would have run out of hours.");
+    if (history->updates)
+        add_line(lines, "Updates of jobs are not replayed: the log has %" PRId64 ".",
+                 history->updates);
+    if (history->cut_short)
+        add_line(lines, "The last line is not whole, and was left out.");
+    if (policy->caps->len)
+        add_line(lines, "A cap counts here only where a job alone exceeds it: waits are not "
+                        "simulated.");
+}

@@ -1,0 +1,269 @@
+/* Judges past jobs under a candidate policy, and perhaps under the old one too. */
+#include "tools/offline/replay.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "lib/util/text.h"
+#include "tools/offline/replay_effects.h"
+#include "tools/offline/spent.h"
+
+enum {
+    CANDIDATE,
+    OLD,
+    SIDES
+};
+
+struct side {
+    struct trial trial;
+    struct sacct_pricer *pricer;
+    struct spent *spent;
+};
+
+struct replay {
+    struct side sides[SIDES];
+    bool against; /* there is an old side */
+    GHashTable *effects;
+    GHashTable *judged; /* the hash of a job's id -> a bit for each side on which it runs */
+    int64_t jobs, refused, no_longer_refused, rewritten;
+    time_t first, last;
+};
+
+static guint fold_hash(const void *key)
+{
+    return (guint)((uint64_t)(uintptr_t)key >> 32 ^ (uintptr_t)key);
+}
+
+struct replay *replay_create(const struct site *candidate, const struct site *old,
+                             const struct slurm_conf *conf)
+{
+    struct replay *replay = g_new0(struct replay, 1);
+    replay->against = old != NULL;
+    for (int i = 0; i <= replay->against; i++) {
+        const struct site *site = i == OLD ? old : candidate;
+        struct side *side = &replay->sides[i];
+        side->trial = trial_begin(site, conf);
+        side->pricer = sacct_pricer_create(site->policy, conf ? conf->cluster : NULL);
+        side->spent = spent_create(site->policy);
+        side->trial.setting.standing = spent_standing(side->spent);
+        /* With nothing to say otherwise, a past job had a right to its account. */
+        side->trial.setting.associations |= !conf && !site->policy->has_accounts;
+    }
+    replay->effects = effects_create();
+    replay->judged = g_hash_table_new(fold_hash, NULL);
+    return replay;
+}
+
+void replay_destroy(struct replay *replay)
+{
+    for (int i = 0; i <= replay->against; i++) {
+        trial_end(&replay->sides[i].trial);
+        sacct_pricer_destroy(replay->sides[i].pricer);
+        spent_destroy(replay->sides[i].spent);
+    }
+    g_hash_table_unref(replay->effects);
+    g_hash_table_unref(replay->judged);
+    g_free(replay);
+}
+
+const struct cluster *replay_cluster(const struct replay *replay)
+{
+    return replay->sides[CANDIDATE].trial.setting.cluster;
+}
+
+static bool has_like(const struct verdict *verdict, const struct finding *finding)
+{
+    for (guint i = 0; i < verdict->findings->len; i++) {
+        const struct finding *other = verdict->findings->pdata[i];
+        if (other->kind == finding->kind && other->audit == finding->audit &&
+            !g_strcmp0(other->rule, finding->rule) &&
+            (finding->kind != FINDING_REWRITE || !strcmp(other->text, finding->text)))
+            return true;
+    }
+    return false;
+}
+
+/* Counts the findings of `verdict` that `other`, which may be NULL, lacks. Of a job that either
+ * refuses, only the faults matter. Returns whether any was a rewrite. */
+static bool count_findings(struct replay *replay, const struct past_job *job,
+                           const struct verdict *verdict, const struct verdict *other,
+                           enum change change, bool same_job)
+{
+    bool refused = verdict_refusal(verdict) || (other && verdict_refusal(other));
+    bool rewritten = false;
+    for (guint i = 0; i < verdict->findings->len; i++) {
+        const struct finding *finding = verdict->findings->pdata[i];
+        bool rewrite = finding->kind == FINDING_REWRITE && !finding->audit;
+        bool grave = finding->kind == FINDING_FAULT || finding->kind == FINDING_HOOK_ERROR;
+        if (!effect_name(finding->kind) || (refused && !grave) || (rewrite && same_job) ||
+            (other && has_like(other, finding)))
+            continue;
+        effects_add(replay->effects, finding, change, job);
+        rewritten |= rewrite;
+    }
+    return rewritten;
+}
+
+static void count_verdicts(struct replay *replay, const struct past_job *job,
+                           struct verdict *const verdicts[SIDES], struct job *const jobs[SIDES])
+{
+    const struct verdict *now = verdicts[CANDIDATE];
+    const struct verdict *before = verdicts[OLD];
+    bool refused = verdict_refusal(now) != NULL;
+    if (!before) {
+        replay->refused += refused;
+        replay->rewritten += count_findings(replay, job, now, NULL, CHANGE_NONE, false);
+        return;
+    }
+    bool was_refused = verdict_refusal(before) != NULL;
+    if (refused && was_refused)
+        return;
+    bool same = job_equal(jobs[CANDIDATE], jobs[OLD]);
+    replay->refused += refused;
+    replay->no_longer_refused += was_refused;
+    bool newly = count_findings(replay, job, now, before, CHANGE_NEWLY, same);
+    bool no_longer = count_findings(replay, job, before, now, CHANGE_NO_LONGER, same);
+    replay->rewritten += newly || no_longer;
+}
+
+/* A job that is refused only for want of hours still shows how many its account wanted. */
+static bool spends_hours(const struct policy *policy, const struct verdict *verdict)
+{
+    for (guint i = 0; i < verdict->findings->len; i++) {
+        const struct finding *fault = verdict->findings->pdata[i];
+        bool excused = fault->kind != FINDING_FAULT || fault->audit;
+        for (guint j = 0; !excused && fault->over_limit && j < policy->allocations->len; j++)
+            excused =
+                !g_strcmp0(((struct allocation *)policy->allocations->pdata[j])->name, fault->rule);
+        if (!excused)
+            return false;
+    }
+    return true;
+}
+
+/* Returns a bit for each side on which the job spends hours. */
+static unsigned judge(struct replay *replay, const struct past_job *job)
+{
+    replay->first = replay->jobs++ ? MIN(replay->first, job->submitted) : job->submitted;
+    replay->last = MAX(replay->last, job->submitted);
+    if (job->row)
+        job->asked->groups = sacct_groups(replay->sides[CANDIDATE].pricer, job->asked->user);
+    struct verdict *verdicts[SIDES] = {NULL};
+    struct job *jobs[SIDES] = {NULL};
+    unsigned spends = 0;
+    for (int i = 0; i <= replay->against; i++) {
+        struct trial *trial = &replay->sides[i].trial;
+        trial->setting.now = job->submitted;
+        verdicts[i] = trial_judge(trial, &job->submission, NULL, job->asked, &jobs[i]);
+        spends |= (unsigned)spends_hours(trial->setting.policy, verdicts[i]) << i;
+    }
+    count_verdicts(replay, job, verdicts, jobs);
+    for (int i = 0; i < SIDES; i++) {
+        verdict_destroy(verdicts[i]);
+        job_destroy(jobs[i]);
+    }
+    return spends;
+}
+
+/* FNV-1a: a million ids take far less room so than as text. */
+static void *id_key(const char *id)
+{
+    uint64_t hash = UINT64_C(0xcbf29ce484222325);
+    for (; *id; id++)
+        hash = (hash ^ (unsigned char)*id) * UINT64_C(0x100000001b3);
+    return GSIZE_TO_POINTER(hash);
+}
+
+void replay_job(struct replay *replay, const struct past_job *job)
+{
+    const struct sacct_row *row = job->row;
+    if (!row) {
+        judge(replay, job);
+        return;
+    }
+    /* A job that was requeued or resized has several rows, and was submitted once. */
+    void *spends;
+    if (!g_hash_table_lookup_extended(replay->judged, id_key(row->id), NULL, &spends)) {
+        spends = GUINT_TO_POINTER(judge(replay, job));
+        g_hash_table_insert(replay->judged, id_key(row->id), spends);
+    }
+    for (int i = 0; sacct_ran(row) && i <= replay->against; i++) {
+        if (!(GPOINTER_TO_UINT(spends) >> i & 1))
+            continue;
+        struct sacct_run run;
+        sacct_price(replay->sides[i].pricer, row, &run);
+        spent_add(replay->sides[i].spent, &run, row->start,
+                  row->end ? row->end : row->start + row->seconds, row->seconds);
+    }
+}
+
+static const struct exhaustion *find_like(const GArray *list, const struct exhaustion *wanted)
+{
+    for (guint i = 0; list && i < list->len; i++) {
+        const struct exhaustion *other = &g_array_index(list, struct exhaustion, i);
+        if (other->period.start == wanted->period.start &&
+            !strcmp(other->account, wanted->account) &&
+            !strcmp(other->allocation, wanted->allocation))
+            return other;
+    }
+    return NULL;
+}
+
+static json_t *time_to_json(GTimeZone *zone, time_t at)
+{
+    return at ? json_string(show_instant(zone, at).text) : json_null();
+}
+
+/* One of the two may be NULL. */
+static json_t *exhaustion_to_json(GTimeZone *zone, const struct exhaustion *now,
+                                  const struct exhaustion *before)
+{
+    const struct exhaustion *either = now ? now : before;
+    return json_pack("{s:o, s:o, s:o, s:o, s:s, s:f, s:f, s:o, s:o}", "account",
+                     json_text(either->account), "allocation", json_text(either->allocation),
+                     "start", time_to_json(zone, either->period.start), "end",
+                     time_to_json(zone, either->period.end), "resource",
+                     either->currency == CORE_HOURS ? "core_hours" : "gpu_hours", "granted",
+                     either->granted, "used", round(either->used * 1000) / 1000, "runs_out",
+                     time_to_json(zone, now ? now->at : 0), "ran_out_before",
+                     time_to_json(zone, before ? before->at : 0));
+}
+
+static json_t *exhaustions_to_json(const struct replay *replay, GTimeZone *zone)
+{
+    g_autoptr(GArray) now = spent_exhaustions(replay->sides[CANDIDATE].spent);
+    g_autoptr(GArray) before = replay->against ? spent_exhaustions(replay->sides[OLD].spent) : NULL;
+    json_t *list = json_array();
+    for (guint i = 0; i < now->len; i++) {
+        const struct exhaustion *each = &g_array_index(now, struct exhaustion, i);
+        const struct exhaustion *old = find_like(before, each);
+        if (!old || old->at != each->at)
+            json_array_append_new(list, exhaustion_to_json(zone, each, old));
+    }
+    for (guint i = 0; before && i < before->len; i++) {
+        const struct exhaustion *old = &g_array_index(before, struct exhaustion, i);
+        if (!find_like(now, old))
+            json_array_append_new(list, exhaustion_to_json(zone, NULL, old));
+    }
+    return list;
+}
+
+json_t *replay_report(const struct replay *replay, const struct history *history)
+{
+    const struct trial *trial = &replay->sides[CANDIDATE].trial;
+    GTimeZone *zone = trial->setting.policy->zone;
+    g_autoptr(GPtrArray) caveats = g_ptr_array_new_with_free_func(g_free);
+    history_caveats(history, trial->setting.policy, caveats);
+    if (trial->stand_in)
+        add_line(caveats,
+                 "With no slurm.conf to give the nodes, jobs are read as they ask, and each "
+                 "CPU counts as a core.");
+    return json_pack("{s:s, s:I, s:o, s:o, s:I, s:I, s:I, s:o, s:o, s:o}", "source",
+                     history_is_log(history) ? "decision_log" : "sacct", "jobs",
+                     (json_int_t)replay->jobs, "first", time_to_json(zone, replay->first), "last",
+                     time_to_json(zone, replay->last), "refused", (json_int_t)replay->refused,
+                     "no_longer_refused", (json_int_t)replay->no_longer_refused, "rewritten",
+                     (json_int_t)replay->rewritten, "rules", effects_to_json(replay->effects, zone),
+                     "exhausted", exhaustions_to_json(replay, zone), "caveats",
+                     lines_to_json(caveats));
+}

@@ -1,0 +1,350 @@
+/* Reads options as sbatch does, as far as a policy can tell the difference. */
+#include "tools/offline/sbatch_options.h"
+
+#include <getopt.h>
+#include <string.h>
+
+#include "lib/job/array.h"
+#include "lib/job/gres.h"
+#include "lib/util/text.h"
+#include "tools/offline/conf_file.h"
+
+#define FIRST_LONG 256 /* getopt's code for the first option */
+#define COUNT_LIMIT 0xfffffff0
+
+struct parser {
+    struct job *job;
+    GTimeZone *zone;
+    time_t now;
+    const int64_t *memory; /* the form in which these options have given it */
+    bool gpus_given[GPU_SCOPES];
+};
+
+/* Each returns whether the value is valid. `at` is the member of the job that the option sets. */
+typedef bool setter(struct parser *parser, void *at, const char *value);
+
+static bool set_text(struct parser *parser G_GNUC_UNUSED, void *at, const char *value)
+{
+    g_free(*(char **)at);
+    *(char **)at = *value ? g_strdup(value) : NULL;
+    return true;
+}
+
+static bool set_account(struct parser *parser, void *at, const char *value)
+{
+    parser->job->account_implied = false;
+    return set_text(parser, at, value);
+}
+
+static bool set_wrap(struct parser *parser, void *at, const char *value G_GNUC_UNUSED)
+{
+    return *(char **)at || set_text(parser, at, "wrap");
+}
+
+/* --exclusive=user and its like still share the node. */
+static bool set_flag(struct parser *parser G_GNUC_UNUSED, void *at, const char *value)
+{
+    *(bool *)at = !value || !g_ascii_strcasecmp(value, "yes");
+    return true;
+}
+
+static bool set_count(struct parser *parser G_GNUC_UNUSED, void *at, const char *value)
+{
+    return g_ascii_string_to_signed(value, 10, 1, COUNT_LIMIT, at, NULL);
+}
+
+static bool set_nice(struct parser *parser G_GNUC_UNUSED, void *at, const char *value)
+{
+    return g_ascii_string_to_signed(value ? value : "100", 10, -INT32_MAX, INT32_MAX, at, NULL);
+}
+
+static bool set_one(struct parser *parser G_GNUC_UNUSED, void *at, const char *value G_GNUC_UNUSED)
+{
+    *(int64_t *)at = 1;
+    return true;
+}
+
+static bool set_zero(struct parser *parser G_GNUC_UNUSED, void *at, const char *value G_GNUC_UNUSED)
+{
+    *(int64_t *)at = 0;
+    return true;
+}
+
+static bool set_hint(struct parser *parser, void *at, const char *value)
+{
+    return (strcmp(value, "nomultithread") != 0 && strcmp(value, "memory_bound") != 0) ||
+           set_one(parser, at, value);
+}
+
+static bool set_time(struct parser *parser G_GNUC_UNUSED, void *at, const char *value)
+{
+    return parse_time(value, at);
+}
+
+static bool set_array(struct parser *parser G_GNUC_UNUSED, void *at, const char *value)
+{
+    return array_count_tasks(value, at);
+}
+
+static bool set_nodes(struct parser *parser, void *at G_GNUC_UNUSED, const char *value)
+{
+    struct job *job = parser->job;
+    g_auto(GStrv) ends = g_strsplit(value, "-", 2);
+    return *ends && set_count(parser, &job->min_nodes, ends[0]) &&
+           set_count(parser, &job->max_nodes, ends[ends[1] != NULL]) &&
+           job->min_nodes <= job->max_nodes;
+}
+
+static bool set_nodelist(struct parser *parser G_GNUC_UNUSED, void *at, const char *value)
+{
+    g_autoptr(GPtrArray) hosts = expand_hosts(value);
+    if (!hosts || !hosts->len)
+        return false;
+    g_ptr_array_add(hosts, NULL);
+    g_strfreev(*(GStrv *)at);
+    *(GStrv *)at = g_strdupv((GStrv)hosts->pdata);
+    return true;
+}
+
+static bool set_memory(struct parser *parser, void *at, const char *value)
+{
+    struct job *job = parser->job;
+    if (parser->memory && parser->memory != at)
+        return false;
+    parser->memory = at;
+    job->memory_per_node = job->memory_per_cpu = job->memory_per_gpu = UNSET;
+    return parse_size(value, at);
+}
+
+static bool set_gres(struct parser *parser, void *at, const char *value)
+{
+    struct gpu_list *gpus = at;
+    bool *given = &parser->gpus_given[gpus - parser->job->gpus];
+    if (!*given)
+        gpus->length = 0;
+    *given = true;
+    return !g_ascii_strcasecmp(value, "none") || !gres_read(value, gpus);
+}
+
+static bool set_gpus(struct parser *parser, void *at, const char *value)
+{
+    g_auto(GStrv) entries = g_strsplit(value, ",", -1);
+    g_autofree char *joined = g_strjoinv(",gpu:", entries);
+    g_autofree char *gres = g_strconcat("gpu:", joined, NULL);
+    return *value && set_gres(parser, at, gres);
+}
+
+bool parse_moment(const char *text, GTimeZone *zone, time_t *at)
+{
+    static const char midnight[] = "2027-01-15T00:00:00";
+    size_t length = strlen(text);
+    bool cut = length == strlen("2027-01-15") || length == strlen("2027-01-15T10:00");
+    g_autofree char *whole = g_strconcat(text, cut ? midnight + length : "", NULL);
+    g_autoptr(GDateTime) moment = g_date_time_new_from_iso8601(whole, zone);
+    if (moment)
+        *at = g_date_time_to_unix(moment);
+    return moment && *at >= 0;
+}
+
+static bool set_begin(struct parser *parser, void *at, const char *value)
+{
+    static const struct {
+        const char *name;
+        time_t seconds;
+    } units[] = {
+        {"seconds", 1}, {"minutes", 60}, {"hours", 3600}, {"days", 86400}, {"weeks", 604800}};
+    if (!g_str_has_prefix(value, "now"))
+        return parse_moment(value, parser->zone, at);
+    char *unit;
+    int64_t count = g_ascii_strtoll(value + strlen("now"), &unit, 10);
+    for (size_t i = 0; count >= 0 && count <= COUNT_LIMIT && i < G_N_ELEMENTS(units); i++) {
+        if (g_str_has_prefix(units[i].name, unit)) {
+            *(time_t *)at = parser->now + count * units[i].seconds;
+            return true;
+        }
+    }
+    return false;
+}
+
+#define SETS(set, member) required_argument, set, offsetof(struct job, member)
+#define MAY_SET(set, member) optional_argument, set, offsetof(struct job, member)
+
+static const struct known {
+    const char *name;
+    char letter;
+    int argument;
+    setter *set; /* NULL for an option that no policy sees */
+    size_t offset;
+} known[] = {
+    {"account", 'A', SETS(set_account, account)},
+    {"array", 'a', SETS(set_array, array_tasks)},
+    {"begin", 'b', SETS(set_begin, begin)},
+    {"chdir", 'D', SETS(set_text, work_dir)},
+    {"comment", 0, SETS(set_text, comment)},
+    {"constraint", 'C', SETS(set_text, constraint)},
+    {"cpus-per-gpu", 0, SETS(set_count, cpus_per_gpu)},
+    {"cpus-per-task", 'c', SETS(set_count, cpus_per_task)},
+    {"exclusive", 0, MAY_SET(set_flag, exclusive)},
+    {"exclusive-node", 0, MAY_SET(set_flag, options.exclusive_node)},
+    {"explain-policy", 0, MAY_SET(set_flag, options.explain)},
+    {"gpu-mem", 0, SETS(set_text, options.gpu_memory)},
+    {"gpu-type", 0, SETS(set_text, options.gpu_type)},
+    {"gpus", 'G', SETS(set_gpus, gpus[GPUS_PER_JOB])},
+    {"gpus-per-node", 0, SETS(set_gpus, gpus[GPUS_PER_NODE])},
+    {"gpus-per-socket", 0, SETS(set_gpus, gpus[GPUS_PER_SOCKET])},
+    {"gpus-per-task", 0, SETS(set_gpus, gpus[GPUS_PER_TASK])},
+    {"gres", 0, SETS(set_gres, gpus[GPUS_PER_NODE])},
+    {"hint", 0, SETS(set_hint, threads_per_core)},
+    {"job-name", 'J', SETS(set_text, name)},
+    {"licenses", 'L', SETS(set_text, licenses)},
+    {"mem", 0, SETS(set_memory, memory_per_node)},
+    {"mem-per-cpu", 0, SETS(set_memory, memory_per_cpu)},
+    {"mem-per-gpu", 0, SETS(set_memory, memory_per_gpu)},
+    {"mincpus", 0, SETS(set_count, min_cpus_per_node)},
+    {"nice", 0, MAY_SET(set_nice, nice)},
+    {"no-requeue", 0, no_argument, set_zero, offsetof(struct job, requeue)},
+    {"nodelist", 'w', SETS(set_nodelist, nodelist)},
+    {"nodes", 'N', SETS(set_nodes, min_nodes)},
+    {"ntasks", 'n', SETS(set_count, tasks)},
+    {"ntasks-per-core", 0, SETS(set_count, tasks_per_core)},
+    {"ntasks-per-gpu", 0, SETS(set_count, tasks_per_gpu)},
+    {"ntasks-per-node", 0, SETS(set_count, tasks_per_node)},
+    {"ntasks-per-socket", 0, SETS(set_count, tasks_per_socket)},
+    {"overcommit", 'O', no_argument, set_flag, offsetof(struct job, overcommit)},
+    {"partition", 'p', SETS(set_text, partition)},
+    {"qos", 'q', SETS(set_text, qos)},
+    {"requeue", 0, no_argument, set_one, offsetof(struct job, requeue)},
+    {"reservation", 0, SETS(set_text, reservation)},
+    {"sockets-per-node", 0, SETS(set_count, sockets_per_node)},
+    {"tasks-per-node", 0, SETS(set_count, tasks_per_node)},
+    {"threads-per-core", 0, SETS(set_count, threads_per_core)},
+    {"time", 't', SETS(set_time, time)},
+    {"time-min", 0, SETS(set_time, time_min)},
+    {"wrap", 0, SETS(set_wrap, name)},
+
+    {"deadline", 0, required_argument, NULL, 0},
+    {"dependency", 'd', required_argument, NULL, 0},
+    {"distribution", 'm', required_argument, NULL, 0},
+    {"error", 'e', required_argument, NULL, 0},
+    {"exclude", 'x', required_argument, NULL, 0},
+    {"export", 0, required_argument, NULL, 0},
+    {"gpu-bind", 0, required_argument, NULL, 0},
+    {"gres-flags", 0, required_argument, NULL, 0},
+    {"hold", 'H', no_argument, NULL, 0},
+    {"input", 'i', required_argument, NULL, 0},
+    {"mail-type", 0, required_argument, NULL, 0},
+    {"mail-user", 0, required_argument, NULL, 0},
+    {"open-mode", 0, required_argument, NULL, 0},
+    {"output", 'o', required_argument, NULL, 0},
+    {"parsable", 0, no_argument, NULL, 0},
+    {"prefer", 0, required_argument, NULL, 0},
+    {"pty", 0, no_argument, NULL, 0},
+    {"signal", 0, required_argument, NULL, 0},
+    {"test-only", 0, no_argument, NULL, 0},
+    {"tmp", 0, required_argument, NULL, 0},
+    {"wait", 'W', no_argument, NULL, 0},
+    {"wckey", 0, required_argument, NULL, 0},
+};
+
+static const struct known *known_by_code(int code)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
+        if (code == known[i].letter || code == FIRST_LONG + (int)i)
+            return &known[i];
+    return NULL;
+}
+
+static char *unknown_option(const char *word)
+{
+    const char *names[G_N_ELEMENTS(known) + 1] = {NULL};
+    for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
+        names[i] = known[i].name;
+    g_autofree char *name = g_strndup(word, strcspn(word, "="));
+    return g_strdup_printf("cannot read the option %.60s. Did you mean --%s? If it has no bearing "
+                           "on the policy, leave it out.",
+                           name, nearest_name(name + strspn(name, "-"), names));
+}
+
+/* Reads options up to the first other word, where it leaves `optind`. Returns the mistake. */
+static char *read_options(struct parser *parser, int count, char **words)
+{
+    struct option options[G_N_ELEMENTS(known) + 1] = {{0}};
+    g_autoptr(GString) letters = g_string_new("+:");
+    for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
+        options[i] = (struct option){known[i].name, known[i].argument, NULL, FIRST_LONG + (int)i};
+        if (known[i].letter)
+            g_string_append_printf(letters, "%c%s", known[i].letter, known[i].argument ? ":" : "");
+    }
+    optind = 0;
+    for (int code, at = 1; (code = getopt_long(count, words, letters->str, options, NULL)) != -1;
+         at = optind) {
+        const struct known *option = known_by_code(code);
+        if (code == ':')
+            return g_strdup_printf("%.60s needs a value.", words[at]);
+        if (!option)
+            return unknown_option(words[at]);
+        void *member = (char *)parser->job + option->offset;
+        if (!option->set || option->set(parser, member, optarg))
+            continue;
+        if (option->set == set_memory && parser->memory != member)
+            return g_strdup("give only one of --mem, --mem-per-cpu and --mem-per-gpu.");
+        return g_strdup_printf("cannot read --%s=%.60s.", option->name, optarg);
+    }
+    return NULL;
+}
+
+/* What sbatch carries over from one component to the next. */
+static struct job *next_component(const struct job *base, const struct job *last)
+{
+    struct job next = *base; /* borrows its strings until it is copied */
+    next.account = last->account;
+    next.qos = last->qos;
+    next.reservation = last->reservation;
+    next.name = last->name;
+    next.work_dir = last->work_dir;
+    next.comment = last->comment;
+    next.time = last->time;
+    next.time_min = last->time_min;
+    next.begin = last->begin;
+    next.nice = last->nice;
+    next.requeue = last->requeue;
+    next.options = last->options;
+    return job_copy(&next);
+}
+
+GPtrArray *sbatch_options_read(const char *text, const struct job *base, GTimeZone *zone,
+                               time_t now, char **error)
+{
+    g_autofree char *line = g_strconcat("sbatch ", text, NULL);
+    g_auto(GStrv) all = NULL;
+    int count;
+    if (!g_shell_parse_argv(line, &count, &all, NULL)) {
+        *error = g_strdup("a quote is not closed.");
+        return NULL;
+    }
+    g_autoptr(GPtrArray) jobs = g_ptr_array_new_with_free_func((GDestroyNotify)job_destroy);
+    struct job *job = job_copy(base);
+    /* The colon before a later component stands where getopt expects the program's name. */
+    for (char **words = all;; job = next_component(base, job)) {
+        g_ptr_array_add(jobs, job);
+        *error = read_options(&(struct parser){.job = job, .zone = zone, .now = now}, count, words);
+        if (*error)
+            return NULL;
+        words += optind;
+        count -= optind;
+        if (count && !strcmp(*words, ":"))
+            continue;
+        if (count > 1) {
+            *error = g_strdup_printf("give options alone, with at most a script's name after them. "
+                                     "\"%.60s\" is not an option.",
+                                     *words);
+            return NULL;
+        }
+        for (guint i = 0; i < jobs->len; i++) {
+            job = jobs->pdata[i];
+            job->name = job->name ? job->name : g_path_get_basename(count ? *words : "job.sh");
+            job->het_offset = jobs->len > 1 ? (int64_t)i : job->het_offset;
+        }
+        return g_steal_pointer(&jobs);
+    }
+}

@@ -1,0 +1,15 @@
+/* Makes plain jobs from options written as for sbatch, with no Slurm to ask. */
+#ifndef TOOLS_OFFLINE_SBATCH_OPTIONS_H
+#define TOOLS_OFFLINE_SBATCH_OPTIONS_H
+
+#include "lib/job/job.h"
+
+/* Applies the options in `text` to a copy of `base`. Returns the job, or the components of a
+ * heterogeneous one (struct job); or NULL, with a new string in `error`. Not thread-safe. */
+GPtrArray *sbatch_options_read(const char *text, const struct job *base, GTimeZone *zone,
+                               time_t now, char **error);
+
+/* Reads 2027-01-15, 2027-01-15T10:00 or 2027-01-15T10:00:00, in `zone` unless it gives its own. */
+bool parse_moment(const char *text, GTimeZone *zone, time_t *at);
+
+#endif

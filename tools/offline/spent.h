@@ -1,0 +1,31 @@
+/* What past runs would have cost under a policy, and when each account would have run out. */
+#ifndef TOOLS_OFFLINE_SPENT_H
+#define TOOLS_OFFLINE_SPENT_H
+
+#include "lib/rules/setting.h"
+#include "tools/offline/sacct_run.h"
+
+/* Borrows the policy. */
+struct spent *spent_create(const struct policy *policy);
+void spent_destroy(struct spent *spent);
+
+/* Charges a run of `seconds`, spread evenly from `start` to `end`. */
+void spent_add(struct spent *spent, const struct sacct_run *run, time_t start, time_t end,
+               int64_t seconds);
+
+/* Answers with what has been added so far. Nobody holds anything. */
+const struct standing *spent_standing(const struct spent *spent);
+
+struct exhaustion {
+    const char *allocation, *account;
+    struct period period;
+    enum currency currency; /* the first to run out */
+    time_t at;
+    double granted, used; /* in the whole period */
+};
+
+/* Each (struct exhaustion) account and period in which more was used than granted, the earliest
+ * first. Borrows from `spent`. */
+GArray *spent_exhaustions(const struct spent *spent);
+
+#endif
