@@ -5,13 +5,15 @@
 #include "lib/ledger/batch.h"
 #include "lib/ledger/cursor.h"
 
-#define BRIEF "SELECT job_id, start, since, until, counted, profile, core_price, gpu_price"
+/* A first start reads the whole period, and most of its time goes on SQLite's steps for each row.
+ * So the furthest column comes first, which parses the row's header in one go; and closed spans,
+ * whose blocks lie mostly within the period, are not filtered until they are read. */
+#define BRIEF "SELECT gpu_price, core_price, profile, start, since, until, counted"
 #define DETAILED                                                                                   \
-    BRIEF ", array_job_id, array_task_id, flags, time_limit, memory, nodes, cpus, gpus, name, "    \
-          "work_dir"
-#define IN_PERIOD " WHERE (until > ?1 AND since < ?2 OR counted AND start >= ?1 AND start < ?2)"
-#define OPEN " FROM open_spans" IN_PERIOD
-#define CLOSED " FROM spans" IN_PERIOD " AND id > ?3 AND id <= ?4"
+    BRIEF ", job_id, array_job_id, array_task_id, flags, time_limit, memory, nodes, cpus, gpus, "  \
+          "name, work_dir"
+#define OPEN " FROM open_spans WHERE until > ?1 AND since < ?2 OR start >= ?1 AND start < ?2"
+#define CLOSED " FROM spans WHERE id > ? AND id <= ?"
 
 struct profile {
     const char *user, *account, *partition, *qos, *reservation, *gpu_types;
@@ -71,6 +73,7 @@ static struct profile *profile_of(struct cursor *cursor, int64_t id)
 static void read_details(struct ledger *ledger, sqlite3_stmt *row, struct ledger_span *span,
                          struct job_facts *facts)
 {
+    span->job_id = (uint32_t)sqlite3_column_int64(row, 7);
     span->array_job_id = (uint32_t)sqlite3_column_int64(row, 8);
     span->array_task_id = (uint32_t)sqlite3_column_int64(row, 9);
     int flags = sqlite3_column_int(row, 10);
@@ -98,7 +101,13 @@ static void read_spans(struct cursor *cursor, sqlite3_stmt *rows)
     struct period period = scan->period;
     struct job_facts facts = {0};
     while (db_next(cursor->ledger, rows)) {
-        struct profile *profile = profile_of(cursor, sqlite3_column_int64(rows, 5));
+        time_t start = sqlite3_column_int64(rows, 3);
+        time_t since = sqlite3_column_int64(rows, 4);
+        time_t until = sqlite3_column_int64(rows, 5);
+        bool counted = start >= period.start && start < period.end && sqlite3_column_int(rows, 6);
+        if (!counted && (until <= period.start || since >= period.end))
+            continue;
+        struct profile *profile = profile_of(cursor, sqlite3_column_int64(rows, 2));
         if (!profile || !profile->wanted)
             continue;
         facts.user = profile->user;
@@ -109,16 +118,13 @@ static void read_spans(struct cursor *cursor, sqlite3_stmt *rows)
         facts.reservation = profile->reservation;
         g_strlcpy(facts.gpu_types, profile->gpu_types, sizeof facts.gpu_types);
 
-        time_t start = sqlite3_column_int64(rows, 1);
-        time_t since = sqlite3_column_int64(rows, 2);
-        time_t until = sqlite3_column_int64(rows, 3);
         struct ledger_span span = {
-            .job_id = (uint32_t)sqlite3_column_int64(rows, 0),
             .start = start,
             .since = CLAMP(since, period.start, period.end),
             .until = CLAMP(until, period.start, period.end),
-            .counted = sqlite3_column_int(rows, 4) && start >= period.start && start < period.end,
-            .price = db_hours(rows, 6),
+            .counted = counted,
+            .price = {{[CORE_HOURS] = sqlite3_column_double(rows, 1),
+                       [GPU_HOURS] = sqlite3_column_double(rows, 0)}},
             .facts = &facts,
             .note = &profile->note,
         };
@@ -173,8 +179,7 @@ bool cursor_read_closed(struct cursor *cursor, GError **error)
         int64_t before = g_array_index(cursor->blocks, int64_t, i) * SPANS_PER_BLOCK - 1;
         cursor_resume(cursor, DB_READ);
         read_spans(cursor, db_query(cursor->ledger, scan->detailed ? DETAILED CLOSED : BRIEF CLOSED,
-                                    "iiii", (int64_t)scan->period.start, (int64_t)scan->period.end,
-                                    MAX(before, cursor->after),
+                                    "ii", MAX(before, cursor->after),
                                     MIN(before + SPANS_PER_BLOCK, cursor->last)));
         if (!db_end(cursor->ledger, error))
             return false;

@@ -11,7 +11,7 @@ struct ledger_span {
     time_t since, until;
     bool counted; /* it stands for a job that first started in the period */
     struct hours price;
-    /* Unless the scan is `detailed`, the name, work_dir, flags, figures and array ids are unset.
+    /* Unless the scan is `detailed`, the ids, name, work_dir, flags and figures are unset.
      * The name and work_dir last for the call, and the other strings for the scan. */
     const struct job_facts *facts;
     /* NULL at first, and then the caller's own: shared by the spans of one user, account and
