@@ -60,14 +60,16 @@ static void fail_with(struct ledger *ledger, int code)
     }
 }
 
-static int wait_for_lock(void *context, int attempts)
+/* Patience is for the whole transaction: one that outgrows the cache asks at every statement. */
+static int wait_for_lock(void *context, G_GNUC_UNUSED int attempts)
 {
     struct ledger *ledger = context;
-    int64_t now = g_get_monotonic_time();
-    if (attempts == 0)
-        ledger->waiting_since = now;
+    if (ledger->waited >= (int64_t)ledger->patience * G_USEC_PER_SEC)
+        return false;
+    int64_t before = g_get_monotonic_time();
     g_usleep(POLL_INTERVAL);
-    return now - ledger->waiting_since < (int64_t)ledger->patience * G_USEC_PER_SEC;
+    ledger->waited += MAX(g_get_monotonic_time() - before, POLL_INTERVAL);
+    return true;
 }
 
 static sqlite3_stmt *prepare(struct ledger *ledger, const char *sql, const char *types,
@@ -211,6 +213,7 @@ static void check_length(struct ledger *ledger)
 
 void db_begin(struct ledger *ledger, enum db_mode mode)
 {
+    ledger->waited = 0;
     connect_to_path(ledger);
     db_script(ledger, mode == DB_WRITE ? "BEGIN IMMEDIATE" : "BEGIN");
     int format = schema_check(ledger);

@@ -23,7 +23,7 @@ struct ledger {
     sqlite3 *db;            /* NULL while there is no usable file */
     GHashTable *statements; /* the address of some SQL -> sqlite3_stmt */
     GError *error;          /* of this transaction */
-    int64_t waiting_since;
+    int64_t waited;         /* microseconds, for locks in this transaction */
 
     struct stat file; /* as it was when opened, or when found damaged */
     GError *damage;   /* stands until the file changes */

@@ -217,6 +217,35 @@ static void a_write_that_met_a_lock_can_be_repeated(void **state)
     assert_close(core_hours(f->ledger, january), 8);
 }
 
+/* SQLite tries for the lock at each statement once a transaction has outgrown its cache. */
+static void a_large_write_gives_up_on_a_reader_as_a_small_one_does(void **state)
+{
+    struct fixture *f = *state;
+    struct ledger *patient = ledger_open(f->path, false, NULL);
+    g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GStringChunk) names = g_string_chunk_new(4096);
+    for (uint32_t id = 1; id <= 2000; id++) {
+        struct ledger_entry *entry = g_new(struct ledger_entry, 1);
+        g_autofree char *name = g_strdup_printf("%03000u", id);
+        *entry = ended(id, JANUARY, HOUR);
+        entry->facts.name = g_string_chunk_insert(names, name);
+        g_ptr_array_add(entries, entry);
+    }
+    sqlite3 *reader;
+    sqlite3_open(f->path, &reader);
+    assert_int_equal(sqlite3_exec(reader, "BEGIN; SELECT * FROM runs", NULL, NULL, NULL),
+                     SQLITE_OK);
+    g_autoptr(GError) error = NULL;
+    alarm(300); /* a second for each entry would be half an hour */
+    assert_false(ledger_write(patient, entries, NULL, &error));
+    alarm(0);
+    assert_true(g_error_matches(error, LEDGER_ERROR, LEDGER_ERROR_BUSY));
+    sqlite3_close(reader);
+    assert_true(ledger_write(patient, entries, NULL, NULL));
+    ledger_close(patient);
+    assert_close(core_hours(f->ledger, january), 2000 * 8);
+}
+
 static void with_no_room_totals_can_be_read_and_a_write_repeated_later(void **state)
 {
     struct fixture *f = *state;
@@ -294,6 +323,7 @@ int main(void)
         LEDGER_TEST(a_newer_ledger_is_refused),
         LEDGER_TEST(damage_found_while_reading_stops_writes_until_it_is_mended),
         LEDGER_TEST(a_write_that_met_a_lock_can_be_repeated),
+        LEDGER_TEST(a_large_write_gives_up_on_a_reader_as_a_small_one_does),
         LEDGER_TEST(with_no_room_totals_can_be_read_and_a_write_repeated_later),
         LEDGER_TEST(a_ledger_that_is_moved_away_gets_nothing_until_it_is_back),
         LEDGER_TEST(a_backup_put_in_its_place_is_noticed_and_catches_up),
