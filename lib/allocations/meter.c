@@ -15,6 +15,7 @@ struct stretch {
     int64_t length;
     struct progress progress; /* of the run, at the stretch's end */
     bool first, recovered;
+    bool closing; /* it ends a run that the ledger has as open */
 };
 
 static void stretch_destroy(void *stretch)
@@ -116,19 +117,31 @@ void meter_follow(struct meter *meter, const struct policy *policy)
         hold(meter, run, 1);
 }
 
+/* Takes `stretch`, and drops it if too many are waiting. An import can make up for a run that the
+ * ledger lacks, but not for one that it has as open. */
+static bool queue(struct meter *meter, struct stretch *stretch)
+{
+    if (meter->stretches->len < UNWRITTEN_MAX || stretch->recovered || stretch->closing) {
+        g_ptr_array_add(meter->stretches, stretch);
+        return true;
+    }
+    stretch_destroy(stretch);
+    meter->dropped++;
+    return false;
+}
+
 static void cut(struct meter *meter, struct run *run, bool recovered)
 {
-    if (meter->stretches->len < UNWRITTEN_MAX || recovered) {
-        struct stretch *stretch = g_new(struct stretch, 1);
-        g_atomic_int_inc(&run->shape->references);
-        *stretch = (struct stretch){run->shape, run->unwritten, run->progress,
-                                    run->counted && !run->announced, recovered};
-        g_ptr_array_add(meter->stretches, stretch);
-    } else {
-        meter->dropped++;
-    }
+    struct stretch *stretch = g_new(struct stretch, 1);
+    g_atomic_int_inc(&run->shape->references);
+    *stretch = (struct stretch){.shape = run->shape,
+                                .length = run->unwritten,
+                                .progress = run->progress,
+                                .first = run->counted && !run->announced,
+                                .recovered = recovered,
+                                .closing = run->announced && run->progress.ended};
     run->unwritten = 0;
-    run->announced = true;
+    run->announced |= queue(meter, stretch);
 }
 
 static void end(struct meter *meter, struct run *run)
@@ -290,11 +303,11 @@ GPtrArray *meter_take(struct meter *meter)
 
 void meter_put_back(struct meter *meter, GPtrArray *stretches)
 {
-    for (guint i = 0; i < meter->stretches->len; i++)
-        g_ptr_array_add(stretches, meter->stretches->pdata[i]);
-    g_ptr_array_set_free_func(meter->stretches, NULL);
-    g_ptr_array_unref(meter->stretches);
+    g_autoptr(GPtrArray) later = meter->stretches;
+    g_ptr_array_set_free_func(later, NULL);
     meter->stretches = stretches;
+    for (guint i = 0; i < later->len; i++)
+        queue(meter, later->pdata[i]);
 }
 
 bool stretches_write(const GPtrArray *stretches, struct ledger *ledger, bool *stale, GError **error)

@@ -6,7 +6,8 @@
 #include "lib/allocations/book.h"
 #include "lib/allocations/shape.h"
 
-/* While the ledger cannot be written, this many stretches wait for it; later ones are dropped. */
+/* While the ledger cannot be written, this many stretches wait for it. Later ones are dropped,
+ * except the ends of runs that it has been told of. */
 #define UNWRITTEN_MAX 200000
 
 /* How far a run has got, as Slurm has it. */

@@ -81,8 +81,11 @@ bool view_is(const struct view *view, GTimeZone *zone, const struct selector *se
 {
     if (view->kind != kind || strcmp(view->selector->key, selector ? selector->key : "") != 0)
         return false;
-    struct period first = period_at(zone, kind, view->bounds[0]);
-    return first.start == view->bounds[0] && first.end == view->bounds[1];
+    /* Two zones may agree in winter and not in summer. */
+    for (int p = 0; zone != view->policy->zone && p <= VIEW_PERIODS; p++)
+        if (period_at(zone, kind, view->bounds[p]).start != view->bounds[p])
+            return false;
+    return true;
 }
 
 static int period_index(const struct view *view, time_t at)

@@ -160,6 +160,53 @@ static void a_statement_says_when_the_hours_run_out(void **state)
     assert_hours(used, 10);
 }
 
+static void a_view_is_read_again_if_a_new_zone_moves_any_of_its_periods(void **state)
+{
+    struct scene *scene = *state;
+    /* London keeps UTC until March. */
+    g_autoptr(GTimeZone) london = g_time_zone_new("Europe/London");
+    g_autoptr(GTimeZone) reykjavik = g_time_zone_new("Atlantic/Reykjavik");
+    assert_false(view_is(scene->meter->book->overall, london, NULL, PERIOD_MONTH));
+    assert_true(view_is(scene->meter->book->overall, reykjavik, NULL, PERIOD_MONTH));
+}
+
+static void run_briefly(struct scene *scene, uint32_t first_id, uint32_t count)
+{
+    for (uint32_t id = first_id; id < first_id + count; id++) {
+        struct run *run = begin(scene, id, "cpu", 1, JANUARY, HOUR);
+        advance(scene, run, 1, JANUARY + 1, true);
+        meter_revoke(scene->meter, run);
+    }
+}
+
+static void runs_that_end_during_a_failing_write_count_toward_the_limit(void **state)
+{
+    struct scene *scene = *state;
+    run_briefly(scene, 1, UNWRITTEN_MAX - 1);
+    GPtrArray *batch = meter_take(scene->meter);
+    run_briefly(scene, UNWRITTEN_MAX, 10);
+    meter_put_back(scene->meter, batch);
+    assert_int_equal(scene->meter->stretches->len, UNWRITTEN_MAX);
+    assert_int_equal(scene->meter->dropped, 9);
+}
+
+/* It would stay open for good, and an import leaves an open run alone. */
+static void the_end_of_a_run_that_the_ledger_has_is_kept_past_the_limit(void **state)
+{
+    struct scene *scene = *state;
+    struct run *run = begin(scene, 1, "cpu", 1, JANUARY, 9 * HOUR);
+    advance(scene, run, HOUR, JANUARY + HOUR, false);
+    meter_cut(scene->meter);
+    write_ledger(scene);
+    run_briefly(scene, 2, UNWRITTEN_MAX);
+    advance(scene, run, 2 * HOUR, JANUARY + 2 * HOUR, true);
+    assert_int_equal(scene->meter->dropped, 0);
+    g_ptr_array_remove_range(scene->meter->stretches, 0, UNWRITTEN_MAX);
+    write_ledger(scene);
+    read_book(scene, JANUARY);
+    assert_hours(balance_at(scene, JANUARY).used.of[CORE_HOURS], 2);
+}
+
 /* Runs start, pause and end at random, while the ledger is written and the book read at random. */
 static void the_book_is_always_what_has_run_however_it_is_written_and_read(void **state)
 {
@@ -216,6 +263,9 @@ int main(void)
         scene_test(a_job_fits_to_the_last_hour_and_in_each_period),
         scene_test(a_grant_counts_in_its_own_period_and_allocation),
         scene_test(a_statement_says_when_the_hours_run_out),
+        scene_test(a_view_is_read_again_if_a_new_zone_moves_any_of_its_periods),
+        scene_test(runs_that_end_during_a_failing_write_count_toward_the_limit),
+        scene_test(the_end_of_a_run_that_the_ledger_has_is_kept_past_the_limit),
         scene_test(the_book_is_always_what_has_run_however_it_is_written_and_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
