@@ -5,7 +5,7 @@
 
 struct adjustment {
     struct hours hours;
-    time_t period_start;
+    time_t moment;
     char allocation[];
 };
 
@@ -111,7 +111,7 @@ void book_set_grants(struct book *book, const GPtrArray *grants)
         size_t size = strlen(grant->allocation) + 1;
         struct adjustment *adjustment = g_malloc(sizeof *adjustment + size);
         adjustment->hours = grant->hours;
-        adjustment->period_start = grant->period_start;
+        adjustment->moment = ledger_grant_moment(grant);
         memcpy(adjustment->allocation, grant->allocation, size);
         g_ptr_array_add(own, adjustment);
     }
@@ -134,9 +134,7 @@ bool book_tally(const struct book *book, const struct view *view,
     const GPtrArray *own = account ? g_hash_table_lookup(book->grants, account) : NULL;
     for (guint i = 0; own && i < own->len; i++) {
         const struct adjustment *adjustment = own->pdata[i];
-        /* Two days in, so that a grant stays in its period when the policy's time zone changes. */
-        time_t within = adjustment->period_start + 2 * 24 * 3600L;
-        if (within < tally->period.start || within >= tally->period.end ||
+        if (adjustment->moment < tally->period.start || adjustment->moment >= tally->period.end ||
             strcmp(adjustment->allocation, allocation->name) != 0)
             continue;
         for (enum currency c = 0; c < CURRENCIES; c++)

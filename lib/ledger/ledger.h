@@ -88,8 +88,11 @@ bool ledger_recent(struct ledger *ledger, const char *user, int limit,
 
 bool ledger_grant(struct ledger *ledger, const struct ledger_grant *grant, GError **error);
 
-/* The grants (struct ledger_grant) whose period_start lies in `span`, the oldest first. */
-GPtrArray *ledger_grants(struct ledger *ledger, struct period span, GError **error);
+/* All the grants (struct ledger_grant), the oldest first. */
+GPtrArray *ledger_grants(struct ledger *ledger, GError **error);
+
+/* A moment in the period that the grant is for, also if the policy's time zone has changed. */
+time_t ledger_grant_moment(const struct ledger_grant *grant);
 
 /* Sets `known` if any run has been charged to the account. */
 bool ledger_knows_account(struct ledger *ledger, const char *account, bool *known, GError **error);

@@ -61,15 +61,15 @@ static void grant_destroy(void *data)
     g_free(grant);
 }
 
-GPtrArray *ledger_grants(struct ledger *ledger, struct period span, GError **error)
+GPtrArray *ledger_grants(struct ledger *ledger, GError **error)
 {
     g_autoptr(GPtrArray) grants = g_ptr_array_new_with_free_func(grant_destroy);
     db_begin(ledger, DB_READ);
     sqlite3_stmt *rows =
         db_query(ledger,
                  "SELECT account, allocation, period_start, core_hours, gpu_hours, made, made_by,"
-                 " reason FROM grants WHERE period_start >= ? AND period_start < ? ORDER BY id",
-                 "ii", (int64_t)span.start, (int64_t)span.end);
+                 " reason FROM grants ORDER BY id",
+                 "");
     while (db_next(ledger, rows)) {
         struct ledger_grant *grant = g_new(struct ledger_grant, 1);
         *grant = (struct ledger_grant){
@@ -84,4 +84,9 @@ GPtrArray *ledger_grants(struct ledger *ledger, struct period span, GError **err
         g_ptr_array_add(grants, grant);
     }
     return db_end(ledger, error) ? g_steal_pointer(&grants) : NULL;
+}
+
+time_t ledger_grant_moment(const struct ledger_grant *grant)
+{
+    return grant->period_start + 2 * 24 * 3600L; /* no two zones are that far apart */
 }

@@ -96,8 +96,7 @@ static bool read_book(bool written, GError **failure)
     for (guint i = 0; i < views->len; i++)
         if (!view_load(views->pdata[i], books.ledger, VIEW_PERIODS, failure))
             return false;
-    g_autoptr(GPtrArray) grants =
-        ledger_grants(books.ledger, (struct period){0, INT64_MAX}, failure);
+    g_autoptr(GPtrArray) grants = ledger_grants(books.ledger, failure);
     if (!grants)
         return false;
 

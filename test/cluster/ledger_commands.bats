@@ -144,6 +144,36 @@ TOTAL       3        24.0        4.5"
     assert_equal "$(sitepolicy usage --grants --period 2027 --format csv | wc -l)" 3
 }
 
+@test "a span that is left open takes in the grants for every period on that side" {
+    sitepolicy import past.txt
+    for period in 2026-11 2027-02 2028-06; do
+        sitepolicy grant biology --core-hours 5 --reason x --period "$period"
+    done
+    periods() {
+        sitepolicy usage --json "$@" | jq -r '[.start[:10], .end[:10], .grants[].period] | join(" ")'
+    }
+    assert_equal "$(periods --period all --grants)" '2026-11-01 2028-07-01 2026-11 2027-02 2028-06'
+    assert_equal "$(periods --period all)" '2026-11-01 2028-07-01 2026-11 2027-02 2028-06'
+    assert_equal "$(periods --start 2027-02-10)" '2027-02-10 2028-07-01 2027-02 2028-06'
+    assert_equal "$(periods --end 2027-03-01)" '2026-11-01 2027-03-01 2026-11 2027-02'
+    assert_equal "$(periods --period all --account physics)" '2027-01-01 2027-03-01'
+    assert_equal "$(periods)" '2027-02-01 2027-03-01 2027-02'
+}
+
+@test "a grant stays in its period when the policy's time zone or period changes" {
+    sitepolicy grant biology --core-hours 500 --reason x
+    sitepolicy grant biology --core-hours 70 --reason x --period 2027-03
+    policy=$(<"$POLICY")
+    for zone in America/Chicago Asia/Tokyo; do
+        set_policy <<<"${policy/UTC/$zone}"
+        assert_equal "$(sitepolicy usage --json | jq -r '.grants[] | "\(.period) \(.core_hours | floor)"' | head -n 1)" '2027-02 500'
+        assert_contains "$(sitepolicy grant biology --core-hours 1 --reason x)" 1,501.0
+        assert_contains "$(sitepolicy grant biology --core-hours -1 --reason x)" 1,500.0
+    done
+    set_policy <<<"${policy/\"month\"/\"quarter\"}"
+    assert_contains "$(sitepolicy usage --period 2027-01 --account biology --format html)" 'of 1,570.0'
+}
+
 @test "a grant that is wrong is refused with the fix, and nothing is recorded" {
     refused() {
         run sitepolicy grant "${@:3}"

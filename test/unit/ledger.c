@@ -191,9 +191,7 @@ static void another_handles_grant_is_noticed_and_ones_own_writes_are_not(void **
     assert_true(ledger_changed(f->ledger, &changed, NULL));
     assert_true(changed);
 
-    g_autoptr(GPtrArray) none = ledger_grants(f->ledger, february, NULL);
-    g_autoptr(GPtrArray) grants = ledger_grants(f->ledger, january, NULL);
-    assert_int_equal(none->len, 0);
+    g_autoptr(GPtrArray) grants = ledger_grants(f->ledger, NULL);
     assert_int_equal(grants->len, 1);
     assert_close(((struct ledger_grant *)grants->pdata[0])->hours.of[CORE_HOURS], -5);
     assert_string_equal(((struct ledger_grant *)grants->pdata[0])->reason, "it's");

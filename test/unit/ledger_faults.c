@@ -109,7 +109,7 @@ static void a_ledger_of_format_1_opens_whole(void **state)
                    "4 0_0 alice - physics cpu - - - - - 0000 0 0 1 8 0 3600\n"
                    "3 fold 8.0 0.2\n3 fold 8.0 0.2\n");
 
-    g_autoptr(GPtrArray) grants = ledger_grants(f->ledger, january, NULL);
+    g_autoptr(GPtrArray) grants = ledger_grants(f->ledger, NULL);
     const struct ledger_grant *grant = grants->pdata[0];
     g_autofree char *told = g_strdup_printf(
         "%s %s %.1f %.1f %d %s %s", grant->account, grant->allocation, grant->hours.of[CORE_HOURS],
@@ -192,7 +192,7 @@ static void damage_found_while_reading_stops_writes_until_it_is_mended(void **st
     g_autoptr(GBytes) damaged = contents(f->path);
     reopen(f);
 
-    assert_null(ledger_grants(f->ledger, january, NULL));
+    assert_null(ledger_grants(f->ledger, NULL));
     assert_write_fails(f->ledger, LEDGER_ERROR_DAMAGED);
     assert_contents(f->path, damaged);
 

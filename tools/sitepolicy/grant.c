@@ -149,7 +149,7 @@ static int check_hours(struct ledger *ledger, const struct allocation *allocatio
                        struct hours *granted)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) earlier = ledger_grants(ledger, period, &error);
+    g_autoptr(GPtrArray) earlier = ledger_grants(ledger, &error);
     if (!earlier)
         return fail("%s", error->message);
     *granted = granted_hours(allocation, grant->account, period, earlier);

@@ -52,8 +52,8 @@ struct hours granted_hours(const struct allocation *allocation, const char *acco
     struct hours granted = *allocation_figures(allocation, account);
     for (guint i = 0; i < grants->len; i++) {
         const struct ledger_grant *grant = grants->pdata[i];
-        if (grant->period_start < period.start || grant->period_start >= period.end ||
-            strcmp(grant->account, account) != 0 ||
+        time_t moment = ledger_grant_moment(grant);
+        if (moment < period.start || moment >= period.end || strcmp(grant->account, account) != 0 ||
             strcmp(grant->allocation, allocation->name) != 0)
             continue;
         for (enum currency c = 0; c < CURRENCIES; c++)
@@ -66,7 +66,7 @@ struct period grant_period(const struct policy *policy, const struct ledger_gran
 {
     const struct allocation *allocation = find_allocation(policy, grant->allocation);
     return period_at(policy->zone, allocation ? allocation->period : PERIOD_MONTH,
-                     grant->period_start);
+                     ledger_grant_moment(grant));
 }
 
 json_t *grant_json(const struct policy *policy, const struct ledger_grant *grant)

@@ -108,7 +108,9 @@ static int choose_span(struct query *query)
     *span = period_at(zone, usual_period(query), query->now);
     if (given.period && (given.start || given.end))
         return fail_usage("give --period, or --start and --end, but not both.");
-    if (given.start || given.end || (given.period && !g_ascii_strcasecmp(given.period, "all")))
+    bool all = given.period && !g_ascii_strcasecmp(given.period, "all");
+    query->open_ended = all || (given.start && !given.end);
+    if (all || given.start || given.end)
         span->start = 0;
     else if (given.period && !read_period(zone, given.period, span))
         return fail_usage("'%s' is not a period. Write it as 2027-01, 2027-Q1, 2027 or all.",
@@ -133,11 +135,11 @@ static int print_report(const struct query *query, enum format format)
     if (!report)
         return fail("%s", error->message);
     if (format == FORMAT_TABLE)
-        print_usage_table(report, given.grants);
+        print_usage_table(report);
     else if (format == FORMAT_CSV)
-        print_usage_csv(report, given.grants);
+        print_usage_csv(report);
     else if (format == FORMAT_JSON)
-        print_usage_json(report, given.grants);
+        print_usage_json(report);
     else
         print_usage_html(report, ledger, &error);
     report_destroy(report);
@@ -166,6 +168,7 @@ int usage_main(int argc, char **argv)
         .policy = site->policy,
         .cluster = cluster ? cluster->cluster_name : NULL,
         .now = time(NULL),
+        .grants_only = given.grants,
         .by = by,
         .account = account,
         .user = given.user,

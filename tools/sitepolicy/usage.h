@@ -22,6 +22,8 @@ struct query {
     const char *cluster; /* NULL for a ledger that was named by its path */
     time_t now;
     struct period span; /* it starts at 0 for "since the beginning" */
+    bool open_ended;    /* no end was named, so the span may grow to take in later grants */
+    bool grants_only;
     enum grouping by;
     const char *account, *user;          /* NULL for all */
     const struct allocation *allocation; /* likewise */
@@ -38,7 +40,7 @@ struct usage_row {
 };
 
 struct report {
-    struct query query; /* a span with no start now starts with the month of the first run */
+    struct query query; /* an open side of its span is now where the runs and grants reach */
     GArray *rows;       /* of struct usage_row, grouped as asked */
     struct usage_row total;
     GPtrArray *grants; /* of struct ledger_grant: those for periods that the span touches */
@@ -76,9 +78,9 @@ char *cell_text(const json_t *row, const struct column *column);
 char *report_title(const struct report *report);
 
 /* usage_text.c */
-void print_usage_table(const struct report *report, bool grants_only);
-void print_usage_csv(const struct report *report, bool grants_only);
-void print_usage_json(const struct report *report, bool grants_only);
+void print_usage_table(const struct report *report);
+void print_usage_csv(const struct report *report);
+void print_usage_json(const struct report *report);
 
 /* usage_html.c: reads the ledger again, for the charts. */
 bool print_usage_html(const struct report *report, struct ledger *ledger, GError **error);

@@ -133,17 +133,24 @@ GArray *report_users_of(const struct report *report, const char *account)
     return rows;
 }
 
-static GPtrArray *read_grants(struct ledger *ledger, const struct query *query, GError **error)
+/* Stretches an open-ended span, and `earliest`, over the periods of the grants that it finds. */
+static GPtrArray *read_grants(struct ledger *ledger, struct query *query, time_t *earliest,
+                              GError **error)
 {
-    struct period starts = {period_at(query->policy->zone, PERIOD_QUARTER, query->span.start).start,
-                            query->span.end};
-    GPtrArray *grants = ledger_grants(ledger, starts, error);
+    GPtrArray *grants = ledger_grants(ledger, error);
     for (guint i = grants ? grants->len : 0; i-- > 0;) {
         const struct ledger_grant *grant = grants->pdata[i];
+        struct period period = grant_period(query->policy, grant);
         if ((query->account && strcmp(query->account, grant->account) != 0) ||
             (query->allocation && strcmp(query->allocation->name, grant->allocation) != 0) ||
-            grant_period(query->policy, grant).end <= query->span.start)
+            period.end <= query->span.start ||
+            (period.start >= query->span.end && !query->open_ended)) {
             g_ptr_array_remove_index(grants, i);
+            continue;
+        }
+        *earliest = MIN(*earliest, period.start);
+        if (query->open_ended)
+            query->span.end = MAX(query->span.end, period.end);
     }
     return grants;
 }
@@ -153,6 +160,7 @@ static bool gather(struct report *report, struct ledger *ledger, GError **error)
     struct query *query = &report->query;
     struct gathering gathering = {report, MIN(query->now, query->span.end - 1), false,
                                   progress_start("Reading the ledger")};
+    report->grants = read_grants(ledger, query, &gathering.earliest, error);
     struct ledger_scan scan = {
         .period = query->span,
         .detailed = query->by == BY_JOB ||
@@ -163,8 +171,7 @@ static bool gather(struct report *report, struct ledger *ledger, GError **error)
         .account = query->account,
         .user = query->user,
     };
-    report->grants = read_grants(ledger, query, error);
-    bool read = report->grants && ledger_scan(ledger, &scan, error);
+    bool read = report->grants && (query->grants_only || ledger_scan(ledger, &scan, error));
     progress_clear(&gathering.progress);
     if (!read)
         return false;

@@ -38,23 +38,23 @@ static void print_table(const struct sheet *sheet, json_t *total)
     table_destroy(table);
 }
 
-void print_usage_table(const struct report *report, bool grants_only)
+void print_usage_table(const struct report *report)
 {
     g_autofree char *title = report_title(report);
     printf("%s\n", title);
-    if (!grants_only && report->rows->len) {
+    if (!report->query.grants_only && report->rows->len) {
         struct sheet rows = sheet_of_rows(&report->query, report->query.by, report->rows);
         g_autoptr(json_t) total = total_json(report);
         putchar('\n');
         print_table(&rows, total);
-    } else if (!grants_only) {
+    } else if (!report->query.grants_only) {
         puts("\nNo job ran.");
     }
     if (report->grants->len) {
         struct sheet grants = sheet_of_grants(&report->query, report->grants);
         puts("\nGrants");
         print_table(&grants, NULL);
-    } else if (grants_only) {
+    } else if (report->query.grants_only) {
         puts("\nNo grant was made.");
     }
 }
@@ -86,9 +86,9 @@ static void print_csv_value(const json_t *value)
         putchar('"');
 }
 
-void print_usage_csv(const struct report *report, bool grants_only)
+void print_usage_csv(const struct report *report)
 {
-    struct sheet sheet = grants_only
+    struct sheet sheet = report->query.grants_only
                              ? sheet_of_grants(&report->query, report->grants)
                              : sheet_of_rows(&report->query, report->query.by, report->rows);
     for (const struct column *column = sheet.columns; column->key; column++)
@@ -123,14 +123,14 @@ static void print_list(const char *key, struct sheet sheet, const char *ending)
     printf("%s]%s\n", sheet.length ? "\n  " : "", ending);
 }
 
-void print_usage_json(const struct report *report, bool grants_only)
+void print_usage_json(const struct report *report)
 {
     const struct query *query = &report->query;
     puts("{");
     print_member("cluster", json_text(query->cluster));
     print_member("start", json_string(show_instant(query->policy->zone, query->span.start).text));
     print_member("end", json_string(show_instant(query->policy->zone, query->span.end).text));
-    if (!grants_only) {
+    if (!query->grants_only) {
         print_member("by", json_string(grouping_names[query->by]));
         print_member("total", total_json(report));
         print_list("rows", sheet_of_rows(query, query->by, report->rows), ",");
