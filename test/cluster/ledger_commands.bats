@@ -40,7 +40,7 @@ rows() {
 }
 
 @test "import prices cores, GPU types and rates, and says what it passed over" {
-    run sitepolicy import past.txt
+    run --separate-stderr sitepolicy import past.txt
     assert_success
     assert_equal "$output" "Added 4 records: 40.0 core-hours and 4.5 GPU-hours.
 Passed over 1 still running: the controller meters those from their start.
@@ -51,9 +51,30 @@ Passed over 1 not started."
 
 @test "importing again, or as a dry run, adds nothing" {
     assert_contains "$(sitepolicy import --dry-run past.txt)" 'Would add 4 records'
-    assert_equal "$(rows)" ''
+    [[ ! -e $STATE_DIR/sitepolicy.db ]]
     sed 's/$/\r/' past.txt | sitepolicy import -
     assert_equal "$(sitepolicy import --json past.txt | jq -c '[.added, .known, .core_hours == 0]')" '[0,4,true]'
+}
+
+@test "a dry run counts a repeated record once, however far apart, with or without a ledger" {
+    seq 100 5200 | sed 's/.*/&|&|alice|physics|cpu|COMPLETED|1800000000|1800003600|01:00:00|cpu=1|cpu1|x/' >>past.txt
+    cat past.txt past.txt >twice.txt
+    outcome() {
+        sitepolicy import --json "$@" twice.txt | jq -c '[.added, .known, .core_hours == 5141]'
+    }
+    assert_equal "$(outcome --dry-run)" '[5105,5105,true]'
+    sitepolicy import - <<<"$HEADER"
+    assert_equal "$(outcome --dry-run)" '[5105,5105,true]'
+    assert_equal "$(outcome)" '[5105,5105,true]'
+}
+
+@test "a command that starts a new ledger says so" {
+    for command in 'import past.txt' 'grant biology --core-hours 5 --reason x'; do
+        read -ra words <<<"$command"
+        rm -f "$STATE_DIR/sitepolicy.db"
+        assert_contains "$(sitepolicy "${words[@]}" 2>&1)" "a new one is started at $STATE_DIR/sitepolicy.db"
+        assert_lacks "$(sitepolicy "${words[@]}" 2>&1)" 'a new one'
+    done
 }
 
 @test "a file with a mistake anywhere imports nothing, and the line is named" {
@@ -134,7 +155,7 @@ TOTAL       3        24.0        4.5"
 }
 
 @test "a grant is recorded with who and why, and usage lists it in its period" {
-    run env SUDO_USER=oper sitepolicy grant Biology --core-hours 500 --reason 'Refund for the outage'
+    run --separate-stderr env SUDO_USER=oper sitepolicy grant Biology --core-hours 500 --reason 'Refund for the outage'
     assert_equal "$output" "Added 500.0 core-hours to biology. Its allocation 'monthly' is now 1,500.0 core-hours, from 2027-02-01 to 2027-02-28."
     run as slurm sitepolicy grant physics --allocation gpus --gpu-hours -40 --period 2027-05 --reason Lent --json
     assert_equal "$(jq -c '[.period, .by, .granted == {core_hours: null, gpu_hours: 60}]' <<<"$output")" '["2027-Q2","slurm",true]'

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "lib/allocations/allocations.h"
+#include "lib/query/statement.h"
 #include "lib/util/text.h"
 #include "tools/common/command.h"
 #include "tools/sitepolicy/granted.h"
@@ -183,11 +184,7 @@ static void print_grant(const struct policy *policy, const struct ledger_grant *
 {
     if (given.json) {
         g_autoptr(json_t) object = grant_json(policy, grant);
-        json_t *total = json_object();
-        for (enum currency c = 0; c < CURRENCIES; c++)
-            json_object_set_new(total, currency_keys[c],
-                                isinf(granted->of[c]) ? json_null() : json_real(granted->of[c]));
-        json_object_set_new(object, "granted", total);
+        json_object_set_new(object, "granted", cost_to_json(granted));
         print_json(object);
         return;
     }
@@ -215,9 +212,10 @@ static int record(const struct policy *policy, struct ledger_grant *grant)
     grant->allocation = allocation->name;
     grant->period_start = period.start;
 
-    g_autoptr(state_t) ledger = state_open(NULL, true);
+    g_autoptr(state_t) ledger = NULL;
     struct hours granted = {0};
-    if (!ledger || check_hours(ledger, allocation, grant, period, &granted) ||
+    if (!state_open(NULL, MISSING_IS_MADE, &ledger) ||
+        check_hours(ledger, allocation, grant, period, &granted) ||
         check_account(policy, ledger, grant->account))
         return EXIT_FAILURE;
     g_autoptr(GError) error = NULL;

@@ -54,7 +54,8 @@ struct import {
     GTimeZone *zone;
     time_t now;
     struct sacct_pricer *pricer;
-    struct ledger *ledger;
+    struct ledger *ledger; /* NULL in a dry run, if there is none yet */
+    GHashTable *tried;     /* in a dry run, the records so far: each batch is rolled back */
 
     bool checking; /* the first reading */
     GArray *batch; /* of struct ledger_past */
@@ -87,19 +88,33 @@ static bool check_columns(const struct import *import, const struct sacct_reader
     return true;
 }
 
+static void count_record(struct import *import, const struct ledger_past *past)
+{
+    const struct ledger_entry *entry = &past->entry;
+    int64_t added = import->ledger ? past->added : entry->seconds;
+    /* A job that is resized in its first second has two records with one start. */
+    bool repeated =
+        given.dry_run &&
+        !g_hash_table_add(import->tried,
+                          g_strdup_printf("%" PRIu32 " %" PRId64 " %" PRId64, entry->job_id,
+                                          (int64_t)entry->start, entry->seconds));
+    bool known = repeated || (past->known && !added);
+    import->outcome.counts[known ? RECORDS_KNOWN : RECORDS_ADDED]++;
+    for (enum currency c = 0; c < CURRENCIES && !known; c++)
+        import->outcome.added.of[c] += entry->price.of[c] * (double)added / 3600;
+}
+
 static bool flush(struct import *import, GError **error)
 {
     struct ledger_past *pasts = &g_array_index(import->batch, struct ledger_past, 0);
     guint count = import->batch->len;
-    bool done = import->checking
-                    ? ledger_compare(import->ledger, pasts, count, &import->likeness, error)
-                    : ledger_import(import->ledger, pasts, count, given.dry_run, error);
-    for (guint i = 0; done && !import->checking && i < count; i++) {
-        const struct ledger_past *past = &pasts[i];
-        import->outcome.counts[past->known && !past->added ? RECORDS_KNOWN : RECORDS_ADDED]++;
-        for (enum currency c = 0; c < CURRENCIES; c++)
-            import->outcome.added.of[c] += past->entry.price.of[c] * (double)past->added / 3600;
-    }
+    bool done = true;
+    if (import->ledger && import->checking)
+        done = ledger_compare(import->ledger, pasts, count, &import->likeness, error);
+    else if (import->ledger)
+        done = ledger_import(import->ledger, pasts, count, given.dry_run, error);
+    for (guint i = 0; done && !import->checking && i < count; i++)
+        count_record(import, &pasts[i]);
     if (!import->checking)
         g_usleep(PAUSE);
     g_array_set_size(import->batch, 0);
@@ -263,7 +278,8 @@ int import_main(int argc, char **argv)
     if (!file)
         return fail("cannot read %s: %s", path, g_strerror(errno));
 
-    g_autoptr(state_t) ledger = state_open(NULL, true);
+    g_autoptr(state_t) ledger = NULL;
+    bool opened = state_open(NULL, given.dry_run ? MISSING_IS_NULL : MISSING_IS_MADE, &ledger);
     struct import import = {
         .file = file,
         .name = strcmp(path, "-") != 0 ? path : "standard input",
@@ -272,11 +288,13 @@ int import_main(int argc, char **argv)
         .now = time(NULL),
         .pricer = sacct_pricer_create(site->policy, conf->cluster),
         .ledger = ledger,
+        .tried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .batch = g_array_sized_new(FALSE, FALSE, sizeof(struct ledger_past), BATCH_SIZE),
         .texts = g_string_chunk_new(65536),
     };
-    int status = ledger ? run_import(&import, site->policy) : EXIT_FAILURE;
+    int status = opened ? run_import(&import, site->policy) : EXIT_FAILURE;
     sacct_pricer_destroy(import.pricer);
+    g_hash_table_unref(import.tried);
     g_array_unref(import.batch);
     g_string_chunk_free(import.texts);
     fclose(file);

@@ -2,10 +2,10 @@
 #include "tools/sitepolicy/import.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 #include "lib/allocations/allocations.h"
 #include "lib/ledger/scan.h"
+#include "lib/query/statement.h"
 #include "lib/util/text.h"
 #include "tools/common/command.h"
 #include "tools/sitepolicy/granted.h"
@@ -100,8 +100,7 @@ void outcome_print(const struct import_outcome *outcome, const struct policy *po
         for (int i = 0; i < RECORD_KINDS; i++)
             json_object_set_new(object, kinds[i].key, json_integer(outcome->counts[i]));
         for (enum currency c = 0; c < CURRENCIES; c++)
-            json_object_set_new(object, currency_keys[c],
-                                json_real(round(outcome->added.of[c] * 1e6) / 1e6));
+            json_object_set_new(object, currency_keys[c], hours_to_json(outcome->added.of[c]));
         json_object_set(object, "warnings", doubts);
         print_json(object);
         return;

@@ -52,32 +52,40 @@ struct site *state_site(void)
     return site;
 }
 
-struct ledger *state_open(const char *path, bool create)
+bool state_open(const char *path, enum if_missing if_missing, struct ledger **ledger)
 {
     g_autofree char *own = NULL;
     if (!path) {
         const struct installation *cluster = installation_require();
         if (!become(cluster->slurm_user))
-            return NULL;
+            return false;
         if (!g_file_test(cluster->state_path, G_FILE_TEST_IS_DIR)) {
             notice("StateSaveLocation (%s) is not on this machine. Run this on the controller.",
                    cluster->state_path);
             state_close(NULL);
-            return NULL;
+            return false;
         }
-        own = g_build_filename(cluster->state_path, LEDGER_FILE, NULL);
+        path = own = g_build_filename(cluster->state_path, LEDGER_FILE, NULL);
     }
+    bool existed = g_file_test(path, G_FILE_TEST_EXISTS);
     g_autoptr(GError) error = NULL;
-    struct ledger *ledger = ledger_open_waiting(own ? own : path, create, PATIENCE, &error);
-    if (ledger)
-        return ledger;
-    notice("%s%s", error->message,
-           own && error->code == LEDGER_ERROR_MISSING
-               ? " The controller makes it once the plugins are loaded, as does 'sitepolicy "
-                 "import'. Run this on the controller."
-               : "");
+    *ledger = ledger_open_waiting(path, if_missing == MISSING_IS_MADE, PATIENCE, &error);
+    /* A controller that has lost its ledger takes this one, and every balance starts afresh. */
+    if (*ledger && !existed)
+        notice("there was no ledger, so a new one is started at %s. If one was lost, put its "
+               "backup there.",
+               path);
+    if (*ledger)
+        return true;
     state_close(NULL);
-    return NULL;
+    bool missing = error->code == LEDGER_ERROR_MISSING;
+    if (missing && if_missing == MISSING_IS_NULL)
+        return true;
+    notice("%s%s", error->message,
+           own && missing ? " The controller makes it once the plugins are loaded, as does "
+                            "'sitepolicy import'. Run this on the controller."
+                          : "");
+    return false;
 }
 
 void state_close(struct ledger *ledger)

@@ -127,8 +127,8 @@ static int choose_span(struct query *query)
 
 static int print_report(const struct query *query, enum format format)
 {
-    g_autoptr(state_t) ledger = state_open(given.ledger, false);
-    if (!ledger)
+    g_autoptr(state_t) ledger = NULL;
+    if (!state_open(given.ledger, MISSING_FAILS, &ledger))
         return EXIT_FAILURE;
     g_autoptr(GError) error = NULL;
     struct report *report = report_create(ledger, query, &error);

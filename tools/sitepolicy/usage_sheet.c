@@ -1,8 +1,7 @@
 /* The columns of a report and the values in them, which all its formats share. */
-#include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
+#include "lib/query/statement.h"
 #include "lib/util/text.h"
 #include "tools/sitepolicy/granted.h"
 #include "tools/sitepolicy/usage.h"
@@ -27,12 +26,10 @@ static const struct column grant_columns[] = {
 };
 /* clang-format on */
 
-/* Six decimals tell a single core-second, and hide the noise of adding up. */
 static void set_hours(json_t *object, const struct usage_row *row)
 {
     for (enum currency c = 0; c < CURRENCIES; c++)
-        json_object_set_new(object, currency_keys[c],
-                            json_real(round(row->cost.of[c] / 3600 * 1e6) / 1e6));
+        json_object_set_new(object, currency_keys[c], hours_to_json(row->cost.of[c] / 3600));
 }
 
 static json_t *sum_json(const char *key, const char *name, const struct usage_row *row)
@@ -47,9 +44,7 @@ static json_t *sum_json(const char *key, const char *name, const struct usage_ro
 
 static json_t *job_json(const struct query *query, const struct usage_row *row)
 {
-    g_autofree char *id = row->array_job_id ? g_strdup_printf("%" PRIu32 "_%" PRIu32,
-                                                              row->array_job_id, row->array_task_id)
-                                            : g_strdup_printf("%" PRIu32, row->job_id);
+    g_autofree char *id = job_label(row->job_id, row->array_job_id, row->array_task_id);
     json_t *object = json_pack(
         "{ss sI so so so so ss sI}", "job", id, "job_id", (json_int_t)row->job_id, "name",
         json_text(row->name), "user", json_text(row->user), "account", json_text(row->account),
