@@ -24,7 +24,7 @@ static void comments_continuations_quotes_and_includes_are_followed(void **state
     write_file("sub/newton.conf", "include nodes.conf\n");
     write_file("nodes.conf", "nodename=n[01-03],big cpus = 4 \\ # more\r\n  RealMemory=8000\r\n");
     g_autoptr(conf_t) conf =
-        load("\xEF\xBB\xBF# A cluster\nClusterName=newton\n\n  Include sub/%c.conf # nodes\n"
+        load("\xEF\xBB\xBF# A cluster\nClusterName=Newton\n\n  Include sub/%c.conf # nodes\n"
              "SlurmctldParameters=a=1,b\\#2\nPartitionName=p Nodes=\"n01,n03\" Default=yes");
     assert_string_equal(conf->cluster->name, "newton");
     assert_string_equal(slurm_conf_setting(conf, "slurmctldparameters"), "a=1,b#2");
@@ -36,7 +36,8 @@ static void comments_continuations_quotes_and_includes_are_followed(void **state
 static void a_nodes_cpus_follow_from_its_layout(void **state G_GNUC_UNUSED)
 {
     g_autoptr(conf_t) conf = load(
-        "NodeName=flat CPUs=8\n"
+        "NodeName=flat CPUs=8\nNodeName=two Boards=2 CoresPerSocket=4\n"
+        "NodeName=uneven CPUs=10 CoresPerSocket=4\n"
         "NodeName=DEFAULT Sockets=2 CoresPerSocket=8\nNodeName=DEFAULT ThreadsPerCore=2\n"
         "NodeName=threads\nNodeName=cores CPUs=16\nNodeName=boards Boards=2 SocketsPerBoard=2\n"
         "NodeName=listed CpuSpecList=0-1\n"
@@ -44,8 +45,8 @@ static void a_nodes_cpus_follow_from_its_layout(void **state G_GNUC_UNUSED)
     const struct {
         const char *name;
         int64_t cpus, cores;
-    } expected[] = {{"flat", 8, 8},     {"threads", 32, 16}, {"cores", 16, 16},
-                    {"boards", 64, 32}, {"spare", 28, 14},   {"listed", 30, 15}};
+    } expected[] = {{"flat", 8, 8},    {"threads", 32, 16}, {"cores", 16, 16}, {"boards", 64, 32},
+                    {"spare", 28, 14}, {"listed", 30, 15},  {"two", 8, 8},     {"uneven", 4, 4}};
     for (size_t i = 0; i < G_N_ELEMENTS(expected); i++) {
         assert_int_equal(node(conf, expected[i].name)->cpus, expected[i].cpus);
         assert_int_equal(node(conf, expected[i].name)->cores, expected[i].cores);
@@ -56,8 +57,9 @@ static void a_nodes_cpus_follow_from_its_layout(void **state G_GNUC_UNUSED)
 static void gpus_come_from_gres_and_their_types_also_from_gres_conf(void **state G_GNUC_UNUSED)
 {
     write_file("gres.conf", "NodeName=b[1-2] Name=gpu Type=v100 File=/dev/nvidia[0-1]\n");
-    g_autoptr(conf_t) conf = load("NodeName=a Gres=gpu:1g.5gb:7,tmp:100G,gpu:a100,shard:a100:4\n"
-                                  "NodeName=b1,c Gres=gpu:2\n");
+    g_autoptr(conf_t) conf =
+        load("NodeName=a Gres=gpu:1g.5gb:7,tmp:100G,gpu:a100,shard:a100:4\n"
+             "NodeName=b1,c Gres=gpu:2\nNodeName=d Gres=gpu:k80:no_consume:1\n");
     assert_string_equal(node(conf, "a")->gpus.of[0].type, "1g.5gb");
     assert_int_equal(gpu_list_total(&node(conf, "a")->gpus), 8);
     assert_string_equal(node(conf, "b1")->gpus.of[0].type, "v100");
@@ -82,6 +84,29 @@ static void partitions_take_node_sets_and_defaults(void **state G_GNUC_UNUSED)
                 all->default_cpus_per_gpu == 4);
     assert_null(conf->cluster->default_partition);
     assert_true(conf->associations && conf->cluster->ignores_memory && !conf->cluster->whole_cores);
+}
+
+static void a_partition_that_is_closed_to_some_counts_as_hidden(void **state G_GNUC_UNUSED)
+{
+    static const struct {
+        const char *keys;
+        bool hidden, listed;
+    } cases[] = {
+        {"AllowGroups=ALL AllowAccounts=all State=DOWN Hidden=no", false, true},
+        {"AllowGroups=phys", true, true},
+        {"AllowAccounts=a,b", true, true},
+        {"RootOnly=true", true, true},
+        {"State=DRAIN", true, true},
+        {"State=inactive", true, true},
+        {"Hidden=1", true, false},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *text = g_strconcat("PartitionName=p Default=TRUE ", cases[i].keys, NULL);
+        g_autoptr(conf_t) conf = load(text);
+        assert_non_null(conf->cluster->default_partition);
+        assert_int_equal(conf->cluster->default_partition->hidden, cases[i].hidden);
+        assert_int_equal(conf->listed->len, cases[i].listed);
+    }
 }
 
 static void a_mistake_is_named_with_its_line(void **state G_GNUC_UNUSED)
@@ -113,6 +138,7 @@ int main(void)
         scratch_test(a_nodes_cpus_follow_from_its_layout),
         scratch_test(gpus_come_from_gres_and_their_types_also_from_gres_conf),
         scratch_test(partitions_take_node_sets_and_defaults),
+        scratch_test(a_partition_that_is_closed_to_some_counts_as_hidden),
         scratch_test(a_mistake_is_named_with_its_line),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

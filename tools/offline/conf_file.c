@@ -37,7 +37,8 @@ static bool read_include(struct reader *reader, const char *place, const char *n
         return false;
     }
     g_auto(GStrv) parts = g_strsplit(name, "%c", -1);
-    g_autofree char *file = g_strjoinv(reader->cluster ? reader->cluster : "%c", parts);
+    g_autofree char *cluster = g_ascii_strdown(reader->cluster ? reader->cluster : "%c", -1);
+    g_autofree char *file = g_strjoinv(cluster, parts);
     g_autofree char *path =
         g_path_is_absolute(file) ? g_strdup(file) : g_build_filename(reader->folder, file, NULL);
     return read_file(reader, path);

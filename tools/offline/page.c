@@ -24,18 +24,16 @@ static void append_hardware(GString *page, const struct node_group *group)
     }
 }
 
-static void append_partitions(GString *page, const struct cluster *cluster)
+static void append_partitions(GString *page, const struct slurm_conf *conf)
 {
     g_string_append(page,
                     "\n## Partitions\n\n| Partition | Longest job | Nodes |\n|---|---|---|\n");
-    for (guint i = 0; i < cluster->partitions->len; i++) {
-        const struct partition *partition = cluster->partitions->pdata[i];
-        if (partition->hidden)
-            continue;
+    for (guint i = 0; i < conf->listed->len; i++) {
+        const struct partition *partition = conf->listed->pdata[i];
         g_string_append(page, "| ");
         page_code(page, partition->name);
         g_string_append_printf(
-            page, "%s | %s | ", partition == cluster->default_partition ? " (default)" : "",
+            page, "%s | %s | ", partition == conf->cluster->default_partition ? " (default)" : "",
             partition->max_time == UNSET ? "no limit" : show_time(partition->max_time).text);
         for (guint j = 0; j < partition->groups->len; j++) {
             g_string_append(page, j ? "; " : "");
@@ -260,8 +258,8 @@ char *page_write(const struct site *site, const struct slurm_conf *conf)
     const struct policy *policy = site->policy;
     GString *page = g_string_new(NULL);
     append_heading(page, policy, conf ? conf->cluster->name : "");
-    if (conf && conf->cluster->partitions->len)
-        append_partitions(page, conf->cluster);
+    if (conf && conf->listed->len)
+        append_partitions(page, conf);
     if (policy->gpu_types->len)
         append_gpus(page, policy);
     if (policy->rules->len || (site->hooks && hooks_names(site->hooks, false)->len))

@@ -39,6 +39,12 @@ static bool says(const struct builder *builder, const char *key, const char *wor
     return value && !g_ascii_strcasecmp(value, word);
 }
 
+static bool is_true(const struct builder *builder, const char *key)
+{
+    return says(builder, key, "yes") || says(builder, key, "true") || says(builder, key, "up") ||
+           says(builder, key, "1");
+}
+
 static void bad_value(struct builder *builder, const char *key, const char *value)
 {
     add_line(builder->errors, "%s: cannot read %s=%.60s.", builder->line->place, key, value);
@@ -91,21 +97,22 @@ static void read_gres_line(struct builder *builder)
     }
 }
 
-/* Each entry is name[:type][:no_consume][:count]. */
+/* Each entry is name[:type][:no_consume][:count]. No job holds a GPU that it does not consume. */
 static void read_gpus(struct builder *builder, struct gpu_list *gpus)
 {
     const char *gres = value_of(builder, "gres");
     g_auto(GStrv) entries = g_strsplit(gres ? gres : "", ",", -1);
     for (GStrv entry = entries; *entry; entry++) {
         g_auto(GStrv) parts = g_strsplit(*entry, ":", -1);
-        if (g_strcmp0(parts[0], "gpu") != 0)
+        if (g_strcmp0(parts[0], "gpu") != 0 ||
+            g_strv_contains((const char *const *)parts, "no_consume"))
             continue;
         const char *type = NULL;
         int64_t count = 1;
         for (GStrv part = parts + 1; *part; part++) {
             if (!part[1] && !(*part)[strspn(*part, "0123456789")])
                 count = to_figure(builder, "gres", *part, CPUS_MAX);
-            else if (strcmp(*part, "no_consume") != 0)
+            else
                 type = *part;
         }
         if (count > 0 && !gpu_list_add(gpus, type, count))
@@ -118,10 +125,12 @@ static struct node_kind read_kind(struct builder *builder)
     int64_t threads = figure(builder, "threadspercore", CPUS_MAX, 1);
     int64_t per_socket = figure(builder, "corespersocket", CPUS_MAX, 1);
     int64_t cpus = figure(builder, "cpus", CPUS_MAX, figure(builder, "procs", CPUS_MAX, 0));
-    int64_t sockets =
-        figure(builder, "boards", CPUS_MAX, 1) * figure(builder, "socketsperboard", CPUS_MAX, 0);
+    int64_t boards = figure(builder, "boards", CPUS_MAX, 1);
+    int64_t sockets = boards * figure(builder, "socketsperboard", CPUS_MAX, 0);
+    bool implied = cpus && cpus % (per_socket * threads) == 0;
     if (!sockets)
-        sockets = figure(builder, "sockets", CPUS_MAX, MAX(cpus / (per_socket * threads), 1));
+        sockets =
+            figure(builder, "sockets", CPUS_MAX, implied ? cpus / (per_socket * threads) : boards);
     struct node_kind kind = {.sockets = MIN(sockets, CPUS_MAX)};
     kind.cores = kind.sockets * per_socket;
     /* CPUs may count sockets, cores or threads. Slurm ignores any other figure. */
@@ -234,6 +243,20 @@ static void read_memory(struct builder *builder, const char *node_key, const cha
     }
 }
 
+static bool is_limited(const struct builder *builder, const char *key)
+{
+    const char *allowed = value_of(builder, key);
+    return allowed && *allowed && !says(builder, key, "all");
+}
+
+/* Whether some users cannot submit to it. The controller takes such a partition for hidden. */
+static bool is_closed(const struct builder *builder)
+{
+    return is_true(builder, "rootonly") || says(builder, "state", "drain") ||
+           says(builder, "state", "inactive") || is_limited(builder, "allowgroups") ||
+           is_limited(builder, "allowaccounts");
+}
+
 static void read_partition_line(struct builder *builder)
 {
     struct cluster *cluster = builder->conf->cluster;
@@ -255,8 +278,10 @@ static void read_partition_line(struct builder *builder)
                            says(builder, "shared", "exclusive") ||
                            says(builder, "exclusive", "node") ||
                            strcasestr(slurm_conf_setting(builder->conf, "selecttype"), "linear");
-    partition->hidden = says(builder, "hidden", "yes");
-    if (says(builder, "default", "yes"))
+    partition->hidden = is_true(builder, "hidden") || is_closed(builder);
+    if (!is_true(builder, "hidden"))
+        g_ptr_array_add(builder->conf->listed, partition);
+    if (is_true(builder, "default"))
         cluster->default_partition = partition;
 }
 
@@ -305,7 +330,8 @@ static void read_setting_line(struct builder *builder)
 
 static void read_settings(struct slurm_conf *conf)
 {
-    conf->cluster = cluster_create(slurm_conf_setting(conf, "clustername"));
+    g_autofree char *name = g_ascii_strdown(slurm_conf_setting(conf, "clustername"), -1);
+    conf->cluster = cluster_create(name);
     const char *select = slurm_conf_setting(conf, "selecttypeparameters");
     select = *select ? select : "CR_Core_Memory";
     conf->cluster->whole_sockets = strcasestr(select, "CR_Socket");
@@ -339,6 +365,7 @@ struct slurm_conf *slurm_conf_load(const char *path, GPtrArray *errors)
     struct slurm_conf *conf = g_new0(struct slurm_conf, 1);
     conf->path = g_strdup(path);
     conf->settings = text_table();
+    conf->listed = g_ptr_array_new();
     g_autoptr(GHashTable) gres = text_table();
     g_autoptr(GHashTable) features = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) sets = g_hash_table_new(g_str_hash, g_str_equal);
@@ -360,6 +387,7 @@ void slurm_conf_free(struct slurm_conf *conf)
         return;
     g_free(conf->path);
     g_hash_table_unref(conf->settings);
+    g_ptr_array_unref(conf->listed);
     cluster_destroy(conf->cluster);
     g_free(conf);
 }

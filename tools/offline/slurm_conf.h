@@ -8,6 +8,7 @@ struct slurm_conf {
     char *path;
     GHashTable *settings;    /* key in lower case -> value, for lines about no node or partition */
     struct cluster *cluster; /* has no partition if the file names none */
+    GPtrArray *listed;       /* its partitions (struct partition), but for those with Hidden=YES */
     bool associations;       /* Slurm enforces them */
 };
 
