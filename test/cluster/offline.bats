@@ -139,6 +139,12 @@ rule() {
     assert_equal "$(jq -c '[.passed, .failed, .cases[1].verdict]' <<<"$output")" '[1,1,"refused"]'
 }
 
+@test "test fails a case whose update cannot be merged into its job" {
+    cases '{"name": "many", "options": "-t 5 -G a:1", "update": "-G b:1,c:1,d:1,e:1,f:1,g:1,h:1,i:1", "expect": {}}'
+    run -1 sitepolicy test --slurm-conf none cases.json
+    assert_contains "$output" "#   update: cannot read --gpus="
+}
+
 @test "test names the mistakes in a file of cases, and runs none" {
     cases '{"name": "a", "options": "--memory=1G", "expect": {"verdict": "denied"}}' '{"name": "b", "options": "", "now": "01/02/2027"}'
     run -1 sitepolicy test cases.json

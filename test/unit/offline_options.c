@@ -43,7 +43,31 @@ static void options_are_read_in_each_of_sbatchs_spellings(void **state G_GNUC_UN
         "{'name': 'run.sh', 'partition': 'gpu', 'time': 90, 'min_nodes': 2, 'max_nodes': 2}");
     assert_reads("--gres=gpu:a100:4,tmpfs:7 --gpus-per-node=v100:1 -G 3 --mem 2g --wrap 'a b'", 0,
                  "{'name': 'wrap', 'memory_per_node': 2048, 'gpus_per_job': {'': 3}, "
-                 "'gpus_per_node': {'a100': 4, 'v100': 1}}");
+                 "'gpus_per_node': {'v100': 1, 'a100': 4}}");
+    assert_reads("--exclusive=Exclusive", 0, "{'name': 'job.sh', 'exclusive': true}");
+}
+
+static void of_a_repeated_option_the_last_counts(void **state G_GNUC_UNUSED)
+{
+    assert_reads("-G 2 -G a100:4", 0, "{'name': 'job.sh', 'gpus_per_job': {'a100': 4}}");
+    assert_reads("--gres=gpu:2 --gpus-per-node=a:1 --gres=none", 0,
+                 "{'name': 'job.sh', 'gpus_per_node': {'a': 1}}");
+}
+
+static void options_change_a_job_as_the_controller_would_see_it(void **state G_GNUC_UNUSED)
+{
+    char *error = NULL;
+    g_autoptr(GPtrArray) jobs = read_jobs("-D /home/alice --gres=gpu:a:2 --prefer=ib", &error);
+    struct job *job = jobs->pdata[0];
+    assert_string_equal(job->prefer, "ib");
+    job->id = 1;
+    g_autoptr(GPtrArray) more =
+        sbatch_options_read("-D x -D y --gres=gpu:b:1", job, NULL, 0, &error);
+    const struct job *changed = more->pdata[0];
+    assert_string_equal(changed->work_dir, "/home/alice/y");
+    assert_int_equal(gpu_list_total(&changed->gpus[GPUS_PER_NODE]), 3);
+    g_autoptr(GPtrArray) none = sbatch_options_read("--gres=none", job, NULL, 0, &error);
+    assert_false(job_asks_gpus(none->pdata[0]));
 }
 
 static void a_later_component_inherits_only_what_sbatch_passes_on(void **state G_GNUC_UNUSED)
@@ -60,6 +84,10 @@ static void what_cannot_be_read_is_refused(void **state G_GNUC_UNUSED)
         {"--mem=lots", "cannot read --mem=lots."},
         {"-N 4-2", "cannot read --nodes=4-2."},
         {"-n 0", "cannot read --ntasks=0."},
+        {"--exclusive=yes", "cannot read --exclusive=yes."},
+        {"--exclusive-node=true", "cannot read --exclusive-node=true."},
+        {"--gres=gpu:2000000", "cannot read --gres=gpu:2000000."},
+        {"--begin=teatime", "Write it as now+2hours"},
         {"-n 1 --time", "--time needs a value."},
         {"--mem=1G --mem-per-cpu=1G", "give only one of"},
         {"sbatch -n 1", "\"sbatch\" is not an option"},
@@ -123,6 +151,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(options_are_read_in_each_of_sbatchs_spellings),
+        cmocka_unit_test(of_a_repeated_option_the_last_counts),
+        cmocka_unit_test(options_change_a_job_as_the_controller_would_see_it),
         cmocka_unit_test(a_later_component_inherits_only_what_sbatch_passes_on),
         cmocka_unit_test(what_cannot_be_read_is_refused),
         cmocka_unit_test(a_decision_gives_back_the_job_that_was_asked),

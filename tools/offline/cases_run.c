@@ -102,7 +102,8 @@ static struct job *submit(struct record *record, struct trial *trial)
 }
 
 /* Takes `accepted`, and forgets what its submission did. */
-static struct job *update(struct record *record, struct trial *trial, struct job *accepted)
+static struct job *update(struct record *record, struct trial *trial, struct job *accepted,
+                          GPtrArray *differences)
 {
     g_autoptr(job_t) previous = accepted;
     GPtrArray *lists[] = {record->actors, record->told, record->warnings, record->audits};
@@ -115,7 +116,10 @@ static struct job *update(struct record *record, struct trial *trial, struct job
     g_autofree char *error = NULL;
     g_autoptr(GPtrArray) merged = sbatch_options_read(
         record->test->update, previous, record->policy->zone, record->test->now, &error);
-    return judge(record, trial, NULL, previous, merged->pdata[0]);
+    if (merged)
+        return judge(record, trial, NULL, previous, merged->pdata[0]);
+    add_line(differences, "update: %s", error);
+    return g_steal_pointer(&previous);
 }
 
 static char *join(GPtrArray *texts, const char *separator)
@@ -219,7 +223,7 @@ struct case_result case_run(const struct test_case *test, struct trial *trial)
     if (test->update && record.refused)
         add_line(result.differences, "update: the job was refused before it could be changed");
     else if (test->update)
-        job = update(&record, trial, job);
+        job = update(&record, trial, job, result.differences);
     result.outcome = record.refused     ? OUTCOME_REFUSED
                      : record.rewritten ? OUTCOME_REWRITTEN
                                         : OUTCOME_UNCHANGED;

@@ -16,8 +16,8 @@ struct parser {
     struct job *job;
     GTimeZone *zone;
     time_t now;
+    const char *folder;    /* where sbatch is run; may be NULL */
     const int64_t *memory; /* the form in which these options have given it */
-    bool gpus_given[GPU_SCOPES];
 };
 
 /* Each returns whether the value is valid. `at` is the member of the job that the option sets. */
@@ -36,16 +36,31 @@ static bool set_account(struct parser *parser, void *at, const char *value)
     return set_text(parser, at, value);
 }
 
+static bool set_folder(struct parser *parser, void *at, const char *value)
+{
+    g_autofree char *full = parser->folder && !g_path_is_absolute(value)
+                                ? g_build_filename(parser->folder, value, NULL)
+                                : NULL;
+    return set_text(parser, at, full ? full : value);
+}
+
 static bool set_wrap(struct parser *parser, void *at, const char *value G_GNUC_UNUSED)
 {
     return *(char **)at || set_text(parser, at, "wrap");
 }
 
-/* --exclusive=user and its like still share the node. */
 static bool set_flag(struct parser *parser G_GNUC_UNUSED, void *at, const char *value)
 {
     *(bool *)at = !value || !g_ascii_strcasecmp(value, "yes");
-    return true;
+    return *(bool *)at || !g_ascii_strcasecmp(value, "no");
+}
+
+static bool set_exclusive(struct parser *parser G_GNUC_UNUSED, void *at, const char *value)
+{
+    static const char *const sharing[] = {"user", "mcs", "topo", "oversubscribe", NULL};
+    g_autofree char *word = g_ascii_strdown(value ? value : "exclusive", -1);
+    *(bool *)at = !strcmp(word, "exclusive");
+    return *(bool *)at || g_strv_contains(sharing, word);
 }
 
 static bool set_count(struct parser *parser G_GNUC_UNUSED, void *at, const char *value)
@@ -116,14 +131,14 @@ static bool set_memory(struct parser *parser, void *at, const char *value)
     return parse_size(value, at);
 }
 
+/* As in the controller, an update's GPUs join those of other types that the job has. */
 static bool set_gres(struct parser *parser, void *at, const char *value)
 {
-    struct gpu_list *gpus = at;
-    bool *given = &parser->gpus_given[gpus - parser->job->gpus];
-    if (!*given)
-        gpus->length = 0;
-    *given = true;
-    return !g_ascii_strcasecmp(value, "none") || !gres_read(value, gpus);
+    if (*value && g_ascii_strcasecmp(value, "none") != 0)
+        return !gres_read(value, at);
+    if (parser->job->id)
+        ((struct gpu_list *)at)->length = 0;
+    return true;
 }
 
 static bool set_gpus(struct parser *parser, void *at, const char *value)
@@ -179,14 +194,14 @@ static const struct known {
     {"account", 'A', SETS(set_account, account)},
     {"array", 'a', SETS(set_array, array_tasks)},
     {"begin", 'b', SETS(set_begin, begin)},
-    {"chdir", 'D', SETS(set_text, work_dir)},
+    {"chdir", 'D', SETS(set_folder, work_dir)},
     {"comment", 0, SETS(set_text, comment)},
     {"constraint", 'C', SETS(set_text, constraint)},
     {"cpus-per-gpu", 0, SETS(set_count, cpus_per_gpu)},
     {"cpus-per-task", 'c', SETS(set_count, cpus_per_task)},
-    {"exclusive", 0, MAY_SET(set_flag, exclusive)},
+    {"exclusive", 0, MAY_SET(set_exclusive, exclusive)},
     {"exclusive-node", 0, MAY_SET(set_flag, options.exclusive_node)},
-    {"explain-policy", 0, MAY_SET(set_flag, options.explain)},
+    {"explain-policy", 0, no_argument, set_flag, offsetof(struct job, options.explain)},
     {"gpu-mem", 0, SETS(set_text, options.gpu_memory)},
     {"gpu-type", 0, SETS(set_text, options.gpu_type)},
     {"gpus", 'G', SETS(set_gpus, gpus[GPUS_PER_JOB])},
@@ -212,6 +227,7 @@ static const struct known {
     {"ntasks-per-socket", 0, SETS(set_count, tasks_per_socket)},
     {"overcommit", 'O', no_argument, set_flag, offsetof(struct job, overcommit)},
     {"partition", 'p', SETS(set_text, partition)},
+    {"prefer", 0, SETS(set_text, prefer)},
     {"qos", 'q', SETS(set_text, qos)},
     {"requeue", 0, no_argument, set_one, offsetof(struct job, requeue)},
     {"reservation", 0, SETS(set_text, reservation)},
@@ -237,7 +253,6 @@ static const struct known {
     {"open-mode", 0, required_argument, NULL, 0},
     {"output", 'o', required_argument, NULL, 0},
     {"parsable", 0, no_argument, NULL, 0},
-    {"prefer", 0, required_argument, NULL, 0},
     {"pty", 0, no_argument, NULL, 0},
     {"signal", 0, required_argument, NULL, 0},
     {"test-only", 0, no_argument, NULL, 0},
@@ -265,6 +280,19 @@ static char *unknown_option(const char *word)
                            name, nearest_name(name + strspn(name, "-"), names));
 }
 
+/* Returns the mistake. */
+static char *apply(struct parser *parser, const struct known *option, const char *value)
+{
+    void *member = (char *)parser->job + option->offset;
+    if (!option->set || option->set(parser, member, value))
+        return NULL;
+    if (option->set == set_memory && parser->memory != member)
+        return g_strdup("give only one of --mem, --mem-per-cpu and --mem-per-gpu.");
+    return g_strdup_printf("cannot read --%s=%.60s.%s", option->name, value,
+                           option->set == set_begin ? " Write it as now+2hours or 2027-01-15T10:00."
+                                                    : "");
+}
+
 /* Reads options up to the first other word, where it leaves `optind`. Returns the mistake. */
 static char *read_options(struct parser *parser, int count, char **words)
 {
@@ -275,6 +303,9 @@ static char *read_options(struct parser *parser, int count, char **words)
         if (known[i].letter)
             g_string_append_printf(letters, "%c%s", known[i].letter, known[i].argument ? ":" : "");
     }
+    /* Different options for GPUs add up, but of one that is repeated only the last counts. */
+    const char *last_gpus[G_N_ELEMENTS(known)] = {NULL};
+    char *mistake = NULL;
     optind = 0;
     for (int code, at = 1; (code = getopt_long(count, words, letters->str, options, NULL)) != -1;
          at = optind) {
@@ -283,14 +314,15 @@ static char *read_options(struct parser *parser, int count, char **words)
             return g_strdup_printf("%.60s needs a value.", words[at]);
         if (!option)
             return unknown_option(words[at]);
-        void *member = (char *)parser->job + option->offset;
-        if (!option->set || option->set(parser, member, optarg))
-            continue;
-        if (option->set == set_memory && parser->memory != member)
-            return g_strdup("give only one of --mem, --mem-per-cpu and --mem-per-gpu.");
-        return g_strdup_printf("cannot read --%s=%.60s.", option->name, optarg);
+        if (option->set == set_gres || option->set == set_gpus)
+            last_gpus[option - known] = optarg;
+        else if ((mistake = apply(parser, option, optarg)))
+            return mistake;
     }
-    return NULL;
+    for (size_t i = 0; !mistake && i < G_N_ELEMENTS(known); i++)
+        if (last_gpus[i])
+            mistake = apply(parser, &known[i], last_gpus[i]);
+    return mistake;
 }
 
 /* What sbatch carries over from one component to the next. */
@@ -327,7 +359,8 @@ GPtrArray *sbatch_options_read(const char *text, const struct job *base, GTimeZo
     /* The colon before a later component stands where getopt expects the program's name. */
     for (char **words = all;; job = next_component(base, job)) {
         g_ptr_array_add(jobs, job);
-        *error = read_options(&(struct parser){.job = job, .zone = zone, .now = now}, count, words);
+        struct parser parser = {.job = job, .zone = zone, .now = now, .folder = base->work_dir};
+        *error = read_options(&parser, count, words);
         if (*error)
             return NULL;
         words += optind;
