@@ -86,6 +86,19 @@ replay() {
     assert_contains "$output" "0 refused, 0 rewritten" "days (audit): 2 jobs of 1 user refused"
 }
 
+@test "a job that never started, and is too large for one node, is not refused for its memory" {
+    echo '6|erin|biology|cpu|normal|2027-01-02T00:00:00|None|Unknown|01:00:00|cpu=40,mem=100G,node=1||None assigned' >>jobs.txt
+    run -0 replay jobs.txt
+    assert_contains "$output" "Replayed 6 jobs" "2 refused"
+    assert_lacks "$output" erin
+}
+
+@test "with no column Submit, a job that never started has no date" {
+    grep -v '^3|' jobs.txt | cut -d'|' -f1-5,7- >less.txt
+    run -0 replay --json less.txt
+    assert_equal "$(jq -c '[.first, .rules[0].examples[0].submitted]' <<<"$output")" '["2027-01-01T00:00:00+00:00",null]'
+}
+
 @test "replay needs no slurm.conf" {
     run -0 sitepolicy replay --slurm-conf none --policy sitepolicy.json jobs.txt
     assert_contains "$output" "2 refused, 1 rewritten" "each CPU counts as a core"

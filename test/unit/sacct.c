@@ -104,6 +104,7 @@ static void other_output_is_named_with_the_fix(G_GNUC_UNUSED void **state)
     assert_refused(ROW, "without --noheader");
     assert_refused("JobID    JobName \n-------- -------\n7        fold\n", "--parsable2");
     assert_refused("\"JobID\",\"User\"\n", "quoted");
+    assert_refused("JobID|User\n7.0|alice\n", "f:2: JobID '7.0' is not a job's id");
     assert_refused("JobID|User\r7|alice\r", "CR alone");
     assert_refused(HEADER "JobID|User\n", "only one of this header and the first has");
     g_autofree char *read = read_bytes("\xff\xfeJ\0o\0", 6, basics);

@@ -137,6 +137,19 @@ static const struct past_job *next_decision(struct history *history, GError **er
                : NULL;
 }
 
+/* Whether the job's partitions have nodes, and none with that much memory. */
+static bool outgrows_nodes(const struct job *job, const struct cluster *cluster, int64_t memory)
+{
+    int64_t most = 0;
+    g_autoptr(GPtrArray) partitions = job_partitions(job, cluster);
+    for (guint i = 0; i < partitions->len; i++) {
+        const GArray *groups = ((const struct partition *)partitions->pdata[i])->groups;
+        for (guint j = 0; j < groups->len; j++)
+            most = MAX(most, g_array_index(groups, struct node_group, j).kind->memory);
+    }
+    return most && memory > most;
+}
+
 /* sacct gives a job's totals, and not the options that led to them. */
 static void rebuild_size(const struct history *history, const struct sacct_row *row,
                          struct job *job)
@@ -151,7 +164,11 @@ static void rebuild_size(const struct history *history, const struct sacct_row *
     job->max_nodes = row->allocated.nodes > 0 || nodes > 1 ? nodes : UNSET;
     job->tasks = MAX(size->cpus, nodes);
     int64_t memory = size->memory > 0 ? size->memory : row->allocated.memory;
-    job->memory_per_node = memory > 0 ? (memory + nodes - 1) / nodes : UNSET;
+    /* Slurm accepted the job, so if one node cannot hold it, its memory goes with its CPUs. */
+    if (job->max_nodes == UNSET && outgrows_nodes(job, history->cluster, memory))
+        job->memory_per_cpu = (memory + job->tasks - 1) / job->tasks;
+    else
+        job->memory_per_node = memory > 0 ? (memory + nodes - 1) / nodes : UNSET;
     const struct gpu_list *gpus = size->gpus.length ? &size->gpus : &row->allocated.gpus;
     for (size_t i = 0; i < gpus->length; i++)
         gpu_list_add(&job->gpus[GPUS_PER_JOB], sacct_gpu_type(history->cluster, gpus->of[i].type),

@@ -8,7 +8,7 @@
 struct past_job {
     const char *id; /* sacct's; NULL in a log, as a job is judged before it has one */
     int64_t line;
-    time_t submitted;
+    time_t submitted;  /* 0 if it never started, and sacct was not asked for Submit */
     struct job *asked; /* from sacct, without groups, which the caller may fill in */
     struct submission submission;
     const struct sacct_row *row; /* NULL in a log */

@@ -144,7 +144,9 @@ static bool spends_hours(const struct policy *policy, const struct verdict *verd
 /* Returns a bit for each side on which the job spends hours. */
 static unsigned judge(struct replay *replay, const struct past_job *job)
 {
-    replay->first = replay->jobs++ ? MIN(replay->first, job->submitted) : job->submitted;
+    replay->jobs++;
+    if (job->submitted && (!replay->first || job->submitted < replay->first))
+        replay->first = job->submitted;
     replay->last = MAX(replay->last, job->submitted);
     if (job->row)
         job->asked->groups = sacct_groups(replay->sides[CANDIDATE].pricer, job->asked->user);
@@ -207,11 +209,6 @@ static const struct exhaustion *find_like(const GArray *list, const struct exhau
             return other;
     }
     return NULL;
-}
-
-static json_t *time_to_json(GTimeZone *zone, time_t at)
-{
-    return at ? json_string(show_instant(zone, at).text) : json_null();
 }
 
 /* One of the two may be NULL. */

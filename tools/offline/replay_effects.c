@@ -112,6 +112,11 @@ static int most_jobs_first(const void *a, const void *b, void *users)
     return more ? (more > 0) - (more < 0) : strcmp(a, b);
 }
 
+json_t *time_to_json(GTimeZone *zone, time_t at)
+{
+    return at ? json_string(show_instant(zone, at).text) : json_null();
+}
+
 static json_t *effect_to_json(const struct effect *effect, GTimeZone *zone)
 {
     static const char *const changes[] = {NULL, "newly", "no longer"};
@@ -127,10 +132,10 @@ static json_t *effect_to_json(const struct effect *effect, GTimeZone *zone)
     for (size_t i = 0; i < effect->example_count; i++) {
         const struct example *example = &effect->examples[i];
         json_array_append_new(
-            examples, json_pack("{s:o, s:I, s:o, s:s, s:o}", "job", json_text(example->id), "line",
-                                (json_int_t)example->line, "user", json_text(example->user),
-                                "submitted", show_instant(zone, example->submitted).text, "text",
-                                json_text(example->text)));
+            examples,
+            json_pack("{s:o, s:I, s:o, s:o, s:o}", "job", json_text(example->id), "line",
+                      (json_int_t)example->line, "user", json_text(example->user), "submitted",
+                      time_to_json(zone, example->submitted), "text", json_text(example->text)));
     }
     return json_pack("{s:o, s:s, s:o, s:b, s:I, s:o, s:o}", "rule", json_text(effect->rule),
                      "effect", effect_name(effect->kind), "change",

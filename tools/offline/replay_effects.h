@@ -22,6 +22,9 @@ GHashTable *effects_create(void);
 void effects_add(GHashTable *effects, const struct finding *finding, enum change change,
                  const struct past_job *job);
 
+/* JSON's null for 0. */
+json_t *time_to_json(GTimeZone *zone, time_t at);
+
 /* Refusals first, and among them the most frequent. */
 json_t *effects_to_json(GHashTable *effects, GTimeZone *zone);
 

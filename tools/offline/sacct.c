@@ -262,10 +262,12 @@ static void split_row(struct sacct_reader *reader, int wide, int extra)
     }
 }
 
+/* A step has no user. With one, 123.0 is a job's id as a spreadsheet wrote it. */
 static bool is_step(const struct sacct_row *row)
 {
     const char *id = row->text[row->text[SACCT_JOB_ID] ? SACCT_JOB_ID : SACCT_JOB_ID_RAW];
-    return id && g_ascii_isdigit(*id) && strchr(id, '.') && !strchr(id, '[');
+    return id && g_ascii_isdigit(*id) && strchr(id, '.') && !strchr(id, '[') &&
+           !(row->text[SACCT_USER] && g_str_has_suffix(id, ".0"));
 }
 
 /* The fields that Slurm itself writes, as one text. */
