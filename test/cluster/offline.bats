@@ -127,9 +127,9 @@ rule() {
 
 @test "test shows expected against actual for each way in which a case fails" {
     cases '{"name": "good", "options": "-t 5", "expect": {}}' \
-        '{"name": "bad # SKIP", "options": "-t 4-0", "expect": {"rule": "say", "message": "Add", "warning": "x", "audit": "y", "job": {"time": 60, "partition": "gpu"}, "priority": 1}}'
+        '{"name": "bad \\# SKIP", "options": "-t 4-0", "expect": {"rule": "say", "message": "Add", "warning": "x", "audit": "y", "job": {"time": 60, "partition": "gpu"}, "priority": 1}}'
     run -1 sitepolicy test cases.json
-    assert_contains "$output" "ok 1 - good" 'not ok 2 - bad \# SKIP' \
+    assert_contains "$output" "ok 1 - good" 'not ok 2 - bad \\\# SKIP' \
         "#   verdict: expected accepted, got refused" '#   rule: expected "say", got "days"' \
         '#   message: expected "Add", got "This job' '#   warning: expected "x", got none' \
         '#   audit: expected "y", got none' "#   job.time: expected 1:00:00, got 4-00:00:00" \
@@ -178,12 +178,19 @@ END
     rule a.lua <<<'policy.on_submit("house-rule", function() end)'
     run -0 sitepolicy describe sitepolicy.json
     # shellcheck disable=SC2016 # Markdown's backticks
-    assert_contains "$output" "# Running jobs on newton" "Asia/Tokyo" \
+    assert_contains "$output" "# Running jobs on newton" "Asia/Tokyo" "<https://hpc.example.edu/policy>" \
         '| `cpu` (default) | 7-00:00:00 | 2 with 16 cores, 64 GB |' '| `a100` or `ampere` | 80G | 1 | 1 |' \
         '- **days**: for all jobs, except jobs of the user `root`.' "The time limit must be at most 3-00:00:00." \
         "**gpu-only** (not enforced yet)" 'Big jobs \<b\>wait\</b\> longer.' '`house-rule`' \
         "each user may hold 4 GPUs at once" "| each | 1,000.0 | no limit |" "| 500 | the less you have used this month"
     assert_lacks "$output" secret
+}
+
+@test "describe makes no tag of a help text, and no list of a message" {
+    echo '{"help": "http-admins", "rules": [{"name": "a", "forbid": true, "message": "1. Ask"},
+        {"name": "b", "forbid": true, "message": "---"}]}' >one.json
+    run -0 sitepolicy describe one.json
+    assert_contains "$output" "see http-admins." '  - 1\. Ask' '  - \---'
 }
 
 @test "describe has words for every key" {

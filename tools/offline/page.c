@@ -242,7 +242,7 @@ static void append_heading(GString *page, const struct policy *policy, const cha
         g_string_append_c(page, '.');
     }
     if (policy->help) {
-        bool link = g_str_has_prefix(policy->help, "http") && !strpbrk(policy->help, " <>");
+        bool link = g_regex_match_simple("^https?://[^ <>]+$", policy->help, 0, 0);
         g_string_append(page, " For more, see ");
         if (link)
             g_string_append_printf(page, "<%s>", policy->help);

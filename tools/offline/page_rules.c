@@ -190,6 +190,13 @@ static void append_quote(GString *page, const char *before, const char *text)
     if (!text)
         return;
     g_string_append_printf(page, "  - %s", before);
+    /* At the start of an item, these would begin another list, a block of code or a line. */
+    text += strspn(text, " ");
+    size_t digits = strspn(text, "0123456789");
+    if (!*before && text[digits] && strchr(digits ? ".)" : "-+", text[digits])) {
+        g_string_append_printf(page, "%.*s\\", (int)digits, text);
+        text += digits;
+    }
     page_text(page, text);
     g_string_append_c(page, '\n');
 }

@@ -1,5 +1,6 @@
 /* sitepolicy test: runs example jobs through a policy, and reports in TAP. */
 #include <stdio.h>
+#include <string.h>
 
 #include "lib/util/text.h"
 #include "tools/common/command.h"
@@ -24,10 +25,11 @@ static const struct command command = {
 static void print_tap(guint number, const struct test_case *test, const struct case_result *result)
 {
     /* Unescaped, a # would start one of TAP's directives, such as SKIP. */
-    g_auto(GStrv) parts = g_strsplit(test->name, "#", -1);
-    g_autofree char *name = g_strjoinv("\\#", parts);
+    g_autoptr(GString) name = g_string_new(NULL);
+    for (const char *letter = test->name; *letter; letter++)
+        g_string_append_printf(name, "%s%c", strchr("#\\", *letter) ? "\\" : "", *letter);
     const GPtrArray *differences = result->differences;
-    printf("%s %u - %s\n", differences->len ? "not ok" : "ok", number, name);
+    printf("%s %u - %s\n", differences->len ? "not ok" : "ok", number, name->str);
     for (guint i = 0; i < differences->len; i++)
         printf("#   %s\n", (const char *)differences->pdata[i]);
     g_auto(GStrv) told =
