@@ -1,27 +1,11 @@
-/* Asks the controller, over Slurm's own authenticated RPC, and reads its answers. */
+/* Asks the controller, over Slurm's own authenticated RPC. */
 #ifndef TOOLS_COMMON_ASK_H
 #define TOOLS_COMMON_ASK_H
 
 #include "lib/query/query.h"
-#include "lib/util/text.h"
-#include "lib/util/units.h"
+#include "tools/common/answer.h"
 
 /* Fills in who asks. On failure prints why, and returns NULL. */
 json_t *ask_controller(struct query query);
-
-/* A member of an answer: NULL if it is missing or null. */
-const char *text_at(const json_t *object, const char *key);
-
-/* INFINITY if it is missing or null. */
-double number_at(const json_t *object, const char *key);
-
-/* An instant, as people read it: 2027-01-31 22:00, in the policy's time zone. */
-struct shown show_minute(const char *instant);
-
-/* 1:02:03, or 2-01:02:03 */
-struct shown show_seconds(double seconds);
-
-/* Prints a line that holds text from the controller, with control characters made harmless. */
-void print_line(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
 #endif

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <unistd.h>
 
+#include "lib/policy/site.h"
 #include "tools/common/command.h"
 
 /* libslurm exports the slurm.conf that it has read, though only a private header says so. Asking
@@ -66,7 +67,7 @@ const char *installation_local_conf(void)
 char *policy_path_beside(const char *conf_path)
 {
     if (!conf_path)
-        return g_strdup("sitepolicy.json");
+        return g_strdup(POLICY_FILE);
     g_autofree char *folder = g_path_get_dirname(conf_path);
-    return g_build_filename(folder, "sitepolicy.json", NULL);
+    return g_build_filename(folder, POLICY_FILE, NULL);
 }

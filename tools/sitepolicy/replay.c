@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "lib/util/text.h"
-#include "tools/common/ask.h"
+#include "tools/common/answer.h"
 #include "tools/common/command.h"
 #include "tools/common/progress.h"
 #include "tools/common/table.h"
@@ -71,10 +71,7 @@ static void print_effect(const json_t *effect)
 
 static void add_moment(struct table *table, const char *instant)
 {
-    if (instant)
-        table_add(table, "%.10s %.5s", instant, instant + strlen("2027-01-01T"));
-    else
-        table_add(table, "never");
+    table_add(table, "%s", instant ? show_minute(instant).text : "never");
 }
 
 static void print_exhausted(const json_t *list, bool against)

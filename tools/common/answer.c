@@ -1,0 +1,43 @@
+/* Reads and prints what is in a JSON answer or report. */
+#include "tools/common/answer.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+const char *text_at(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+double number_at(const json_t *object, const char *key)
+{
+    const json_t *value = json_object_get(object, key);
+    return json_is_number(value) ? json_number_value(value) : INFINITY;
+}
+
+struct shown show_minute(const char *instant)
+{
+    struct shown shown;
+    g_strlcpy(shown.text, instant ? instant : "", sizeof "2027-01-31T22:00");
+    g_strdelimit(shown.text, "T", ' ');
+    return shown;
+}
+
+struct shown show_seconds(double seconds)
+{
+    int64_t whole = (int64_t)fmin(seconds, UINT32_MAX);
+    struct shown shown = show_time(whole / 60);
+    g_snprintf(shown.text + strlen(shown.text) - 2, 3, "%02d", (int)(whole % 60));
+    return shown;
+}
+
+void print_line(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *raw = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *line = printable(raw);
+    puts(g_strchomp(line));
+}
