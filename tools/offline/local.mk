@@ -18,4 +18,5 @@ test_unit_offline_review_SOURCES = test/unit/offline_review.c $(POLICY_FIXTURE)
 
 libtools_la_SOURCES += tools/offline/history.c tools/offline/history.h tools/offline/replay.c \
 	tools/offline/replay.h tools/offline/replay_effects.c tools/offline/replay_effects.h \
-	tools/offline/spent.c tools/offline/spent.h
+	tools/offline/sacct_caveats.c tools/offline/sacct_caveats.h tools/offline/spent.c \
+	tools/offline/spent.h
