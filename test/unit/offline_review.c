@@ -102,6 +102,19 @@ static void rules_that_contradict_each_other_are_found(void **state G_GNUC_UNUSE
                        " 'max': {'time': 60}}, {'name': 'b', 'default': {'time': '2-0'}}"));
 }
 
+static void a_value_that_refuses_no_job_is_no_error(void **state G_GNUC_UNUSED)
+{
+    assert_finds(RULES("{'name': 'a', 'mode': 'audit', 'set': {'time': 60}},"
+                       "{'name': 'b', 'max': {'time': 5}}"),
+                 "warning: p: rules[0].set.time: 1:00:00 is above the maximum");
+    assert_clean(RULES("{'name': 'a', 'when': {'partition': 'cpu', 'mig': true},"
+                       " 'set': {'partition': 'mig', 'time': '2-0'}},"
+                       "{'name': 'b', 'when': {'partition': 'cpu'}, 'max': {'time': 5}}"));
+    assert_clean(RULES("{'name': 'a', 'when': {'partition': 'cpu', 'mig': true}, 'route': 'mig',"
+                       " 'override': true, 'default': {'time': '2-0'}},"
+                       "{'name': 'b', 'when': {'partition': 'cpu'}, 'max': {'time': 5}}"));
+}
+
 static void slurm_conf_must_load_what_the_policy_needs(void **state G_GNUC_UNUSED)
 {
     static const char *const cases[][3] = {
@@ -132,6 +145,7 @@ int main(void)
         scratch_test(names_that_do_not_exist_are_found),
         scratch_test(a_rule_that_can_never_match_is_found),
         scratch_test(rules_that_contradict_each_other_are_found),
+        scratch_test(a_value_that_refuses_no_job_is_no_error),
         scratch_test(slurm_conf_must_load_what_the_policy_needs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

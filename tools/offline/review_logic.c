@@ -126,6 +126,20 @@ struct given {
     bool alone; /* no other rule gives the field a value, so every job that matches gets this */
 };
 
+/* Whether the rule may take a job out of these conditions, by setting a field that they look at. */
+static bool moves_out_of(const struct rule *rule, const GPtrArray *conditions)
+{
+    for (guint i = 0; conditions && i < conditions->len; i++) {
+        const GArray *clauses = conditions->pdata[i];
+        for (guint j = 0; j < clauses->len; j++) {
+            enum field field = g_array_index(clauses, struct clause, j).field;
+            if (gives(rule->sets, field) || (field == FIELD_PARTITION && rule->override))
+                return true;
+        }
+    }
+    return false;
+}
+
 static void review_against_rule(struct review *review, const struct given *given,
                                 const struct rule *other)
 {
@@ -136,12 +150,13 @@ static void review_against_rule(struct review *review, const struct given *given
                                                                      : NULL;
     const struct selector *own = &given->rule->selector;
     const struct selector *theirs = &other->selector;
-    if (!broken || conditions_cover(theirs->unless, own->when))
+    if (!broken || conditions_cover(theirs->unless, own->when) ||
+        (own->when && moves_out_of(given->rule, theirs->when)))
         return;
     bool always = selector_covers(theirs, own) ||
                   (given->alone && (!theirs->when || conditions_cover(theirs->when, own->when)));
     if (always || (given->alone && !own->when && !own->unless))
-        add_line(always && !other->audit ? review->errors : review->warnings,
+        add_line(always && !other->audit && !given->rule->audit ? review->errors : review->warnings,
                  "%s: %s: %s is %s of %s in the rule \"%s\", which would refuse the job.",
                  review->file, given->place, show_figure(given->field, given->number).text,
                  broken == max ? "above the maximum" : "below the minimum",
@@ -197,7 +212,8 @@ static void review_values(struct review *review, guint index, bool defaults)
             continue;
         for (guint i = 0; i < rules->len; i++)
             review_against_rule(review, &given, rules->pdata[i]);
-        if (value->field == FIELD_TIME && given.alone && review->conf)
+        if (value->field == FIELD_TIME && given.alone && review->conf && !rule->override &&
+            !gives(rule->sets, FIELD_PARTITION))
             review_against_partitions(review, &given);
     }
 }
