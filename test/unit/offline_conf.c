@@ -74,7 +74,9 @@ static void partitions_take_node_sets_and_defaults(void **state G_GNUC_UNUSED)
         "AccountingStorageEnforce=limits\nNodeName=a[1-2] Features=ib,fast\nNodeName=b[1-3]\n"
         "NodeSet=linked Feature=ib\nNodeSet=some Nodes=b[1-2]\nPartitionName=DEFAULT MaxTime=1-0\n"
         "PartitionName=sets Nodes=linked,some,a1 DefMemPerNode=9000 OverSubscribe=EXCLUSIVE\n"
-        "PartitionName=all Nodes=ALL MaxTime=INFINITE MaxNodes=2 Hidden=YES DefaultTime=30\n");
+        "PartitionName=all Nodes=ALL MaxTime=INFINITE MaxNodes=2 Hidden=YES DefaultTime=30\n"
+        "PartitionName=endless MaxTime=-1\n");
+    assert_true(cluster_partition(conf->cluster, "endless")->max_time == UNSET);
     const struct partition *sets = cluster_partition(conf->cluster, "sets");
     assert_true(sets->nodes == 4 && sets->max_time == 1440 && sets->exclusive && !sets->hidden);
     assert_true(sets->default_memory_per_node == 9000 && sets->default_memory_per_cpu == UNSET);
@@ -116,6 +118,7 @@ static void a_mistake_is_named_with_its_line(void **state G_GNUC_UNUSED)
         {"NodeName=a\nNodeName=a", "slurm.conf:2: the node a is defined twice."},
         {"PartitionName=p Nodes=ghost", "slurm.conf:1: no NodeName or NodeSet line defines ghost."},
         {"PartitionName=p MaxTime=soon", "cannot read maxtime=soon."},
+        {"PartitionName=p\nDefMemPerCPU=lots", "slurm.conf:2: cannot read defmempercpu=lots."},
         {"NodeName=a Sockets 2", "slurm.conf:1: expected Key=Value, not \"Sockets 2\"."},
         {"# old Mac\rNodeName=a\r", "with lines that end in LF"},
         {"NodeName=a\xC2\xA0Sockets=2", "slurm.conf:1: replace the no-break space"},
@@ -127,6 +130,7 @@ static void a_mistake_is_named_with_its_line(void **state G_GNUC_UNUSED)
         write_file("slurm.conf", cases[i][0]);
         g_autoptr(GPtrArray) errors = new_lines();
         assert_null(slurm_conf_load("slurm.conf", errors));
+        assert_int_equal(errors->len, 1);
         assert_has(errors->pdata[0], cases[i][1]);
     }
 }

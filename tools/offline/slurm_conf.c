@@ -219,6 +219,8 @@ static void read_members(struct builder *builder, struct partition *partition)
 static int64_t read_minutes(struct builder *builder, const char *key)
 {
     const char *value = value_of(builder, key);
+    if (says(builder, key, "-1"))
+        return UNLIMITED;
     int64_t minutes = UNSET;
     if (value && g_ascii_strcasecmp(value, "none") != 0 && !parse_time(value, &minutes))
         bad_value(builder, key, value);
@@ -321,11 +323,17 @@ static void read_lines(struct builder *builder, const GPtrArray *lines, const ch
 
 static void read_setting_line(struct builder *builder)
 {
+    /* Partitions inherit these, but a mistake in one belongs to this line. */
+    static const char *const figures[] = {"defmempernode", "defmempercpu", "defmempergpu",
+                                          "maxmempernode", "maxmempercpu", "defcpupergpu"};
     const struct conf_line *line = builder->line;
-    if (!strcmp(line->first, "nodeset"))
+    if (!strcmp(line->first, "nodeset")) {
         g_hash_table_insert(builder->sets, (char *)value_of(builder, "nodeset"), (void *)line);
-    else if (strcmp(line->first, "nodename") != 0 && strcmp(line->first, "partitionname") != 0)
+    } else if (strcmp(line->first, "nodename") != 0 && strcmp(line->first, "partitionname") != 0) {
         g_hash_table_foreach(line->values, copy_entry, builder->conf->settings);
+        for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
+            figure(builder, figures[i], FIGURE_MAX, UNSET);
+    }
 }
 
 static void read_settings(struct slurm_conf *conf)
@@ -375,7 +383,8 @@ struct slurm_conf *slurm_conf_load(const char *path, GPtrArray *errors)
     read_settings(conf);
     read_lines(&builder, gres_lines, NULL, read_gres_line);
     read_lines(&builder, lines, "nodename", read_node_line);
-    read_lines(&builder, lines, "partitionname", read_partition_line);
+    if (errors->len == earlier) /* or each partition would repeat the mistake */
+        read_lines(&builder, lines, "partitionname", read_partition_line);
     if (errors->len > earlier)
         g_clear_pointer(&conf, slurm_conf_free);
     return conf;
