@@ -170,12 +170,11 @@ eight='{"name": "eight-gpus", "per": "user", "max": {"gpus": 8}}'
     wait_state RUNNING "$first"
     second=$(submit alice -p gpu -x 'gpu[1-2,4]' -G 1)
     wait_for log_has "job $second goes back to the queue"
-    wait_for "((\$(priority_of $second) > 0))"
     tries=$(log_count "job $second goes back to the queue")
-    scontrol update "job=$second" Priority=77
+    # Each try leaves the job held for a moment, and then without our reason for another.
+    wait_for scontrol update "job=$second" Priority=77
     wait_for log_has "job $second goes back to the queue" "$tries"
-    wait_for field_is "$second" PriorityLong 77
-    reason_has "$second" 'v100: alice holds 2 of 2 GPUs'
+    wait_for "reason_has $second 'v100: alice holds 2 of 2 GPUs' && field_is $second PriorityLong 77"
     assert_equal "$(gpus_in_use)" 2
     scancel "$first"
     wait_state RUNNING "$second"
