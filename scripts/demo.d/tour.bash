@@ -134,7 +134,7 @@ mistake() {
     show_refused root "sitepolicy check draft.json"
     say "Saved all the same, it leaves the old policy in force."
     reload_after 'not loaded' show root "mv draft.json $POLICY"
-    show root "grep -A1 'policy not loaded' $CONTROLLER_LOG"
+    show root "grep -B1 'policy not loaded' $CONTROLLER_LOG"
     show_refused alice "sbatch --wrap hostname"
 }
 
