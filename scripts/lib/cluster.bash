@@ -182,8 +182,9 @@ nodes_are_up() {
 munge_start() {
     mkdir -p /run/munge
     head -c 128 /dev/urandom | install -m 600 /dev/stdin "$CLUSTER/run/munge.key"
-    daemon_start munged ctl root munged --foreground --force --key-file "$CLUSTER/run/munge.key" \
-        --seed-file /run/munge/seed --pid-file /run/munge/pid
+    # On the real clock, or each message that is under way when the clock moves would have expired.
+    daemon_start munged ctl root env -u LD_PRELOAD munged --foreground --force \
+        --key-file "$CLUSTER/run/munge.key" --seed-file /run/munge/seed --pid-file /run/munge/pid
     wait_for test -S /run/munge/munge.socket.2
 }
 
