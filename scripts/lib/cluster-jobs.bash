@@ -47,6 +47,12 @@ wait_reason() {
     wait_for reason_has "$@"
 }
 
+# in_sacct ID: slurmdbd has heard of the job, which takes 22.05 up to 5 seconds. If a job is requeued
+# before that, backfill may clear its start time, and sacct never learns it.
+in_sacct() {
+    [[ $(sacct --noheader --allocations --jobs "$1") ]]
+}
+
 # Succeeds if each running batch job's script has reached its node.
 launches_are_done() {
     local id batch host

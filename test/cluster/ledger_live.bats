@@ -29,6 +29,7 @@ report() {
     as erin salloc --no-shell -J het -t 600 -n 1 : -J het -t 600 -p gpu --gres gpu:v100:1
     wait_state RUNNING "$requeued" "$resized" "$suspended" "$threads" "$array"
     submit bob -t 600 -w smt1 --exclusive
+    wait_for in_sacct "$requeued"
 
     clock_advance 1h
     scontrol requeue "$requeued"

@@ -26,6 +26,7 @@ setup_file() {
 @test "ifml: who has used less goes first, and Slurm's own commands tell of it" {
     id=$(submit carol -c 40 -t 1-0 --mem 1G --gres gpu:8)
     wait_state RUNNING "$id"
+    wait_for in_sacct "$id"
     clock_advance 10h
     as carol scontrol requeue "$id"
     wait_for was_requeued "$id"

@@ -140,8 +140,9 @@ do_endless() {
         new_job endless infinity --partition gpu -c 2 --gpus 2
 }
 
+# A job that will be requeued is held until sacct knows it: see in_sacct.
 do_low() {
-    (($(count_jobs '(PENDING|RUNNING)\|low') >= 2)) || new_job low 8 --partition low -c 2
+    (($(count_jobs '(PENDING|RUNNING)\|low') >= 2)) || new_job low 8 --hold --partition low -c 2
 }
 
 do_preempt() {
@@ -162,7 +163,7 @@ act() {
 do_twice() {
     # shellcheck disable=SC2016 # the job expands it
     (($(count_jobs '(PENDING|RUNNING)\|twice') >= 2)) ||
-        new_job twice '$((SLURM_RESTART_COUNT ? 2 : 500))' --partition gpu --gpus 1
+        new_job twice '$((SLURM_RESTART_COUNT ? 2 : 500))' --hold --partition gpu --gpus 1
 }
 
 do_requeue() {
@@ -246,14 +247,15 @@ do_grant() {
     sitepolicy grant physics --core-hours 1 --reason soak >/dev/null && note grant
 }
 
-# Mends what Slurm itself drops when it is stopped or killed: a launch, or a job's end.
+# Releases held jobs, and mends what Slurm itself drops when it is stopped or killed: a launch, or a
+# job's end.
 mend() {
     local id state name start reason nodes
     while IFS='|' read -r id _ _ _ state name start _ _ _ reason _; do
         picked=$id
         if [[ $state == RUNNING && $name != @(endless|twice) ]] && ((EPOCHSECONDS - start > 25)); then
             act 'cancel lost' scancel
-        elif [[ $state == PENDING && $reason == *launch?failed* ]]; then
+        elif [[ $state == PENDING && $reason == @(*launch?failed*|JobHeld*) ]] && in_sacct "$id"; then
             act release scontrol release
         fi
     done <"$WORK/queue"
