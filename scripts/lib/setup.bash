@@ -23,6 +23,13 @@ quietly() {
     return 1
 }
 
+# clean_up FOLDER, for a trap on EXIT: ends what still runs in the background. That a job has just
+# ended by itself must not become the script's status.
+clean_up() {
+    jobs -pr | xargs -r kill 2>/dev/null || true
+    rm -rf "$1"
+}
+
 # need_packages NAME...: installs those that are missing. A package that is there is never upgraded.
 need_packages() {
     local installed name missing=()

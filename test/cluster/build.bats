@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# What configure refuses, and what the built plugins show to the programs that load them.
+# What configure refuses, what the built plugins show to their hosts, and how the scripts end.
 
 load helpers
 
@@ -61,4 +61,17 @@ assert_exports() {
     PKG_CONFIG_LIBDIR=$PWD run configure --with-slurm-source="$SOURCE"
     assert_failure
     assert_contains "$output" libglib2.0-dev libjansson-dev libsqlite3-dev liblua5.4-dev lua-devel
+}
+
+@test "a script that has waited for its jobs succeeds and cleans up, whichever of them ended last" {
+    mkdir results
+    cat >script <<'END'
+source "$TOP/scripts/lib/setup.bash"
+trap 'clean_up results' EXIT
+until test -s results/pid && ! test -e "/proc/$(<results/pid)"; do sleep 0.1; done &
+echo "$BASHPID" >results/pid &
+wait
+END
+    run -0 bash -euo pipefail script
+    test ! -e results
 }
