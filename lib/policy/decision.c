@@ -32,6 +32,7 @@ static const struct member {
     {"work_dir", TEXT, offsetof(struct job, work_dir)},
     {"comment", TEXT, offsetof(struct job, comment)},
     {"constraint", TEXT, offsetof(struct job, constraint)},
+    {"prefer", TEXT, offsetof(struct job, prefer)},
     {"licenses", TEXT, offsetof(struct job, licenses)},
     {"nodelist", NODES, offsetof(struct job, nodelist)},
     {"time", MINUTES, offsetof(struct job, time)},

@@ -8,7 +8,7 @@
     "--exclusive-node --gpu-mem=4G --gpu-type=t -G a:2 --gpus-per-socket=1 --gpus-per-task=b:1 "   \
     "--gres=gpu:3 -J n -L l --mem-per-gpu=1G --mincpus=4 --nice=-5 --no-requeue -w n[1-2] -N2-3 "  \
     "-n6 --ntasks-per-core=1 --ntasks-per-gpu=2 --ntasks-per-node=3 --ntasks-per-socket=4 -O -p "  \
-    "p "                                                                                           \
+    "p --prefer=x "                                                                                \
     "-q q --reservation=r --sockets-per-node=2 --threads-per-core=1 -t 0 --time-min=5"
 
 static GPtrArray *read_jobs(const char *options, char **error)
@@ -115,7 +115,7 @@ static void a_decision_gives_back_the_job_that_was_asked(void **state G_GNUC_UNU
     const struct job *back = decision.asked;
     g_autoptr(json_t) again = job_to_json(back);
     assert_true(json_equal(again, json_object_get(line, "asked")));
-    assert_int_equal(json_object_size(again), 38);
+    assert_int_equal(json_object_size(again), 39);
     assert_true(decision.time == 77 && back->time == UNLIMITED && back->nice == -5 &&
                 back->begin == 4600 && back->array_tasks == 5 && back->requeue == 0);
     assert_string_equal(back->groups[0], "phys");
