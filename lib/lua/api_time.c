@@ -87,26 +87,14 @@ static int api_date(lua_State *L)
     return 1;
 }
 
-/* Reads 2027-01-15, with 08:00 or 08:00:30 after it if wanted. Gives -1 for anything else. */
-static time_t parse_timestamp(GTimeZone *zone, const char *text)
-{
-    size_t length = strnlen(text, sizeof "2027-01-15 08:00:30");
-    char full[] = "2027-01-15 00:00:00";
-    if (length != strlen("2027-01-15") && length != strlen("2027-01-15 08:00") &&
-        length != strlen(full))
-        return -1;
-    memcpy(full, text, length); // NOLINT(bugprone-not-null-terminated-result)
-    g_autoptr(GDateTime) local = g_date_time_new_from_iso8601(full, zone);
-    return local ? g_date_time_to_unix(local) : -1;
-}
-
 static int api_timestamp(lua_State *L)
 {
     const char *text = check_string(L, 1);
+    time_t at;
     sandbox_hold(L);
-    time_t at = parse_timestamp(host_of(L)->policy->zone, text);
+    bool parsed = parse_instant(host_of(L)->policy->zone, text, &at);
     sandbox_release(L);
-    if (at < 0)
+    if (!parsed)
         return luaL_error(L, "\"%s\" is not a date. Write \"2027-01-15\" or \"2027-01-15 08:00\".",
                           text);
     lua_pushinteger(L, at);

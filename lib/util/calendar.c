@@ -5,6 +5,7 @@
 
 #define YEAR_MIN 1970
 #define YEAR_MAX 9000
+#define INSTANT_TEXT_MAX 40
 #define INSTANT_MAX INT64_C(221845392000) /* the start of YEAR_MAX; GLib's dates end in 9999 */
 
 static GDateTime *local_time(GTimeZone *zone, time_t at)
@@ -55,6 +56,21 @@ bool parse_period(GTimeZone *zone, const char *text, struct period *period)
     if (!g_ascii_string_to_unsigned(parts[1] + quarter, 10, 1, 12 / kind, &number, NULL))
         return false;
     *period = period_from(zone, (int)(year * 12 + (number - 1) * kind), kind);
+    return true;
+}
+
+bool parse_instant(GTimeZone *zone, const char *text, time_t *at)
+{
+    static const char midnight[] = "2027-01-15T00:00:00";
+    size_t length = strnlen(text, INSTANT_TEXT_MAX + 1);
+    if (length > INSTANT_TEXT_MAX)
+        return false;
+    bool cut = length == strlen("2027-01-15") || length == strlen("2027-01-15T10:00");
+    g_autofree char *whole = g_strconcat(text, cut ? midnight + length : "", NULL);
+    g_autoptr(GDateTime) instant = g_date_time_new_from_iso8601(whole, zone);
+    if (!instant || g_date_time_get_year(instant) < YEAR_MIN)
+        return false;
+    *at = MAX(g_date_time_to_unix(instant), 0);
     return true;
 }
 

@@ -24,6 +24,10 @@ struct period period_at(GTimeZone *zone, enum period_kind kind, time_t at);
 /* Reads 2027-01 or 2027-Q1. */
 bool parse_period(GTimeZone *zone, const char *text, struct period *period);
 
+/* Reads 2027-01-15, 2027-01-15T10:00 or 2027-01-15 10:00:30, from 1970 on. It is in `zone`, unless
+ * an offset follows the seconds. */
+bool parse_instant(GTimeZone *zone, const char *text, time_t *at);
+
 struct shown show_instant(GTimeZone *zone, time_t at); /* 2027-01-01T00:00:00-05:00 */
 struct shown show_date(GTimeZone *zone, time_t at);    /* 2027-01-01 */
 

@@ -98,6 +98,27 @@ static void a_period_is_a_month_or_a_quarter(void **state)
         assert_false(parse_period(zone, wrong[i], &period));
 }
 
+static void an_instant_is_a_date_with_or_without_a_time_of_day(void **state)
+{
+    (void)state;
+    g_autoptr(GTimeZone) zone = g_time_zone_new("Asia/Tokyo");
+    static const char *const cases[][2] = {
+        {"2027-01-15", "2027-01-15T00:00:00+09:00"},
+        {"2027-01-15T10:00", "2027-01-15T10:00:00+09:00"},
+        {"2027-01-15 10:00:30", "2027-01-15T10:00:30+09:00"},
+        {"2027-01-15T10:00:30Z", "2027-01-15T19:00:30+09:00"},
+        {"1970-01-01", "1970-01-01T09:00:00+09:00"},
+    };
+    time_t at;
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        assert_true(parse_instant(zone, cases[i][0], &at));
+        assert_string_equal(show_instant(zone, at).text, cases[i][1]);
+    }
+    static const char *const wrong[] = {"", "2027-01", "2027-02-30", "1969-12-31", "tomorrow"};
+    for (size_t i = 0; i < G_N_ELEMENTS(wrong); i++)
+        assert_false(parse_instant(zone, wrong[i], &at));
+}
+
 static void a_job_is_named_by_its_id_task_or_component(void **state)
 {
     (void)state;
@@ -146,6 +167,7 @@ int main(void)
         cmocka_unit_test(hours_are_grouped_and_rounded_in_the_ordinary_way),
         cmocka_unit_test(periods_follow_each_other_without_a_gap_in_any_zone),
         cmocka_unit_test(a_period_is_a_month_or_a_quarter),
+        cmocka_unit_test(an_instant_is_a_date_with_or_without_a_time_of_day),
         cmocka_unit_test(a_job_is_named_by_its_id_task_or_component),
         cmocka_unit_test(a_query_arrives_as_it_was_asked_unless_it_is_too_long),
         cmocka_unit_test(text_is_made_one_printable_line),

@@ -58,7 +58,7 @@ static struct job *parse_circumstances(const struct place *item, const struct pl
 {
     struct place now = circumstance(item, defaults, "now");
     const char *moment = place_text(now, NAME_SIZE_MAX);
-    if (!parse_moment(moment ? moment : "2027-01-15T10:00:00", zone, &test->now))
+    if (!parse_instant(zone, moment ? moment : "2027-01-15T10:00:00", &test->now))
         place_wrong(now, "a time such as \"2027-01-15T10:00:00\"");
     test->submission.default_account =
         place_text(circumstance(item, defaults, "default_account"), NAME_SIZE_MAX);

@@ -6,6 +6,7 @@
 
 #include "lib/job/array.h"
 #include "lib/job/gres.h"
+#include "lib/util/calendar.h"
 #include "lib/util/text.h"
 #include "tools/offline/conf_file.h"
 
@@ -149,18 +150,6 @@ static bool set_gpus(struct parser *parser, void *at, const char *value)
     return *value && set_gres(parser, at, gres);
 }
 
-bool parse_moment(const char *text, GTimeZone *zone, time_t *at)
-{
-    static const char midnight[] = "2027-01-15T00:00:00";
-    size_t length = strlen(text);
-    bool cut = length == strlen("2027-01-15") || length == strlen("2027-01-15T10:00");
-    g_autofree char *whole = g_strconcat(text, cut ? midnight + length : "", NULL);
-    g_autoptr(GDateTime) moment = g_date_time_new_from_iso8601(whole, zone);
-    if (moment)
-        *at = g_date_time_to_unix(moment);
-    return moment && *at >= 0;
-}
-
 static bool set_begin(struct parser *parser, void *at, const char *value)
 {
     static const struct {
@@ -169,7 +158,7 @@ static bool set_begin(struct parser *parser, void *at, const char *value)
     } units[] = {
         {"seconds", 1}, {"minutes", 60}, {"hours", 3600}, {"days", 86400}, {"weeks", 604800}};
     if (!g_str_has_prefix(value, "now"))
-        return parse_moment(value, parser->zone, at);
+        return parse_instant(parser->zone, value, at);
     char *unit;
     int64_t count = g_ascii_strtoll(value + strlen("now"), &unit, 10);
     for (size_t i = 0; count >= 0 && count <= COUNT_LIMIT && i < G_N_ELEMENTS(units); i++) {

@@ -9,7 +9,4 @@
 GPtrArray *sbatch_options_read(const char *text, const struct job *base, GTimeZone *zone,
                                time_t now, char **error);
 
-/* Reads 2027-01-15, 2027-01-15T10:00 or 2027-01-15T10:00:00, in `zone` unless it gives its own. */
-bool parse_moment(const char *text, GTimeZone *zone, time_t *at);
-
 #endif

@@ -68,15 +68,8 @@ static int choose(const char *option, const char *word, const char *const *names
 /* A day, or a time to the minute or the second. */
 static bool read_time(GTimeZone *zone, const char *option, const char *text, time_t *at)
 {
-    static const char *const endings[] = {"", ":00", "T00:00:00"};
-    for (size_t i = 0; i < G_N_ELEMENTS(endings); i++) {
-        g_autofree char *full = g_strconcat(text, endings[i], NULL);
-        g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(full, zone);
-        if (time) {
-            *at = MAX(g_date_time_to_unix(time), 0);
-            return true;
-        }
-    }
+    if (parse_instant(zone, text, at))
+        return true;
     fail_usage("%s '%s' is not a time. Write it as 2027-01-10 or 2027-01-10T12:00.", option, text);
     return false;
 }
