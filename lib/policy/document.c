@@ -29,6 +29,9 @@ static const char *syntax_advice(const json_error_t *error)
         return " Keep one of the two.";
     if (json_error_code(error) == json_error_invalid_utf8)
         return " Save the file as UTF-8.";
+    if (json_error_code(error) == json_error_null_character ||
+        json_error_code(error) == json_error_null_byte_in_key)
+        return " Remove the \\u0000: no text can hold one.";
     if (strstr(error->text, "near '/'") || strstr(error->text, "near '#'"))
         return " JSON has no comments: use a \"comment\" key.";
     if (strstr(error->text, "'}' expected near '}'") || strstr(error->text, "token near ']'"))

@@ -133,6 +133,7 @@ static void each_mistake_is_named_with_its_place_and_a_fix(void **state G_GNUC_U
         {"{\xE2\x80\x9Chelp\xE2\x80\x9D: 1}", "Use plain double quotes"},
         {"{'help': 'caf\xE9'}", "Save the file as UTF-8"},
         {"{'help': 'a',\n 'help': 'b'}", "p.json:2:7: duplicate object key near '\"help\"'"},
+        {"{'help': 'a\\u0000'}", "Remove the \\u0000"},
         {"{'version': 2}", "version: must be 1"},
         {"{'rulez': []}", "p.json: rulez: unknown key. Did you mean \"rules\"?"},
         {"{'coment': ''}", "Did you mean \"comment\"?"},
