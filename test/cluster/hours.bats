@@ -110,6 +110,20 @@ costs_exactly() {
     costs "$whole" 64 2
 }
 
+@test "a resize is charged from its own second, also if the run was last metered in it" {
+    add_user heidi
+    id=$(submit heidi -N 2 -w cpu2,cpu3 -t 5:00:00)
+    wait_state RUNNING "$id"
+    start=$(instant "$id" StartTime)
+    clock_advance 1h
+    wait_for figure_is heidi core_hours.used 2 0.1
+    scontrol update "job=$id" NumNodes=1
+    resized=$(SLURM_TIME_FORMAT=%s scontrol show job "$id" | sed -n 's/.*ResizeTime=\([0-9]*\).*/\1/p')
+    clock_advance 1h
+    finish "$id"
+    wait_for costs "$id" "($resized + $(instant "$id" EndTime) - 2 * $start) / 3600" 0.00001
+}
+
 @test "jobs of under a minute are not free" {
     add_user frank
     id=$(submit frank --array 1-20 -t 5)
