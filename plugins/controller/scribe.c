@@ -25,6 +25,7 @@ static struct {
     bool behind;   /* the last write failed */
     gint64 cut_at, read_at;
     int64_t dropped;
+    bool dropping; /* the log has said so, during the present fault */
 } books;
 
 void scribe_prepare(void)
@@ -129,10 +130,12 @@ static void report(const GError *failure)
                   : "");
     else if (news)
         info("sitepolicy: ledger: in order again, and up to date");
-    if (dropped && !books.dropped)
+    bool dropping = dropped > books.dropped;
+    if (dropping && !books.dropping)
         error("sitepolicy: ledger: too much usage is waiting to be written, so runs are left out "
               "from now on. Once it is mended, add them with `sitepolicy import`.");
     books.dropped = dropped;
+    books.dropping = failure && (books.dropping || dropping);
 }
 
 static bool keep_books(bool last)
