@@ -3,6 +3,8 @@
 
 #include <math.h>
 
+#include "lib/util/text.h"
+
 /* Weights such as 1/7 do not add up exactly. */
 #define TOLERANCE 1e-6
 
@@ -73,7 +75,7 @@ struct shown show_load(enum cap_resource resource, double amount)
 {
     struct shown shown;
     g_snprintf(shown.text, sizeof shown.text, "%s %s%s", show_number(amount).text,
-               resources[resource].noun, amount == 1 ? "" : "s");
+               resources[resource].noun, plural(amount));
     return shown;
 }
 

@@ -4,6 +4,7 @@
 
 #include "lib/rules/judging.h"
 #include "lib/rules/wording.h"
+#include "lib/util/text.h"
 
 static struct finding *add_fault(struct verdict *verdict, const struct rule *rule,
                                  enum field subject, const char *text)
@@ -141,5 +142,5 @@ void rules_bound(struct judging *judging)
     judging->job->max_nodes = nodes;
     judging->fresh = false;
     verdict_add(judging->verdict, FINDING_REWRITE, cause->name, false,
-                "Kept the job to %" PRId64 " node%s.", nodes, nodes == 1 ? "" : "s");
+                "Kept the job to %" PRId64 " node%s.", nodes, plural((double)nodes));
 }

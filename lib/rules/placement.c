@@ -75,17 +75,17 @@ static bool check_types(struct judging *judging)
 
 static char *show_amount(const struct misfit *misfit, int64_t amount)
 {
-    const char *plural = amount == 1 ? "" : "s";
+    const char *ending = plural((double)amount);
     switch (misfit->what) {
     case MISFIT_GPUS:
         return g_strdup_printf("%" PRId64 " %s%sGPU%s", amount, misfit->gpu_type,
-                               *misfit->gpu_type ? " " : "", plural);
+                               *misfit->gpu_type ? " " : "", ending);
     case MISFIT_CPUS:
-        return g_strdup_printf("%" PRId64 " CPU%s", amount, plural);
+        return g_strdup_printf("%" PRId64 " CPU%s", amount, ending);
     case MISFIT_MEMORY:
         return g_strdup_printf("%s of memory", show_size(amount).text);
     default:
-        return g_strdup_printf("%" PRId64 " node%s", amount, plural);
+        return g_strdup_printf("%" PRId64 " node%s", amount, ending);
     }
 }
 

@@ -76,3 +76,8 @@ json_t *lines_to_json(const GPtrArray *lines)
         json_array_append_new(list, json_text(lines->pdata[i]));
     return list;
 }
+
+const char *plural(double count)
+{
+    return count == 1 ? "" : "s";
+}

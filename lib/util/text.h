@@ -14,6 +14,9 @@ const char *nearest_name(const char *word, const char *const *names);
 /* A copy that is valid UTF-8 and one line: each control character becomes '?'. */
 char *printable(const char *text);
 
+/* What follows a regular noun after so many. */
+const char *plural(double count);
+
 /* Adds a printable line (char *) to a list of messages. */
 void add_line(GPtrArray *lines, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

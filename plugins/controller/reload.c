@@ -138,6 +138,16 @@ static void start_without_files(void)
     put_in_force(site, 0);
 }
 
+static void log_loaded(const struct policy *policy, guint files)
+{
+    guint rules = policy->rules->len;
+    guint caps = policy->caps->len;
+    guint allocations = policy->allocations->len;
+    info("sitepolicy: policy loaded from %s%s: %u rule%s, %u cap%s, %u allocation%s, %u Lua file%s",
+         policy_path, policy->audit ? " in audit mode" : "", rules, plural(rules), caps,
+         plural(caps), allocations, plural(allocations), files, plural(files));
+}
+
 /* Only this thread replaces state.site, so it may read it without the mutex. */
 static void try_to_load(struct look look)
 {
@@ -161,10 +171,7 @@ static void try_to_load(struct look look)
     put_in_force(site, time(NULL));
     saved = false;
     save_last_good();
-    const struct policy *policy = site->policy;
-    info("sitepolicy: policy loaded from %s%s: %u rules, %u caps, %u allocations, %u Lua files",
-         policy_path, policy->audit ? " in audit mode" : "", policy->rules->len, policy->caps->len,
-         policy->allocations->len, look.sources->lua->len);
+    log_loaded(site->policy, look.sources->lua->len);
 }
 
 static void tend_last_good(void)

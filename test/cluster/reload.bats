@@ -27,7 +27,7 @@ refused_by() {
 @test "a policy that is saved in place takes effect within 5 seconds, and the log says what was loaded" {
     closing first >"$POLICY"
     wait_for -t 4 refused_by first
-    wait_for log_has "sitepolicy: policy loaded from $POLICY: 1 rules, 0 caps, 0 allocations, 0 Lua files"
+    wait_for log_has "sitepolicy: policy loaded from $POLICY: 1 rule, 0 caps, 0 allocations, 0 Lua files"
 }
 
 @test "a change that keeps the file's size and time is seen" {

@@ -7,6 +7,7 @@
 
 #include "lib/caps/caps.h"
 #include "lib/lua/hooks.h"
+#include "lib/util/text.h"
 
 static const char *period_name(enum period_kind period)
 {
@@ -196,7 +197,7 @@ static void append_priority(GString *page, const struct site *site)
     const char *period = period_name(priority->period);
     g_autofree char *used = g_strdup_printf(
         "the less you have used this %s. A GPU-hour counts as %s core-hour%s%s", period,
-        show_number(priority->cores_per_gpu).text, priority->cores_per_gpu == 1 ? "" : "s",
+        show_number(priority->cores_per_gpu).text, plural(priority->cores_per_gpu),
         g_hash_table_size(priority->shares) ? ", and some users have larger or smaller shares"
                                             : "");
     g_autofree char *jobs = g_strdup_printf("the fewer jobs you have started this %s", period);

@@ -100,8 +100,8 @@ static void append_range(GString *page, const struct clause *clause)
     else
         g_string_append_printf(page, "%s to %s", min.text, max.text);
     int64_t last = clause->max == UNLIMITED ? clause->min : clause->max;
-    bool plural = fields[clause->field].type == TYPE_COUNT && last != 1;
-    g_string_append_printf(page, "%s%s", phrases[clause->field].after, plural ? "s" : "");
+    bool several = fields[clause->field].type == TYPE_COUNT && last != 1;
+    g_string_append_printf(page, "%s%s", phrases[clause->field].after, several ? "s" : "");
 }
 
 static void append_conditions(GString *page, const struct policy *policy,

@@ -331,7 +331,7 @@ static bool take_row(struct sacct_reader *reader, GError **error)
         return refuse(reader, error,
                       "the row has %d field%s and the header %d. Mend or remove it: the file may "
                       "be cut short, or a job's name may hold a line break",
-                      first, first == 1 ? "" : "s", reader->columns);
+                      first, plural((double)first), reader->columns);
     split_row(reader, NO_COLUMN, 0);
     return true;
 }

@@ -108,7 +108,7 @@ void outcome_print(const struct import_outcome *outcome, const struct policy *po
     g_autofree char *hours = describe_hours(&outcome->added);
     int64_t added = outcome->counts[RECORDS_ADDED];
     printf("%s %" PRId64 " record%s: %s.\n", dry_run ? "Would add" : "Added", added,
-           added == 1 ? "" : "s", hours);
+           plural((double)added), hours);
     for (int i = RECORDS_KNOWN; i < RECORD_KINDS; i++)
         if (outcome->counts[i])
             printf("Passed over %" PRId64 " %s.\n", outcome->counts[i], kinds[i].text);

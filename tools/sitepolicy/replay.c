@@ -32,11 +32,6 @@ static long long count_at(const json_t *object, const char *key)
     return json_integer_value(json_object_get(object, key));
 }
 
-static const char *plural(long long count)
-{
-    return count == 1 ? "" : "s";
-}
-
 static void print_effect(const json_t *effect)
 {
     const char *rule = text_at(effect, "rule");
@@ -46,9 +41,9 @@ static void print_effect(const json_t *effect)
     long long people = (long long)json_array_size(users);
     putchar('\n');
     print_line("%s%s: %lld job%s of %lld user%s %s%s%s", rule ? rule : "(built in)",
-               json_is_true(json_object_get(effect, "audit")) ? " (audit)" : "", jobs, plural(jobs),
-               people, plural(people), change ? change : "", change ? " " : "",
-               text_at(effect, "effect"));
+               json_is_true(json_object_get(effect, "audit")) ? " (audit)" : "", jobs,
+               plural((double)jobs), people, plural((double)people), change ? change : "",
+               change ? " " : "", text_at(effect, "effect"));
     g_autoptr(GString) names = g_string_new(NULL);
     for (long long i = 0; i < MIN(people, USERS_SHOWN); i++)
         g_string_append_printf(names, "%s%s (%lld)", i ? ", " : "",
@@ -102,7 +97,7 @@ static void print_exhausted(const json_t *list, bool against)
 static void print_report(const json_t *report, bool against)
 {
     long long jobs = count_at(report, "jobs");
-    printf("Replayed %lld job%s", jobs, plural(jobs));
+    printf("Replayed %lld job%s", jobs, plural((double)jobs));
     if (text_at(report, "first"))
         printf(", submitted from %.10s to %.10s", text_at(report, "first"),
                text_at(report, "last"));
