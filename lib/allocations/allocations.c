@@ -27,14 +27,22 @@ struct balance balance_of(const struct hours *figures, const struct tally *tally
     return balance;
 }
 
-bool allocation_balance(const struct standing *standing, const struct allocation *allocation,
-                        const char *account, time_t at, struct balance *balance)
+static bool balance_at(const struct standing *standing, const struct allocation *allocation,
+                       const char *account, const struct hours *figures, time_t at,
+                       struct balance *balance)
 {
     struct tally tally = {0};
     if (!standing->tally(standing->context, allocation, account, at, &tally))
         return false;
-    *balance = balance_of(allocation_figures(allocation, account), &tally);
+    *balance = balance_of(figures, &tally);
     return true;
+}
+
+bool allocation_balance(const struct standing *standing, const struct allocation *allocation,
+                        const char *account, time_t at, struct balance *balance)
+{
+    return balance_at(standing, allocation, account, allocation_figures(allocation, account), at,
+                      balance);
 }
 
 static double charge(const char *type, const void *policy)
@@ -84,7 +92,8 @@ struct shortfall allocation_shortfall(const struct setting *setting,
                                       const struct spending *jobs, size_t count, time_t start)
 {
     struct shortfall found = {COVER_UNLISTED, CORE_HOURS, 0, {.period = {0}}};
-    if (!allocation_figures(allocation, account))
+    const struct hours *figures = allocation_figures(allocation, account);
+    if (!figures)
         return found;
     double longest = 0;
     for (size_t i = 0; i < count; i++)
@@ -93,7 +102,7 @@ struct shortfall allocation_shortfall(const struct setting *setting,
     int periods = allocation->exhausted == EXHAUSTED_DEMOTE ? 1 : VIEW_PERIODS - 1;
     struct period *period = &found.balance.period;
     for (time_t at = start; periods-- && (double)(at - start) < longest; at = period->end) {
-        if (!allocation_balance(setting->standing, allocation, account, at, &found.balance)) {
+        if (!balance_at(setting->standing, allocation, account, figures, at, &found.balance)) {
             /* What lies past the end of the books has nothing committed in it. */
             found.cover = at == start ? COVER_UNKNOWN : COVER_ENOUGH;
             return found;

@@ -104,13 +104,16 @@ static int64_t fewest_nodes(const struct reading *reading)
     return reading->job->max_nodes == UNSET ? reading->most.nodes : reading->least.nodes;
 }
 
+static int64_t most_nodes(const struct reading *reading)
+{
+    return reading->bounded ? reading->most.nodes : reading->partition->nodes;
+}
+
 static int64_t limit_under(const struct setting *setting, const struct cap *cap,
                            const struct reading *reading, bool smallest)
 {
     int64_t low = fewest_nodes(reading);
-    int64_t high = reading->bounded ? reading->most.nodes : reading->partition->nodes;
-    if (high <= low)
-        return UNSET;
+    int64_t high = most_nodes(reading);
     struct load least = load_on(setting, cap, reading, low);
     struct load most = load_on(setting, cap, reading, high);
     if (!grows(cap, &least, &most))
@@ -132,6 +135,8 @@ static int64_t limit_under(const struct setting *setting, const struct cap *cap,
 int64_t caps_node_limit(const struct setting *setting, const struct reading *reading, bool smallest,
                         const struct cap **tightest)
 {
+    if (most_nodes(reading) <= fewest_nodes(reading))
+        return UNSET;
     int64_t limit = UNSET;
     for (guint i = 0; i < setting->policy->caps->len; i++) {
         const struct cap *cap = setting->policy->caps->pdata[i];

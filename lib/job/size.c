@@ -15,15 +15,15 @@ static void measure(const struct demand *demand, const struct node_kind *kind, i
         demand = &padded;
     }
     int64_t nodes = size->nodes;
-    int64_t few = demand_gpus_per_node(demand);
     int64_t busiest;
     int64_t many;
     if (most) {
+        int64_t few = demand_gpus_per_node(demand);
         int64_t tasks = size->tasks - (nodes - 1);
         if (demand->tasks_per_node)
             tasks = MIN(tasks, demand->tasks_per_node);
         many = MAX(gpus - times(nodes - 1, few), few);
-        int64_t idle = demand_cpus_on(demand, kind, 1, few);
+        int64_t idle = nodes > 1 ? demand_cpus_on(demand, kind, 1, few) : 0;
         busiest = demand_cpus_on(demand, kind, tasks, many);
         size->cpus = busiest + times(nodes - 1, idle);
         /* The node with the most tasks need not be the one with the most GPUs. */
@@ -104,7 +104,8 @@ void size_on(const struct demand *demand, int64_t nodes, int64_t ceiling, bool m
         keep(&size->cores, each.cores, most, !chosen);
         keep(&size->memory, each.memory, most, !chosen);
         keep(&size->total_memory, each.total_memory, most, !chosen);
-        if (!chosen || most == (gpu_list_total(&kind->gpus) > gpu_list_total(&chosen->gpus)))
+        if (!chosen || (demand->whole_nodes &&
+                        most == (gpu_list_total(&kind->gpus) > gpu_list_total(&chosen->gpus))))
             chosen = kind;
     }
     if (!chosen) {
