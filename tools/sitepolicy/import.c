@@ -271,8 +271,8 @@ int import_main(int argc, char **argv)
     const struct installation *cluster = installation_require();
     g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(site_t) site = state_site();
-    g_autoptr(conf_t) conf = slurm_conf_load(cluster->conf_path, errors);
-    if (!site || !conf)
+    g_autoptr(conf_t) conf = site ? slurm_conf_load(cluster->conf_path, errors) : NULL;
+    if (!conf)
         return fail_lines(errors);
     FILE *file = open_rereadable(path);
     if (!file)

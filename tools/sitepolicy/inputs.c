@@ -1,9 +1,17 @@
 /* Finds and loads a policy and a slurm.conf for the offline commands. */
 #include "tools/sitepolicy/inputs.h"
 
+#include <errno.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "tools/common/command.h"
 #include "tools/common/installation.h"
+
+bool is_missing(const char *path)
+{
+    return access(path, F_OK) != 0 && errno == ENOENT;
+}
 
 char *choose_policy(const char *named, const char *conf_option)
 {
@@ -11,7 +19,10 @@ char *choose_policy(const char *named, const char *conf_option)
         return g_file_test(named, G_FILE_TEST_IS_DIR) ? g_build_filename(named, POLICY_FILE, NULL)
                                                       : g_strdup(named);
     bool chosen = conf_option && strcmp(conf_option, "none") != 0;
-    return policy_path_beside(chosen ? conf_option : installation_local_conf());
+    char *path = policy_path_beside(chosen ? conf_option : installation_local_conf());
+    if (is_missing(path))
+        notice("found no policy. Name its file, or run this on the controller.");
+    return path;
 }
 
 char *choose_slurm_conf(const char *option, const char *neighbour)

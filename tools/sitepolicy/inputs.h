@@ -11,8 +11,12 @@
             "Take the cluster from FILE, or from nowhere if that is 'none'", "FILE"                \
     }
 
+/* Not true of a file in a folder that the caller may not look into. */
+bool is_missing(const char *path);
+
 /* `named`, or sitepolicy.json in it if it is a folder. If it is NULL, the policy beside the
- * slurm.conf that `conf_option` names, or else beside this machine's. */
+ * slurm.conf that `conf_option` names, or else beside this machine's; if that is missing, says what
+ * to do. */
 char *choose_policy(const char *named, const char *conf_option);
 
 /* What `option` names; else a slurm.conf beside `neighbour`; else this machine's. May be NULL. */

@@ -39,10 +39,16 @@ struct site *state_site(void)
     struct site *site = load_site(path, errors);
     if (site)
         return site;
+    g_autofree char *saved = g_build_filename(cluster->state_path, LAST_GOOD_FILE, NULL);
+    if (is_missing(path) && is_missing(saved)) {
+        notice("the cluster's policy is not on this machine. Run this on the controller, where "
+               "%s lies beside slurm.conf.",
+               POLICY_FILE);
+        return NULL;
+    }
     fail_lines(errors);
     if (!become(cluster->slurm_user))
         return NULL;
-    g_autofree char *saved = g_build_filename(cluster->state_path, LAST_GOOD_FILE, NULL);
     struct sources *sources = sources_restore(saved, errors);
     state_close(NULL);
     site = sources ? site_create(sources, errors) : NULL;

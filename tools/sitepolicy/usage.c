@@ -150,9 +150,9 @@ int usage_main(int argc, char **argv)
         return fail_usage("the HTML page lists the grants with the rest. Leave out --grants.");
 
     const struct installation *cluster = given.ledger ? NULL : installation_require();
-    g_autofree char *path = choose_policy(given.policy, NULL);
+    g_autofree char *path = cluster && !given.policy ? NULL : choose_policy(given.policy, NULL);
     g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(site_t) site = cluster && !given.policy ? state_site() : load_site(path, errors);
+    g_autoptr(site_t) site = path ? load_site(path, errors) : state_site();
     if (!site)
         return fail_lines(errors);
 
