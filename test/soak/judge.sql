@@ -60,8 +60,10 @@ SELECT printf('%s shows %d under the cap on %s, which is %d', source, peak, cap,
 FROM peaks WHERE peak > most
 UNION ALL SELECT 'no job ever waited for a cap, so the run proves nothing'
 WHERE NOT EXISTS (SELECT * FROM samples WHERE reason LIKE '% holds %')
+-- sacct leaves out a job that was cancelled before it became eligible.
 UNION ALL SELECT printf('job %d is not in sacct', job) FROM actions
 WHERE action LIKE 'submit%' AND job NOT IN doubtful AND job NOT IN (SELECT CAST(label AS INT) FROM sacct)
+    AND job NOT IN (SELECT job FROM actions WHERE action = 'cancel')
 UNION ALL SELECT printf('job %s is left %s', label, state)
 FROM (SELECT job, label, state, max(submit) FROM sacct GROUP BY job)
 WHERE state != 'COMPLETED' AND job NOT IN doubtful
