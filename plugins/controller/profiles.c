@@ -26,8 +26,8 @@ static gboolean payers_equal(const void *left, const void *right)
 {
     const struct payer *a = left;
     const struct payer *b = right;
-    return a->user == b->user && a->generation == b->generation &&
-           !strcmp(a->account, b->account) && a->allocation_count == b->allocation_count &&
+    return a->user == b->user && !strcmp(a->account, b->account) &&
+           a->allocation_count == b->allocation_count &&
            !memcmp(a->allocations, b->allocations, a->allocation_count * sizeof *a->allocations);
 }
 
@@ -47,7 +47,9 @@ static struct payer *payer_ref(const struct policy *policy, const struct job *jo
     if (!payers)
         payers = g_hash_table_new(payer_hash, payers_equal);
     struct payer *payer = g_hash_table_lookup(payers, wanted);
-    if (!payer) {
+    /* An outdated one gives up its place. Were the table to double at each reload, realloc could
+     * take 25 ms, under the locks, to tidy what Slurm's threads have freed. */
+    if (!payer || payer->generation != state.generation) {
         payer = g_steal_pointer(&wanted);
         payer->account = g_strdup(job->account);
         payer->shares = user_shares(&policy->priority, job->user);
@@ -61,7 +63,8 @@ static void profile_destroy(void *profile)
 {
     struct payer *payer = ((struct profile *)profile)->payer;
     if (!--payer->references) {
-        g_hash_table_remove(payers, payer);
+        if (g_hash_table_lookup(payers, payer) == payer)
+            g_hash_table_remove(payers, payer);
         g_free(payer->account);
         g_free(payer);
     }
