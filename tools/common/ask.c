@@ -10,7 +10,7 @@
 #include "tools/common/installation.h"
 
 #define FIRST_PAUSE_US 1000
-#define LONGEST_PAUSE_US 250000
+#define LONGEST_PAUSE_US 64000
 #define PATIENCE_SECONDS 30
 
 /* libslurm exports it, but declares it only in its private headers. */
