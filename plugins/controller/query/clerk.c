@@ -93,8 +93,11 @@ static int serve(bool last)
     struct slip *slip = next_slip(last);
     if (!slip)
         return REST_MS;
-    g_autoptr(json_t) document = answer(slip->question, slip->asker);
+    json_t *document = answer(slip->question, slip->asker);
     char *text = json_dumps(document, JSON_COMPACT);
+    /* malloc tidies small freed blocks at the next large request, which takes up to 30 ms after a
+     * long answer. So that request is the copy, and not one made under the state. */
+    json_decref(document);
     char *copy = xstrdup(text ? text : "{\"error\":\"the controller has no answer\"}");
     free(text);
     pthread_mutex_lock(&mutex);
