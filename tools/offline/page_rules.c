@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "lib/rules/wording.h"
+#include "lib/util/text.h"
 #include "tools/offline/page.h"
 
 /* How a clause reads after "jobs". A flag has a phrase for true and one for false. */
@@ -100,8 +101,8 @@ static void append_range(GString *page, const struct clause *clause)
     else
         g_string_append_printf(page, "%s to %s", min.text, max.text);
     int64_t last = clause->max == UNLIMITED ? clause->min : clause->max;
-    bool several = fields[clause->field].type == TYPE_COUNT && last != 1;
-    g_string_append_printf(page, "%s%s", phrases[clause->field].after, several ? "s" : "");
+    g_string_append_printf(page, "%s%s", phrases[clause->field].after,
+                           fields[clause->field].type == TYPE_COUNT ? plural((double)last) : "");
 }
 
 static void append_conditions(GString *page, const struct policy *policy,
