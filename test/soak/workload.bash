@@ -168,8 +168,9 @@ do_twice() {
 
 do_requeue() {
     pick_job RUNNING twice || return 0
-    act requeue scontrol requeue
+    # An update just after the requeue would send slurmdbd the start time that backfill has cleared.
     scontrol update "JobId=$picked" JobName=again
+    act requeue scontrol requeue
 }
 
 do_suspend() {
