@@ -47,10 +47,11 @@ wait_reason() {
     wait_for reason_has "$@"
 }
 
-# in_sacct ID: slurmdbd has heard of the job, which takes 22.05 up to 5 seconds. If a job is requeued
-# before that, backfill may clear its start time, and sacct never learns it.
+# in_sacct ID: the controller has recorded the job, which takes 22.05 up to 5 seconds. If a job is
+# requeued before that, backfill may clear its start time, and sacct never learns it. Being listed is
+# not enough: for a step of an unrecorded job, slurmdbd makes up a row with no partition.
 in_sacct() {
-    [[ $(sacct --noheader --allocations --jobs "$1") ]]
+    [[ $(sacct --noheader --allocations --parsable2 --format Partition --jobs "$1") ]]
 }
 
 # Succeeds if each running batch job's script has reached its node.

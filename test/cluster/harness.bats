@@ -38,6 +38,13 @@ setup_file() {
     wait_for "sacct -nXP -j $id -o state,account,elapsed | grep '^CANCELLED.*|physics|02:00:'"
 }
 
+@test "a job is in sacct only once the controller has recorded it, not when its batch step has" {
+    id=$(submit alice -J recorded)
+    wait_state RUNNING "$id"
+    wait_for in_sacct "$id"
+    assert_equal "$(sacct -nXP -j "$id" -o jobname,user)" 'recorded|alice'
+}
+
 @test "an operator may change another user's job" {
     id=$(submit alice --hold -t 10)
     run ! as bob scontrol update job="$id" TimeLimit=20
