@@ -45,6 +45,10 @@ static void options_are_read_in_each_of_sbatchs_spellings(void **state G_GNUC_UN
                  "{'name': 'wrap', 'memory_per_node': 2048, 'gpus_per_job': {'': 3}, "
                  "'gpus_per_node': {'v100': 1, 'a100': 4}}");
     assert_reads("--exclusive=Exclusive", 0, "{'name': 'job.sh', 'exclusive': true}");
+
+    char *error = NULL;
+    g_autoptr(GPtrArray) jobs = read_jobs("-t -1", &error);
+    assert_true(jobs && ((struct job *)jobs->pdata[0])->time == UNLIMITED);
 }
 
 static void of_a_repeated_option_the_last_counts(void **state G_GNUC_UNUSED)

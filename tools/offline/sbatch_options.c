@@ -94,7 +94,7 @@ static bool set_hint(struct parser *parser, void *at, const char *value)
 
 static bool set_time(struct parser *parser G_GNUC_UNUSED, void *at, const char *value)
 {
-    return parse_time(value, at);
+    return parse_time(strcmp(value, "-1") != 0 ? value : "unlimited", at);
 }
 
 static bool set_array(struct parser *parser G_GNUC_UNUSED, void *at, const char *value)
