@@ -6,6 +6,14 @@
 #include "lib/job/demand.h"
 #include "lib/policy/policy.h"
 
+/* Under --overcommit one node takes any number of tasks, unless something else limits them. */
+static bool tasks_need_room(const struct demand *demand)
+{
+    const struct job *job = demand->job;
+    return !demand->overcommit || demand->tasks_per_node || job->tasks_per_socket > 0 ||
+           job->tasks_per_core > 0 || job->tasks_per_gpu > 0 || job->gpus[GPUS_PER_TASK].length;
+}
+
 /* The most nodes that Slurm may give it. Each node gets a task and, as a rule, one of its GPUs. */
 static int64_t node_ceiling(const struct demand *demand)
 {
@@ -14,7 +22,7 @@ static int64_t node_ceiling(const struct demand *demand)
         gpus += demand->gpus[i].per_job;
     int64_t ceiling = demand->max_nodes;
     if (!ceiling)
-        ceiling = MAX(MAX(demand->tasks, demand->cpus), gpus);
+        ceiling = MAX(MAX(tasks_need_room(demand) ? demand->tasks : 0, demand->cpus), gpus);
     if (demand->tasks)
         ceiling = MIN(ceiling, demand->tasks);
     if (gpus && !demand->max_nodes && !demand->whole_nodes && !demand->cpus)

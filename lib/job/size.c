@@ -8,10 +8,12 @@ static void measure(const struct demand *demand, const struct node_kind *kind, i
 {
     struct demand padded;
     /* Newer releases give these jobs more CPUs than older ones. */
-    if (most && (demand->padded_cpus_per_task || (demand->overcommit && demand->tasks_per_node))) {
+    bool by_gpu = demand->cpus_per_gpu && demand->gpu_types;
+    if (most && (demand->padded_cpus_per_task ||
+                 (demand->overcommit && (demand->tasks_per_node || by_gpu)))) {
         padded = *demand;
         padded.cpus_per_task = MAX(demand->cpus_per_task, demand->padded_cpus_per_task);
-        padded.overcommit = demand->overcommit && !demand->tasks_per_node;
+        padded.overcommit = false;
         demand = &padded;
     }
     int64_t nodes = size->nodes;

@@ -49,6 +49,16 @@ eight='{"name": "eight-gpus", "per": "user", "max": {"gpus": 8}}'
     assert_equal "$(gpus_in_use)" 8
 }
 
+@test "more --overcommit tasks than a node has CPUs run under a cap, as they do without one" {
+    set_caps '{"name": "one", "per": "user", "max": {"gpus": 1, "nodes": 1}}'
+    for gpus in --gres=gpu:1 --gpus=1; do
+        id=$(submit alice -p gpu -n 70 --overcommit "$gpus")
+        wait_state RUNNING "$id"
+        assert_equal "$(gpus_in_use)" 1
+        cancel_all
+    done
+}
+
 @test "a whole-node job counts all the node's GPUs, even if it asks for none" {
     set_caps "$eight"
     small=$(submit alice -p gpu -G 1)
@@ -178,6 +188,17 @@ eight='{"name": "eight-gpus", "per": "user", "max": {"gpus": 8}}'
     assert_equal "$(gpus_in_use)" 2
     scancel "$first"
     wait_state RUNNING "$second"
+}
+
+@test "CPUs that newer releases add to a job unasked do not take it over the cap" {
+    set_caps '{"name": "cpus", "per": "user", "max": {"cpus": 32}}'
+    first=$(submit alice -n 10)
+    wait_state RUNNING "$first"
+    id=$(submit alice -p spare -N 2 -G 6 --cpus-per-gpu 3)
+    wait_for "job_is RUNNING $id || reason_has $id 'holds 10 of 32 CPUs and this job needs 30'"
+    (($(squeue --noheader --states running --format %C | paste -sd +) <= 32))
+    scancel "$first"
+    wait_state RUNNING "$id"
 }
 
 @test "waiting jobs start when the cap is raised, and when it is removed" {

@@ -48,6 +48,7 @@ static void totals_follow_from_each_option_that_implies_them(void **state G_GNUC
     assert_reads("partition=gpu gpus=gpu:2 cpus-per-gpu=8 mem-per-gpu=90G", "cpus=16 memory=180G");
     assert_reads("tasks=20", "nodes=2 tasks=20 cpus=20");
     assert_reads("tasks=20 overcommit", "nodes=1 tasks=20 cpus=1 ");
+    assert_reads("partition=gpu tasks=20 overcommit gres=gpu:1 cpus-per-gpu=1", "cpus=1-20 ");
     assert_reads("tasks=8 mem-per-cpu=16G", "nodes=2 ");
     assert_reads("mem=0", "memory=64G");
 }
@@ -58,6 +59,8 @@ static void a_range_gives_a_least_and_a_most(void **state G_GNUC_UNUSED)
     assert_reads("partition=gpu nodes=1-3 gres=gpu:4", "gpus=4-12 ");
     assert_reads("partition=gpu nodes=1-9 gres=gpu:4 tasks=2", "gpus=4-8 ");
     assert_reads("partition=gpu tasks=4 gres=gpu:1", "gpus=1 time=UNLIMITED, or more");
+    assert_reads("partition=gpu tasks=70 gres=gpu:1 overcommit", "gpus=1 time=UNLIMITED.");
+    assert_reads("partition=gpu tasks=4 per-task=gpu:1 overcommit", ", or more");
 }
 
 static void a_whole_node_job_counts_all_that_its_nodes_have(void **state G_GNUC_UNUSED)
