@@ -309,6 +309,11 @@ clock_advance() {
     clock_offset $((BASH_REMATCH[1] * unit[${BASH_REMATCH[2]:-s}] + $(<"$CLUSTER/run/clock")))
 }
 
+# Prints a time zone in which no month ends in the next 12 hours.
+steady_zone() {
+    if [[ $(date -u +%m) == $(date -u -d '+12 hours' +%m) ]]; then echo UTC; else echo Etc/GMT+12; fi
+}
+
 clock_offset() {
     [[ ${FAKETIME_TIMESTAMP_FILE-} ]] || fail "Start the cluster with --clock TIME to move its clock." || return
     # A launch that is under way would find its credential expired.

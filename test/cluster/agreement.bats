@@ -33,7 +33,8 @@ JOBS=(
 )
 
 setup_file() {
-    cluster_start
+    # Far from the month's end, where a long job's cost changes by the second.
+    cluster_start --clock '2027-01-15 12:00'
     set_policy <<END
 {"decision_log": "$STATE_DIR/decisions.jsonl", "help": "https://hpc.example.edu/policy",
  "gpus": {"a100": {"memory": "80G", "aliases": ["ampere"]}, "L40": {"memory": "48G"}},

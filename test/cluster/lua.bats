@@ -188,7 +188,9 @@ erin_is_told() {
 }
 
 @test "a hook reads the user's running jobs, usage and balance" {
-    set_policy <<<'{"version": 1, "priority": {}, "allocations": [{"name": "monthly", "default": {"core_hours": 100}}]}'
+    set_policy <<END
+{"timezone": "$(steady_zone)", "priority": {}, "allocations": [{"name": "monthly", "default": {"core_hours": 100}}]}
+END
     set_rule rule.lua <<'END'
 local policy = require "sitepolicy"
 policy.on_submit("standing", function(job)

@@ -44,8 +44,7 @@ PartitionName=urgent Nodes=spare PriorityTier=2
 END
     install -d -m 1777 "$WORK"
     touch "$WORK"/{actions,samples,kills,memory}
-    # A zone in which no month ends during the run.
-    if [[ $(date +%m) == $(date -d '+6 hours' +%m) ]]; then echo UTC; else echo Etc/GMT+12; fi >"$WORK/zone"
+    steady_zone >"$WORK/zone"
     workload_policy first >"$POLICY"
     cluster_start
 }
