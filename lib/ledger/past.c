@@ -46,6 +46,13 @@ static bool is_part_of(const struct run *run, time_t start)
            (start == run->until && run->state == RUN_UNFINISHED);
 }
 
+/* Files may be imported in any order, so a later run may have counted the job already. */
+static bool is_counted(struct ledger *ledger, uint32_t job_id)
+{
+    return db_run(ledger, "SELECT 1 FROM runs WHERE job_id = ? AND NOT restart LIMIT 1", "i",
+                  (int64_t)job_id);
+}
+
 static void import_one(struct batch *batch, struct ledger_past *past)
 {
     struct ledger *ledger = batch->ledger;
@@ -68,6 +75,7 @@ static void import_one(struct batch *batch, struct ledger_past *past)
             entry.seconds = run.seconds + MIN(entry.until - run.until, entry.seconds);
         entry.start = run.start;
     }
+    entry.restart = entry.restart || is_counted(ledger, entry.job_id);
     past->added = batch_add(batch, &entry, entry.ended ? RUN_ENDED : RUN_UNFINISHED);
 }
 

@@ -44,6 +44,27 @@ static void a_requeued_jobs_records_are_runs_of_one_job(void **state)
     assert_int_equal(sql(f->path, "SELECT count(*) FROM runs"), 2);
 }
 
+static void a_jobs_records_are_one_job_in_any_order(void **state)
+{
+    struct fixture *f = *state;
+    static const int orders[][3] = {{0, 1, 2}, {0, 2, 1}, {1, 0, 2},
+                                    {1, 2, 0}, {2, 0, 1}, {2, 1, 0}};
+    int jobs = 0;
+    for (int resized = 0; resized < 2; resized++) {
+        for (size_t order = 0; order < G_N_ELEMENTS(orders); order++) {
+            jobs++;
+            for (int i = 0; i < 6; i++) {
+                int hour = orders[order][i % 3];
+                struct ledger_past past = record(hour, hour + 1, 8, resized && hour < 2);
+                past.entry.job_id = (uint32_t)jobs;
+                import(f->ledger, past);
+            }
+            assert_int_equal(total_of(f->ledger, NULL, january).jobs, jobs);
+            assert_close(core_hours(f->ledger, january), 24 * jobs);
+        }
+    }
+}
+
 static void a_resized_jobs_records_are_one_run_at_each_size(void **state)
 {
     struct fixture *f = *state;
@@ -125,6 +146,7 @@ int main(void)
         LEDGER_TEST(importing_twice_adds_nothing),
         LEDGER_TEST(a_trial_says_what_is_new_and_writes_nothing),
         LEDGER_TEST(a_requeued_jobs_records_are_runs_of_one_job),
+        LEDGER_TEST(a_jobs_records_are_one_job_in_any_order),
         LEDGER_TEST(a_resized_jobs_records_are_one_run_at_each_size),
         LEDGER_TEST(a_resized_job_that_was_metered_adds_nothing),
         LEDGER_TEST(a_run_that_is_being_metered_is_left_to_the_controller),
