@@ -160,6 +160,18 @@ priority_is() {
     done
 }
 
+@test "new shares reach queued jobs at once, and a jump of the clock ends the interval" {
+    local slow='"interval": 3600, "half_usage": 10, "weights": {"fairshare": 10000, "age": 100}'
+    set_policy <<<"{\"priority\": {$slow}}"
+    run_for 1h alice -n 10 -t 2:00:00
+    id=$(enqueue heavy alice)
+    is_near "$(priority_of "$id")" 1005000 500
+    set_policy <<<"{\"priority\": {$slow, \"shares\": {\"alice\": 1000}}}"
+    wait_for "((\$(priority_of $id) > 1009900))"
+
+    wait_for "clock_advance 2h && ((\$(priority_of $id) > 1010000))"
+}
+
 @test "a quarterly period outlasts the month" {
     clock_set "$(date +%Y-01-02) + 1 year"
     set_priority '"fairshare": 10000' '"half_usage": 10, "period": "quarter",'
