@@ -96,7 +96,8 @@ replace_ledger() {
     controller_stop
     touch stop
     wait_for test -e stopped
-    clock_advance 5h
+    # Into the last minute of heard_late's limit, even if no second has passed since it started.
+    clock_advance $((5 * 3600 + 10))
     controller_start
     wait_for charged_at_least "$overtime" 3600
     assert_equal "$(ledger_runs "$overtime")" '3600 3600 0'
@@ -218,6 +219,8 @@ replace_ledger() {
         assert_failure
         assert_contains "$output" "${file#*:}"
         controller_reconfigure
+        # From 23.11 that is a new process, which has yet to open the ledger.
+        wait_for "as alice myusage 2>&1 | grep '${file#*:}'"
         cmp "${file%:*}" "$LEDGER"
     done
 
