@@ -2,6 +2,8 @@
 # do what the text says.
 # shellcheck shell=bash
 set -euo pipefail
+# Otherwise bash goes on after a Ctrl-C that came just as a command was ending.
+trap 'exit 130' INT
 # shellcheck source=scripts/lib/cluster.bash
 source "$(dirname "$0")/../lib/cluster.bash"
 # shellcheck source=scripts/demo.d/cluster.bash
