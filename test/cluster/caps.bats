@@ -219,7 +219,7 @@ eight='{"name": "eight-gpus", "per": "user", "max": {"gpus": 8}}'
     wait_state RUNNING "$first"
     for _ in {1..20}; do submit alice -p mig; done
     last=$(submit alice)
-    wait_reason "$last" one
+    wait_reason "$last" 'one: '
     scancel "$first"
     wait_state RUNNING "$last"
 }

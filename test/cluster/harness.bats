@@ -88,6 +88,7 @@ setup_file() {
 @test "the backup takes over from a killed controller" {
     controller_kill
     wait_for -t 60 log_has 'taking over'
+    wait_for squeue
     wait_state COMPLETED "$(submit alice --wrap true)"
     controller_start
 }

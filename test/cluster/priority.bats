@@ -92,8 +92,8 @@ priority_is() {
     late=$(enqueue late alice --begin now+4hours)
     early=$(enqueue early bob)
     clock_advance 5h
-    wait_for ranks_above "$early" "$late"
-    is_near "$(priority_of "$early")" 1005000 40
+    wait_for "is_near \$(priority_of $early) 1005000 40"
+    ranks_above "$early" "$late"
     starts_in_order early late
 }
 

@@ -24,7 +24,7 @@ setup_file() {
     wait_state RUNNING "$id"
     assert_equal "$(job_field "$id" Partition)" main
     wait_for was_requeued "$victim"
-    job_is PENDING "$victim"
+    wait_state PENDING "$victim"
 }
 
 @test "costar: small work may take a slice, and need not" {

@@ -78,5 +78,5 @@ END
     controller_restart
     id=$(submit alice -t 2:00:00)
     wait_state RUNNING "$id"
-    wait_reason "$(submit alice -t 2:00:00)" one
+    wait_reason "$(submit alice -t 2:00:00)" 'one: '
 }
