@@ -65,7 +65,7 @@ bool sitepolicy_may_start(struct job_record *record)
     bool allowed = true;
     if (layout_refused() || !(policy_gates(setting.policy) || recheck_is_due(record))) {
         allowed = true;
-    } else if (owner && state.primed && !state.closing) {
+    } else if (sweep_has_counted(owner) && state.primed && !state.closing) {
         allowed = admit(&setting, record, owner);
     } else {
         allowed = false;

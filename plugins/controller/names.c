@@ -32,6 +32,7 @@ static struct {
     GQueue queue;        /* of struct entry */
     GPtrArray *retired;  /* identities that jobs may still point to */
     gint64 busy_since;   /* 0 between look-ups */
+    unsigned changes;
 } names = {.mutex = PTHREAD_MUTEX_INITIALIZER, .asked = PTHREAD_COND_INITIALIZER};
 
 static const char *group_name(gid_t gid)
@@ -69,7 +70,7 @@ static struct identity *look_up(uint32_t uid)
     g_ptr_array_add(groups, NULL);
     struct identity *identity = g_new(struct identity, 1);
     *identity = (struct identity){g_intern_string(user.pw_name),
-                                  (const char *const *)g_ptr_array_free(groups, FALSE)};
+                                  (const char *const *)g_ptr_array_free(groups, FALSE), 0};
     return identity;
 }
 
@@ -77,7 +78,7 @@ static struct identity *nameless(uint32_t uid)
 {
     g_autofree char *digits = g_strdup_printf("%u", uid);
     struct identity *identity = g_new(struct identity, 1);
-    *identity = (struct identity){g_intern_string(digits), g_new0(const char *, 1)};
+    *identity = (struct identity){g_intern_string(digits), g_new0(const char *, 1), 0};
     return identity;
 }
 
@@ -98,6 +99,7 @@ static void remember(struct entry *entry, struct identity *found)
         entry->identity = found ? found : nameless(entry->uid);
     } else if (found && !same(found, entry->identity)) {
         g_ptr_array_add(names.retired, (void *)entry->identity);
+        found->change = ++names.changes;
         entry->identity = found;
     } else if (found) {
         g_free((void *)found->groups);
@@ -186,6 +188,14 @@ const struct identity *names_await(uint32_t uid)
     const struct identity *identity = entry->identity;
     pthread_mutex_unlock(&names.mutex);
     return identity;
+}
+
+unsigned names_changes(void)
+{
+    lock();
+    unsigned changes = names.changes;
+    pthread_mutex_unlock(&names.mutex);
+    return changes;
 }
 
 void names_refresh(void)

@@ -10,6 +10,7 @@
 struct identity {
     const char *name;
     const char *const *groups; /* NULL-terminated */
+    unsigned change;           /* names_changes() once it had replaced another; else 0 */
 };
 
 /* NULL if the uid is not in the cache yet; it is then looked up in the background. */
@@ -17,6 +18,9 @@ const struct identity *names_peek(uint32_t uid);
 
 /* The same, after a short, bounded wait for the look-up. Do not hold the state. */
 const struct identity *names_await(uint32_t uid);
+
+/* How many times a known user's name or groups have changed. */
+unsigned names_changes(void);
 
 /* Looks each known user up again, in the background. */
 void names_refresh(void);

@@ -40,6 +40,7 @@ struct pass {
     struct stir stir;
     bool gate; /* the gate is loaded */
     bool complete;
+    unsigned name_changes; /* those before it began */
     uint32_t round, newest_job, pending;
     GArray *fitting;  /* of struct fitting */
     GPtrArray *moves; /* of struct move */
@@ -49,6 +50,7 @@ struct pass {
 /* Guarded by the state. */
 static GHashTable *rations; /* uid -> how many of the user's jobs the next sweep may free */
 static bool deferred, any_parked;
+static unsigned name_changes; /* those that every running job has followed */
 
 /* The sweeper's own. */
 static uint32_t newest_job, pending_jobs;
@@ -59,6 +61,11 @@ void sweep_note_parked(uint32_t uid)
     any_parked = true;
     if (rations)
         g_hash_table_remove(rations, GUINT_TO_POINTER(uid));
+}
+
+bool sweep_has_counted(const struct identity *owner)
+{
+    return owner && owner->change <= name_changes;
 }
 
 void sweep_note_deferred(void)
@@ -153,7 +160,7 @@ static void sweep_pending(const struct setting *setting, job_record_t *record, s
         !recheck_is_due(record))
         return;
     const struct identity *owner = names_peek(record->user_id);
-    if (!owner)
+    if (!sweep_has_counted(owner))
         return;
     /* What turned it back is not in its request: it waits for a change, or for a while. */
     int64_t turned_back = is_parked(record) ? note_get_number(record, NOTE_TURNED_BACK) : UNSET;
@@ -244,6 +251,7 @@ static void start_pass(struct pass *pass, bool last)
 {
     *pass = (struct pass){
         .complete = true,
+        .name_changes = names_changes(),
         .round = CLAMP(pending_jobs / LOOKS_PER_SWEEP, 1, SWEEPS_PER_ROUND_MAX),
         .fitting = g_array_new(FALSE, FALSE, sizeof(struct fitting)),
         .moves = g_ptr_array_new_with_free_func((GDestroyNotify)move_destroy),
@@ -272,6 +280,8 @@ static bool finish_pass(struct pass *pass)
         worker_wake(&scribe);
         worker_wake(&sweeper);
     }
+    state.stir.everyone |= name_changes != pass->name_changes;
+    name_changes = pass->name_changes;
     ration(pass->fitting);
     any_parked = g_hash_table_size(pass->parked) > 0;
     g_clear_pointer(&state.parked, g_hash_table_unref);

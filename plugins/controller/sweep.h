@@ -5,9 +5,15 @@
 
 #include <stdint.h>
 
+#include "plugins/controller/names.h"
 #include "plugins/controller/worker.h"
 
 extern struct worker sweeper;
+
+/* Whether the user's running jobs all count under this name and these groups, which takes a whole
+ * pass after a change. Until then the caps would see too little. False for NULL. Needs the state.
+ */
+bool sweep_has_counted(const struct identity *owner);
 
 /* What the gate tells it, with the state held. */
 void sweep_note_parked(uint32_t uid);

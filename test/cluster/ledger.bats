@@ -195,8 +195,9 @@ replace_ledger() {
     wait_for "as 4242 myusage --json | jq -e '.user == \"4242\" and any(.balances[]; .core_hours.used >= 1)'"
 
     echo 'gone:x:4242:4242::/:/bin/sh' >>/etc/passwd
-    controller_reconfigure
-    wait_reason "$second" 'one-job: gone holds 1'
+    # Some of these come between the look-up of the name and the next sweep.
+    wait_for "submit 4242 && reason_has $second 'one-job: gone holds'"
+    assert_equal "$(squeue --noheader --states running --format %i)" "$first"
     scancel --state PENDING
     end_job "$first"
     wait_for charged_at_least "$first" 3600
