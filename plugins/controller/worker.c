@@ -2,6 +2,7 @@
  * poll(), so setting the clock does not stretch them. */
 #include "plugins/controller/worker.h"
 
+#include <glib.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
@@ -9,7 +10,7 @@
 
 #include "plugins/controller/slurm.h"
 
-#define STOP_WAIT_MS 20000
+#define STOP_WAIT_US (20 * G_TIME_SPAN_SECOND)
 #define STOP_STEP_MS 2
 
 /* Held while a thread decides to end, so that a start at that moment is not lost. */
@@ -75,7 +76,8 @@ void worker_stop(struct worker *worker)
     worker_wake(worker);
     if (worker->stuck)
         return;
-    for (int waited = 0; worker->running && waited < STOP_WAIT_MS; waited += STOP_STEP_MS)
+    gint64 deadline = g_get_monotonic_time() + STOP_WAIT_US;
+    while (worker->running && g_get_monotonic_time() < deadline)
         rest(STOP_STEP_MS);
     worker->stuck = worker->running;
     if (worker->stuck)
