@@ -274,7 +274,14 @@ rest_version() {
 
 fill_state_disk() {
     mount -o "remount,size=$(($(df --output=used "$STATE_DIR" | tail -n 1) + 1024))k" "$STATE_DIR"
-    cat /dev/zero >"$STATE_DIR/filler" 2>/dev/null || true
+    wait_for top_up_state_disk
+}
+
+# Fails while a file that is being written could yet give its room back.
+top_up_state_disk() {
+    cat /dev/zero >>"$STATE_DIR/filler" || true
+    [[ ! $(find "$STATE_DIR" -size +0 '(' -name '*.new' -o -name '*-journal' ')') ]] &&
+        (($(df --output=avail "$STATE_DIR" | tail -n 1) == 0))
 }
 
 free_state_disk() {

@@ -26,8 +26,8 @@ refused_by() {
 
 @test "a policy that is saved in place takes effect within 5 seconds, and the log says what was loaded" {
     closing first >"$POLICY"
-    wait_for -t 4 refused_by first
-    wait_for log_has "sitepolicy: policy loaded from $POLICY: 1 rule, 0 caps, 0 allocations, 0 Lua files"
+    wait_for -t 4 log_has "sitepolicy: policy loaded from $POLICY: 1 rule, 0 caps, 0 allocations, 0 Lua files"
+    refused_by first
 }
 
 @test "a change that keeps the file's size and time is seen" {

@@ -72,13 +72,14 @@ raw_usage_at_least() {
     both=$(submit alice -p low,high -t 24:00:00)
     assert_equal "$(sprio_of "$low" %S)" 1010500
     assert_equal "$(sprio_of "$high" %P)" 1000
-    is_near "$(priority_of "$high")" "$(priority_of "$low") + 500" 1
-    is_near "$(priority_of "$nice")" "$(priority_of "$low") - 300" 1
+    # Slurm's fair share may change between any two readings.
+    wait_for "is_near \$(priority_of $high) \$(priority_of $low)+500 1"
+    wait_for "is_near \$(priority_of $nice) \$(priority_of $low)-300 1"
     for id in "$low" "$high" "$nice"; do
         wait_for "[[ \$(sprio_of $id %Y) == \$(priority_of $id) ]]"
     done
-    assert_equal "$(sprio --noheader --jobs "$both" --sort y --format '%r %Y' | xargs)" \
-        "low $(priority_of "$low") high $(priority_of "$high")"
+    wait_for "assert_equal \"\$(sprio --noheader --jobs $both --sort y --format '%r %Y' | xargs)\" \
+        \"low \$(priority_of $low) high \$(priority_of $high)\""
 }
 
 @test "a refresh leaves holds and an admin's priority alone" {
