@@ -196,8 +196,10 @@ replace_ledger() {
 
     echo 'gone:x:4242:4242::/:/bin/sh' >>/etc/passwd
     # Some of these come between the look-up of the name and the next sweep.
-    wait_for "submit 4242 && reason_has $second 'one-job: gone holds'"
+    wait_for "submit 4242 && reason_has $second 'one-job: gone holds 1'"
     assert_equal "$(squeue --noheader --states running --format %i)" "$first"
+    controller_reconfigure
+    wait_reason "$second" 'one-job: gone holds 1'
     scancel --state PENDING
     end_job "$first"
     wait_for charged_at_least "$first" 3600
