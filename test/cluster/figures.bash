@@ -53,6 +53,11 @@ priority_of() {
     job_field "$1" PriorityLong
 }
 
+# priority_is ID PRIORITY
+priority_is() {
+    assert_equal "$(priority_of "$1")" "$2"
+}
+
 # ranks_above ID ID
 ranks_above() {
     (($(priority_of "$1") > $(priority_of "$2"))) ||

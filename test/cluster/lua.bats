@@ -2,6 +2,7 @@
 # Lua rules inside a real controller: what they can do, and that no failure of theirs hurts it.
 
 load helpers
+load figures
 
 setup_file() {
     cluster_start
@@ -235,10 +236,6 @@ END
         run submit alice --hold --job-name=$name
         is_accepted_unedited
     done
-}
-
-priority_is() {
-    [[ $(job_field "$1" PriorityLong) == "$2" ]]
 }
 
 @test "on_priority's points show in squeue, follow an update, and survive a restart" {

@@ -36,10 +36,6 @@ starts_in_order() {
     assert_equal "$(xargs <order)" "$*"
 }
 
-priority_is() {
-    assert_equal "$(priority_of "$1")" "$2"
-}
-
 @test "all-zero weights give first in, first out" {
     set_priority ''
     run_for 5h alice -n 16 -t 6:00:00

@@ -35,6 +35,17 @@ sprio_of() {
     sprio --noheader --jobs "$1" --format "$2" | xargs
 }
 
+# differs_by ID OTHER POINTS: in priority, give or take 1.
+differs_by() {
+    is_near "$(priority_of "$1")" "$(priority_of "$2") + $3" 1
+}
+
+# ranks_like ID LOW HIGH: a job in both partitions has, in each, the priority of the job there.
+ranks_like() {
+    assert_equal "$(sprio --noheader --jobs "$1" --sort y --format '%r %Y' | xargs)" \
+        "low $(priority_of "$2") high $(priority_of "$3")"
+}
+
 raw_usage_at_least() {
     (($(as "$1" sshare --noheader --parsable2 --Users --format RawUsage | head -1) >= $2))
 }
@@ -73,13 +84,12 @@ raw_usage_at_least() {
     assert_equal "$(sprio_of "$low" %S)" 1010500
     assert_equal "$(sprio_of "$high" %P)" 1000
     # Slurm's fair share may change between any two readings.
-    wait_for "is_near \$(priority_of $high) \$(priority_of $low)+500 1"
-    wait_for "is_near \$(priority_of $nice) \$(priority_of $low)-300 1"
+    wait_for differs_by "$high" "$low" 500
+    wait_for differs_by "$nice" "$low" -300
     for id in "$low" "$high" "$nice"; do
         wait_for "[[ \$(sprio_of $id %Y) == \$(priority_of $id) ]]"
     done
-    wait_for "assert_equal \"\$(sprio --noheader --jobs $both --sort y --format '%r %Y' | xargs)\" \
-        \"low \$(priority_of $low) high \$(priority_of $high)\""
+    wait_for ranks_like "$both" "$low" "$high"
 }
 
 @test "a refresh leaves holds and an admin's priority alone" {
