@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "lib/lua/host.h"
+#include "lib/util/suggest.h"
 #include "lib/util/text.h"
 
 struct call *current_call(lua_State *L)

@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "lib/util/suggest.h"
 #include "lib/util/units.h"
 
 #define QUOTED_MAX 60

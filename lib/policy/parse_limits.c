@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "lib/policy/parse.h"
+#include "lib/util/suggest.h"
 
 #define CAPS_MAX 256
 #define ALLOCATIONS_MAX 64

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "lib/policy/parse.h"
+#include "lib/util/suggest.h"
 
 static char *zone_file(const char *name)
 {

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "lib/rules/judging.h"
+#include "lib/util/suggest.h"
 #include "lib/util/text.h"
 
 static bool is_whole_gpu_work(const struct reading *reading)

@@ -1,4 +1,4 @@
-/* Text that comes from people: near misses, and making it safe to print. */
+/* Text that comes from people: making it safe to print. */
 #ifndef LIB_UTIL_TEXT_H
 #define LIB_UTIL_TEXT_H
 
@@ -6,10 +6,6 @@
 #include <jansson.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
-
-/* The one of `names` (NULL-terminated) that is fewest edits from `word`, letter case aside.
- * NULL only if there are no names. */
-const char *nearest_name(const char *word, const char *const *names);
 
 /* A copy that is valid UTF-8 and one line: each control character becomes '?'. */
 char *printable(const char *text);

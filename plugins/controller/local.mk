@@ -23,9 +23,4 @@ libsitepolicy_controller_la_SOURCES += \
 	plugins/controller/sweep.c plugins/controller/sweep.h \
 	plugins/controller/waiting.c plugins/controller/waiting.h \
 	plugins/controller/walk.c plugins/controller/walk.h \
-	plugins/controller/worker.c plugins/controller/worker.h \
-	plugins/controller/query/clerk.c plugins/controller/query/clerk.h \
-	plugins/controller/query/metrics.c \
-	plugins/controller/query/obstacle.c plugins/controller/query/obstacle.h \
-	plugins/controller/query/usage.c \
-	plugins/controller/query/why.c
+	plugins/controller/worker.c plugins/controller/worker.h

@@ -3,6 +3,7 @@
 #include <pwd.h>
 #include <string.h>
 
+#include "lib/util/suggest.h"
 #include "lib/util/text.h"
 #include "tools/offline/review.h"
 

@@ -7,6 +7,7 @@
 #include "lib/job/array.h"
 #include "lib/job/gres.h"
 #include "lib/util/calendar.h"
+#include "lib/util/suggest.h"
 #include "lib/util/text.h"
 #include "tools/offline/conf_file.h"
 

@@ -7,6 +7,7 @@
 
 #include "lib/allocations/allocations.h"
 #include "lib/query/statement.h"
+#include "lib/util/suggest.h"
 #include "lib/util/text.h"
 #include "tools/common/command.h"
 #include "tools/sitepolicy/granted.h"

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "lib/util/suggest.h"
 #include "lib/util/text.h"
 #include "tools/common/command.h"
 #include "tools/sitepolicy/subcommands.h"
