@@ -1,13 +1,30 @@
 /* Text that comes from people: making it safe to print. */
 #include "lib/util/text.h"
 
+#include <stdbool.h>
+
+/* Whether the character acts on the text around it instead of being shown. Format characters
+ * include those that reverse the direction of writing, and those of no width. */
+static bool is_invisible(gunichar letter)
+{
+    switch (g_unichar_type(letter)) {
+    case G_UNICODE_CONTROL:
+    case G_UNICODE_FORMAT:
+    case G_UNICODE_LINE_SEPARATOR:
+    case G_UNICODE_PARAGRAPH_SEPARATOR:
+        return true;
+    default:
+        return false;
+    }
+}
+
 char *printable(const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     GString *line = g_string_new(NULL);
     for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
         gunichar letter = g_utf8_get_char(at);
-        g_string_append_unichar(line, g_unichar_iscntrl(letter) ? '?' : letter);
+        g_string_append_unichar(line, is_invisible(letter) ? '?' : letter);
     }
     return g_string_free(line, FALSE);
 }
