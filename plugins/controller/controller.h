@@ -7,7 +7,11 @@
 #include <slurm/slurm_errno.h>
 #include <stdbool.h>
 
-#define SLURM_SINCE(year, month) (SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(year, month, 0))
+/* Whether we are being built for that Slurm or a later one. Slurm also changes its private
+ * interfaces within a release series, so some differences need the third number. */
+#define SLURM_SINCE_MICRO(year, month, micro)                                                      \
+    (SLURM_VERSION_NUMBER >= SLURM_VERSION_NUM(year, month, micro))
+#define SLURM_SINCE(year, month) SLURM_SINCE_MICRO(year, month, 0)
 
 struct job_record;
 
@@ -61,7 +65,7 @@ struct multifactor {
 #if SLURM_SINCE(23, 2)
     uint32_t (*recover)(uint32_t boost);
 #endif
-#if SLURM_SINCE(23, 11)
+#if SLURM_SINCE_MICRO(23, 11, 6)
     void (*thread_start)(void);
 #endif
 };

@@ -15,7 +15,7 @@ static const char *names[] = {
 #if SLURM_SINCE(23, 2)
     "priority_p_recover",
 #endif
-#if SLURM_SINCE(23, 11)
+#if SLURM_SINCE_MICRO(23, 11, 6)
     "priority_p_thread_start",
 #endif
 };

@@ -39,9 +39,13 @@
 
 #if SLURM_SINCE(23, 11)
 #define GPU_PREFIX "gres/gpu:"
-#define IS_COORDINATOR(uid, account) assoc_mgr_is_user_acct_coord(acct_db_conn, uid, account, false)
 #else
 #define GPU_PREFIX "gres:gpu:"
+#endif
+
+#if SLURM_SINCE_MICRO(23, 11, 6)
+#define IS_COORDINATOR(uid, account) assoc_mgr_is_user_acct_coord(acct_db_conn, uid, account, false)
+#else
 #define IS_COORDINATOR(uid, account) assoc_mgr_is_user_acct_coord(acct_db_conn, uid, account)
 #endif
 

@@ -75,7 +75,7 @@ uint32_t priority_p_recover(uint32_t boost)
 }
 #endif
 
-#if SLURM_SINCE(23, 11)
+#if SLURM_SINCE_MICRO(23, 11, 6)
 void priority_p_thread_start(void)
 {
     stock->thread_start();
