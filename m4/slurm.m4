@@ -15,7 +15,7 @@ AC_DEFUN([SITEPOLICY_SLURM], [
 
   saved_CPPFLAGS=$CPPFLAGS saved_LDFLAGS=$LDFLAGS
   CPPFLAGS="$SLURM_CPPFLAGS $CPPFLAGS" LDFLAGS="$slurm_search $LDFLAGS"
-  slurm_advice="Install libslurm-dev (apt) or slurm-devel (Slurm's own RPMs), or name Slurm's prefix with --with-slurm=PREFIX."
+  slurm_advice="Install libslurm-dev (Debian, Ubuntu), or slurm-smd-dev or slurm-devel (Slurm's own packages), or name Slurm's prefix with --with-slurm=PREFIX."
   AC_CHECK_HEADER([slurm/slurm.h], [], [AC_MSG_ERROR([slurm/slurm.h is missing.
 $slurm_advice])], [/* alone */])
   AC_CHECK_LIB([slurm], [slurm_api_version], [:], [AC_MSG_ERROR([libslurm is missing.

@@ -3,6 +3,13 @@
 
 declare -A DEBIAN_SUITES=([12]=bookworm [13]=trixie)
 
+# Prints "URI SUITE" for each of Debian's own archives in apt's configuration.
+debian_archives() {
+    # shellcheck disable=SC2016 # apt expands these
+    apt-get indextargets --format '$(REPO_URI) $(RELEASE)' \
+        'Origin: Debian' 'Created-By: Packages' 'Component: main' | sort -u
+}
+
 # make_root RELEASE FOLDER: a fresh system, copied from one that is bootstrapped once.
 make_root() {
     local suite=${DEBIAN_SUITES[$1]-} base mirror
@@ -16,7 +23,8 @@ make_root() {
         echo "Bootstrapping Debian $1" >&2
         mkdir -p "$CACHE"
         rm -rf "$base.new"
-        quietly unshare --mount debootstrap --variant=minbase "$suite" "$base.new" "$mirror"
+        # On Ubuntu there is no such mirror, and debootstrap takes its own default.
+        quietly unshare --mount debootstrap --variant=minbase "$suite" "$base.new" ${mirror:+"$mirror"}
         apt-config dump | sed -nE '/^Acquire::(Check-|https?::)/Ip' >"$base.new/etc/apt/apt.conf.d/host"
         echo force-unsafe-io >"$base.new/etc/dpkg/dpkg.cfg.d/fast"
         rm -f "$base.new"/var/cache/apt/archives/*.deb
