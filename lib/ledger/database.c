@@ -28,6 +28,23 @@ void db_fail_damaged(struct ledger *ledger, const char *cause)
             ledger->path, cause);
 }
 
+/* SQLite has one code for a mistake in a statement and for a file that lacks the tables and columns
+ * that we made, so only its message tells them apart. */
+static bool blames_file(const char *cause)
+{
+    return g_regex_match_simple("^(no such (table|column)|table \\w+ has |unsupported file format)",
+                                cause, 0, 0);
+}
+
+static void fail_statement(struct ledger *ledger, const char *cause)
+{
+    db_fail(
+        ledger, LEDGER_ERROR_STATEMENT,
+        "SQLite %s refused a statement on the ledger %s: %s. That is no sign of damage, so keep "
+        "the file. Remove any trigger or index that was added to it, or else report a bug.",
+        sqlite3_libversion(), ledger->path, cause);
+}
+
 static void fail_with(struct ledger *ledger, int code)
 {
     const char *cause = sqlite3_errmsg(ledger->db);
@@ -42,9 +59,16 @@ static void fail_with(struct ledger *ledger, int code)
         break;
     case SQLITE_CORRUPT:
     case SQLITE_NOTADB:
-    case SQLITE_CONSTRAINT:
-    case SQLITE_ERROR: /* a table or a column is missing */
         db_fail_damaged(ledger, cause);
+        break;
+    case SQLITE_CONSTRAINT:
+    case SQLITE_ERROR:
+        /* We look before we insert, so a key that is taken means that two tables disagree. */
+        if (blames_file(cause) ||
+            sqlite3_extended_errcode(ledger->db) == SQLITE_CONSTRAINT_PRIMARYKEY)
+            db_fail_damaged(ledger, cause);
+        else
+            fail_statement(ledger, cause);
         break;
     case SQLITE_FULL:
         db_fail(ledger, LEDGER_ERROR_DISK,

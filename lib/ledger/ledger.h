@@ -17,7 +17,8 @@ enum ledger_error {
     LEDGER_ERROR_BUSY,
     LEDGER_ERROR_DAMAGED,
     LEDGER_ERROR_NEWER,
-    LEDGER_ERROR_DISK, /* full, read-only, forbidden or failing */
+    LEDGER_ERROR_DISK,      /* full, read-only, forbidden or failing */
+    LEDGER_ERROR_STATEMENT, /* SQLite refused one, and did not blame the file */
 };
 
 /* How far a run has got. A run is known by its job's id and its start. Entries may be repeated, or

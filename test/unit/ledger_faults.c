@@ -181,6 +181,34 @@ static void a_newer_ledger_is_refused(void **state)
     assert_refused(f, LEDGER_ERROR_NEWER, "newer release (format 999");
 }
 
+static void a_statement_that_fails_is_not_taken_for_damage(void **state)
+{
+    static const char *const triggers[] = {
+        "CREATE TRIGGER added BEFORE INSERT ON runs BEGIN SELECT abs(-9223372036854775808); END",
+        "CREATE TRIGGER added BEFORE INSERT ON runs BEGIN SELECT RAISE(ABORT, 'no'); END",
+    };
+    struct fixture *f = *state;
+    write_one(f->ledger, ended(1, JANUARY, HOUR));
+    for (size_t i = 0; i < G_N_ELEMENTS(triggers); i++) {
+        sql(f->path, triggers[i]);
+        g_autoptr(GError) error = NULL;
+        assert_false(try_write(f->ledger, ended(2, JANUARY, HOUR), NULL, &error));
+        assert_non_null(strstr(error->message, "no sign of damage"));
+        assert_close(core_hours(f->ledger, january), 8);
+        sql(f->path, "DROP TRIGGER added");
+    }
+    assert_int_equal(write_one(f->ledger, ended(2, JANUARY, HOUR)), HOUR);
+}
+
+static void a_missing_table_or_column_is_damage(void **state)
+{
+    struct fixture *f = *state;
+    sql(f->path, "ALTER TABLE runs RENAME COLUMN seconds TO other");
+    assert_write_fails(f->ledger, LEDGER_ERROR_DAMAGED);
+    sql(f->path, "DROP TABLE runs");
+    assert_write_fails(f->ledger, LEDGER_ERROR_DAMAGED);
+}
+
 static void damage_found_while_reading_stops_writes_until_it_is_mended(void **state)
 {
     struct fixture *f = *state;
@@ -321,6 +349,8 @@ int main(void)
         LEDGER_TEST(a_file_that_is_no_database_is_refused),
         LEDGER_TEST(another_programs_database_is_refused),
         LEDGER_TEST(a_newer_ledger_is_refused),
+        LEDGER_TEST(a_statement_that_fails_is_not_taken_for_damage),
+        LEDGER_TEST(a_missing_table_or_column_is_damage),
         LEDGER_TEST(damage_found_while_reading_stops_writes_until_it_is_mended),
         LEDGER_TEST(a_write_that_met_a_lock_can_be_repeated),
         LEDGER_TEST(a_large_write_gives_up_on_a_reader_as_a_small_one_does),
