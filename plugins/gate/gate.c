@@ -62,9 +62,13 @@ int bb_p_job_validate(job_desc_msg_t *request, uid_t caller, char **message)
     sitepolicy_request_arrived(request);
     if (!request->burst_buffer || !*request->burst_buffer)
         return SLURM_SUCCESS;
+    /* sbatch copies the file of --bbf into the script, where it is only a comment. salloc and srun
+     * send it as they do --bb. */
+    const char *fault = "This cluster has no burst buffer. Remove --bb.";
+    if (!request->script)
+        fault = "This cluster has no burst buffer. Remove --bb or --bbf.";
     if (message && !*message)
-        *message = slurm_xstrdup("This cluster has no burst buffer. Remove --bb, --bbf, and any "
-                                 "#BB or #DW lines.");
+        *message = slurm_xstrdup(fault);
     return ESLURM_INVALID_BURST_BUFFER_REQUEST;
 }
 
@@ -102,6 +106,12 @@ int bb_p_job_cancel(struct job_record *record)
 {
     sitepolicy_end(record);
     return SLURM_SUCCESS;
+}
+
+char *bb_p_build_het_job_script(char *script, uint32_t component)
+{
+    (void)component;
+    return slurm_xstrdup(script);
 }
 
 /* What follows is about buffers, of which there are none. The functions take no arguments, where
@@ -149,9 +159,4 @@ int bb_p_run_script(void)
 char *bb_p_xlate_bb_2_tres_str(void)
 {
     return NULL;
-}
-
-char *bb_p_build_het_job_script(char *script)
-{
-    return slurm_xstrdup(script);
 }
