@@ -34,11 +34,19 @@ static void text_is_measured_as_a_terminal_shows_it(G_GNUC_UNUSED void **state)
                   " 日本  a\n é     b\n ?[?\xef\xbf\xbd  c\n");
 }
 
+static void invisible_characters_are_replaced(G_GNUC_UNUSED void **state)
+{
+    /* A right-to-left override and its end, a zero-width space, a line separator and a tag. */
+    assert_prints("l", (const char *[]){"a\u202Eb\u202Cc\u200Bd\u2028e\U000E0041f", NULL},
+                  " a?b?c?d?e?f\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(columns_align_and_no_line_ends_in_spaces),
         cmocka_unit_test(text_is_measured_as_a_terminal_shows_it),
+        cmocka_unit_test(invisible_characters_are_replaced),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,13 +7,20 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "lib/util/text.h"
+
 static void say(const char *format, va_list arguments) G_GNUC_PRINTF(1, 0);
 
 static void say(const char *format, va_list arguments)
 {
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     fflush(stdout);
-    fprintf(stderr, "%s: %s\n", g_get_prgname(), text);
+    fprintf(stderr, "%s: ", g_get_prgname());
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        g_autofree char *shown = printable(*line);
+        fprintf(stderr, "%s\n", shown);
+    }
 }
 
 void notice(const char *format, ...)
@@ -121,6 +128,6 @@ char **command_parse(const struct command *command, const GOptionEntry *options,
 
 void print_json(const json_t *value)
 {
-    json_dumpf(value, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(15) | JSON_ENCODE_ANY);
+    json_dumpf(value, stdout, JSON_INDENT(2) | JSON_OUTPUT_FLAGS);
     putchar('\n');
 }

@@ -8,6 +8,9 @@
 
 #define EXIT_USAGE 2 /* beside EXIT_SUCCESS and EXIT_FAILURE: the command line is wrong */
 
+/* Other characters than ASCII are written as \u escapes, so that none can act on a terminal. */
+#define JSON_OUTPUT_FLAGS (JSON_REAL_PRECISION(15) | JSON_ENCODE_ANY | JSON_ENSURE_ASCII)
+
 struct command {
     const char *name;      /* "sitepolicy grant" */
     const char *arguments; /* "ACCOUNT", "[FILE]"; NULL if it takes none */
@@ -27,7 +30,8 @@ char **command_parse(const struct command *command, const GOptionEntry *options,
 
 void print_version(void);
 
-/* Each prints "NAME: text" on stderr. The `fail` ones return the exit code, for the caller to. */
+/* Each prints "NAME: text" on stderr, with every line made printable. The `fail` ones return the
+ * exit code, for the caller to. */
 void notice(const char *format, ...) G_GNUC_PRINTF(1, 2);
 int fail(const char *format, ...) G_GNUC_PRINTF(1, 2);
 int fail_usage(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -1,6 +1,7 @@
 /* sitepolicy metrics: the controller's figures, in Prometheus's text format. */
 #include <stdio.h>
 
+#include "lib/util/text.h"
 #include "tools/common/ask.h"
 #include "tools/common/command.h"
 #include "tools/sitepolicy/subcommands.h"
@@ -12,27 +13,55 @@ static const struct command command = {
     .failure = "the controller did not answer",
 };
 
-static void print_label_value(const char *text)
+static void append_label_value(GString *series, const char *raw)
 {
-    for (; text && *text; text++) {
-        if (*text == '\\' || *text == '"' || *text == '\n')
-            putchar('\\');
-        putchar(*text == '\n' ? 'n' : *text);
+    g_autofree char *text = printable(raw ? raw : "");
+    for (const char *letter = text; *letter; letter++) {
+        if (*letter == '\\' || *letter == '"')
+            g_string_append_c(series, '\\');
+        g_string_append_c(series, *letter);
     }
 }
 
-static void print_sample(const char *name, const json_t *sample)
+/* The metric's name with the sample's labels, as in name{account="physics"}. */
+static char *series_of(const char *name, const json_t *sample)
 {
-    fputs(name, stdout);
+    GString *series = g_string_new(name);
     json_t *labels = json_object_get(sample, "labels");
     char before = '{';
     for (void *at = json_object_iter(labels); at; at = json_object_iter_next(labels, at)) {
-        printf("%c%s=\"", before, json_object_iter_key(at));
-        print_label_value(json_string_value(json_object_iter_value(at)));
-        putchar('"');
+        g_string_append_printf(series, "%c%s=\"", before, json_object_iter_key(at));
+        append_label_value(series, json_string_value(json_object_iter_value(at)));
+        g_string_append_c(series, '"');
         before = ',';
     }
-    printf("%s %.15g\n", before == ',' ? "}" : "", number_at(sample, "value"));
+    if (before == ',')
+        g_string_append_c(series, '}');
+    return g_string_free(series, FALSE);
+}
+
+/* Names that differ only in characters that are not printable are added up, because Prometheus
+ * refuses a whole file in which a series is repeated. */
+static void print_samples(const char *name, const json_t *samples)
+{
+    g_autoptr(GPtrArray) order = g_ptr_array_new();
+    g_autoptr(GHashTable) sums = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    for (size_t i = 0; i < json_array_size(samples); i++) {
+        const json_t *sample = json_array_get(samples, i);
+        g_autofree char *series = series_of(name, sample);
+        double *sum = g_hash_table_lookup(sums, series);
+        if (!sum) {
+            sum = g_new0(double, 1);
+            g_ptr_array_add(order, series);
+            g_hash_table_insert(sums, g_steal_pointer(&series), sum);
+        }
+        *sum += number_at(sample, "value");
+    }
+    for (guint i = 0; i < order->len; i++) {
+        const char *series = order->pdata[i];
+        const double *sum = g_hash_table_lookup(sums, series);
+        printf("%s %.15g\n", series, *sum);
+    }
 }
 
 static void print_families(const json_t *answer)
@@ -44,8 +73,7 @@ static void print_families(const json_t *answer)
         const json_t *samples = json_object_get(family, "samples");
         printf("# HELP %s %s\n# TYPE %s %s\n", name, text_at(family, "help"), name,
                text_at(family, "type"));
-        for (size_t s = 0; s < json_array_size(samples); s++)
-            print_sample(name, json_array_get(samples, s));
+        print_samples(name, samples);
     }
 }
 

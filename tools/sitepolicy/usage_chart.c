@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "lib/allocations/allocations.h"
+#include "lib/util/text.h"
 #include "tools/sitepolicy/granted.h"
 #include "tools/sitepolicy/usage_burn.h"
 
@@ -144,8 +145,8 @@ static void print_caption(const struct chart *chart, const struct timeline *time
 {
     const struct leg *leg = &g_array_index(chart->legs, struct leg, chart->legs->len - 1);
     GTimeZone *zone = chart->query->policy->zone;
-    g_autofree char *name =
-        g_markup_escape_text(timeline->allocation ? timeline->allocation->name : "", -1);
+    g_autofree char *plain = printable(timeline->allocation ? timeline->allocation->name : "");
+    g_autofree char *name = g_markup_escape_text(plain, -1);
     printf("<figcaption><b>%s%s%s %s</b><br>%s to %s: %s used", name, *name ? ": " : "",
            currency_names[chart->currency], chart->limited ? "left" : "used",
            show_date(zone, leg->period.start).text, show_date(zone, leg->period.end - 1).text,

@@ -2,10 +2,9 @@
 #include <string.h>
 
 #include "lib/util/text.h"
+#include "tools/common/command.h"
 #include "tools/common/table.h"
 #include "tools/sitepolicy/usage.h"
-
-#define JSON_FLAGS (JSON_REAL_PRECISION(15) | JSON_ENCODE_ANY)
 
 static void add_cells(struct table *table, const struct column *columns, const json_t *row)
 {
@@ -106,7 +105,7 @@ void print_usage_csv(const struct report *report)
 static void print_member(const char *key, json_t *value)
 {
     printf("  \"%s\": ", key);
-    json_dumpf(value, stdout, JSON_FLAGS);
+    json_dumpf(value, stdout, JSON_OUTPUT_FLAGS);
     puts(",");
     json_decref(value);
 }
@@ -118,7 +117,7 @@ static void print_list(const char *key, struct sheet sheet, const char *ending)
     for (guint i = 0; i < sheet.length; i++) {
         g_autoptr(json_t) row = sheet.row(&sheet, i);
         fputs(i ? ",\n    " : "\n    ", stdout);
-        json_dumpf(row, stdout, JSON_FLAGS);
+        json_dumpf(row, stdout, JSON_OUTPUT_FLAGS);
     }
     printf("%s]%s\n", sheet.length ? "\n  " : "", ending);
 }
