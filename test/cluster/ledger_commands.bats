@@ -60,12 +60,29 @@ Passed over 1 not started."
     seq 100 5200 | sed 's/.*/&|&|alice|physics|cpu|COMPLETED|1800000000|1800003600|01:00:00|cpu=1|cpu1|x/' >>past.txt
     cat past.txt past.txt >twice.txt
     outcome() {
-        sitepolicy import --json "$@" twice.txt | jq -c '[.added, .known, .core_hours == 5141]'
+        sitepolicy import --json "$@" twice.txt | jq -c '[.added, .known, .repeated, .core_hours == 5141]'
     }
-    assert_equal "$(outcome --dry-run)" '[5105,5105,true]'
+    assert_equal "$(outcome --dry-run)" '[5105,0,5105,true]'
     sitepolicy import - <<<"$HEADER"
-    assert_equal "$(outcome --dry-run)" '[5105,5105,true]'
-    assert_equal "$(outcome)" '[5105,5105,true]'
+    assert_equal "$(outcome --dry-run)" '[5105,0,5105,true]'
+    assert_equal "$(outcome)" '[5105,0,5105,true]'
+}
+
+@test "rows that are repeated in a file are told from those that the ledger has" {
+    sed -n 2p past.txt >again.txt
+    cat past.txt again.txt >joined.txt
+    run -0 sitepolicy import joined.txt
+    assert_contains "$output" 'Added 4 records: 40.0 core-hours' 'Passed over 1 repeated in the file.'
+    assert_lacks "$output" 'already in the ledger'
+    assert_contains "$(sitepolicy import joined.txt)" '4 already in the ledger' '1 repeated in the file'
+}
+
+@test "no value stops an import in a column that it does not use" {
+    run -0 sitepolicy import - <<'END'
+JobID|User|Submit|ReqNodes|ReqCPUS|ReqTRES|Start|End|NCPUS
+1|bob|Ystday 12:00|1K|0.00G|cpu=1.5K|1800000000|1800003600|2
+END
+    assert_contains "$output" 'Added 1 record: 2.0 core-hours'
 }
 
 @test "a command that starts a new ledger says so" {
@@ -141,6 +158,20 @@ TOTAL       3        24.0        4.5"
     page=$(sitepolicy usage --by job --format html)
     assert_contains "$page" '=a,&quot;b&quot;|&lt;i&gt;'
     assert_lacks "$page" '<i>' '<script' 'http:' 'https:'
+}
+
+@test "no character of a name can act on the terminal, in any format or message" {
+    escape=$'\e' override=$'\u202e'
+    sed -i "s/|alice|physics|\(.*\)|split/|al${override}ice|phy${override}sics|\1|a${escape}b${override}c/" past.txt
+    sitepolicy import past.txt
+    for format in table csv html json; do
+        report=$(sitepolicy usage --by job --format "$format")
+        assert_lacks "$report" "$escape" "$override"
+        [[ $format == json ]] || assert_contains "$report" 'a?b?c' 'al?ice' 'phy?sics'
+    done
+    assert_equal "$(jq -r '.rows[0].name' <<<"$report")" "a${escape}b${override}c"
+    run -1 sitepolicy import "a${escape}b${override}c"
+    assert_contains "$output" 'cannot read a?b?c'
 }
 
 @test "the page has a burn-down for each account and allocation, and --account hides the others" {

@@ -83,7 +83,57 @@ replay() {
 @test "a rule in audit mode is counted, and refuses nothing" {
     sed -i 's/"timezone"/"mode": "audit", &/' sitepolicy.json
     run -0 replay - <jobs.txt
-    assert_contains "$output" "0 refused, 0 rewritten" "days (audit): 2 jobs of 1 user refused"
+    assert_contains "$output" $'0 refused, 0 rewritten.\nIn audit mode, which only logs: 2 would be refused, 1 would be rewritten.' \
+        "days (audit): 2 jobs of 1 user would be refused" "gpu-qos (audit): 1 job of 1 user would be rewritten"
+    sed 's/"2-0"/"4-0"/' sitepolicy.json >new.json
+    run -0 replay --policy new.json --against sitepolicy.json jobs.txt
+    assert_contains "$output" "0 would newly be refused, 1 would no longer be refused" \
+        "days (audit): 1 job of 1 user would no longer be refused"
+}
+
+@test "in audit mode, a job on another's account is in the totals as it is in the list" {
+    sed -i /AccountingStorageEnforce/d slurm.conf
+    echo '{"mode": "audit", "accounts": {"physics": {"users": ["alice", "bob"]}, "biology": {"users": ["carol"]}}}' >sitepolicy.json
+    run -0 replay jobs.txt
+    assert_contains "$output" "0 refused" "1 would be refused" $'1 job of 1 user would be refused\n  Users: dave'
+    assert_equal "$(replay --json jobs.txt | jq -c '[.refused, .audit.refused, [.rules[].jobs]]')" '[0,1,[1]]'
+}
+
+@test "as the meter does, replay counts a requeued job as started once, and one that ran for no time" {
+    echo '{}' >sitepolicy.json
+    mkdir sitepolicy.d
+    cat >sitepolicy.d/count.lua <<'END'
+local policy = require "sitepolicy"
+policy.on_submit("count", function(job)
+  if job.name == "count" then policy.warn("%s has started %d", job.user, policy.usage().jobs) end
+end)
+END
+    cat >jobs.txt <<'END'
+JobID|User|Start|End|AllocCPUS|JobName
+1|alice|1800000000|1800000060|1|requeued
+1|alice|1800000100|1800000160|1|requeued
+2|bob|1800000000|1800000000|1|instant
+3|alice|1800000200|1800000260|1|count
+4|bob|1800000200|1800000260|1|count
+END
+    run -0 replay jobs.txt
+    assert_contains "$output" "alice has started 1" "bob has started 1"
+}
+
+@test "a run that two joined files share is charged once, even if it was still running in the first" {
+    expected=$(replay --json jobs.txt | jq -c .exhausted)
+    sed '1s/$/|Elapsed/; 2,$s/$/|/' jobs.txt >later.txt
+    sed '/^2|/s/2027-01-04T00:00:00\(.*\)/Unknown\112:00:00/' later.txt >earlier.txt
+    assert_equal "$(cat earlier.txt later.txt | replay --json - | jq -c .exhausted)" "$expected"
+}
+
+@test "the output of sacct --json is named, with the fix" {
+    printf '{\n  "meta": {\n' >pretty.json
+    printf '{"jobs":[%2000000s]}\n' "" >compact.json
+    for file in pretty.json compact.json; do
+        run -1 replay "$file"
+        assert_contains "$output" "$file is the output of sacct --json" '--parsable2 instead of --json'
+    done
 }
 
 @test "a job that never started, and is too large for one node, is not refused for its memory" {
@@ -106,9 +156,9 @@ replay() {
 
 @test "a log's updates and its unfinished last line are left out, and a wrong line is named" {
     local line='{"time": 1800000000, "user": "al\u001bice", "default_account": "a", "asked": {"time": 9999}}'
-    printf '\xef\xbb\xbf%s\r\n\r\n%s\n%s' "$line" "${line/\"user\"/\"update_of\": 7, \"user\"}" "${line:0:30}" >log
+    printf '\xef\xbb\xbf\r\n%s\r\n\r\n%s\n%s' "$line" "${line/\"user\"/\"update_of\": 7, \"user\"}" "${line:0:30}" >log
     run -0 replay log
-    assert_contains "$output" "Replayed 1 job," "Line 1, of al?ice:" "Updates of jobs are not replayed: the log has 1." \
+    assert_contains "$output" "Replayed 1 job," "Line 2, of al?ice:" "Updates of jobs are not replayed: the log has 1." \
         "The last line is not whole"
     printf '%s\n' "$line" "${line/9999/\"soon\"}" >log
     run -1 replay log

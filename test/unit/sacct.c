@@ -104,7 +104,8 @@ static void other_output_is_named_with_the_fix(G_GNUC_UNUSED void **state)
     assert_refused(ROW, "without --noheader");
     assert_refused("JobID    JobName \n-------- -------\n7        fold\n", "--parsable2");
     assert_refused("\"JobID\",\"User\"\n", "quoted");
-    assert_refused("JobID|User\n7.0|alice\n", "f:2: JobID '7.0' is not a job's id");
+    assert_refused("{\n  \"meta\": {\n", "--parsable2 instead of --json");
+    assert_refused("\nUser|Start|End\nalice|0|0\n", "f:2: the header has no column JobID");
     assert_refused("JobID|User\r7|alice\r", "CR alone");
     assert_refused(HEADER "JobID|User\n", "only one of this header and the first has");
     g_autofree char *read = read_bytes("\xff\xfeJ\0o\0", 6, basics);
@@ -156,6 +157,21 @@ static void tasks_and_components_are_known_by_their_raw_ids(G_GNUC_UNUSED void *
     assert_refused("JobID|User\n99999999999|a\n", "f:2: JobID");
 }
 
+static void an_id_that_a_spreadsheet_rewrote_is_not_taken_for_a_step(G_GNUC_UNUSED void **state)
+{
+    static const char *const rewritten[] = {"163485.0",    "163.485",     "1.163.485", "163,485",
+                                            "1.63485E+05", "1,63485E+05", "1.6e5",     "2E+05"};
+    for (size_t i = 0; i < G_N_ELEMENTS(rewritten); i++) {
+        g_autofree char *file = g_strdup_printf("JobID|User\n%s|alice\n", rewritten[i]);
+        g_autofree char *named = g_strdup_printf("f:2: JobID '%s' is not a job's id", rewritten[i]);
+        assert_refused(file, named);
+        assert_refused(file, "spreadsheet");
+    }
+    assert_refused("JobIDRaw|State\n1.63485E+05|FAILED\n", "f:2: JobIDRaw '1.63485E+05' is not");
+    assert_reads("JobID|User\n163.485|\n7.0+1|\n7+1.0|\n7_2.3|\n7.extern|alice\n8|bob\n", ids,
+                 "8 0_0 -1\n");
+}
+
 static void resources(const struct sacct_row *row, GString *out)
 {
     const struct sacct_resources *held = &row->allocated;
@@ -175,7 +191,13 @@ static void typed_gpus_are_a_part_of_the_total(G_GNUC_UNUSED void **state)
                  resources,
                  "1 8 64000 a100:2\n2 8 500 1g.35gb:1 :2\n-1 1 1048576 l40:1\n-1 -1 -1\n");
     assert_refused("JobID|AllocTRES\n1|cpu=1.5K\n", "f:2: AllocTRES 'cpu=1.5K'");
-    assert_refused("JobID|NNodes\n1|2K\n", "--noconvert");
+}
+
+static void a_count_that_sacct_shortened_is_read_if_it_is_exact(G_GNUC_UNUSED void **state)
+{
+    assert_reads("JobID|NNodes|NCPUS\n1|1K|2.50K\n", resources, "1024 2560 -1\n");
+    assert_refused("JobID|NNodes\n1|1.37K\n", "--noconvert");
+    assert_refused("JobID|NNodes\n1|4294967295K\n", "--noconvert");
 }
 
 static void lengths(const struct sacct_row *row, GString *out)
@@ -228,7 +250,9 @@ int main(void)
         cmocka_unit_test(a_time_that_is_not_plain_is_named_and_not_guessed),
         cmocka_unit_test(the_hour_that_repeats_is_settled_by_how_long_the_job_ran),
         cmocka_unit_test(tasks_and_components_are_known_by_their_raw_ids),
+        cmocka_unit_test(an_id_that_a_spreadsheet_rewrote_is_not_taken_for_a_step),
         cmocka_unit_test(typed_gpus_are_a_part_of_the_total),
+        cmocka_unit_test(a_count_that_sacct_shortened_is_read_if_it_is_exact),
         cmocka_unit_test(suspended_time_is_left_out),
         cmocka_unit_test(a_row_or_a_header_over_the_limit_is_refused),
         cmocka_unit_test(a_damaged_file_gives_rows_or_an_error_with_its_line),

@@ -12,6 +12,7 @@
 #include "tools/offline/sacct_run.h"
 
 #define LOG_LINE_MAX (1 << 20)
+#define BLANK_LINES_MAX 50 /* above the first line of a log */
 
 struct history {
     FILE *file;
@@ -37,12 +38,19 @@ G_GNUC_PRINTF(2, 3) static void *refuse(GError **error, const char *format, ...)
     return NULL;
 }
 
+/* Looks past a BOM and blank lines. The lines are put back, so that later ones keep their numbers.
+ */
 static bool starts_as_log(FILE *file)
 {
     int first = getc(file);
     if (first == 0xEF && getc(file) == 0xBB && getc(file) == 0xBF)
         first = getc(file);
+    int blank_lines = 0;
+    for (; g_ascii_isspace(first) && blank_lines < BLANK_LINES_MAX; first = getc(file))
+        blank_lines += first == '\n';
     ungetc(first, file);
+    for (; blank_lines > 0; blank_lines--)
+        ungetc('\n', file);
     return first == '{';
 }
 
@@ -97,6 +105,17 @@ void history_close(struct history *history)
     g_free(history);
 }
 
+/* Whether the line in hand begins the output of sacct --json. A lone brace is no line of a log
+ * either way, so the next line may be used up to find the first key. */
+static bool starts_sacct_json(const struct history *history)
+{
+    char start[128];
+    g_strlcpy(start, history->buffer, sizeof start);
+    if (!strcmp(g_strstrip(start), "{") && !fgets(start + 1, sizeof start - 1, history->file))
+        return false;
+    return g_regex_match_simple("^{\\s*\"(meta|jobs)\"\\s*:", start, G_REGEX_RAW, 0);
+}
+
 static const struct past_job *next_decision(struct history *history, GError **error)
 {
     struct past_job *job = &history->job;
@@ -104,6 +123,9 @@ static const struct past_job *next_decision(struct history *history, GError **er
         job->line++;
         size_t length = strlen(history->buffer);
         history->done += (int64_t)length;
+        if (!job->asked && starts_sacct_json(history))
+            return refuse(error, "%s is the output of sacct --json. %s.", history->name,
+                          SACCT_NOT_JSON);
         if (length == LOG_LINE_MAX - 1)
             return refuse(error, "%s:%" PRId64 ": the line is longer than %d MB.", history->name,
                           job->line, LOG_LINE_MAX >> 20);
@@ -111,7 +133,8 @@ static const struct past_job *next_decision(struct history *history, GError **er
             continue;
         json_error_t mistake;
         history->line = json_loadb(history->buffer, length, 0, &mistake);
-        history->cut_short = !history->line && feof(history->file) && job->line > 1;
+        history->cut_short =
+            !history->line && feof(history->file) && (job->asked || history->updates);
         if (history->cut_short) /* the controller may be writing it */
             break;
         const char *key =

@@ -14,6 +14,18 @@ enum {
     SIDES
 };
 
+#define HAS_STARTED (1U << SIDES) /* beside a job's bit for each side */
+
+/* Numbers of jobs. With an old policy, those that the candidate treats otherwise. */
+struct counts {
+    int64_t refused, no_longer_refused, rewritten;
+};
+
+/* The kinds of finding that were counted of one verdict. */
+struct counted {
+    bool fault, rewrite, audit_fault, audit_rewrite;
+};
+
 struct side {
     struct trial trial;
     struct sacct_pricer *pricer;
@@ -25,7 +37,9 @@ struct replay {
     bool against; /* there is an old side */
     GHashTable *effects;
     GHashTable *judged; /* the hash of a job's id -> a bit for each side on which it runs */
-    int64_t jobs, refused, no_longer_refused, rewritten;
+    GHashTable *runs;   /* the hash of a job's id and a start -> the seconds charged so far */
+    int64_t jobs;
+    struct counts enforced, audited;
     time_t first, last;
 };
 
@@ -51,6 +65,7 @@ struct replay *replay_create(const struct site *candidate, const struct site *ol
     }
     replay->effects = effects_create();
     replay->judged = g_hash_table_new(fold_hash, NULL);
+    replay->runs = g_hash_table_new(fold_hash, NULL);
     return replay;
 }
 
@@ -63,6 +78,7 @@ void replay_destroy(struct replay *replay)
     }
     g_hash_table_unref(replay->effects);
     g_hash_table_unref(replay->judged);
+    g_hash_table_unref(replay->runs);
     g_free(replay);
 }
 
@@ -84,13 +100,13 @@ static bool has_like(const struct verdict *verdict, const struct finding *findin
 }
 
 /* Counts the findings of `verdict` that `other`, which may be NULL, lacks. Of a job that either
- * refuses, only the faults matter. Returns whether any was a rewrite. */
-static bool count_findings(struct replay *replay, const struct past_job *job,
-                           const struct verdict *verdict, const struct verdict *other,
-                           enum change change, bool same_job)
+ * refuses, only the faults matter. */
+static struct counted count_findings(struct replay *replay, const struct past_job *job,
+                                     const struct verdict *verdict, const struct verdict *other,
+                                     enum change change, bool same_job)
 {
     bool refused = verdict_refusal(verdict) || (other && verdict_refusal(other));
-    bool rewritten = false;
+    struct counted counted = {0};
     for (guint i = 0; i < verdict->findings->len; i++) {
         const struct finding *finding = verdict->findings->pdata[i];
         bool rewrite = finding->kind == FINDING_REWRITE && !finding->audit;
@@ -99,9 +115,12 @@ static bool count_findings(struct replay *replay, const struct past_job *job,
             (other && has_like(other, finding)))
             continue;
         effects_add(replay->effects, finding, change, job);
-        rewritten |= rewrite;
+        counted.fault |= finding->kind == FINDING_FAULT && !finding->audit;
+        counted.audit_fault |= finding->kind == FINDING_FAULT && finding->audit;
+        counted.rewrite |= rewrite;
+        counted.audit_rewrite |= finding->kind == FINDING_REWRITE && finding->audit;
     }
-    return rewritten;
+    return counted;
 }
 
 static void count_verdicts(struct replay *replay, const struct past_job *job,
@@ -109,21 +128,21 @@ static void count_verdicts(struct replay *replay, const struct past_job *job,
 {
     const struct verdict *now = verdicts[CANDIDATE];
     const struct verdict *before = verdicts[OLD];
-    bool refused = verdict_refusal(now) != NULL;
+    struct counted newly = {0};
+    struct counted no_longer = {0};
     if (!before) {
-        replay->refused += refused;
-        replay->rewritten += count_findings(replay, job, now, NULL, CHANGE_NONE, false);
-        return;
+        newly = count_findings(replay, job, now, NULL, CHANGE_NONE, false);
+    } else if (!verdict_refusal(now) || !verdict_refusal(before)) {
+        bool same = job_equal(jobs[CANDIDATE], jobs[OLD]);
+        newly = count_findings(replay, job, now, before, CHANGE_NEWLY, same);
+        no_longer = count_findings(replay, job, before, now, CHANGE_NO_LONGER, same);
     }
-    bool was_refused = verdict_refusal(before) != NULL;
-    if (refused && was_refused)
-        return;
-    bool same = job_equal(jobs[CANDIDATE], jobs[OLD]);
-    replay->refused += refused;
-    replay->no_longer_refused += was_refused;
-    bool newly = count_findings(replay, job, now, before, CHANGE_NEWLY, same);
-    bool no_longer = count_findings(replay, job, before, now, CHANGE_NO_LONGER, same);
-    replay->rewritten += newly || no_longer;
+    replay->enforced.refused += newly.fault;
+    replay->enforced.no_longer_refused += no_longer.fault;
+    replay->enforced.rewritten += newly.rewrite || no_longer.rewrite;
+    replay->audited.refused += newly.audit_fault;
+    replay->audited.no_longer_refused += no_longer.audit_fault;
+    replay->audited.rewritten += newly.audit_rewrite || no_longer.audit_rewrite;
 }
 
 /* A job that is refused only for want of hours still shows how many its account wanted. */
@@ -167,13 +186,37 @@ static unsigned judge(struct replay *replay, const struct past_job *job)
     return spends;
 }
 
-/* FNV-1a: a million ids take far less room so than as text. */
-static void *id_key(const char *id)
+/* A key for the row's job, or with a `start` for one run of it. This is FNV-1a: a million ids take
+ * far less room so than as text. */
+static void *row_key(const struct sacct_row *row, time_t start)
 {
+    const uint64_t prime = UINT64_C(0x100000001b3);
     uint64_t hash = UINT64_C(0xcbf29ce484222325);
-    for (; *id; id++)
-        hash = (hash ^ (unsigned char)*id) * UINT64_C(0x100000001b3);
-    return GSIZE_TO_POINTER(hash);
+    for (const char *letter = row->id; *letter; letter++)
+        hash = (hash ^ (unsigned char)*letter) * prime;
+    return GSIZE_TO_POINTER((hash * prime ^ (uint64_t)start) * prime);
+}
+
+/* Like the ledger, charges only the seconds that no earlier row gave for the run: files that were
+ * joined repeat the runs in which they overlap. `sides` has a bit for each side that pays. */
+static void charge_run(struct replay *replay, const struct sacct_row *row, unsigned sides,
+                       bool new_job)
+{
+    void *key = row_key(row, row->start);
+    int64_t charged = (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(replay->runs, key));
+    if (row->seconds <= charged && !new_job)
+        return;
+    g_hash_table_insert(replay->runs, key, GSIZE_TO_POINTER(row->seconds));
+    struct period time = {row->start + charged, row->start + row->seconds};
+    if (row->end)
+        time.end = row->end;
+    for (int i = 0; i <= replay->against; i++) {
+        if (!(sides & 1U << i))
+            continue;
+        struct sacct_run run;
+        sacct_price(replay->sides[i].pricer, row, &run);
+        spent_add(replay->sides[i].spent, &run, time, row->seconds - charged, new_job);
+    }
 }
 
 void replay_job(struct replay *replay, const struct past_job *job)
@@ -183,20 +226,20 @@ void replay_job(struct replay *replay, const struct past_job *job)
         judge(replay, job);
         return;
     }
-    /* A job that was requeued or resized has several rows, and was submitted once. */
-    void *spends;
-    if (!g_hash_table_lookup_extended(replay->judged, id_key(row->id), NULL, &spends)) {
-        spends = GUINT_TO_POINTER(judge(replay, job));
-        g_hash_table_insert(replay->judged, id_key(row->id), spends);
+    /* A job that was requeued or resized has several rows. It was submitted once, and counts as
+     * started once. */
+    void *key = row_key(row, 0);
+    void *known;
+    unsigned bits;
+    if (g_hash_table_lookup_extended(replay->judged, key, NULL, &known))
+        bits = GPOINTER_TO_UINT(known);
+    else
+        bits = judge(replay, job);
+    if (sacct_ran(row)) {
+        charge_run(replay, row, bits, !(bits & HAS_STARTED));
+        bits |= HAS_STARTED;
     }
-    for (int i = 0; sacct_ran(row) && i <= replay->against; i++) {
-        if (!(GPOINTER_TO_UINT(spends) >> i & 1))
-            continue;
-        struct sacct_run run;
-        sacct_price(replay->sides[i].pricer, row, &run);
-        spent_add(replay->sides[i].spent, &run, row->start,
-                  row->end ? row->end : row->start + row->seconds, row->seconds);
-    }
+    g_hash_table_insert(replay->judged, key, GUINT_TO_POINTER(bits));
 }
 
 static const struct exhaustion *find_like(const GArray *list, const struct exhaustion *wanted)
@@ -245,6 +288,13 @@ static json_t *exhaustions_to_json(const struct replay *replay, GTimeZone *zone)
     return list;
 }
 
+static json_t *counts_to_json(const struct counts *counts)
+{
+    return json_pack("{s:I, s:I, s:I}", "refused", (json_int_t)counts->refused, "no_longer_refused",
+                     (json_int_t)counts->no_longer_refused, "rewritten",
+                     (json_int_t)counts->rewritten);
+}
+
 json_t *replay_report(const struct replay *replay, const struct history *history)
 {
     const struct trial *trial = &replay->sides[CANDIDATE].trial;
@@ -255,12 +305,15 @@ json_t *replay_report(const struct replay *replay, const struct history *history
         add_line(caveats,
                  "With no slurm.conf to give the nodes, jobs are read as they ask, and each "
                  "CPU counts as a core.");
-    return json_pack("{s:s, s:I, s:o, s:o, s:I, s:I, s:I, s:o, s:o, s:o}", "source",
-                     history_is_log(history) ? "decision_log" : "sacct", "jobs",
-                     (json_int_t)replay->jobs, "first", time_to_json(zone, replay->first), "last",
-                     time_to_json(zone, replay->last), "refused", (json_int_t)replay->refused,
-                     "no_longer_refused", (json_int_t)replay->no_longer_refused, "rewritten",
-                     (json_int_t)replay->rewritten, "rules", effects_to_json(replay->effects, zone),
-                     "exhausted", exhaustions_to_json(replay, zone), "caveats",
-                     lines_to_json(caveats));
+    json_t *report = json_pack("{s:s, s:I, s:o, s:o}", "source",
+                               history_is_log(history) ? "decision_log" : "sacct", "jobs",
+                               (json_int_t)replay->jobs, "first", time_to_json(zone, replay->first),
+                               "last", time_to_json(zone, replay->last));
+    g_autoptr(json_t) enforced = counts_to_json(&replay->enforced);
+    json_object_update(report, enforced);
+    json_object_set_new(report, "audit", counts_to_json(&replay->audited));
+    json_object_set_new(report, "rules", effects_to_json(replay->effects, zone));
+    json_object_set_new(report, "exhausted", exhaustions_to_json(replay, zone));
+    json_object_set_new(report, "caveats", lines_to_json(caveats));
+    return report;
 }

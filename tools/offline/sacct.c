@@ -61,6 +61,8 @@ struct sacct_reader {
     int columns;
     int place[SACCT_COLUMNS]; /* in the header, or NO_COLUMN */
     int free_place[G_N_ELEMENTS(free_texts)];
+    bool ignored[SACCT_COLUMNS];
+    int64_t header_without_id; /* its line, or 0 */
 
     char text[SACCT_LINE_MAX + 2];  /* the row as read */
     char split[SACCT_LINE_MAX + 2]; /* a copy, cut into fields */
@@ -135,6 +137,15 @@ static int place_of(GStrv names, const char *name)
     return NO_COLUMN;
 }
 
+static int count_known_columns(GStrv names)
+{
+    int count = 0;
+    for (int i = 0; i < SACCT_COLUMNS; i++)
+        count += place_of(names, column_names[i][0]) != NO_COLUMN ||
+                 place_of(names, column_names[i][1]) != NO_COLUMN;
+    return count;
+}
+
 /* Takes the line as the header, if it is one. sacct's --delimiter may be any text. */
 static bool take_header(struct sacct_reader *reader)
 {
@@ -153,8 +164,11 @@ static bool take_header(struct sacct_reader *reader)
     g_auto(GStrv) names = g_strsplit(line, delimiter, SACCT_COLUMNS_MAX);
     for (char **name = names; *name; name++)
         g_strstrip(*name);
-    if (place_of(names, "JobID") == NO_COLUMN && place_of(names, "JobIDRaw") == NO_COLUMN)
+    if (place_of(names, "JobID") == NO_COLUMN && place_of(names, "JobIDRaw") == NO_COLUMN) {
+        if (!reader->header_without_id && count_known_columns(names) >= 2)
+            reader->header_without_id = reader->line;
         return false;
+    }
 
     for (int i = 0; i < SACCT_COLUMNS; i++) {
         int place = place_of(names, column_names[i][0]);
@@ -174,6 +188,8 @@ static bool find_header(struct sacct_reader *reader, GError **error)
     while (reader->line < LINES_ABOVE_HEADER_MAX && read_line(reader, 0, &failure)) {
         if (strchr(reader->text, '\r'))
             return refuse(reader, error, "the lines end in CR alone. Convert them to LF or CRLF");
+        if (reader->line == 1 && *reader->text == '{')
+            return refuse(reader, error, "this is JSON. %s", SACCT_NOT_JSON);
         if (strcasestr(reader->text, "\"JobID"))
             return refuse(reader, error,
                           "the fields are quoted, as by a spreadsheet. Give sacct's own output");
@@ -187,7 +203,10 @@ static bool find_header(struct sacct_reader *reader, GError **error)
         g_propagate_error(error, failure);
         return false;
     }
-    reader->row.line = 1;
+    reader->row.line = reader->header_without_id;
+    if (reader->header_without_id)
+        return refuse(reader, error, "the header has no column JobID. Run sacct with --format=%s",
+                      SACCT_FORMAT);
     return refuse(
         reader, error, "%s. Run sacct with --parsable2, without --noheader, and with --format=%s",
         reader->offset ? "there is no header such as JobID|User|..." : "it is empty", SACCT_FORMAT);
@@ -219,6 +238,11 @@ void sacct_reader_destroy(struct sacct_reader *reader)
 bool sacct_has(const struct sacct_reader *reader, enum sacct_column column)
 {
     return reader->place[column] != NO_COLUMN;
+}
+
+void sacct_ignore(struct sacct_reader *reader, enum sacct_column column)
+{
+    reader->ignored[column] = true;
 }
 
 const char *sacct_column_name(enum sacct_column column)
@@ -257,17 +281,11 @@ static void split_row(struct sacct_reader *reader, int wide, int extra)
         }
     }
     for (int i = 0; i < SACCT_COLUMNS; i++) {
-        const char *value = sacct_has(reader, i) ? g_strstrip(values[reader->place[i]]) : "";
+        const char *value = "";
+        if (sacct_has(reader, i) && !reader->ignored[i])
+            value = g_strstrip(values[reader->place[i]]);
         reader->row.text[i] = *value ? value : NULL;
     }
-}
-
-/* A step has no user. With one, 123.0 is a job's id as a spreadsheet wrote it. */
-static bool is_step(const struct sacct_row *row)
-{
-    const char *id = row->text[row->text[SACCT_JOB_ID] ? SACCT_JOB_ID : SACCT_JOB_ID_RAW];
-    return id && g_ascii_isdigit(*id) && strchr(id, '.') && !strchr(id, '[') &&
-           !(row->text[SACCT_USER] && g_str_has_suffix(id, ".0"));
 }
 
 /* The fields that Slurm itself writes, as one text. */
@@ -291,7 +309,7 @@ static bool split_wide_row(struct sacct_reader *reader, int extra, GError **erro
         if (reader->free_place[i] == NO_COLUMN)
             continue;
         split_row(reader, reader->free_place[i], extra);
-        if (is_step(&reader->row))
+        if (sacct_is_step(&reader->row))
             return true;
         if (sacct_read_values(&reader->row, reader->zone, &bad))
             continue;
@@ -329,7 +347,7 @@ static bool take_row(struct sacct_reader *reader, GError **error)
     }
     if (count != reader->columns)
         return refuse(reader, error,
-                      "the row has %d field%s and the header %d. Mend or remove it: the file may "
+                      "the row has %d field%s and the header %d. Fix or remove it: the file may "
                       "be cut short, or a job's name may hold a line break",
                       first, plural((double)first), reader->columns);
     split_row(reader, NO_COLUMN, 0);
@@ -374,7 +392,7 @@ const struct sacct_row *sacct_next(struct sacct_reader *reader, GError **error)
     GError *failure = NULL;
     while (!failure && read_line(reader, 0, &failure)) {
         if (is_blank(reader) || take_later_header(reader, &failure) || is_rest_of_text(reader) ||
-            !take_row(reader, &failure) || is_step(&reader->row))
+            !take_row(reader, &failure) || sacct_is_step(&reader->row))
             continue;
         enum sacct_column bad;
         const char *fault = sacct_read_values(&reader->row, reader->zone, &bad);

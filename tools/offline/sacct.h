@@ -15,6 +15,8 @@
 #define SACCT_FORMAT                                                                               \
     "JobID,JobIDRaw,User,Account,Partition,QOS,Reservation,State,Submit,Start,End,ElapsedRaw,"     \
     "Timelimit,ReqTRES,AllocTRES,NodeList,WorkDir,JobName"
+#define SACCT_NOT_JSON                                                                             \
+    "Run sacct with --parsable2 instead of --json, and with --format=" SACCT_FORMAT
 
 /* The columns that are read, in any order and letter case. Others are passed over. */
 enum sacct_column {
@@ -81,6 +83,9 @@ void sacct_reader_destroy(struct sacct_reader *reader);
 
 bool sacct_has(const struct sacct_reader *reader, enum sacct_column column);
 const char *sacct_column_name(enum sacct_column column);
+
+/* From now on the column reads as empty, so no value in it can be a mistake. */
+void sacct_ignore(struct sacct_reader *reader, enum sacct_column column);
 
 /* The next job's row, which lasts until the next call; steps are passed over. NULL at the end,
  * or with `error` set. */

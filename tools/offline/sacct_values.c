@@ -15,6 +15,7 @@
     "is not a full date and time, such as 2027-01-31T22:00:00. Run sacct with "                    \
     "SLURM_TIME_FORMAT=%s or SLURM_TIME_FORMAT=standard"
 #define BAD_DURATION "is not a length of time, such as 1-02:30:00"
+#define UNEDITED ". If a spreadsheet has rewritten it, give sacct's own output"
 #define BAD_COUNT "is not a whole number. Run sacct with --noconvert"
 
 /* A local time has two readings in the hour that is repeated when the clocks go back. */
@@ -43,6 +44,20 @@ static bool read_count(const char *text, int64_t *count)
     return take_number(&text, count) && !*text && *count <= COUNT_MAX;
 }
 
+/* sacct writes 1024 nodes or CPUs as 1K, and 1536 as 1.50K. It shortens no other counts. */
+static bool read_short_count(const char *text, int64_t *count)
+{
+    if (!take_number(&text, count) || *count > COUNT_MAX)
+        return false;
+    if (!g_ascii_strcasecmp(text, "K"))
+        *count *= 1024;
+    else if (!g_ascii_strcasecmp(text, ".50K"))
+        *count = *count * 1024 + 512;
+    else if (*text)
+        return false;
+    return *count <= COUNT_MAX;
+}
+
 static bool is_unknown(const char *text)
 {
     return !text || (g_ascii_isalpha(*text) &&
@@ -68,6 +83,25 @@ static bool read_id(const char *text, struct sacct_row *row)
         return false;
     row->array_task_id = (uint32_t)second;
     return true;
+}
+
+/* A spreadsheet writes the job 163485 as 163.485, 163485.0 or 1.63485E+05. Steps have ids much like
+ * those, but sacct gives them no user. */
+bool sacct_is_step(const struct sacct_row *row)
+{
+    const char *id = row->text[SACCT_JOB_ID];
+    if (!id)
+        id = row->text[SACCT_JOB_ID_RAW];
+    int64_t number;
+    if (!id || !take_number(&id, &number))
+        return false;
+    bool task_or_component = take_one_of(&id, "_+") && take_number(&id, &number);
+    if (!take_one_of(&id, "."))
+        return false;
+    if (task_or_component || g_ascii_isalpha(*id)) /* 7_1.0, 7+1.0 or 7.batch */
+        return true;
+    bool numbered = take_number(&id, &number) && (!*id || *id == '+'); /* 7.0 or 7.0+1 */
+    return numbered && !row->text[SACCT_USER];
 }
 
 /* Z, +01, +0100 or +01:00 */
@@ -234,7 +268,8 @@ static const char *read_resources(const struct sacct_row *row, enum sacct_column
     int64_t *const figures[] = {&resources->cpus, &resources->nodes};
     for (size_t i = 0; i < G_N_ELEMENTS(figures); i++) {
         *bad = tres + 1 + i;
-        if (*figures[i] == UNSET && row->text[*bad] && !read_count(row->text[*bad], figures[i]))
+        if (*figures[i] == UNSET && row->text[*bad] &&
+            !read_short_count(row->text[*bad], figures[i]))
             return BAD_COUNT;
     }
     return NULL;
@@ -301,10 +336,10 @@ const char *sacct_read_values(struct sacct_row *row, GTimeZone *zone, enum sacct
     row->id = text[SACCT_JOB_ID] ? text[SACCT_JOB_ID] : text[SACCT_JOB_ID_RAW];
     if (!row->id || (text[SACCT_JOB_ID] && !read_id(row->id, row))) {
         *bad = SACCT_JOB_ID;
-        return "is not a job's id, such as 123, 123_4 or 123+1";
+        return "is not a job's id, such as 123, 123_4 or 123+1" UNEDITED;
     }
     if (text[ *bad = SACCT_JOB_ID_RAW] && !read_id(text[SACCT_JOB_ID_RAW], row))
-        return "is not a job's id, such as 123";
+        return "is not a job's id, such as 123" UNEDITED;
 
     const char *limit =
         text[ *bad = text[SACCT_TIME_LIMIT] ? SACCT_TIME_LIMIT : SACCT_TIME_LIMIT_RAW];

@@ -117,19 +117,26 @@ const struct standing *spent_standing(const struct spent *spent)
     return &spent->standing;
 }
 
+static struct book *open_book(struct spent *spent, const struct allocation *allocation,
+                              const char *holder, struct period period)
+{
+    struct book *book = find_book(spent, allocation, holder, period);
+    if (book)
+        return book;
+    book = g_new(struct book, 1);
+    *book = (struct book){.allocation = allocation, .holder = g_strdup(holder), .period = period};
+    if (allocation)
+        book->stretches = g_array_new(FALSE, FALSE, sizeof(struct stretch));
+    g_hash_table_add(spent->books, book);
+    return book;
+}
+
 static void charge(struct spent *spent, const struct allocation *allocation, const char *holder,
                    struct period run, struct hours per_hour)
 {
     for (time_t from = run.start; from < run.end;) {
         struct period period = period_of(spent, allocation, from);
-        struct book *book = find_book(spent, allocation, holder, period);
-        if (!book) {
-            book = g_new(struct book, 1);
-            *book = (struct book){
-                .allocation = allocation, .holder = g_strdup(holder), .period = period};
-            book->stretches = allocation ? g_array_new(FALSE, FALSE, sizeof(struct stretch)) : NULL;
-            g_hash_table_add(spent->books, book);
-        }
+        struct book *book = open_book(spent, allocation, holder, period);
         time_t to = MIN(run.end, period.end);
         struct stretch stretch = {
             (uint32_t)(from - period.start), (uint32_t)(to - period.start), {0}};
@@ -137,28 +144,29 @@ static void charge(struct spent *spent, const struct allocation *allocation, con
             stretch.per_hour[c] = (float)per_hour.of[c];
             book->usage.used.of[c] += per_hour.of[c] * (double)(to - from) / 3600;
         }
-        book->usage.jobs += from == run.start;
         if (allocation)
             g_array_append_val(book->stretches, stretch);
         from = to;
     }
 }
 
-void spent_add(struct spent *spent, const struct sacct_run *run, time_t start, time_t end,
-               int64_t seconds)
+void spent_add(struct spent *spent, const struct sacct_run *run, struct period time,
+               int64_t seconds, bool new_job)
 {
-    if (end <= start)
+    const struct job_facts *facts = &run->facts;
+    if (new_job)
+        open_book(spent, NULL, facts->user, period_of(spent, NULL, time.start))->usage.jobs++;
+    if (time.end <= time.start)
         return;
     struct hours per_hour = run->price;
     for (enum currency c = 0; c < CURRENCIES; c++)
-        per_hour.of[c] *= (double)seconds / (double)(end - start);
-    const struct job_facts *facts = &run->facts;
-    charge(spent, NULL, facts->user, (struct period){start, end}, per_hour);
+        per_hour.of[c] *= (double)seconds / (double)(time.end - time.start);
+    charge(spent, NULL, facts->user, time, per_hour);
     for (guint i = 0; facts->account && i < spent->policy->allocations->len; i++) {
         const struct allocation *allocation = spent->policy->allocations->pdata[i];
         if (allocation_figures(allocation, facts->account) &&
             selector_matches(&allocation->selector, facts))
-            charge(spent, allocation, facts->account, (struct period){start, end}, per_hour);
+            charge(spent, allocation, facts->account, time, per_hour);
     }
 }
 

@@ -9,9 +9,10 @@
 struct spent *spent_create(const struct policy *policy);
 void spent_destroy(struct spent *spent);
 
-/* Charges a run of `seconds`, spread evenly from `start` to `end`. */
-void spent_add(struct spent *spent, const struct sacct_run *run, time_t start, time_t end,
-               int64_t seconds);
+/* Charges `seconds` of a run, spread evenly over `time`. With `new_job`, the job also counts as
+ * started then, even if it ran for no time at all. */
+void spent_add(struct spent *spent, const struct sacct_run *run, struct period time,
+               int64_t seconds, bool new_job);
 
 /* Answers with what has been added so far. Nobody holds anything. */
 const struct standing *spent_standing(const struct spent *spent);

@@ -55,7 +55,7 @@ struct import {
     time_t now;
     struct sacct_pricer *pricer;
     struct ledger *ledger; /* NULL in a dry run, if there is none yet */
-    GHashTable *tried;     /* in a dry run, the records so far: each batch is rolled back */
+    GHashTable *seen;      /* the records so far, each as its record_key */
 
     bool checking; /* the first reading */
     GArray *batch; /* of struct ledger_past */
@@ -88,19 +88,26 @@ static bool check_columns(const struct import *import, const struct sacct_reader
     return true;
 }
 
+/* A job that is resized in its first second has two records with one start, so the length is a
+ * part of the key. It is a hash, as there may be millions; only the counts depend on it. */
+static void *record_key(const struct ledger_entry *entry)
+{
+    const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
+    uint64_t run = (uint64_t)entry->start << 32 | entry->job_id;
+    return GSIZE_TO_POINTER((run ^ run >> 32) * odd + (uint64_t)entry->seconds);
+}
+
 static void count_record(struct import *import, const struct ledger_past *past)
 {
     const struct ledger_entry *entry = &past->entry;
     int64_t added = import->ledger ? past->added : entry->seconds;
-    /* A job that is resized in its first second has two records with one start. */
-    bool repeated =
-        given.dry_run &&
-        !g_hash_table_add(import->tried,
-                          g_strdup_printf("%" PRIu32 " %" PRId64 " %" PRId64, entry->job_id,
-                                          (int64_t)entry->start, entry->seconds));
-    bool known = repeated || (past->known && !added);
-    import->outcome.counts[known ? RECORDS_KNOWN : RECORDS_ADDED]++;
-    for (enum currency c = 0; c < CURRENCIES && !known; c++)
+    enum record_kind kind = RECORDS_ADDED;
+    if (!g_hash_table_add(import->seen, record_key(entry)))
+        kind = RECORDS_REPEATED;
+    else if (past->known && !added)
+        kind = RECORDS_KNOWN;
+    import->outcome.counts[kind]++;
+    for (enum currency c = 0; c < CURRENCIES && kind == RECORDS_ADDED; c++)
         import->outcome.added.of[c] += entry->price.of[c] * (double)added / 3600;
 }
 
@@ -170,7 +177,7 @@ static bool take_row(struct import *import, const struct sacct_row *row, GError 
                       "an array's task or a component is known by its JobIDRaw. Add that to "
                       "sacct's --format");
     if (!row->text[SACCT_USER])
-        return refuse(error, import, row->line, "the job has no User. Mend or remove the row");
+        return refuse(error, import, row->line, "the job has no User. Fix or remove the row");
     if (row->end > import->now + CLOCK_SLACK)
         return refuse(error, import, row->line,
                       "the job ends in the future. If sacct ran in another zone, give --timezone");
@@ -196,6 +203,10 @@ static bool read_file(struct import *import, bool checking, GError **error)
         return false;
     for (int i = 0; i < SACCT_COLUMNS; i++)
         import->outcome.has[i] = sacct_has(reader, i);
+    static const enum sacct_column unused[] = {SACCT_SUBMIT, SACCT_REQ_TRES, SACCT_REQ_CPUS,
+                                               SACCT_REQ_NODES};
+    for (size_t i = 0; i < G_N_ELEMENTS(unused); i++)
+        sacct_ignore(reader, unused[i]);
     struct progress progress = progress_start(checking ? "Checking" : "Importing");
     bool sound = check_columns(import, reader, error);
     for (const struct sacct_row *row; sound && (row = sacct_next(reader, error));) {
@@ -288,13 +299,13 @@ int import_main(int argc, char **argv)
         .now = time(NULL),
         .pricer = sacct_pricer_create(site->policy, conf->cluster),
         .ledger = ledger,
-        .tried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .seen = g_hash_table_new(NULL, NULL),
         .batch = g_array_sized_new(FALSE, FALSE, sizeof(struct ledger_past), BATCH_SIZE),
         .texts = g_string_chunk_new(65536),
     };
     int status = opened ? run_import(&import, site->policy) : EXIT_FAILURE;
     sacct_pricer_destroy(import.pricer);
-    g_hash_table_unref(import.tried);
+    g_hash_table_unref(import.seen);
     g_array_unref(import.batch);
     g_string_chunk_free(import.texts);
     fclose(file);

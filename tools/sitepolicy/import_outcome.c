@@ -15,6 +15,7 @@ static const struct {
 } kinds[RECORD_KINDS] = {
     [RECORDS_ADDED] = {"added", NULL},
     [RECORDS_KNOWN] = {"known", "already in the ledger"},
+    [RECORDS_REPEATED] = {"repeated", "repeated in the file"},
     [RECORDS_RUNNING] = {"running", "still running: the controller meters those from their start"},
     [RECORDS_NOT_STARTED] = {"not_started", "not started"},
     [RECORDS_ELSEWHERE] = {"other_clusters", "of other clusters"},

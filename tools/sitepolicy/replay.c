@@ -39,11 +39,21 @@ static void print_effect(const json_t *effect)
     const json_t *users = json_object_get(effect, "users");
     long long jobs = count_at(effect, "jobs");
     long long people = (long long)json_array_size(users);
+    const char *what = text_at(effect, "effect");
+    bool audit = json_is_true(json_object_get(effect, "audit"));
+    g_autoptr(GString) outcome = g_string_new(what);
+    /* A hook in audit mode really does fail. */
+    bool hypothetical = audit && strcmp(what, "failed") != 0;
+    if (hypothetical)
+        g_string_prepend(outcome, "be ");
+    if (change)
+        g_string_prepend(g_string_prepend_c(outcome, ' '), change);
+    if (hypothetical)
+        g_string_prepend(outcome, "would ");
     putchar('\n');
-    print_line("%s%s: %lld job%s of %lld user%s %s%s%s", rule ? rule : "(built in)",
-               json_is_true(json_object_get(effect, "audit")) ? " (audit)" : "", jobs,
-               plural((double)jobs), people, plural((double)people), change ? change : "",
-               change ? " " : "", text_at(effect, "effect"));
+    print_line("%s%s: %lld job%s of %lld user%s %s", rule ? rule : "(built in)",
+               audit ? " (audit)" : "", jobs, plural((double)jobs), people, plural((double)people),
+               outcome->str);
     g_autoptr(GString) names = g_string_new(NULL);
     for (long long i = 0; i < MIN(people, USERS_SHOWN); i++)
         g_string_append_printf(names, "%s%s (%lld)", i ? ", " : "",
@@ -94,6 +104,22 @@ static void print_exhausted(const json_t *list, bool against)
     table_destroy(table);
 }
 
+static void print_audit_counts(const json_t *audit, bool against)
+{
+    long long refused = count_at(audit, "refused");
+    long long no_longer = count_at(audit, "no_longer_refused");
+    long long rewritten = count_at(audit, "rewritten");
+    if (!refused && !no_longer && !rewritten)
+        return;
+    if (against)
+        printf("In audit mode, which only logs: %lld would newly be refused, %lld would no longer "
+               "be refused, %lld would be rewritten otherwise.\n",
+               refused, no_longer, rewritten);
+    else
+        printf("In audit mode, which only logs: %lld would be refused, %lld would be rewritten.\n",
+               refused, rewritten);
+}
+
 static void print_report(const json_t *report, bool against)
 {
     long long jobs = count_at(report, "jobs");
@@ -108,6 +134,7 @@ static void print_report(const json_t *report, bool against)
     else
         printf(": %lld refused, %lld rewritten.\n", count_at(report, "refused"),
                count_at(report, "rewritten"));
+    print_audit_counts(json_object_get(report, "audit"), against);
     const json_t *effects = json_object_get(report, "rules");
     for (size_t i = 0; i < json_array_size(effects); i++)
         print_effect(json_array_get(effects, i));
