@@ -7,8 +7,6 @@
 
 #include "lib/lua/host.h"
 #include "lib/lua/library.h"
-#include "lib/rules/wording.h"
-#include "lib/util/text.h"
 
 #define LOAD_MS 1000
 #define POINTS_MIN (-1000000)
@@ -108,79 +106,21 @@ static int call_hook(lua_State *L)
     return 0;
 }
 
-/* Whether an update moves the job, or asks for more of anything. */
-static bool moves_or_grows(struct call *call)
+int64_t hooks_clock(void)
 {
-    static const enum field places[] = {FIELD_ACCOUNT, FIELD_PARTITION, FIELD_QOS,
-                                        FIELD_RESERVATION, FIELD_GPU_TYPE};
-    static const enum field sizes[] = {FIELD_TIME, FIELD_NODES, FIELD_CPUS, FIELD_GPUS,
-                                       FIELD_MEMORY};
-    const struct reading *was = view_read(&call->previous, call->setting);
-    const struct reading *is = view_read(&call->job, call->setting);
-    for (size_t i = 0; i < G_N_ELEMENTS(places); i++)
-        if (g_strcmp0(field_get(was, places[i]).text, field_get(is, places[i]).text) != 0)
-            return true;
-    for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++)
-        if (field_measure(is, &is->most, sizes[i]) > field_measure(was, &was->most, sizes[i]))
-            return true;
-    return false;
+    struct timespec now;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+    return now.tv_sec * (int64_t)G_USEC_PER_SEC + now.tv_nsec / 1000;
 }
 
-/* A hook does not say by how much a job is wrong, so any move or growth counts as worse. */
-static void report_fault(struct call *call, const char *text, bool audit, struct verdict *verdict)
+void hooks_set_deadline(struct hooks *hooks, int64_t deadline)
 {
-    verdict_add(verdict, FINDING_FAULT, call->hook->name, audit, "%s", text)->excess =
-        call->previous.job && moves_or_grows(call);
+    hooks->deadline = deadline;
 }
 
-static void report_failure(struct call *call, const char *failure, bool audit,
-                           struct verdict *verdict)
+bool hooks_ran_out(const struct hooks *hooks)
 {
-    verdict_add(verdict, FINDING_HOOK_ERROR, call->hook->name, audit, "%s", failure);
-    if (!call->hook->priority && !call->setting->policy->lua.skip_on_error)
-        report_fault(
-            call,
-            "A site rule failed while checking this job. Please tell the cluster's administrators.",
-            audit, verdict);
-}
-
-static void report_edits(struct call *call, bool audit, struct verdict *verdict)
-{
-    for (enum field field = 0; field < FIELD_COUNT; field++) {
-        if (!call->edited[field])
-            continue;
-        struct field_value value = field_get(view_read(&call->job, call->setting), field);
-        bool set = fields[field].type == TYPE_FLAG ? value.number != UNSET
-                                                   : field_given(call->draft, field);
-        g_autofree char *text = set ? describe_setting(&value)
-                                    : g_strdup_printf("Cleared the %s.", wordings[field].noun);
-        verdict_add(verdict, FINDING_REWRITE, call->hook->name, audit, "%s", text);
-    }
-}
-
-static void report_messages(const struct hooks *host, bool failed, bool audit,
-                            struct verdict *verdict)
-{
-    for (int i = 0; i < host->call->messages; i++) {
-        const struct message *message = &host->messages[i];
-        if (failed && message->kind != FINDING_LOG)
-            continue;
-        g_autofree char *text = printable(message->text);
-        if (message->kind == FINDING_FAULT)
-            report_fault(host->call, text, audit, verdict);
-        else
-            verdict_add(verdict, message->kind, host->call->hook->name,
-                        audit && message->kind != FINDING_LOG, "%s", text);
-    }
-}
-
-static bool has_acted(const struct hooks *host)
-{
-    const struct call *call = host->call;
-    for (int i = 0; i < call->messages; i++)
-        if (host->messages[i].kind != FINDING_LOG)
-            return true;
-    return call->draft || call->points;
+    return hooks->ran_out;
 }
 
 /* `job` is NULL for an on_priority hook, which cannot edit it. */
@@ -195,22 +135,25 @@ static void run_hook(struct hooks *host, const struct hook *hook, struct job *jo
     call->points = 0;
     memset(call->edited, 0, sizeof call->edited);
 
+    int64_t left_ms = (call->deadline - hooks_clock()) / 1000;
+    if (left_ms <= 0) {
+        host->ran_out = true;
+        findings_of_overrun(host, NULL, verdict);
+        return;
+    }
+    int own_limit_ms = host->policy->lua.time_limit_ms;
+    sandbox_set_limit(host->sandbox, (int)MIN(left_ms, own_limit_ms));
     g_autofree char *failure = sandbox_call(host->sandbox, call_hook, &hook->place);
+    if (failure && sandbox_timed_out(host->sandbox) && left_ms < own_limit_ms) {
+        host->ran_out = true;
+        findings_of_overrun(host, failure, verdict);
+    } else {
+        findings_of_call(host, failure, verdict);
+    }
+    if (failure)
+        call->points = 0;
     if (failure || sandbox_growth(host->sandbox) > LEFTOVER_MAX)
         sandbox_reset(host->sandbox);
-
-    if (!failure && has_acted(host))
-        verdict_add(verdict, FINDING_MATCH, hook->name, audit, "%s", "");
-    if (!failure && call->draft)
-        report_edits(call, audit, verdict);
-    report_messages(host, failure != NULL, audit, verdict);
-    if (failure) {
-        report_failure(call, failure, audit, verdict);
-        call->points = 0;
-    } else if (call->points) {
-        verdict_add(verdict, FINDING_REMARK, hook->name, audit,
-                    "Priority points: %+" G_GINT64_FORMAT ".", call->points);
-    }
 
     if (!call->draft)
         return;
@@ -231,7 +174,11 @@ static int64_t run_hooks(const struct setting *setting, const struct job *previo
     if (!host || host->names[priority]->len == 0)
         return 0;
     struct call call = {.setting = setting, .job.job = job, .previous.job = previous};
+    call.deadline = host->deadline;
+    if (!call.deadline)
+        call.deadline = hooks_clock() + HOOKS_BUDGET_MS * G_TIME_SPAN_MILLISECOND;
     host->call = &call;
+    host->ran_out = false;
     host->seed = MAX(host->seed + 1, (lua_Integer)setting->now << 20);
     int64_t points = 0;
 

@@ -8,6 +8,13 @@
 #include "lib/rules/setting.h"
 #include "lib/rules/verdict.h"
 
+/* The CPU time that all the hooks of one kind may take on one job, whatever `time_limit_ms` says.
+ */
+#define HOOKS_BUDGET_MS 50
+#define HOOKS_OVERRUN_TEXT                                                                         \
+    "The site's rules ran out of time on this request. Submit or update fewer jobs at once, or "   \
+    "tell the cluster's administrators if this was only one."
+
 /* Runs the files (struct source), keeping a copy. On failure returns NULL and adds lines (char *)
  * to `errors`. May take a second: never call it under Slurm's locks. */
 struct hooks *hooks_create(const struct policy *policy, const GPtrArray *files, GPtrArray *errors);
@@ -16,7 +23,18 @@ void hooks_destroy(struct hooks *hooks);
 /* The names (const char *) of the on_submit hooks, or of the on_priority ones. */
 const GPtrArray *hooks_names(const struct hooks *hooks, bool priority);
 
-/* Runs each on_submit hook. `previous` is NULL except in an update. */
+/* The calling thread's CPU time, in microseconds. */
+int64_t hooks_clock(void);
+
+/* From now on the hooks of all jobs must end by this reading of hooks_clock, in place of having
+ * HOOKS_BUDGET_MS for each job. 0 takes the deadline away. */
+void hooks_set_deadline(struct hooks *hooks, int64_t deadline);
+
+/* Whether the last job's hooks were cut short by the budget or the deadline. */
+bool hooks_ran_out(const struct hooks *hooks);
+
+/* Runs each on_submit hook. `previous` is NULL except in an update. A job whose hooks are cut short
+ * is refused, also where a hook that fails would be skipped. */
 void hooks_on_submit(const struct setting *setting, const struct job *previous, struct job *job,
                      struct verdict *verdict);
 

@@ -34,6 +34,7 @@ struct message {
 struct call {
     const struct setting *setting;
     struct view job, previous;
+    int64_t deadline; /* by hooks_clock */
 
     const struct hook *hook;
     struct job *draft; /* the job with this hook's edits; NULL if it has made none */
@@ -48,6 +49,8 @@ struct hooks {
     GPtrArray *names[2]; /* by hook.priority */
     int job_objects[2];  /* in Lua's registry: the job, and job.previous */
     lua_Integer seed;
+    int64_t deadline; /* see hooks_set_deadline */
+    bool ran_out;
 
     const GPtrArray *files; /* only while they are being loaded */
     GPtrArray *errors;      /* likewise */
@@ -92,6 +95,11 @@ void put_text(lua_State *L, const char *key, const char *text);
 void put_figure(lua_State *L, const char *key, int64_t figure);
 void put_number(lua_State *L, const char *key, double number);
 void put_flag(lua_State *L, const char *key, bool flag);
+
+/* findings.c: each reports on the hook of the call that is under way. `failure` may be NULL. */
+void findings_of_call(const struct hooks *host, const char *failure, struct verdict *verdict);
+/* The hook was stopped at the deadline, or there was no time left to start it. */
+void findings_of_overrun(const struct hooks *host, const char *failure, struct verdict *verdict);
 
 /* job_object.c */
 void job_objects_open(lua_State *L);

@@ -215,6 +215,18 @@ void sandbox_leave(struct sandbox *sandbox)
         pthread_sigmask(SIG_SETMASK, &sandbox->mask, NULL);
 }
 
+void sandbox_set_limit(struct sandbox *sandbox, int milliseconds)
+{
+    if (milliseconds != sandbox->milliseconds)
+        sandbox->set_at = 0;
+    sandbox->milliseconds = milliseconds;
+}
+
+bool sandbox_timed_out(const struct sandbox *sandbox)
+{
+    return sandbox->stop == STOP_TIME;
+}
+
 static void run(struct sandbox *sandbox, lua_CFunction body)
 {
     if (!sandbox->L) {

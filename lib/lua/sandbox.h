@@ -29,6 +29,12 @@ void *sandbox_owner(lua_State *L);
 void sandbox_enter(struct sandbox *sandbox, int milliseconds);
 void sandbox_leave(struct sandbox *sandbox);
 
+/* Gives the calls that follow another limit. */
+void sandbox_set_limit(struct sandbox *sandbox, int milliseconds);
+
+/* Whether the last call was stopped at its time limit. */
+bool sandbox_timed_out(const struct sandbox *sandbox);
+
 /* Runs `body`, with no arguments. If that raises an error or is stopped, returns the report, which
  * names `place` when no better one is known. Returns NULL if all went well. */
 char *sandbox_call(struct sandbox *sandbox, lua_CFunction body, const struct frame *place);

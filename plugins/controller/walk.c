@@ -1,6 +1,7 @@
 /* Long work under Slurm's locks, in slices. */
 #include "plugins/controller/walk.h"
 
+#include "plugins/controller/carried.h"
 #include "plugins/controller/worker.h"
 
 #define SLICE_US 3000
@@ -49,9 +50,13 @@ static bool visit_batch(slurm_iterator *each, const struct setting *setting, job
             __builtin_prefetch(&batch[i]->details->begin_time);
         }
     }
+    bool carried = identities_are_carried();
     for (int i = 0; i < count; i++) {
         if (!layout_fits_record(batch[i]))
             return false;
+        /* After a restart, the saved jobs may be all that tells who their owners are. */
+        if (carried)
+            carried_by_record(batch[i]);
         visit(setting, batch[i], context);
     }
     return count == JOBS_PER_BATCH;

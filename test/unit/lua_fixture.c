@@ -75,6 +75,9 @@ bool fixture_load(struct fixture *fixture, const char *sections, const char *con
         g_ptr_array_add(sources, source);
     }
     fixture->setting.hooks = hooks_create(fixture->setting.policy, sources, errors);
+    /* Filling the memory or the stack takes long under a sanitizer. */
+    if (fixture->setting.hooks)
+        hooks_set_deadline(fixture->setting.hooks, INT64_MAX);
     g_ptr_array_add(errors, NULL);
     fixture->report = g_strjoinv("\n", (GStrv)errors->pdata);
     return fixture->setting.hooks != NULL;

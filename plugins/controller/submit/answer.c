@@ -1,6 +1,7 @@
 /* What the client hears of a verdict: the message, and the error code that fits it best. */
 #include <errno.h>
 
+#include "lib/lua/hooks.h"
 #include "plugins/controller/submit/request.h"
 
 static int error_code(const struct finding *fault)
@@ -63,6 +64,14 @@ int answer_no_policy(char **message)
 /* Slurm's clients try again by themselves on EAGAIN. */
 int answer_no_name(char **message)
 {
-    return answer_text(EAGAIN, "Your user name is still being looked up. Try again in a moment.",
-                       message);
+    return answer_text(
+        EAGAIN, "Your user name and groups are still being looked up. Try again in a moment.",
+        message);
+}
+
+struct verdict *verdict_out_of_time(const struct policy *policy)
+{
+    struct verdict *verdict = verdict_create();
+    verdict_add(verdict, FINDING_FAULT, NULL, policy->audit, "%s", HOOKS_OVERRUN_TEXT);
+    return verdict;
 }

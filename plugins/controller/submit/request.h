@@ -27,4 +27,7 @@ int answer_verdict(const struct verdict *verdict, const struct policy *policy,
 int answer_no_policy(char **message);
 int answer_no_name(char **message);
 
+/* The verdict on a job that its request's budget leaves no time to judge. */
+struct verdict *verdict_out_of_time(const struct policy *policy);
+
 #endif

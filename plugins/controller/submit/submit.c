@@ -2,6 +2,8 @@
 #include <string.h>
 
 #include "lib/rules/judge.h"
+#include "plugins/controller/budget.h"
+#include "plugins/controller/carried.h"
 #include "plugins/controller/controller.h"
 #include "plugins/controller/notes.h"
 #include "plugins/controller/record.h"
@@ -44,6 +46,31 @@ static struct components *components_before(job_desc_msg_t *request)
     return components;
 }
 
+/* The components of a heterogeneous job share one budget, and so do the entries of a crontab.
+ * Nothing marks the first entry of a crontab. */
+static void open_budget(const job_desc_msg_t *request, const struct components *components)
+{
+    static _Thread_local uint32_t crontab_owner = NO_VAL;
+    bool in_crontab = request->bitflags & CRON_JOB;
+    bool first_of_request = !components || !components->jobs->len;
+    if (in_crontab && request->user_id == crontab_owner)
+        budget_resume();
+    else if (first_of_request)
+        budget_begin();
+    crontab_owner = in_crontab ? request->user_id : NO_VAL;
+}
+
+static struct verdict *judge_within_budget(const struct setting *setting,
+                                           const struct submission *submission, struct job *job)
+{
+    if (!budget_left(EXPENSE_JUDGING))
+        return verdict_out_of_time(setting->policy);
+    budget_start_work(EXPENSE_JUDGING, setting);
+    struct verdict *verdict = judge_submission(setting, submission, job);
+    budget_end_work(EXPENSE_JUDGING, setting);
+    return verdict;
+}
+
 /* The command line is only the client's word, which decides no more than whether a GPU type is
  * respelled or refused. */
 static bool steps_follow_gres(const job_desc_msg_t *request)
@@ -82,7 +109,7 @@ static int judge(const struct setting *setting, const struct submission *submiss
     g_autoptr(verdict_t) verdict = request_read(request, job, setting->policy);
     g_autoptr(job_t) asked = job_copy(job);
     if (!verdict)
-        verdict = judge_submission(setting, submission, job);
+        verdict = judge_within_budget(setting, submission, job);
     state_report(setting, asked, job, verdict);
     int code = answer_verdict(verdict, setting->policy, job, message);
     if (code != SLURM_SUCCESS)
@@ -102,6 +129,8 @@ int sitepolicy_submit(job_desc_msg_t *request, uint32_t caller G_GNUC_UNUSED, ch
     if (!layout_fits_request(request))
         return SLURM_SUCCESS;
     struct components *components = components_before(request);
+    open_budget(request, components);
+    carried_by_request(request);
     const struct identity *owner = names_await(request->user_id);
     if (!owner)
         return answer_no_name(message);

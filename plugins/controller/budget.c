@@ -1,0 +1,65 @@
+/* The time that we may add to one request while Slurm holds its locks. */
+#include "plugins/controller/budget.h"
+
+#include "lib/lua/hooks.h"
+
+/* The promise is 100 ms. The rest is for stopping a hook, which takes a few kernel ticks, and for
+ * the little that is done for every job. */
+#define TOTAL_US (80 * G_TIME_SPAN_MILLISECOND)
+#define IDLE_US (500 * G_TIME_SPAN_MILLISECOND)
+
+static const int64_t limits[EXPENSES] = {
+    [EXPENSE_NAMES] = 50 * G_TIME_SPAN_MILLISECOND,
+    [EXPENSE_JUDGING] = HOOKS_BUDGET_MS * G_TIME_SPAN_MILLISECOND,
+    [EXPENSE_PRIORITY] = 25 * G_TIME_SPAN_MILLISECOND,
+};
+
+static _Thread_local struct {
+    int64_t spent[EXPENSES];
+    int64_t last_call;    /* by the monotonic clock */
+    int64_t work_started; /* by the thread's CPU clock */
+} budget;
+
+void budget_begin(void)
+{
+    for (enum expense expense = 0; expense < EXPENSES; expense++)
+        budget.spent[expense] = 0;
+    budget.last_call = g_get_monotonic_time();
+}
+
+void budget_resume(void)
+{
+    int64_t now = g_get_monotonic_time();
+    if (now - budget.last_call > IDLE_US)
+        budget_begin();
+    budget.last_call = now;
+}
+
+int64_t budget_left(enum expense expense)
+{
+    int64_t total_left = TOTAL_US;
+    for (enum expense each = 0; each < EXPENSES; each++)
+        total_left -= MIN(budget.spent[each], limits[each]);
+    int64_t left = MIN(total_left, limits[expense] - budget.spent[expense]);
+    return MAX(left, 0);
+}
+
+void budget_spend(enum expense expense, int64_t microseconds)
+{
+    budget.spent[expense] += microseconds;
+    budget.last_call = g_get_monotonic_time();
+}
+
+void budget_start_work(enum expense expense, const struct setting *setting)
+{
+    budget.work_started = hooks_clock();
+    if (setting->hooks)
+        hooks_set_deadline(setting->hooks, budget.work_started + budget_left(expense));
+}
+
+void budget_end_work(enum expense expense, const struct setting *setting)
+{
+    if (setting->hooks)
+        hooks_set_deadline(setting->hooks, 0);
+    budget_spend(expense, hooks_clock() - budget.work_started);
+}
