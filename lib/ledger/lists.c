@@ -1,9 +1,19 @@
 /* The ledger's plain lists: a user's last runs, the accounts and the grants. */
+#include "lib/ledger/lists.h"
+
 #include "lib/ledger/database.h"
 
 bool ledger_recent(struct ledger *ledger, const char *user, int limit,
                    void (*each)(const struct ledger_run *run, void *context), void *context,
                    GError **error)
+{
+    struct ledger_filter all = {.user = user, .span = {INT64_MIN, INT64_MAX}};
+    return ledger_recent_of(ledger, &all, limit, each, context, error);
+}
+
+bool ledger_recent_of(struct ledger *ledger, const struct ledger_filter *filter, int limit,
+                      void (*each)(const struct ledger_run *run, void *context), void *context,
+                      GError **error)
 {
     db_begin(ledger, DB_READ);
     sqlite3_stmt *rows = db_query(
@@ -12,9 +22,13 @@ bool ledger_recent(struct ledger *ledger, const char *user, int limit,
         " (SELECT text FROM texts WHERE id = name), start, until, seconds,"
         " core_seconds / 3600, gpu_seconds / 3600"
         " FROM (SELECT * FROM runs WHERE state > 0 AND user = (SELECT id FROM texts WHERE text = ?)"
+        "  AND until >= ? AND start < ?"
+        "  AND (? OR (SELECT account FROM profiles WHERE id = profile) = ?)"
         "  ORDER BY until DESC, job_id DESC, start DESC LIMIT ?)"
         " CROSS JOIN profiles ON profiles.id = profile ORDER BY until, job_id, start",
-        "ti", user, (int64_t)MAX(limit, 0));
+        "tiiiti", filter->user, (int64_t)filter->span.start, (int64_t)filter->span.end,
+        (int64_t)(filter->account == NULL), filter->account ? filter->account : "",
+        (int64_t)MAX(limit, 0));
     while (db_next(ledger, rows)) {
         struct ledger_run run = {
             .job_id = (uint32_t)sqlite3_column_int64(rows, 0),

@@ -30,12 +30,12 @@ bool parse_job_name(const char *text, struct job_name *name)
 char *query_format(const struct query *query)
 {
     g_autofree char *ticket = g_uuid_string_random();
-    g_autoptr(json_t) document =
-        json_pack("{s:s, s:s, s:I, s:s*, s:s*, s:b, s:s*}", "ticket", ticket, "topic",
-                  topics[query->topic], "uid", (json_int_t)query->uid, "account", query->account,
-                  "period", query->period, "jobs", query->jobs, "job", query->job);
+    g_autoptr(json_t) document = json_pack(
+        "{s:s, s:s, s:I, s:s*, s:s*, s:b, s:s*, s:s*}", "ticket", ticket, "topic",
+        topics[query->topic], "uid", (json_int_t)query->uid, "account", query->account, "period",
+        query->period, "jobs", query->jobs, "job", query->job, "user", query->user);
     /* jansson leaves an optional string out if it is not UTF-8. */
-    size_t given = 4U + !!query->account + !!query->period + !!query->job;
+    size_t given = 4U + !!query->account + !!query->period + !!query->job + !!query->user;
     char text[QUERY_SIZE_MAX];
     size_t length = json_dumpb(document, text, sizeof text, JSON_COMPACT);
     return json_object_size(document) == given && length <= sizeof text ? g_strndup(text, length)
@@ -52,9 +52,9 @@ json_t *query_parse(const char *text, struct query *query)
     int jobs = 0;
     *query = (struct query){0};
     if (!document ||
-        json_unpack(document, "{s:s, s:I, s?s, s?s, s?b, s?s}", "topic", &topic, "uid", &uid,
+        json_unpack(document, "{s:s, s:I, s?s, s?s, s?b, s?s, s?s}", "topic", &topic, "uid", &uid,
                     "account", &query->account, "period", &query->period, "jobs", &jobs, "job",
-                    &query->job) != 0 ||
+                    &query->job, "user", &query->user) != 0 ||
         uid < 0 || uid > UINT32_MAX)
         return NULL;
     query->uid = (uint32_t)uid;

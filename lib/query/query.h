@@ -27,12 +27,14 @@ enum topic {
     TOPIC_USAGE,
     TOPIC_WHY,
     TOPIC_METRICS,
+    TOPICS,
 };
 
 /* Strings are NULL where not given. */
 struct query {
     enum topic topic;
-    uint32_t uid; /* only the caller's word */
+    uint32_t uid;     /* only the caller's word */
+    const char *user; /* likewise, for a controller that has no directory */
     const char *account, *period;
     bool jobs;
     const char *job;

@@ -97,6 +97,40 @@ static json_t *users_to_json(const struct statement *statement, GHashTable *user
     return list;
 }
 
+static bool refuses(const struct allocation *allocation, const char *account)
+{
+    return !allocation->audit && !allocation_figures(allocation, account);
+}
+
+/* The enforced allocations in which the account has no part. They refuse the jobs that they cover.
+ */
+static json_t *refusers_to_json(const struct policy *policy, const char *account)
+{
+    json_t *list = json_array();
+    for (guint i = 0; i < policy->allocations->len; i++) {
+        const struct allocation *allocation = policy->allocations->pdata[i];
+        if (refuses(allocation, account))
+            json_array_append_new(list, json_text(allocation->name));
+    }
+    return list;
+}
+
+/* What an account that has no allocation may use: nothing, if one that covers all jobs refuses it.
+ */
+static const struct hours *figures_without_allocation(const struct policy *policy,
+                                                      const char *account)
+{
+    static const struct hours no_limit = {{INFINITY, INFINITY}};
+    static const struct hours nothing = {{0, 0}};
+    for (guint i = 0; i < policy->allocations->len; i++) {
+        const struct allocation *allocation = policy->allocations->pdata[i];
+        if (refuses(allocation, account) && !allocation->selector.when &&
+            !allocation->selector.unless)
+            return &nothing;
+    }
+    return &no_limit;
+}
+
 static json_t *balance_to_json(const struct statement *statement, const char *account,
                                const struct allocation *allocation, const struct balance *balance)
 {
@@ -120,8 +154,9 @@ static json_t *balance_to_json(const struct statement *statement, const char *ac
 static bool add_periods(const struct statement *statement, const char *account,
                         const struct allocation *allocation, json_t *balances)
 {
-    static const struct hours no_limit = {{INFINITY, INFINITY}};
     const struct book *book = statement->book;
+    const struct hours *figures = allocation ? allocation_figures(allocation, account)
+                                             : figures_without_allocation(book->policy, account);
     for (time_t at = statement->span.start; at < statement->span.end;) {
         const struct view *view = find_past(statement->past, book->policy, allocation, at);
         if (!view)
@@ -130,11 +165,11 @@ static bool add_periods(const struct statement *statement, const char *account,
         if (allocation ? !book_tally(book, view, allocation, account, at, &tally)
                        : !view || !view_tally(view, account, at, &tally))
             return false;
-        struct balance balance =
-            balance_of(allocation ? allocation_figures(allocation, account) : &no_limit, &tally);
+        struct balance balance = balance_of(figures, &tally);
         json_t *object = balance_to_json(statement, account, allocation, &balance);
         json_object_set_new(object, "users",
                             users_to_json(statement, view_users(view, account, at)));
+        json_object_set_new(object, "refused_by", refusers_to_json(book->policy, account));
         json_array_append_new(balances, object);
         at = tally.period.end;
     }

@@ -17,7 +17,7 @@ struct statement {
 /* Empty views of the span's periods that are over, for the caller to load into `past`. */
 GPtrArray *statement_past_views(const struct policy *policy, struct period span, time_t now);
 
-/* Adds to `balances` one for each allocation that the account has, or else one without limits.
+/* Adds to `balances` one for each allocation that the account has, or else one of all its usage.
  * False if there are no figures for a period. */
 bool statement_add(const struct statement *statement, const char *account, json_t *balances);
 

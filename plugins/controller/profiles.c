@@ -15,30 +15,31 @@
 static GHashTable *tables[TABLES]; /* job id -> struct profile */
 static GHashTable *payers;         /* a set of struct payer */
 static size_t count;
+static unsigned last_pruned; /* a new profile counts as seen by the next pruning */
 
 static guint payer_hash(const void *key)
 {
     const struct payer *payer = key;
-    return g_direct_hash(payer->user) + g_str_hash(payer->account);
+    return g_direct_hash(payer->owner) + g_str_hash(payer->account);
 }
 
 static gboolean payers_equal(const void *left, const void *right)
 {
     const struct payer *a = left;
     const struct payer *b = right;
-    return a->user == b->user && !strcmp(a->account, b->account) &&
+    return a->owner == b->owner && !strcmp(a->account, b->account) &&
            a->allocation_count == b->allocation_count &&
            !memcmp(a->allocations, b->allocations, a->allocation_count * sizeof *a->allocations);
 }
 
 /* `facts` is NULL for a job with no partition. */
 static struct payer *payer_ref(const struct policy *policy, const struct job *job,
-                               const struct job_facts *facts)
+                               const struct identity *owner, const struct job_facts *facts)
 {
     g_autofree struct payer *wanted =
         g_malloc(sizeof *wanted + policy->allocations->len * sizeof *wanted->allocations);
     *wanted =
-        (struct payer){.generation = state.generation, .user = job->user, .account = job->account};
+        (struct payer){.generation = state.generation, .owner = owner, .account = job->account};
     for (guint i = 0; facts && i < policy->allocations->len; i++)
         if (selector_matches(&((struct allocation *)policy->allocations->pdata[i])->selector,
                              facts))
@@ -83,14 +84,18 @@ static GHashTable *table_of(uint32_t job_id)
 struct profile *profile_find(uint32_t job_id)
 {
     struct profile *profile = g_hash_table_lookup(table_of(job_id), GUINT_TO_POINTER(job_id));
-    return profile && profile->payer->generation == state.generation ? profile : NULL;
+    if (!profile || profile->payer->generation != state.generation ||
+        profile->payer->owner->replaced)
+        return NULL;
+    return profile;
 }
 
-struct profile *profile_make(const struct setting *setting, const struct job *job)
+struct profile *profile_make(const struct setting *setting, const struct job *job,
+                             const struct identity *owner)
 {
     const struct policy *policy = setting->policy;
     struct profile *profile = g_new(struct profile, 1);
-    *profile = (struct profile){.time = UNLIMITED};
+    *profile = (struct profile){.time = UNLIMITED, .seen = last_pruned + 1};
     struct reading reading;
     g_autoptr(GPtrArray) partitions = job_partitions(job, setting->cluster);
     if (partitions->len) {
@@ -98,7 +103,7 @@ struct profile *profile_make(const struct setting *setting, const struct job *jo
         profile->size = size_factor(&policy->priority, setting->cluster, &reading.least);
         profile->time = reading.facts.time;
     }
-    profile->payer = payer_ref(policy, job, partitions->len ? &reading.facts : NULL);
+    profile->payer = payer_ref(policy, job, owner, partitions->len ? &reading.facts : NULL);
     g_hash_table_insert(table_of(job->id), GUINT_TO_POINTER(job->id), profile);
     count++;
     return profile;
@@ -107,13 +112,14 @@ struct profile *profile_make(const struct setting *setting, const struct job *jo
 static gboolean is_unseen(void *job_id, void *profile, void *seen)
 {
     (void)job_id;
-    return ((struct profile *)profile)->seen != *(unsigned *)seen;
+    return ((struct profile *)profile)->seen < *(unsigned *)seen;
 }
 
 void profiles_prune(unsigned seen, size_t kept)
 {
     for (int i = 0; i < TABLES; i++) {
         state_lock(TASK_UPKEEP, NULL);
+        last_pruned = seen;
         bool needed = count > kept;
         if (needed && tables[i])
             g_hash_table_foreach_remove(tables[i], is_unseen, &seen);

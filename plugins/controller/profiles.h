@@ -3,13 +3,14 @@
 #ifndef PLUGINS_CONTROLLER_PROFILES_H
 #define PLUGINS_CONTROLLER_PROFILES_H
 
+#include "plugins/controller/names.h"
 #include "plugins/controller/state.h"
 
 /* Shared by the jobs of one user and account that draw on the same allocations, so that a refresh
  * looks up their standing once. */
 struct payer {
     unsigned references, generation;
-    const char *user; /* interned */
+    const struct identity *owner;
     char *account;
     double shares;
 
@@ -26,17 +27,19 @@ struct profile {
     double size;
     int64_t time;
     int64_t extra; /* the caller's: points from Lua hooks */
+    bool due;      /* the caller's: it has yet to be scored */
     unsigned seen; /* the caller's, for profiles_prune */
 };
 
-/* NULL if the job has none, or one from another policy or cluster. */
+/* NULL if the job has none, or one from another policy, cluster or identity of its owner. */
 struct profile *profile_find(uint32_t job_id);
 
 /* Makes the job's profile, in place of any that it had. */
-struct profile *profile_make(const struct setting *setting, const struct job *job);
+struct profile *profile_make(const struct setting *setting, const struct job *job,
+                             const struct identity *owner);
 
-/* Drops those whose `seen` is not `seen`, if there are more than `kept`. Takes the state itself, a
- * little at a time. */
+/* Drops those whose `seen` is below `seen`, if there are more than `kept`. Takes the state itself,
+ * a little at a time. */
 void profiles_prune(unsigned seen, size_t kept);
 
 #endif

@@ -102,3 +102,22 @@ int64_t walk_steps(guint count, void (*step)(guint index, void *context), void *
     }
     return held;
 }
+
+int64_t walk_while(enum task task, bool (*step)(const struct setting *setting, void *context),
+                   void *context, int64_t most)
+{
+    int64_t held = 0;
+    for (bool more = true; more && held < most;) {
+        struct setting setting;
+        walk_lock(task, &setting);
+        gint64 start = g_get_monotonic_time();
+        do
+            more = step(&setting, context);
+        while (more && g_get_monotonic_time() - start < SLICE_US);
+        held += g_get_monotonic_time() - start;
+        walk_unlock();
+        if (more)
+            rest(PAUSE_MS);
+    }
+    return held;
+}

@@ -17,6 +17,11 @@ int64_t walk_jobs(enum task task, job_visitor *visit, void *context);
 /* Calls `step` for each index, with the locks that updating a job needs, and without the state. */
 int64_t walk_steps(guint count, void (*step)(guint index, void *context), void *context);
 
+/* Calls `step`, with the locks of walk_jobs, until it returns false or they have been held for
+ * `most` microseconds in all. Returns for how long they were. */
+int64_t walk_while(enum task task, bool (*step)(const struct setting *setting, void *context),
+                   void *context, int64_t most);
+
 /* The locks of walk_jobs, for a moment. */
 void walk_lock(enum task task, struct setting *setting);
 void walk_unlock(void);

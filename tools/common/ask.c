@@ -2,6 +2,7 @@
 #include "tools/common/ask.h"
 
 #include <errno.h>
+#include <pwd.h>
 #include <slurm/slurm.h>
 #include <slurm/slurm_errno.h>
 #include <unistd.h>
@@ -41,6 +42,9 @@ json_t *ask_controller(struct query query)
 {
     installation_require();
     query.uid = getuid();
+    const struct passwd *user = getpwuid(query.uid);
+    if (user && g_utf8_validate(user->pw_name, -1, NULL))
+        query.user = user->pw_name;
     g_autofree char *question = query_format(&query);
     if (!question) {
         fail("an argument is far too long, or is not UTF-8 text");

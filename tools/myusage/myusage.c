@@ -31,12 +31,21 @@ static enum currency currencies_shown(const json_t *balance)
     return any ? CURRENCIES : GPU_HOURS;
 }
 
+/* Whether the account has no allocation, and some or all of its jobs need one. */
+static bool lacks_allocation(const json_t *balance)
+{
+    return !text_at(balance, "allocation") &&
+           json_array_size(json_object_get(balance, "refused_by"));
+}
+
 static void print_used(const json_t *balance, enum currency currency)
 {
     double used = figure(balance, currency, "used");
     double granted = figure(balance, currency, "granted");
     printf("  %s Used:  %s hours", labels[currency], show_hours(used).text);
-    if (isinf(granted))
+    if (lacks_allocation(balance))
+        puts(" (no allocation)");
+    else if (isinf(granted))
         puts(" (no limit)");
     else if (granted > 0)
         printf(" of %s (%s%%)\n", show_hours(granted).text, show_hours(100 * used / granted).text);
@@ -62,7 +71,7 @@ static void print_outlook(const json_t *balance, enum currency currency)
 {
     const char *label = labels[currency];
     double granted = figure(balance, currency, "granted");
-    if (isinf(granted))
+    if (isinf(granted) || lacks_allocation(balance))
         return;
     printf("  %s Committed:  %s hours, which running jobs may still use\n", label,
            show_hours(figure(balance, currency, "committed")).text);
@@ -94,6 +103,10 @@ static void print_balance(const json_t *answer, const json_t *balance)
                    json_is_true(json_object_get(balance, "enforced")) ? "" : " (not enforced yet)");
     if (g_strcmp0(text_at(answer, "time"), end) >= 0)
         return;
+    const json_t *refusers = json_object_get(balance, "refused_by");
+    for (size_t i = 0; i < json_array_size(refusers); i++)
+        print_line("  Refused:        any job under the allocation %s, which this account lacks",
+                   json_string_value(json_array_get(refusers, i)));
     for (enum currency c = 0; c < currencies_shown(balance); c++)
         print_outlook(balance, c);
     printf("  Resets:         %s\n", show_minute(end).text);

@@ -6,24 +6,16 @@
 #include <string.h>
 
 #include "lib/util/text.h"
-#include "plugins/controller/slurm.h"
+#include "plugins/controller/query/desk.h"
+#include "plugins/controller/state.h"
 
-#define DESK_SIZE 128
-#define DESK_SHARE 16 /* for one user, where Slurm says who asks */
-#define UNCLAIMED_US (5 * G_TIME_SPAN_SECOND)
 #define REST_MS 5000
+/* Each topic has the state, or Slurm's job lock, for a twentieth of the time at most... */
+#define REST_PER_BUSY 19
+#define FORCED_REST_US_MAX (2 * G_TIME_SPAN_SECOND) /* ...unless its callers would then give up */
+#define CREDIT_US (20 * G_TIME_SPAN_MILLISECOND)    /* a few quick questions need no rest between */
 
-struct slip {
-    char *question; /* NULL if the place is free */
-    struct asker asker;
-    uint64_t number;
-    char *answer; /* Slurm's to free */
-    gint64 answered_at;
-};
-
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER; /* nothing is locked inside it */
-static struct slip desk[DESK_SIZE];
-static uint64_t slips;
+static gint64 rested_at[TOPICS];
 
 json_t *refusal(const char *format, ...)
 {
@@ -59,78 +51,55 @@ static json_t *answer(const char *question, struct asker asker)
         return refusal("the plugins were not built for this slurmctld, and are doing nothing");
     if (asker.proven)
         asker.is_operator = validate_operator(asker.uid);
-    else
-        asker.uid = query.uid;
     if (query.topic == TOPIC_USAGE)
         return answer_usage(&query, &asker);
     return query.topic == TOPIC_WHY ? answer_why(&query, &asker) : answer_metrics(&asker);
 }
 
-static void slip_clear(struct slip *slip)
+/* Only this thread adds to it. */
+static int64_t held_us(void)
 {
-    g_clear_pointer(&slip->question, g_free);
-    xfree(slip->answer);
+    return state.timings[TASK_QUERY].total_ns / 1000;
 }
 
-/* The oldest unanswered slip. Only the clerk clears one of those, so it may be read unlocked. */
-static struct slip *next_slip(bool last)
+static void serve_slip(enum topic topic, struct slip *slip)
 {
-    struct slip *oldest = NULL;
-    gint64 now = g_get_monotonic_time();
-    pthread_mutex_lock(&mutex);
-    for (struct slip *slip = desk; slip < desk + DESK_SIZE; slip++) {
-        if (last || (slip->answer && now - slip->answered_at > UNCLAIMED_US))
-            slip_clear(slip);
-        if (slip->question && !slip->answer && (!oldest || slip->number < oldest->number))
-            oldest = slip;
-    }
-    pthread_mutex_unlock(&mutex);
-    return oldest;
-}
-
-static int serve(bool last)
-{
-    struct slip *slip = next_slip(last);
-    if (!slip)
-        return REST_MS;
+    int64_t held_before = held_us();
     json_t *document = answer(slip->question, slip->asker);
     char *text = json_dumps(document, JSON_COMPACT);
     /* malloc tidies small freed blocks at the next large request, which takes up to 30 ms after a
-     * long answer. So that request is the copy, and not one made under the state. */
+     * long answer. So that request is the desk's copy, and not one made under the state. */
     json_decref(document);
-    char *copy = xstrdup(text ? text : "{\"error\":\"the controller has no answer\"}");
+    desk_answer(slip, text ? text : "{\"error\":\"the controller has no answer\"}");
     free(text);
-    pthread_mutex_lock(&mutex);
-    slip->answer = copy;
-    slip->answered_at = g_get_monotonic_time();
-    pthread_mutex_unlock(&mutex);
-    return 0;
+    int64_t rest_us = MIN((held_us() - held_before) * REST_PER_BUSY, FORCED_REST_US_MAX);
+    rested_at[topic] = MAX(rested_at[topic], g_get_monotonic_time()) + rest_us;
+}
+
+/* Answers one question of each topic that has had its rest. */
+static int serve(bool last)
+{
+    if (last) {
+        desks_clear();
+        return 0;
+    }
+    int next_turn_ms = REST_MS;
+    for (enum topic topic = 0; topic < TOPICS; topic++) {
+        gint64 rest_left = rested_at[topic] - CREDIT_US - g_get_monotonic_time();
+        if (rest_left > 0) {
+            next_turn_ms = MIN(next_turn_ms, (int)(rest_left / 1000) + 1);
+            continue;
+        }
+        struct slip *slip = desk_next(topic);
+        if (slip) {
+            serve_slip(topic, slip);
+            next_turn_ms = 0;
+        }
+    }
+    return next_turn_ms;
 }
 
 struct worker clerk = {.name = "sp-query", .turn = serve};
-
-/* On a full desk the question is not taken yet, which the caller cannot tell from a slow answer. */
-static char *visit_desk(const char *question, struct asker asker)
-{
-    struct slip *free_place = NULL;
-    int own = 0;
-    for (struct slip *slip = desk; slip < desk + DESK_SIZE; slip++) {
-        if (!slip->question) {
-            free_place = slip;
-        } else if (slip->asker.uid == asker.uid && !strcmp(slip->question, question)) {
-            char *found = g_steal_pointer(&slip->answer);
-            if (found)
-                slip_clear(slip);
-            return found;
-        } else {
-            own += asker.proven && slip->asker.uid == asker.uid;
-        }
-    }
-    if (free_place && own < DESK_SHARE)
-        *free_place = (struct slip){g_strdup(question), asker, ++slips, NULL, 0};
-    worker_wake(&clerk);
-    return NULL;
-}
 
 char *sitepolicy_query(uint32_t argc, char **argv, const uint32_t *caller)
 {
@@ -138,8 +107,16 @@ char *sitepolicy_query(uint32_t argc, char **argv, const uint32_t *caller)
         strnlen(argv[1], QUERY_SIZE_MAX + 1) > QUERY_SIZE_MAX)
         return xstrdup("This is the site policy's gate, which has no buffers. Try myusage, or "
                        "sitepolicy why JOBID.\n");
-    pthread_mutex_lock(&mutex);
-    char *found = visit_desk(argv[1], (struct asker){caller ? *caller : 0, caller != NULL, false});
-    pthread_mutex_unlock(&mutex);
-    return found ? found : xstrdup(QUERY_PENDING);
+    /* A question that cannot be read gets its refusal in turn, like any other answer. */
+    struct query query;
+    g_autoptr(json_t) document = query_parse(argv[1], &query);
+    if (!document)
+        query = (struct query){.topic = TOPIC_METRICS};
+    struct asker asker = {.uid = caller ? *caller : query.uid, .proven = caller != NULL};
+    /* The caller cannot tell a full desk from a slow answer, and asks again. */
+    char *found = desk_visit(query.topic, argv[1], asker);
+    if (found)
+        return found;
+    worker_wake(&clerk);
+    return xstrdup(QUERY_PENDING);
 }

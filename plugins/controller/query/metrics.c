@@ -7,7 +7,9 @@
 #include "plugins/controller/ranking.h"
 #include "plugins/controller/reload.h"
 #include "plugins/controller/report.h"
-#include "plugins/controller/state.h"
+#include "plugins/controller/walk.h"
+
+#define ACCOUNTS_PER_SLICE 2000
 
 static const char *const task_names[TASKS] = {"submit", "gate",    "run",   "priority",
                                               "sweep",  "refresh", "query", "upkeep"};
@@ -123,28 +125,55 @@ static void add_timings(json_t *families)
            ranking_refresh_seconds());
 }
 
-/* Only copies, so that the state is not held while thousands of samples are made. */
-static void gather_balances(const struct setting *setting, const struct allocation *allocation,
+/* The accounts that the allocation may have figures for, some more than once. */
+static GPtrArray *list_accounts(const struct policy *policy, const struct allocation *allocation)
+{
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    for (guint i = 0; i < policy->accounts->len; i++)
+        g_ptr_array_add(names, g_strdup(((struct account *)policy->accounts->pdata[i])->name));
+    g_autoptr(GList) listed = g_hash_table_get_keys(allocation->accounts);
+    for (const GList *name = listed; name; name = name->next)
+        g_ptr_array_add(names, g_strdup(name->data));
+
+    state_lock(TASK_QUERY, NULL);
+    const struct view *view = NULL;
+    if (state.meter && state.meter->book->policy == policy)
+        view = book_view(state.meter->book, allocation);
+    g_autoptr(GList) charged = view ? view_accounts(view) : NULL;
+    for (const GList *name = charged; name; name = name->next)
+        g_ptr_array_add(names, g_strdup(name->data));
+    state_leave();
+    return names;
+}
+
+/* Only copies, and a few accounts at a time, so that the state is never held for long. False if
+ * another policy has come into force meanwhile. */
+static bool gather_balances(const struct policy *policy, const struct allocation *allocation,
                             GArray *balances)
 {
-    const struct view *view = book_view(state.meter->book, allocation);
-    if (!view)
-        return;
+    g_autoptr(GPtrArray) names = list_accounts(policy, allocation);
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    GList *names = g_list_concat(g_hash_table_get_keys(allocation->accounts), view_accounts(view));
-    for (guint i = 0; i < setting->policy->accounts->len; i++)
-        names =
-            g_list_prepend(names, ((struct account *)setting->policy->accounts->pdata[i])->name);
-    for (const GList *name = names; name; name = name->next) {
-        struct account_balance entry = {.allocation = allocation};
-        if (!g_hash_table_add(seen, name->data) || !allocation_figures(allocation, name->data) ||
-            !allocation_balance(setting->standing, allocation, name->data, setting->now,
-                                &entry.balance))
-            continue;
-        entry.account = g_strdup(name->data);
-        g_array_append_val(balances, entry);
+    for (guint first = 0; first < names->len; first += ACCOUNTS_PER_SLICE) {
+        if (first)
+            rest(PAUSE_MS);
+        struct setting setting;
+        state_lock(TASK_QUERY, &setting);
+        bool current = setting.policy == policy;
+        for (guint i = first; current && i < MIN(first + ACCOUNTS_PER_SLICE, names->len); i++) {
+            char *name = names->pdata[i];
+            struct account_balance entry = {.allocation = allocation};
+            if (!g_hash_table_add(seen, name) || !allocation_figures(allocation, name) ||
+                !allocation_balance(setting.standing, allocation, name, setting.now,
+                                    &entry.balance))
+                continue;
+            entry.account = g_strdup(name);
+            g_array_append_val(balances, entry);
+        }
+        state_leave();
+        if (!current)
+            return false;
     }
-    g_list_free(names);
+    return true;
 }
 
 static void add_balances(json_t *families, const GArray *balances)
@@ -178,15 +207,21 @@ json_t *answer_metrics(const struct asker *asker)
     struct setting setting;
     state_lock(TASK_QUERY, &setting);
     struct policy *policy = policy_ref(setting.policy);
-    if (state.meter) {
+    bool metering = state.meter != NULL;
+    if (metering) {
         add_health(families);
         add_verdicts(families, policy);
         add_timings(families);
-        for (guint i = 0; !hidden && i < policy->allocations->len; i++)
-            gather_balances(&setting, policy->allocations->pdata[i], balances);
     }
     state_leave();
+    bool whole = true;
+    for (guint i = 0; metering && !hidden && whole && i < policy->allocations->len; i++)
+        whole = gather_balances(policy, policy->allocations->pdata[i], balances);
     add_balances(families, balances);
     policy_unref(policy);
+    if (!whole) {
+        json_decref(families);
+        return json_loads(QUERY_PENDING, 0, NULL);
+    }
     return json_pack("{s:o, s:b}", "metrics", families, "balances_hidden", hidden);
 }

@@ -1,10 +1,12 @@
 /* The answer to `myusage`: an account's balances, and what the asker's recent jobs cost. */
 #include <string.h>
 
+#include "lib/ledger/lists.h"
 #include "lib/query/statement.h"
 #include "lib/util/text.h"
-#include "plugins/controller/names.h"
+#include "plugins/controller/carried.h"
 #include "plugins/controller/query/clerk.h"
+#include "plugins/controller/query/membership.h"
 #include "plugins/controller/scribe.h"
 #include "plugins/controller/state.h"
 
@@ -22,69 +24,43 @@ struct enquiry {
     bool known;          /* whether `account` exists */
     struct statement statement;
     json_t *jobs;
+    struct ledger_filter wanted; /* which of them */
 };
 
-static void add_account(GPtrArray *accounts, const char *name)
-{
-    char *lower = g_ascii_strdown(name, -1);
-    if (g_ptr_array_find_with_equal_func(accounts, lower, g_str_equal, NULL))
-        g_free(lower);
-    else
-        g_ptr_array_add(accounts, lower);
-}
-
-static int note_association(void *item, void *context)
-{
-    const slurmdb_assoc_rec_t *association = item;
-    struct enquiry *enquiry = context;
-    if (association->user && association->acct && association->uid == enquiry->asker->uid)
-        add_account(enquiry->accounts, association->acct);
-    enquiry->known |= enquiry->account && !xstrcasecmp(association->acct, enquiry->account);
-    return 0;
-}
-
-static void find_accounts(struct enquiry *enquiry)
-{
-    const struct policy *policy = enquiry->policy;
-    const struct identity *who = enquiry->who;
-    if (enquiry->associations) {
-        assoc_mgr_lock_t locks = {.assoc = READ_LOCK};
-        assoc_mgr_lock(&locks);
-        if (assoc_mgr_assoc_list)
-            list_for_each_ro(assoc_mgr_assoc_list, note_association, enquiry);
-        assoc_mgr_unlock(&locks);
-        return;
-    }
-    g_autoptr(GPtrArray) listed = policy_accounts_of(policy, who->name, who->groups);
-    for (guint i = 0; i < listed->len; i++)
-        add_account(enquiry->accounts, listed->pdata[i]);
-    g_autofree char *usual = policy_default_account(policy, who->name, who->groups);
-    if (usual)
-        add_account(enquiry->accounts, usual);
-    enquiry->known = !policy->has_accounts;
-    for (guint i = 0; enquiry->account && i < policy->accounts->len; i++)
-        enquiry->known |=
-            !strcmp(((struct account *)policy->accounts->pdata[i])->name, enquiry->account);
-}
-
-/* An account that the asker has charged is theirs to see, whatever the lists say by now. */
+/* An account that the asker has charged is shown with their own, whatever the lists say by now.
+ * Not so under PrivateData: anyone may be able to charge any account. */
 static void add_charged_accounts(struct enquiry *enquiry, const struct view *view)
 {
+    if (enquiry->statement.only_user)
+        return;
+    time_t at = enquiry->statement.span.start;
+    if (enquiry->account) {
+        if (view_users(view, enquiry->account, at))
+            enquiry->known = true;
+        return;
+    }
     g_autoptr(GList) accounts = view_accounts(view);
     for (const GList *account = accounts; account; account = account->next) {
-        GHashTable *users = view_users(view, account->data, enquiry->statement.span.start);
+        GHashTable *users = view_users(view, account->data, at);
         if (users && g_hash_table_contains(users, enquiry->who->name))
-            add_account(enquiry->accounts, account->data);
-        enquiry->known |= users && !g_strcmp0(account->data, enquiry->account);
+            accounts_add(enquiry->accounts, account->data);
     }
+}
+
+/* The ledger applies the same filter to the runs that have ended. */
+static bool is_wanted(const struct enquiry *enquiry, const struct run *run)
+{
+    const struct ledger_filter *wanted = &enquiry->wanted;
+    const struct job_facts *facts = &run->shape->facts;
+    if (strcmp(facts->user, wanted->user) != 0)
+        return false;
+    if (wanted->account && strcmp(facts->account, wanted->account) != 0)
+        return false;
+    return run->progress.until >= wanted->span.start && run->start < wanted->span.end;
 }
 
 static void add_job(struct enquiry *enquiry, const struct ledger_run *run, bool running)
 {
-    struct period span = enquiry->statement.span;
-    if ((enquiry->account && strcmp(run->account, enquiry->account) != 0) ||
-        (enquiry->query->period && (run->end < span.start || run->start >= span.end)))
-        return;
     GTimeZone *zone = enquiry->policy->zone;
     g_autofree char *id = job_label(run->job_id, run->array_job_id, run->array_task_id);
     json_t *job = json_pack("{s:s, s:o, s:o, s:o, s:s, s:s?, s:I}", "job", id, "name",
@@ -115,7 +91,7 @@ static void add_running_jobs(struct enquiry *enquiry)
     GHashTableIter each;
     g_hash_table_iter_init(&each, state.meter->runs);
     for (struct run *run; own->len < RUNNING_JOBS_MAX && (run = meter_next_running(&each));)
-        if (!strcmp(run->shape->facts.user, enquiry->who->name))
+        if (is_wanted(enquiry, run))
             g_ptr_array_add(own, run);
     g_ptr_array_sort(own, by_start);
     for (guint i = 0; i < own->len; i++) {
@@ -146,8 +122,8 @@ static bool read_ledger(struct enquiry *enquiry, GPtrArray *past, GError **failu
     for (guint i = 0; read && i < past->len; i++)
         read = view_load(past->pdata[i], ledger, 1, failure);
     if (read && enquiry->jobs)
-        read =
-            ledger_recent(ledger, enquiry->who->name, RECENT_JOBS, add_ended_job, enquiry, failure);
+        read = ledger_recent_of(ledger, &enquiry->wanted, RECENT_JOBS, add_ended_job, enquiry,
+                                failure);
     g_clear_pointer(&ledger, ledger_close);
     return read;
 }
@@ -175,8 +151,7 @@ static json_t *draw_up(struct enquiry *enquiry)
         add_charged_accounts(enquiry, statement->past->pdata[i]);
 
     const char *account = enquiry->account;
-    bool own =
-        account && g_ptr_array_find_with_equal_func(enquiry->accounts, account, g_str_equal, NULL);
+    bool own = accounts_include(enquiry->accounts, account);
     if (account && !own && statement->only_user)
         return refusal("you are not in an account named '%s', and this cluster keeps other "
                        "accounts' usage private",
@@ -205,7 +180,14 @@ static json_t *enquire(struct enquiry *enquiry)
     if (period && !parse_period(enquiry->policy->zone, period, &statement->span))
         return refusal("'%s' is not a period. Write a month as 2027-01, or a quarter as 2027-Q1",
                        period);
-    find_accounts(enquiry);
+    enquiry->wanted = (struct ledger_filter){enquiry->who->name, enquiry->account, {0, INT64_MAX}};
+    if (period)
+        enquiry->wanted.span = statement->span;
+    g_autoptr(GPtrArray) accounts = accounts_of_member(enquiry->policy, enquiry->associations,
+                                                       enquiry->asker->uid, enquiry->who);
+    enquiry->accounts = accounts;
+    enquiry->known = enquiry->account &&
+                     account_is_listed(enquiry->policy, enquiry->associations, enquiry->account);
     g_autoptr(GPtrArray) past =
         statement_past_views(enquiry->policy, statement->span, statement->now);
     g_autoptr(GError) failure = NULL;
@@ -227,15 +209,15 @@ json_t *answer_usage(const struct query *query, const struct asker *asker)
     const struct identity *who = names_await(asker->uid);
     if (!who)
         return json_loads(QUERY_PENDING, 0, NULL);
+    /* With no directory here, and no job of theirs, the asker's word is all there is to go by. */
+    struct identity claimed = {.name = query->user, .groups = who->groups};
+    if (!who->named && query->user && identities_are_carried() &&
+        !is_kept_from(asker, PRIVATE_USAGE | PRIVATE_DATA_JOBS))
+        who = &claimed;
     g_autofree char *account = query->account ? g_ascii_strdown(query->account, -1) : NULL;
-    g_autoptr(GPtrArray) accounts = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(json_t) jobs = query->jobs ? json_array() : NULL;
-    struct enquiry enquiry = {.query = query,
-                              .asker = asker,
-                              .who = who,
-                              .account = account,
-                              .accounts = accounts,
-                              .jobs = jobs};
+    struct enquiry enquiry = {
+        .query = query, .asker = asker, .who = who, .account = account, .jobs = jobs};
     enquiry.statement.only_user = is_kept_from(asker, PRIVATE_USAGE) ? who->name : NULL;
 
     struct setting setting;

@@ -6,20 +6,14 @@
 #include "lib/util/text.h"
 #include "plugins/controller/notes.h"
 #include "plugins/controller/query/clerk.h"
+#include "plugins/controller/query/membership.h"
 #include "plugins/controller/query/obstacle.h"
-#include "plugins/controller/ranking.h"
+#include "plugins/controller/query/queue.h"
+#include "plugins/controller/rating.h"
 #include "plugins/controller/reload.h"
 #include "plugins/controller/report.h"
 #include "plugins/controller/runs.h"
 #include "plugins/controller/walk.h"
-
-/* A job's place among those that queue in its partition. */
-struct place {
-    uint32_t job_id, priority;
-    time_t submitted;
-    char *partition;
-    int64_t ahead, all;
-};
 
 static job_record_t *find_named_job(const struct job_name *name)
 {
@@ -57,7 +51,7 @@ static json_t *priority_to_json(const struct setting *setting, const job_record_
                                (json_int_t)record->details->nice - NICE_OFFSET, "set_by_admin",
                                record->direct_set_prio && record->priority);
     struct rating rating;
-    if (!reload_plugins().priority || usage_hidden || !ranking_rate(setting, record, &rating))
+    if (!reload_plugins().priority || usage_hidden || !rate_job(setting, record, &rating))
         return object;
     const struct priority_policy *policy = &setting->policy->priority;
     const struct candidate *candidate = &rating.candidate;
@@ -92,12 +86,23 @@ static json_t *at_most(struct hours cost, const struct hours *price, double seco
     return cost_to_json(&cost);
 }
 
+/* Whether PrivateData keeps the usage of the job's owner, or of its account, from the asker. */
+static bool is_usage_hidden(const struct setting *setting, const struct job *job,
+                            const struct identity *owner, const struct asker *asker)
+{
+    if (!is_kept_from(asker, PRIVATE_USAGE))
+        return false;
+    if (!asker->proven || asker->uid != job->uid)
+        return true;
+    g_autoptr(GPtrArray) own =
+        accounts_of_member(setting->policy, setting->associations, job->uid, owner);
+    return !accounts_include(own, job->account);
+}
+
 static void describe_pending(const struct setting *setting, job_record_t *record,
                              const struct identity *owner, const struct asker *asker,
-                             json_t *answer)
+                             bool usage_hidden, json_t *answer)
 {
-    bool own = asker->uid == record->user_id;
-    bool usage_hidden = is_kept_from(asker, PRIVATE_USAGE) && !(own && asker->proven);
     struct waiting waiting;
     struct obstacle obstacle;
     waiting_read(setting, record, owner, &waiting);
@@ -152,40 +157,21 @@ static json_t *describe(const struct setting *setting, job_record_t *record,
         split_to_json(note_get(record, NOTE_REWRITES)), "demoted_from",
         json_text(note_get(record, NOTE_HOME)));
 
+    /* A refusal may quote the account's balance. */
+    bool usage_hidden = is_usage_hidden(setting, job, owner, asker);
     const struct refused_update *refused = report_refused_update(record->job_id);
     if (!refused && record->array_task_id != NO_VAL)
         refused = report_refused_update(record->array_job_id);
-    if (refused)
+    if (refused && !usage_hidden)
         json_object_set_new(answer, "refused_update",
                             json_pack("{s:s, s:o}", "time", show_instant(zone, refused->at).text,
                                       "lines", split_to_json(refused->text)));
     const struct run *run = pending ? NULL : runs_find(record);
     if (pending)
-        describe_pending(setting, record, owner, asker, answer);
+        describe_pending(setting, record, owner, asker, usage_hidden, answer);
     else if (run)
         describe_run(run, answer);
     return answer;
-}
-
-static int is_partition(void *partition, void *name)
-{
-    return !strcmp(((part_record_t *)partition)->name, name);
-}
-
-static void count_rival(const struct setting *setting, job_record_t *record, void *context)
-{
-    struct place *place = context;
-    (void)setting;
-    if (!IS_JOB_PENDING(record) || !record->priority || !record->details ||
-        !(record->part_ptr_list
-              ? list_find_first(record->part_ptr_list, is_partition, place->partition) != NULL
-              : record->part_ptr && is_partition(record->part_ptr, place->partition)))
-        return;
-    time_t submitted = record->details->submit_time;
-    place->all++;
-    place->ahead += record->priority != place->priority ? record->priority > place->priority
-                    : submitted != place->submitted     ? submitted < place->submitted
-                                                        : record->job_id < place->job_id;
 }
 
 json_t *answer_why(const struct query *query, const struct asker *asker)
@@ -195,7 +181,8 @@ json_t *answer_why(const struct query *query, const struct asker *asker)
     if (answer || !query->job || !parse_job_name(query->job, &name))
         return answer ? answer : refusal("that is not a job id");
 
-    struct place place = {0};
+    struct queued_job queued = {0};
+    g_autofree char *partition = NULL;
     struct setting setting;
     walk_lock(TASK_QUERY, &setting);
     job_record_t *record = job_list ? find_named_job(&name) : NULL;
@@ -208,21 +195,19 @@ json_t *answer_why(const struct query *query, const struct asker *asker)
         answer = json_loads(QUERY_PENDING, 0, NULL);
     } else {
         answer = describe(&setting, record, names_peek(record->user_id), asker);
-        if (IS_JOB_PENDING(record) && record->priority && record->part_ptr)
-            place = (struct place){.job_id = record->job_id,
-                                   .priority = record->priority,
-                                   .submitted = record->details->submit_time,
-                                   .partition = g_strdup(record->part_ptr->name)};
+        if (IS_JOB_PENDING(record) && record->priority && record->part_ptr) {
+            queued =
+                (struct queued_job){record->job_id, record->priority, record->details->submit_time};
+            partition = g_strdup(record->part_ptr->name);
+        }
     }
     walk_unlock();
 
-    if (place.partition) {
-        walk_jobs(TASK_QUERY, count_rival, &place);
+    if (partition) {
+        struct place place = queue_place(partition, &queued);
         json_object_set_new(answer, "rank",
-                            json_pack("{s:o, s:I, s:I}", "partition", json_text(place.partition),
-                                      "place", (json_int_t)place.ahead + 1, "of",
-                                      (json_int_t)MAX(place.all, place.ahead + 1)));
-        g_free(place.partition);
+                            json_pack("{s:o, s:I, s:I}", "partition", json_text(partition), "place",
+                                      (json_int_t)place.number, "of", (json_int_t)place.of));
     }
     return answer;
 }

@@ -1,0 +1,82 @@
+/* Which accounts a user belongs to, by Slurm's associations or else by the policy. */
+#include "plugins/controller/query/membership.h"
+
+#include <string.h>
+
+#include "plugins/controller/slurm.h"
+
+struct search {
+    uint32_t uid;
+    GPtrArray *accounts;
+    const char *account;
+    bool found;
+};
+
+bool accounts_include(GPtrArray *accounts, const char *account)
+{
+    return account && g_ptr_array_find_with_equal_func(accounts, account, g_str_equal, NULL);
+}
+
+void accounts_add(GPtrArray *accounts, const char *account)
+{
+    g_autofree char *lower = g_ascii_strdown(account, -1);
+    if (!accounts_include(accounts, lower))
+        g_ptr_array_add(accounts, g_steal_pointer(&lower));
+}
+
+static void each_association(ListForF visit, struct search *search)
+{
+    assoc_mgr_lock_t locks = {.assoc = READ_LOCK};
+    assoc_mgr_lock(&locks);
+    if (assoc_mgr_assoc_list)
+        list_for_each_ro(assoc_mgr_assoc_list, visit, search);
+    assoc_mgr_unlock(&locks);
+}
+
+static int add_if_own(void *item, void *context)
+{
+    const slurmdb_assoc_rec_t *association = item;
+    struct search *search = context;
+    if (association->user && association->acct && association->uid == search->uid)
+        accounts_add(search->accounts, association->acct);
+    return 0;
+}
+
+GPtrArray *accounts_of_member(const struct policy *policy, bool associations, uint32_t uid,
+                              const struct identity *who)
+{
+    GPtrArray *accounts = g_ptr_array_new_with_free_func(g_free);
+    if (associations) {
+        each_association(add_if_own, &(struct search){.uid = uid, .accounts = accounts});
+        return accounts;
+    }
+    g_autoptr(GPtrArray) listed = policy_accounts_of(policy, who->name, who->groups);
+    for (guint i = 0; i < listed->len; i++)
+        accounts_add(accounts, listed->pdata[i]);
+    g_autofree char *usual = policy_default_account(policy, who->name, who->groups);
+    if (usual)
+        accounts_add(accounts, usual);
+    return accounts;
+}
+
+static int note_if_named(void *item, void *context)
+{
+    const slurmdb_assoc_rec_t *association = item;
+    struct search *search = context;
+    if (!xstrcasecmp(association->acct, search->account))
+        search->found = true;
+    return 0;
+}
+
+bool account_is_listed(const struct policy *policy, bool associations, const char *account)
+{
+    if (associations) {
+        struct search search = {.account = account};
+        each_association(note_if_named, &search);
+        return search.found;
+    }
+    for (guint i = 0; i < policy->accounts->len; i++)
+        if (!strcmp(((struct account *)policy->accounts->pdata[i])->name, account))
+            return true;
+    return !policy->has_accounts;
+}

@@ -1,0 +1,21 @@
+/* Which accounts a user belongs to. Under PrivateData, only those accounts' figures are theirs to
+ * see: having charged an account, or queued a job on it, is not enough. */
+#ifndef PLUGINS_CONTROLLER_QUERY_MEMBERSHIP_H
+#define PLUGINS_CONTROLLER_QUERY_MEMBERSHIP_H
+
+#include "lib/policy/policy.h"
+#include "plugins/controller/names.h"
+
+/* Their names (char *), in lower case. `associations` is as in struct setting. */
+GPtrArray *accounts_of_member(const struct policy *policy, bool associations, uint32_t uid,
+                              const struct identity *who);
+
+/* Whether the associations or the policy know this account, which is in lower case. */
+bool account_is_listed(const struct policy *policy, bool associations, const char *account);
+
+bool accounts_include(GPtrArray *accounts, const char *account);
+
+/* Adds a copy in lower case, unless it is there. */
+void accounts_add(GPtrArray *accounts, const char *account);
+
+#endif

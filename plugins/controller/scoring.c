@@ -1,0 +1,131 @@
+/* Scores a new or changed job, at once or afterwards. */
+#include "plugins/controller/scoring.h"
+
+#include "plugins/controller/budget.h"
+#include "plugins/controller/carried.h"
+#include "plugins/controller/multifactor.h"
+#include "plugins/controller/points.h"
+#include "plugins/controller/rating.h"
+#include "plugins/controller/sweep.h"
+#include "plugins/controller/waiting.h"
+#include "plugins/controller/walk.h"
+
+/* The backlog holds up the sweep for this long at a time, and has Slurm's job lock for a fifth of
+ * the time at most. */
+#define TURN_US (200 * G_TIME_SPAN_MILLISECOND)
+#define REST_PER_BUSY 4
+
+static GQueue backlog;   /* of job ids; guarded by the state */
+static GQueue ownerless; /* those that wait for their owner's name until the next turn; likewise */
+
+void scoring_enqueue(uint32_t job_id)
+{
+    g_queue_push_tail(&backlog, GUINT_TO_POINTER(job_id));
+}
+
+bool scoring_has_backlog(void)
+{
+    return backlog.length > 0;
+}
+
+/* False if the hooks ran out of time, and this is not the `last_try`. */
+static bool score(const struct setting *setting, job_record_t *record, const struct identity *owner,
+                  bool last_try)
+{
+    g_autoptr(job_t) job = waiting_job(setting, record, owner);
+    if (!points_work_out(setting, record, job, owner, last_try))
+        return false;
+    rating_make_profile(setting, record, job, owner);
+    if (is_parked(record))
+        state_stir(owner->name, NULL);
+    struct rating rating;
+    if (rate_job(setting, record, &rating))
+        record->site_factor = rating_site_factor(setting, rating.score.points);
+    return true;
+}
+
+/* A hook might take points away, so where there are hooks the job goes last until they have run. */
+static void postpone(const struct setting *setting, job_record_t *record)
+{
+    if (points_postpone(record)) {
+        if (!scoring_has_backlog())
+            worker_wake(&sweeper);
+        scoring_enqueue(record->job_id);
+    }
+    struct profile *profile = profile_find(record->job_id);
+    if (profile)
+        profile->due = true;
+    if (points_have_hooks(setting))
+        record->site_factor = rating_site_factor(setting, 1);
+    else if (record->site_factor <= NICE_OFFSET)
+        record->site_factor = rating_site_factor(setting, POINTS_BASE);
+}
+
+static void score_within_budget(job_record_t *record)
+{
+    budget_resume();
+    const struct identity *owner = NULL;
+    if (budget_left(EXPENSE_PRIORITY)) {
+        carried_by_record(record);
+        owner = names_peek(record->user_id);
+        if (!owner)
+            owner = names_await(record->user_id);
+    }
+    struct setting setting;
+    state_lock(TASK_PRIORITY, &setting);
+    bool scored = false;
+    if (owner) {
+        budget_start_work(EXPENSE_PRIORITY, &setting);
+        scored = score(&setting, record, owner, false);
+        budget_end_work(EXPENSE_PRIORITY, &setting);
+    }
+    if (!scored)
+        postpone(&setting, record);
+    state_leave();
+}
+
+uint32_t sitepolicy_priority(uint32_t last, struct job_record *record)
+{
+    if (layout_fits_record(record) && record->details && IS_JOB_PENDING(record)) {
+        waiting_note_time_limit(record);
+        score_within_budget(record);
+    }
+    return multifactor->set(last, record);
+}
+
+static bool score_next(const struct setting *setting, void *scored)
+{
+    if (!scoring_has_backlog())
+        return false;
+    job_record_t *record = find_job_record(GPOINTER_TO_UINT(g_queue_pop_head(&backlog)));
+    if (!record || !layout_fits_record(record) || !record->details || !IS_JOB_PENDING(record))
+        return true;
+    const struct identity *owner = names_peek(record->user_id);
+    if (!owner)
+        g_queue_push_tail(&ownerless, GUINT_TO_POINTER(record->job_id));
+    if (!owner || !points_are_due(setting, record, owner))
+        return true;
+    score(setting, record, owner, true);
+    /* Giving a held job a priority would release it. */
+    if (record->priority && !record->direct_set_prio)
+        record->priority = multifactor->set(0, record);
+    last_job_update = setting->now;
+    *(bool *)scored = true;
+    return true;
+}
+
+bool scoring_catch_up(void)
+{
+    static gint64 not_before;
+    state_lock(TASK_UPKEEP, NULL);
+    while (ownerless.length)
+        g_queue_push_tail_link(&backlog, g_queue_pop_head_link(&ownerless));
+    bool needed = scoring_has_backlog();
+    state_leave();
+    if (!needed || g_get_monotonic_time() < not_before)
+        return false;
+    bool scored = false;
+    int64_t held = walk_while(TASK_REFRESH, score_next, &scored, TURN_US);
+    not_before = g_get_monotonic_time() + held * REST_PER_BUSY;
+    return scored;
+}
