@@ -1,4 +1,5 @@
 /* Whatever a Lua rule does, it is stopped, and the next job does not notice. */
+#include "lib/rules/judge.h"
 #include "test/unit/lua_fixture.h"
 
 #include <pthread.h>
@@ -196,6 +197,39 @@ static struct holding holding_after_a_nap(const void *context, const char *user)
     return (struct holding){.jobs = 7};
 }
 
+static void hooks_that_outlast_the_budget_refuse_the_job_even_under_skip(void **state)
+{
+    struct fixture *fixture = *state;
+    assert_true(fixture_load(
+        fixture, "'lua': {'time_limit_ms': 5000, 'on_error': 'skip'}",
+        FILES("r.lua", PRELUDE "policy.on_submit('a', function(job) while not job.name do end end) "
+                               "policy.on_submit('b', function() print('ran') end)")));
+    hooks_set_deadline(fixture->setting.hooks, 0);
+    const char *report = fixture_submit(fixture);
+    assert_contains(report, "fault a: " HOOKS_OVERRUN_TEXT);
+    assert_contains(report, "sitepolicy.d/r.lua:1: stopped");
+    assert_true(hooks_ran_out(fixture->setting.hooks));
+
+    fixture->job->name = g_strdup("quick");
+    assert_string_equal(fixture_submit(fixture), "log b: ran\n");
+    assert_false(hooks_ran_out(fixture->setting.hooks));
+
+    hooks_set_deadline(fixture->setting.hooks, hooks_clock());
+    assert_contains(fixture_submit(fixture), "fault b: " HOOKS_OVERRUN_TEXT);
+}
+
+static void an_update_is_not_forgiven_for_running_out_of_time(void **state)
+{
+    struct fixture *fixture = *state;
+    fixture_run(fixture, "", HOOK(""));
+    hooks_set_deadline(fixture->setting.hooks, hooks_clock());
+    fixture->previous = job_copy(fixture->job);
+    fixture->job->name = g_strdup("renamed");
+    g_autoptr(verdict_t) verdict = judge_update(&fixture->setting, fixture->previous, fixture->job);
+    assert_non_null(verdict_refusal(verdict));
+    assert_string_equal(verdict_refusal(verdict)->text, HOOKS_OVERRUN_TEXT);
+}
+
 static void time_off_the_cpu_does_not_count(void **state)
 {
     struct fixture *fixture = *state;
@@ -283,6 +317,8 @@ int main(void)
         TEST(each_runaway_is_stopped_and_the_next_job_is_judged),
         TEST(a_stop_at_any_point_leaves_the_state_sound),
         TEST(each_hook_has_the_whole_limit_and_is_never_stopped_early),
+        TEST(hooks_that_outlast_the_budget_refuse_the_job_even_under_skip),
+        TEST(an_update_is_not_forgiven_for_running_out_of_time),
         TEST(time_off_the_cpu_does_not_count),
         TEST(a_hook_is_not_run_without_a_timer),
         TEST(nothing_lasts_from_one_job_to_the_next),
