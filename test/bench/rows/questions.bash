@@ -1,0 +1,53 @@
+# Another user's myusage, and the controller's locks, while many callers ask `why` without a pause.
+# shellcheck shell=bash disable=SC2119 source=test/bench/common.bash
+source "$(dirname "$0")/../common.bash"
+
+JOBS=${JOBS:-30000} CALLERS=200 TRIALS=10
+
+# flood COMMAND...: alice's callers repeat it until the file `flooding` goes. They get only the CPU
+# time that is left over, as they would be on other machines.
+flood() {
+    local caller
+    touch flooding
+    install -m 666 /dev/null answers
+    for ((caller = 0; caller < CALLERS; caller++)); do
+        # shellcheck disable=SC2016 # the inner shell expands these
+        as alice chrt --idle 0 sh -c \
+            'while [ -e flooding ]; do "$@" >/dev/null && echo >>answers; done' sh "$@" &
+    done
+    wait_for -t 120 "((\$(wc -l <answers) >= $CALLERS))"
+}
+
+# Prints the seconds that the slowest of bob's calls takes, and ends the flood.
+slowest_myusage() {
+    local trial times=()
+    for ((trial = 0; trial < TRIALS; trial++)); do
+        times+=("$(timed as bob myusage)")
+        sleep 0.5
+    done
+    rm flooding
+    echo "myusage took ${times[*]}" >&2
+    largest "${times[@]}"
+}
+
+bench_configure
+slurm_conf JobSubmitPlugins=probe,sitepolicy
+cluster_start
+fill_cluster
+good_jobs "$JOBS" 1000 | queue_jobs
+
+flood scontrol show job $((JOBS / 2))
+baseline=$(slowest_myusage)
+wait
+
+held=$(metric hook_seconds_total query) began=$EPOCHREALTIME
+flood sitepolicy why $((JOBS / 2))
+figure=$(slowest_myusage)
+wait
+seconds=$(calc "$EPOCHREALTIME - $began")
+share=$(calc "100 * ($(metric hook_seconds_total query) - $held) / $seconds" 1)
+result "Another user's \`myusage\`, while $CALLERS callers ask \`why\` of $JOBS queued jobs" \
+    'under 1 s' "$(ms "$figure") at worst" "$(ms "$baseline")" "$figure < 1"
+result '... the share of the time for which those questions hold a lock' 'at most 10%' \
+    "$share%, for $(calc "$(wc -l <answers) / $seconds" 0) answers a second" '' "$share <= 10"
+cluster_stop
