@@ -14,6 +14,9 @@
 #define QUERY_GREETING "sitepolicy" /* the first argument */
 #define QUERY_SIZE_MAX 1024
 #define QUERY_PENDING "{\"pending\":true}"
+/* The same, when many are asking. The caller should wait about a second before it asks again, since
+ * each of its requests takes one of the controller's threads. */
+#define QUERY_CROWDED "{\"pending\":true,\"crowded\":true}"
 
 /* 123, 123_4 or 123+1. What is not given is UNSET. */
 struct job_name {

@@ -44,6 +44,11 @@ int64_t budget_left(enum expense expense)
     return MAX(left, 0);
 }
 
+int64_t budget_spent(enum expense expense)
+{
+    return budget.spent[expense];
+}
+
 void budget_spend(enum expense expense, int64_t microseconds)
 {
     budget.spent[expense] += microseconds;

@@ -15,6 +15,8 @@
 #define TURN_US (200 * G_TIME_SPAN_MILLISECOND)
 #define REST_PER_BUSY 4
 
+#define TASKS_US (5 * G_TIME_SPAN_MILLISECOND)
+
 static GQueue backlog;   /* of job ids; guarded by the state */
 static GQueue ownerless; /* those that wait for their owner's name until the next turn; likewise */
 
@@ -61,11 +63,20 @@ static void postpone(const struct setting *setting, job_record_t *record)
         record->site_factor = rating_site_factor(setting, POINTS_BASE);
 }
 
+static bool has_time_for(const job_record_t *record)
+{
+    /* Thousands of tasks may follow this one, and each costs a little even if it is postponed. */
+    if (record->array_task_id != NO_VAL &&
+        budget_spent(EXPENSE_JUDGING) + budget_spent(EXPENSE_PRIORITY) > TASKS_US)
+        return false;
+    return budget_left(EXPENSE_PRIORITY) > 0;
+}
+
 static void score_within_budget(job_record_t *record)
 {
     budget_resume();
     const struct identity *owner = NULL;
-    if (budget_left(EXPENSE_PRIORITY)) {
+    if (has_time_for(record)) {
         carried_by_record(record);
         owner = names_peek(record->user_id);
         if (!owner)

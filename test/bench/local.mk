@@ -1,5 +1,5 @@
 ## The benchmarks. `make check` builds them, so that they keep compiling; only `make bench` runs them.
-BENCH_TOOLS = test/bench/client test/bench/fill_ledger test/bench/gate
+BENCH_TOOLS = test/bench/callers test/bench/client test/bench/fill_ledger test/bench/gate
 BENCH_PLUGINS = test/bench/job_submit_probe.la test/bench/job_submit_stopwatch.la \
 	test/bench/libnss_bench.la
 EXTRA_PROGRAMS += $(BENCH_TOOLS)

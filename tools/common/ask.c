@@ -12,6 +12,7 @@
 
 #define FIRST_PAUSE_US 1000
 #define LONGEST_PAUSE_US 64000
+#define CROWDED_PAUSE_US 1000000 /* on average */
 #define PATIENCE_SECONDS 30
 
 /* libslurm exports it, but declares it only in its private headers. */
@@ -61,7 +62,10 @@ json_t *ask_controller(struct query query)
         }
         if (!json_object_get(answer, "pending"))
             return g_steal_pointer(&answer);
-        g_usleep(pause);
+        if (json_object_get(answer, "crowded"))
+            g_usleep((gulong)g_random_int_range(CROWDED_PAUSE_US / 2, CROWDED_PAUSE_US * 3 / 2));
+        else
+            g_usleep(pause);
     }
     fail("the controller has had no answer for %d seconds: it may be starting, or very busy. Try "
          "again later.",

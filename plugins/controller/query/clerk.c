@@ -113,10 +113,10 @@ char *sitepolicy_query(uint32_t argc, char **argv, const uint32_t *caller)
     if (!document)
         query = (struct query){.topic = TOPIC_METRICS};
     struct asker asker = {.uid = caller ? *caller : query.uid, .proven = caller != NULL};
-    /* The caller cannot tell a full desk from a slow answer, and asks again. */
-    char *found = desk_visit(query.topic, argv[1], asker);
+    bool crowded;
+    char *found = desk_visit(query.topic, argv[1], asker, &crowded);
     if (found)
         return found;
     worker_wake(&clerk);
-    return xstrdup(QUERY_PENDING);
+    return xstrdup(crowded ? QUERY_CROWDED : QUERY_PENDING);
 }

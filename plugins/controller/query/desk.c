@@ -6,9 +6,10 @@
 #include "plugins/controller/slurm.h"
 
 #define PLACES 256
-/* A caller may have one place for every so many that are free. One caller then gets at most 29, and
+/* A caller may have one place for every so many that are free. One caller then gets at most 16, and
  * a desk fills up only when there are about as many callers as places. */
-#define FREE_PER_OWN 8
+#define FREE_PER_OWN 16
+#define CROWDED_FROM 48 /* places taken */
 #define UNCLAIMED_US (5 * G_TIME_SPAN_SECOND)
 
 struct desk {
@@ -25,7 +26,7 @@ static void slip_clear(struct slip *slip)
     xfree(slip->answer);
 }
 
-static char *visit(struct desk *desk, const char *question, struct asker asker)
+static char *visit(struct desk *desk, const char *question, struct asker asker, bool *crowded)
 {
     struct slip *free_place = NULL;
     int free_places = 0;
@@ -46,15 +47,18 @@ static char *visit(struct desk *desk, const char *question, struct asker asker)
         }
     }
     /* A question goes behind its caller's own, and so ahead of what others have piled up. */
-    if (own_places * FREE_PER_OWN < free_places)
+    bool has_room = own_places * FREE_PER_OWN < free_places;
+    *crowded = !has_room || PLACES - free_places >= CROWDED_FROM;
+    if (has_room)
         *free_place = (struct slip){g_strdup(question), asker, last_turn + 1, NULL, 0};
     return NULL;
 }
 
-char *desk_visit(enum topic topic, const char *question, struct asker asker)
+char *desk_visit(enum topic topic, const char *question, struct asker asker, bool *crowded)
 {
+    *crowded = false;
     pthread_mutex_lock(&mutex);
-    char *answer = visit(&desks[topic], question, asker);
+    char *answer = visit(&desks[topic], question, asker, crowded);
     pthread_mutex_unlock(&mutex);
     return answer;
 }

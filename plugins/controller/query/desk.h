@@ -14,8 +14,8 @@ struct slip {
 };
 
 /* For a caller: takes the answer if it is there. Otherwise leaves the question, if there is room,
- * and returns NULL. */
-char *desk_visit(enum topic topic, const char *question, struct asker asker);
+ * and returns NULL. Then `crowded` says whether there was no room, or many are waiting. */
+char *desk_visit(enum topic topic, const char *question, struct asker asker, bool *crowded);
 
 /* For the clerk: the unanswered slip whose turn it is, or NULL. Its question and asker may be read
  * until it is answered. */

@@ -4,17 +4,12 @@ source "$(dirname "$0")/../common.bash"
 
 JOBS=${JOBS:-30000} CALLERS=200 TRIALS=10
 
-# flood COMMAND...: alice's callers repeat it until the file `flooding` goes. They get only the CPU
-# time that is left over, as they would be on other machines.
+# flood [CALLERS-OPTION...]: alice's callers ask until the file `flooding` goes.
 flood() {
-    local caller
     touch flooding
-    install -m 666 /dev/null answers
-    for ((caller = 0; caller < CALLERS; caller++)); do
-        # shellcheck disable=SC2016 # the inner shell expands these
-        as alice chrt --idle 0 sh -c \
-            'while [ -e flooding ]; do "$@" >/dev/null && echo >>answers; done' sh "$@" &
-    done
+    : >answers
+    as alice ./callers --count $CALLERS "$@" $((JOBS / 2)) flooding >>answers &
+    flooder=$!
     wait_for -t 120 "((\$(wc -l <answers) >= $CALLERS))"
 }
 
@@ -23,27 +18,28 @@ slowest_myusage() {
     local trial times=()
     for ((trial = 0; trial < TRIALS; trial++)); do
         times+=("$(timed as bob myusage)")
-        sleep 0.5
+        sleep 0.2
     done
     rm flooding
     echo "myusage took ${times[*]}" >&2
     largest "${times[@]}"
 }
 
+install "$TOOLS/callers" . # where alice can reach it
 bench_configure
 slurm_conf JobSubmitPlugins=probe,sitepolicy
 cluster_start
 fill_cluster
 good_jobs "$JOBS" 1000 | queue_jobs
 
-flood scontrol show job $((JOBS / 2))
+flood --ping
 baseline=$(slowest_myusage)
-wait
+wait $flooder
 
 held=$(metric hook_seconds_total query) began=$EPOCHREALTIME
-flood sitepolicy why $((JOBS / 2))
+flood
 figure=$(slowest_myusage)
-wait
+wait $flooder
 seconds=$(calc "$EPOCHREALTIME - $began")
 share=$(calc "100 * ($(metric hook_seconds_total query) - $held) / $seconds" 1)
 result "Another user's \`myusage\`, while $CALLERS callers ask \`why\` of $JOBS queued jobs" \
