@@ -134,9 +134,9 @@ bool place_object(struct place place, const char *const *keys)
         for (const char *const *key = keys; *key; key++)
             if (strcmp(*key, "comment") != 0)
                 g_string_append_printf(known, "%s%s", known->len ? ", " : "", *key);
-        const char *nearest = nearest_name(entry.key, keys);
-        place_error(entry, "unknown key. Did you mean \"%s\"? The keys here are: %s.",
-                    nearest_name(entry.key, NAMES(nearest, "comment")), known->str);
+        const char *similar = similar_name(entry.key, keys);
+        g_autofree char *advice = did_you_mean(entry.key, NAMES(similar ? similar : "comment"));
+        place_error(entry, "unknown key.%s The keys here are: %s.", advice, known->str);
     }
     return true;
 }
@@ -313,7 +313,7 @@ int place_choice(struct place place, const char *const *names, int fallback)
         if (!g_ascii_strcasecmp(names[i], text))
             return i;
     g_autofree char *known = g_strjoinv(", ", (GStrv)names);
-    place_error(place, "\"%s\" is not valid here. Did you mean \"%s\"? The choices are: %s.", text,
-                nearest_name(text, names), known);
+    g_autofree char *advice = did_you_mean(text, names);
+    place_error(place, "\"%s\" is not valid here.%s The choices are: %s.", text, advice, known);
     return fallback;
 }

@@ -175,11 +175,9 @@ static void parse_default_accounts(struct place defaults, GHashTable *known, str
         g_hash_table_insert(policy->default_accounts, g_strdup(entry.key), name);
         if (g_hash_table_contains(known, name))
             continue;
-        if (*names)
-            place_error(entry, "\"accounts\" has no \"%s\". Did you mean \"%s\"?", account,
-                        nearest_name(name, names));
-        else
-            place_error(entry, "\"accounts\" has no \"%s\". Add it there.", account);
+        g_autofree char *advice = did_you_mean(name, names);
+        place_error(entry, "\"accounts\" has no \"%s\".%s", account,
+                    *advice ? advice : " Add it there.");
         if (defaults.document->mistakes > MISTAKES_SHOWN)
             return;
     }

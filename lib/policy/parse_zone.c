@@ -22,23 +22,23 @@ static bool zone_exists(const char *name)
            g_file_get_contents(path, &data, NULL, NULL) && g_str_has_prefix(data, "TZif");
 }
 
-static char *nearest_zone(const char *name)
+/* The names of this machine's zones, or NULL if it has no list of them. */
+static GStrv list_zones(void)
 {
     g_autofree char *path = zone_file("zone.tab");
     g_autofree char *table = NULL;
     if (!g_file_get_contents(path, &table, NULL, NULL))
         return NULL;
     g_auto(GStrv) lines = g_strsplit(table, "\n", -1);
-    char *nearest = g_strdup("UTC");
+    GPtrArray *zones = g_ptr_array_new();
+    g_ptr_array_add(zones, g_strdup("UTC"));
     for (GStrv line = lines; *line; line++) {
         char zone[64];
-        if (**line != '#' && sscanf(*line, "%*s %*s %63s", zone) == 1 &&
-            nearest_name(name, NAMES(nearest, zone)) == zone) {
-            g_free(nearest);
-            nearest = g_strdup(zone);
-        }
+        if (**line != '#' && sscanf(*line, "%*s %*s %63s", zone) == 1)
+            g_ptr_array_add(zones, g_strdup(zone));
     }
-    return nearest;
+    g_ptr_array_add(zones, NULL);
+    return (GStrv)g_ptr_array_free(zones, FALSE);
 }
 
 void parse_zone(struct place place, struct policy *policy)
@@ -49,9 +49,12 @@ void parse_zone(struct place place, struct policy *policy)
         policy->zone = g_time_zone_new(name);
         return;
     }
-    g_autofree char *nearest = nearest_zone(name);
-    if (nearest)
-        place_error(place, "there is no time zone \"%s\". Did you mean \"%s\"?", name, nearest);
-    else
+    g_auto(GStrv) zones = list_zones();
+    if (!zones) {
         place_error(place, "this machine has no time zone \"%s\". Install tzdata.", name);
+        return;
+    }
+    g_autofree char *advice = did_you_mean(name, (const char *const *)zones);
+    place_error(place, "there is no time zone \"%s\".%s", name,
+                *advice ? advice : " Write it as in \"Europe/London\".");
 }

@@ -2,42 +2,80 @@
 #include "lib/util/suggest.h"
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
 #define COMPARED_MAX 64
+#define LETTERS_PER_SLIP 3
+#define PREFIX_MIN 3
 
-/* Levenshtein distance over the first COMPARED_MAX bytes. */
+static bool same_letter(char a, char b)
+{
+    return g_ascii_tolower(a) == g_ascii_tolower(b);
+}
+
+/* How many letters must be added, removed, replaced or swapped with a neighbour, in the first
+ * COMPARED_MAX bytes. */
 static size_t distance(const char *a, const char *b)
 {
     size_t rows = strnlen(a, COMPARED_MAX);
     size_t columns = strnlen(b, COMPARED_MAX);
-    size_t row[COMPARED_MAX + 1];
+    uint8_t edits[COMPARED_MAX + 1][COMPARED_MAX + 1];
     for (size_t j = 0; j <= columns; j++)
-        row[j] = j;
+        edits[0][j] = (uint8_t)j;
     for (size_t i = 1; i <= rows; i++) {
-        size_t diagonal = i - 1;
-        row[0] = i;
+        edits[i][0] = (uint8_t)i;
         for (size_t j = 1; j <= columns; j++) {
-            size_t swap = diagonal + (g_ascii_tolower(a[i - 1]) != g_ascii_tolower(b[j - 1]));
-            size_t gap = MIN(row[j], row[j - 1]) + 1;
-            diagonal = row[j];
-            row[j] = MIN(swap, gap);
+            int least = edits[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]);
+            least = MIN(least, MIN(edits[i - 1][j], edits[i][j - 1]) + 1);
+            if (i > 1 && j > 1 && edits[i - 2][j - 2] + 1 < least &&
+                same_letter(a[i - 1], b[j - 2]) && same_letter(a[i - 2], b[j - 1]))
+                least = edits[i - 2][j - 2] + 1;
+            edits[i][j] = (uint8_t)least;
         }
     }
-    return row[columns];
+    return edits[rows][columns];
 }
 
-const char *nearest_name(const char *word, const char *const *names)
+static bool is_near_miss(const char *word, const char *name, size_t edits)
+{
+    size_t word_length = strnlen(word, COMPARED_MAX);
+    size_t name_length = strnlen(name, COMPARED_MAX);
+    if (edits <= MAX(word_length, name_length) / LETTERS_PER_SLIP)
+        return true;
+    size_t shorter = MIN(word_length, name_length);
+    return shorter >= PREFIX_MIN && g_ascii_strncasecmp(word, name, shorter) == 0;
+}
+
+static const char *find_nearest(const char *word, const char *const *names, bool near_only)
 {
     const char *nearest = NULL;
     size_t least = SIZE_MAX;
     for (; *names; names++) {
         size_t edits = distance(word, *names);
-        if (edits < least) {
+        if (edits < least && (!near_only || is_near_miss(word, *names, edits))) {
             least = edits;
             nearest = *names;
         }
     }
     return nearest;
+}
+
+const char *similar_name(const char *word, const char *const *names)
+{
+    return find_nearest(word, names, true);
+}
+
+char *did_you_mean(const char *word, const char *const *names)
+{
+    const char *similar = similar_name(word, names);
+    if (!similar)
+        return g_strdup("");
+    return g_strdup_printf(" Did you mean \"%s\"?", similar);
+}
+
+const char *nearest_name(const char *word, const char *const *names)
+{
+    return find_nearest(word, names, false);
 }

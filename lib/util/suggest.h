@@ -2,8 +2,15 @@
 #ifndef LIB_UTIL_SUGGEST_H
 #define LIB_UTIL_SUGGEST_H
 
-/* The one of `names` (NULL-terminated) that is fewest edits from `word`, letter case aside.
- * NULL only if there are no names. */
+/* The one of `names` (NULL-terminated) that `word` is a near miss for, letter case aside; or NULL.
+ * A near miss has at most one slip in three letters, or else one of the two begins the other. */
+const char *similar_name(const char *word, const char *const *names);
+
+/* ` Did you mean "NAME"?` with that name, to end a message with; or "". Free it with g_free. */
+char *did_you_mean(const char *word, const char *const *names);
+
+/* The one of `names` that is fewest edits from `word`, however many that is. NULL only if there are
+ * no names. */
 const char *nearest_name(const char *word, const char *const *names);
 
 #endif

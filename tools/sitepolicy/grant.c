@@ -81,7 +81,7 @@ static GPtrArray *named_accounts(const struct policy *policy)
 static int fail_account(const struct policy *policy, const char *account, const char *fault)
 {
     g_autoptr(GPtrArray) names = named_accounts(policy);
-    const char *nearest = nearest_name(account, (const char *const *)names->pdata);
+    const char *nearest = similar_name(account, (const char *const *)names->pdata);
     if (nearest && strcmp(nearest, account) != 0)
         return fail("the account '%s' %s. Did you mean '%s'?", account, fault, nearest);
     return fail("the account '%s' %s. Add it in the policy first.", account, fault);

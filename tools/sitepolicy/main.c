@@ -68,6 +68,8 @@ int main(int argc, char **argv)
             return subcommands[i].run(argc - 1, argv + 1);
         names[i] = subcommands[i].name;
     }
-    return fail_usage("there is no command '%s'. Did you mean '%s'?", word,
-                      nearest_name(word, names));
+    const char *similar = similar_name(word, names);
+    if (similar)
+        return fail_usage("there is no command '%s'. Did you mean '%s'?", word, similar);
+    return fail_usage("there is no command '%s'.", word);
 }
