@@ -1,4 +1,6 @@
 /* Tests reading a cluster from slurm.conf. */
+#include <slurm/slurm.h>
+
 #include "test/unit/policy_fixture.h"
 #include "tools/offline/slurm_conf.h"
 
@@ -54,7 +56,7 @@ static void a_nodes_cpus_follow_from_its_layout(void **state G_GNUC_UNUSED)
     assert_int_equal(node(conf, "spare")->memory, 900);
 }
 
-static void gpus_come_from_gres_and_their_types_also_from_gres_conf(void **state G_GNUC_UNUSED)
+static void gpus_and_their_types_come_from_slurm_conf_alone(void **state G_GNUC_UNUSED)
 {
     write_file("gres.conf", "NodeName=b[1-2] Name=gpu Type=v100 File=/dev/nvidia[0-1]\n");
     g_autoptr(conf_t) conf =
@@ -62,7 +64,7 @@ static void gpus_come_from_gres_and_their_types_also_from_gres_conf(void **state
              "NodeName=b1,c Gres=gpu:2\nNodeName=d Gres=gpu:k80:no_consume:1\n");
     assert_string_equal(node(conf, "a")->gpus.of[0].type, "1g.5gb");
     assert_int_equal(gpu_list_total(&node(conf, "a")->gpus), 8);
-    assert_string_equal(node(conf, "b1")->gpus.of[0].type, "v100");
+    assert_string_equal(node(conf, "b1")->gpus.of[0].type, "");
     assert_string_equal(node(conf, "c")->gpus.of[0].type, "");
     assert_int_equal(conf->cluster->gpus, 12);
 }
@@ -86,6 +88,28 @@ static void partitions_take_node_sets_and_defaults(void **state G_GNUC_UNUSED)
                 all->default_cpus_per_gpu == 4);
     assert_null(conf->cluster->default_partition);
     assert_true(conf->associations && conf->cluster->ignores_memory && !conf->cluster->whole_cores);
+}
+
+static void a_partition_may_list_its_nodes_by_a_function(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(conf_t) conf =
+        load("NodeName=DEFAULT Features=slow\nNodeName=a[1-2] Feature=ib,x1\nNodeName=b[1-3]\n"
+             "NodeSet=set Nodes=feature{slow}\nPartitionName=p Nodes=feature{x1},b1\n"
+             "PartitionName=q Nodes=set\nPartitionName=r Nodes=switch{s1}\n");
+    assert_int_equal(cluster_partition(conf->cluster, "p")->nodes, 3);
+    assert_int_equal(cluster_partition(conf->cluster, "q")->nodes, 3);
+    assert_int_equal(cluster_partition(conf->cluster, "r")->nodes, 5);
+}
+
+static void a_whole_file_gets_slurms_defaults(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(conf_t) conf = load("SlurmctldHost=ctl\nAccountingStorageEnforce=limits\n"
+                                  "NodeName=a Gres=gpu:2\nPartitionName=p Nodes=a Default=YES\n");
+    bool linear = SLURM_VERSION_NUMBER < SLURM_VERSION_NUM(23, 11, 0);
+    assert_int_equal(conf->cluster->default_partition->exclusive, linear);
+    assert_int_equal(conf->cluster->ignores_memory, linear);
+    assert_false(conf->associations);         /* there is no slurmdbd */
+    assert_int_equal(conf->cluster->gpus, 0); /* and no GresTypes */
 }
 
 static void a_partition_that_is_closed_to_some_counts_as_hidden(void **state G_GNUC_UNUSED)
@@ -140,8 +164,10 @@ int main(void)
     const struct CMUnitTest tests[] = {
         scratch_test(comments_continuations_quotes_and_includes_are_followed),
         scratch_test(a_nodes_cpus_follow_from_its_layout),
-        scratch_test(gpus_come_from_gres_and_their_types_also_from_gres_conf),
+        scratch_test(gpus_and_their_types_come_from_slurm_conf_alone),
         scratch_test(partitions_take_node_sets_and_defaults),
+        scratch_test(a_partition_may_list_its_nodes_by_a_function),
+        scratch_test(a_whole_file_gets_slurms_defaults),
         scratch_test(a_partition_that_is_closed_to_some_counts_as_hidden),
         scratch_test(a_mistake_is_named_with_its_line),
     };

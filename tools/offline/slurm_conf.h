@@ -9,11 +9,18 @@ struct slurm_conf {
     GHashTable *settings;    /* key in lower case -> value, for lines about no node or partition */
     struct cluster *cluster; /* has no partition if the file names none */
     GPtrArray *listed;       /* its partitions (struct partition), but for those with Hidden=YES */
-    bool associations;       /* Slurm enforces them */
+    /* It names a controller, so what it leaves out has Slurm's default. A part of a file is taken
+     * to go with select/cons_tres, and with the GresTypes and the slurmdbd that its lines need. */
+    bool whole;
+    bool slurmdbd;
+    bool associations;             /* Slurm enforces them */
+    bool ignores_gpus;             /* nodes have GPUs, but GresTypes does not list them */
+    GHashTable *ignored_gpu_types; /* a type that only gres.conf gives -> the first such node */
+    GPtrArray *caveats;            /* lines (char *) on what could not be read as Slurm would */
 };
 
-/* Takes GPU types that slurm.conf leaves out from the gres.conf beside it. On failure returns NULL,
- * and adds lines (char *) to `errors`. */
+/* Also reads the gres.conf beside it. On failure returns NULL, and adds lines (char *) to `errors`.
+ */
 struct slurm_conf *slurm_conf_load(const char *path, GPtrArray *errors);
 void slurm_conf_free(struct slurm_conf *conf);
 
