@@ -163,3 +163,32 @@ bool policy_is_slice(const struct policy *policy, const char *type)
         return true;
     return type && is_mig_profile(type);
 }
+
+static bool conditions_use_accounts(const GPtrArray *conditions)
+{
+    for (guint i = 0; conditions && i < conditions->len; i++)
+        if (condition_clause(conditions->pdata[i], FIELD_ACCOUNT))
+            return true;
+    return false;
+}
+
+static bool selector_uses_accounts(const struct selector *selector)
+{
+    return conditions_use_accounts(selector->when) || conditions_use_accounts(selector->unless);
+}
+
+bool policy_uses_accounts(const struct policy *policy)
+{
+    for (guint i = 0; i < policy->rules->len; i++)
+        if (selector_uses_accounts(&((const struct rule *)policy->rules->pdata[i])->selector))
+            return true;
+    for (guint i = 0; i < policy->caps->len; i++) {
+        const struct cap *cap = policy->caps->pdata[i];
+        if (cap->per_account || selector_uses_accounts(&cap->selector))
+            return true;
+    }
+    for (guint i = 0; i < policy->rates->len; i++)
+        if (selector_uses_accounts(&((const struct rate *)policy->rates->pdata[i])->selector))
+            return true;
+    return policy->allocations->len > 0;
+}

@@ -160,6 +160,9 @@ bool policy_is_alias(const struct policy *policy, const char *name);
 /* Whether the type is a MIG slice: by its `slice_of`, or else by a name that ends as 3g.71gb. */
 bool policy_is_slice(const struct policy *policy, const char *type);
 
+/* Whether a job's account bears on any rule, cap, allocation or rate. */
+bool policy_uses_accounts(const struct policy *policy);
+
 /* The accounts (const char *, in file order) that the `accounts` section gives a user. */
 GPtrArray *policy_accounts_of(const struct policy *policy, const char *user,
                               const char *const *groups);

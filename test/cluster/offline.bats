@@ -186,6 +186,24 @@ END
     assert_lacks "$output" secret
 }
 
+@test "describe does not say that jobs wait or are refused for what is only audited" {
+    jq '.mode = "audit" | .allocations[0].exhausted = "hold"' sitepolicy.json >audit.json
+    run -0 sitepolicy describe audit.json
+    assert_contains "$output" "jobs still run when they are used up" "This order is not in use yet."
+    assert_lacks "$output" waits "is refused"
+}
+
+@test "test says which cases had no account to be judged by" {
+    echo AccountingStorageEnforce=associations >>slurm.conf
+    cases '{"name": "none", "options": "-t 1:00:00 -n 4", "balance": {"core_hours": 3}, "expect": {}}' \
+        '{"name": "given", "options": "-t 1:00:00 -n 4", "default_account": "physics", "balance": {"core_hours": 3}, "expect": {"verdict": "refused"}}'
+    run -0 sitepolicy test cases.json
+    assert_contains "${lines[2]}" "#   not judged: allocations" '"default_account"'
+    assert_equal "${lines[3]} ${lines[4]}" "ok 2 - given # 2 passed, 0 failed"
+    run -0 sitepolicy test --json cases.json
+    assert_equal "$(jq -c '[.cases[].not_judged != null]' <<<"$output")" '[true,false]'
+}
+
 @test "describe makes no tag of a help text, and no list of a message" {
     echo '{"help": "http-admins", "rules": [{"name": "a", "forbid": true, "message": "1. Ask"},
         {"name": "b", "forbid": true, "message": "---"}]}' >one.json

@@ -48,6 +48,7 @@ void cases_destroy(struct cases *cases);
 
 struct case_result {
     enum outcome outcome;
+    const char *not_judged; /* the parts of the policy that were left out, and why; or NULL */
     char *message;          /* what the user is told, or NULL */
     GPtrArray *differences; /* a line (char *) for each expectation that was not met */
 };

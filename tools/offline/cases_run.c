@@ -228,6 +228,9 @@ struct case_result case_run(const struct test_case *test, struct trial *trial)
                      : record.rewritten ? OUTCOME_REWRITTEN
                                         : OUTCOME_UNCHANGED;
     result.message = join(record.told, "\n");
+    if (trial->setting.associations && !job->account && policy_uses_accounts(record.policy))
+        result.not_judged = "allocations, and caps and conditions on accounts, as only Slurm knows "
+                            "this job's account. Give the case a \"default_account\".";
     compare(&record, trial, job, &result);
 
     trial->setting.standing = &standing_clean;

@@ -85,9 +85,17 @@ static void append_hooks(GString *page, const struct site *site, bool priority)
 static void append_rules(GString *page, const struct site *site)
 {
     const GPtrArray *rules = site->policy->rules;
-    g_string_append(page, "\n## Rules\n\nA job that breaks a rule is refused, and the message says "
-                          "how to fix it. `sbatch --test-only --explain-policy` shows what would "
-                          "happen to a job.\n");
+    bool enforced = !rules->len && !site->policy->audit;
+    for (guint i = 0; i < rules->len; i++)
+        enforced |= !((const struct rule *)rules->pdata[i])->audit;
+    g_string_append(page, "\n## Rules\n\n");
+    if (enforced)
+        g_string_append(page, "A job that breaks a rule is refused, and the message says how to "
+                              "fix it.");
+    else
+        g_string_append(page, "None of these is enforced yet.");
+    g_string_append(page,
+                    " `sbatch --test-only --explain-policy` shows what would happen to a job.\n");
     g_string_append(page, rules->len ? "\n" : "");
     for (guint i = 0; i < rules->len; i++)
         page_rule(page, site->policy, rules->pdata[i]);
@@ -103,8 +111,15 @@ static void end_sentence(GString *page, const char *message)
 
 static void append_caps(GString *page, const struct policy *policy)
 {
-    g_string_append(page, "\n## Limits on running jobs\n\nA job that would pass a limit waits, and "
-                          "starts by itself when there is room.\n\n");
+    bool enforced = false;
+    for (guint i = 0; i < policy->caps->len; i++)
+        enforced |= !((const struct cap *)policy->caps->pdata[i])->audit;
+    g_string_append(page, "\n## Limits on running jobs\n\n");
+    if (enforced)
+        g_string_append(page, "A job that would pass a limit waits, and starts by itself when "
+                              "there is room.\n\n");
+    else
+        g_string_append(page, "None of these is enforced yet.\n\n");
     for (guint i = 0; i < policy->caps->len; i++) {
         const struct cap *cap = policy->caps->pdata[i];
         page_item(page, cap->name, cap->audit);
@@ -140,8 +155,7 @@ static void append_figures(GString *page, const struct hours *hours)
     g_string_append(page, " |\n");
 }
 
-static void append_allocation(GString *page, const struct policy *policy,
-                              const struct allocation *allocation)
+static void append_outcome(GString *page, const struct allocation *allocation)
 {
     static const char *const outcomes[] = {
         [EXHAUSTED_HOLD] = "A job waits until the account has the hours to cover its time limit",
@@ -149,11 +163,11 @@ static void append_allocation(GString *page, const struct policy *policy,
             "A job is refused unless the account has the hours to cover its time limit",
         [EXHAUSTED_DEMOTE] = "When the hours are used up, jobs move",
     };
-    g_string_append_c(page, '\n');
-    page_item(page, allocation->name, allocation->audit);
-    g_string_append_printf(page, "hours each %s, for ", period_name(allocation->period));
-    page_selector(page, policy, &allocation->selector);
-    g_string_append_printf(page, ". %s", outcomes[allocation->exhausted]);
+    if (allocation->audit) {
+        g_string_append(page, "The hours are counted, but jobs still run when they are used up.\n");
+        return;
+    }
+    g_string_append(page, outcomes[allocation->exhausted]);
     g_autoptr(GList) moved = sorted_keys(allocation->demote_to);
     for (const GList *from = moved; from; from = from->next) {
         g_string_append(page, from == moved ? " from " : ", and from ");
@@ -162,6 +176,17 @@ static void append_allocation(GString *page, const struct policy *policy,
         page_code(page, g_hash_table_lookup(allocation->demote_to, from->data));
     }
     end_sentence(page, allocation->message);
+}
+
+static void append_allocation(GString *page, const struct policy *policy,
+                              const struct allocation *allocation)
+{
+    g_string_append_c(page, '\n');
+    page_item(page, allocation->name, allocation->audit);
+    g_string_append_printf(page, "hours each %s, for ", period_name(allocation->period));
+    page_selector(page, policy, &allocation->selector);
+    g_string_append(page, ". ");
+    append_outcome(page, allocation);
 
     g_string_append(page, "\n| Account | Core-hours | GPU-hours |\n|---|--:|--:|\n");
     g_autoptr(GList) accounts = sorted_keys(allocation->accounts);
@@ -212,6 +237,8 @@ static void append_priority(GString *page, const struct site *site)
         [FACTOR_TIME] = "the shorter its time limit is",
     };
     g_string_append(page, "\n## Who goes first\n\n");
+    if (site->policy->audit)
+        g_string_append(page, "This order is not in use yet.\n\n");
     const char *heading = "Jobs with more points go first; with equal points, the older job.\n\n"
                           "| Up to | A job gets more points |\n|--:|---|\n";
     for (enum factor factor = 0; factor < FACTORS; factor++) {

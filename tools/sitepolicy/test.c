@@ -32,6 +32,8 @@ static void print_tap(guint number, const struct test_case *test, const struct c
     printf("%s %u - %s\n", differences->len ? "not ok" : "ok", number, name->str);
     for (guint i = 0; i < differences->len; i++)
         printf("#   %s\n", (const char *)differences->pdata[i]);
+    if (result->not_judged)
+        printf("#   not judged: %s\n", result->not_judged);
     g_auto(GStrv) told =
         g_strsplit(differences->len && result->message ? result->message : "", "\n", -1);
     for (GStrv line = told; *line; line++)
@@ -41,11 +43,12 @@ static void print_tap(guint number, const struct test_case *test, const struct c
 static json_t *result_to_json(const struct test_case *test, const struct case_result *result)
 {
     const struct job *job = test->components->pdata[0];
-    return json_pack("{s:s, s:b, s:s, s:s, s:b, s:s, s:o, s:o}", "name", test->name, "ok",
+    return json_pack("{s:s, s:b, s:s, s:s, s:b, s:s, s:o, s:o, s:o}", "name", test->name, "ok",
                      !result->differences->len, "user", job->user, "options", test->options,
                      "interactive", job->interactive, "verdict", outcome_names[result->outcome],
                      "message", json_text(result->message), "differences",
-                     lines_to_json(result->differences));
+                     lines_to_json(result->differences), "not_judged",
+                     json_text(result->not_judged));
 }
 
 static int run_cases(const GPtrArray *list, struct trial *trial, bool json)
