@@ -107,8 +107,10 @@ include lib/allocations/local.mk
 include lib/priority/local.mk
 include lib/query/local.mk
 include lib/lua/local.mk
+include lib/review/local.mk
 include plugins/controller/local.mk
 include plugins/controller/query/local.mk
+include plugins/controller/review/local.mk
 include plugins/controller/submit/local.mk
 include plugins/job_submit/local.mk
 include plugins/priority/local.mk

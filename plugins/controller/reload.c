@@ -4,8 +4,10 @@
 
 #include <string.h>
 
+#include "lib/ledger/ledger.h"
 #include "lib/util/text.h"
 #include "plugins/controller/names.h"
+#include "plugins/controller/review/reviewer.h"
 #include "plugins/controller/scribe.h"
 #include "plugins/controller/state.h"
 #include "plugins/controller/sweep.h"
@@ -19,7 +21,7 @@ struct look {
     GPtrArray *errors;
 };
 
-static char *policy_path, *last_good_path;
+static char *policy_path, *last_good_path, *ledger_path;
 static struct look good;         /* the last that was loaded */
 static struct look bad;          /* the last that was not, if it is the later */
 static struct look settling;     /* a change that has been seen once */
@@ -169,9 +171,12 @@ static void try_to_load(struct look look)
     good = look;
     g_clear_pointer(&restored, sources_destroy);
     put_in_force(site, time(NULL));
+    g_autoptr(GPtrArray) ignored = g_ptr_array_new_with_free_func(g_free);
+    struct sources *earlier = sources_restore(last_good_path, ignored);
     saved = false;
     save_last_good();
     log_loaded(site->policy, look.sources->lua->len);
+    reviewer_ask(policy_path, ledger_path, site->policy, earlier);
 }
 
 static void tend_last_good(void)
@@ -225,6 +230,7 @@ void reload_start(void)
         g_autofree char *folder = g_path_get_dirname(slurm_conf.slurm_conf);
         policy_path = g_build_filename(folder, POLICY_FILE, NULL);
         last_good_path = g_build_filename(slurm_conf.state_save_location, LAST_GOOD_FILE, NULL);
+        ledger_path = g_build_filename(slurm_conf.state_save_location, LEDGER_FILE, NULL);
         state.cluster = cluster_create(slurm_conf.cluster_name);
         /* Only job_submit can come or go without a restart, whatever slurm.conf says later. */
         plugins = (struct loaded_plugins){

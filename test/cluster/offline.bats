@@ -56,7 +56,7 @@ rule() {
 
 @test "check finds the policy by SLURM_CONF, and slurm.conf beside a named policy" {
     SLURM_CONF=$PWD/slurm.conf run -0 sitepolicy check --strict
-    assert_equal "$output" "$PWD/sitepolicy.json: OK, checked against $PWD/slurm.conf"
+    assert_equal "${lines[-1]}" "$PWD/sitepolicy.json: OK, checked against $PWD/slurm.conf"
     SLURM_CONF=/nowhere run -0 sitepolicy check .
     assert_contains "$output" "checked against ./slurm.conf"
     run -0 sitepolicy check --slurm-conf none sitepolicy.json

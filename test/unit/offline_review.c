@@ -17,14 +17,16 @@
 static char *review_of(const char *policy_text, const char *conf_text)
 {
     write_file("slurm.conf", conf_text);
-    g_autoptr(GPtrArray) errors = new_lines();
-    g_autoptr(GPtrArray) warnings = new_lines();
+    struct review_findings findings = review_findings_create();
+    g_autoptr(GPtrArray) errors = findings.errors;
+    g_autoptr(GPtrArray) warnings = findings.warnings;
+    g_autoptr(GPtrArray) notes = findings.notes;
     g_autoptr(conf_t) conf = slurm_conf_load("slurm.conf", errors);
     g_autoptr(parsed_t) policy = parse_good(policy_text);
-    struct review review = {"p", &(struct site){policy, NULL}, conf, errors, warnings};
-    review_logic(&review);
-    review_names(&review);
-    review_slurm(&review);
+    struct cluster_facts facts = facts_from_conf(conf);
+    review_policy("p", policy, &facts, &findings);
+    review_people("p", policy, &facts, &findings);
+    review_installation(&(struct site){policy, NULL}, conf, &findings);
     GString *all = g_string_new(NULL);
     for (guint i = 0; i < errors->len; i++)
         g_string_append_printf(all, "error: %s\n", (char *)errors->pdata[i]);
@@ -61,8 +63,8 @@ static void names_that_do_not_exist_are_found(void **state G_GNUC_UNUSED)
                  "error: p: default_accounts.root: that user is not in the account \"a\"");
     assert_finds("{'accounts': {'physics': {}}, 'allocations': [{'name': 'a', 'accounts': "
                  "{'phisics': {}}, 'exhausted': 'demote', 'demote_to': {'cpu': 'low'}}]}",
-                 "error: p: allocations[0].demote_to: there is no partition \"low\". Did you mean "
-                 "\"cpu\"?\nwarning: p: allocations[0].accounts: there is no account \"phisics\"");
+                 "error: p: allocations[0].demote_to: there is no partition \"low\"."
+                 "\nwarning: p: allocations[0].accounts: there is no account \"phisics\"");
     assert_clean(
         "{'gpus': {'ampere': {'aliases': ['a100', 'big']}}, 'rules': [{'name': 'r', 'warn':"
         " 'x', 'when': {'gpu_type': 'big', 'partition': 'g*', 'user': ['root', 'u*']}}]}");
@@ -139,6 +141,48 @@ static void slurm_conf_must_load_what_the_policy_needs(void **state G_GNUC_UNUSE
     assert_string_equal(found, "");
 }
 
+static void a_policy_that_would_bind_nobody_is_found(void **state G_GNUC_UNUSED)
+{
+#define WHOLE "SlurmctldHost=ctl\n"
+#define SLURMDBD WHOLE "AccountingStorageType=accounting_storage/slurmdbd\n"
+#define FIGURES "'allocations': [{'name': 'a', 'accounts': {'physics': {}}}]"
+    static const char *const cases[][3] = {
+        {RULES("{'name': 'r', 'require': 'memory'}"), NODES,
+         "error: p: rules[0].require: makes jobs ask for memory, but the nodes of the partition "
+         "cpu"},
+        {RULES("{'name': 'r', 'default': {'memory_per_cpu': '1G'}}"), NODES,
+         "error: p: rules[0].default: makes jobs ask for memory"},
+        {"{" FIGURES "}", SLURMDBD, "warning: p: jobs are charged to each user's personal account"},
+        {"{" FIGURES "}", WHOLE "AccountingStorageEnforce=limits", "\"physics\" is no user"},
+        {"{'mode': 'audit', 'accounts': {}}", "",
+         "warning: p: mode: under audit, a job is charged"},
+        {"{'allocations': [{'name': 'a', 'mode': 'audit', 'default': {}}]}", "", "under audit"},
+        {"{'caps': [{'name': 'c', 'per': 'account', 'max': {'jobs': 1}}]}", WHOLE,
+         "acts as a cap per user"},
+        {WARN("'when': {'qos': 'high'}"), WHOLE, "without slurmdbd, Slurm has none"},
+        {WARN("'unless': {'qos': 'high'}"), SLURMDBD, "any user may ask for the QOS"},
+        {"{'caps': [{'name': 'c', 'max': {'gpus': 1}}]}", WHOLE NODES,
+         "no node has a GRES named gpu"},
+        {"{}", WHOLE NODES, "GresTypes does not list gpu"},
+        {WARN("'when': {'gpu_type': 't4'}"), NODES "MaxNodeCount=9",
+         "warning: p: rules[0].when.gpu_type"},
+        {"{}", PLUGINS "SchedulerParameters=defer,bf_min_prio_reserve=9",
+         "bf_min_prio_reserve=9 is under"},
+        {"{}", PLUGINS "PreemptParameters=min_exempt_priority=9", "none can be preempted"},
+        {"{'priority': {'shares': {'root': 2}}}", "", "as fairshare has no weight"},
+        {"{'priority': {'shares': {'r*': 2}}}", "", "is taken for one user's name"},
+        {RULES("{'name': 'a', 'route': 'cpu'}, {'name': 'b', 'route': 'gpu'}"), NODES,
+         "routes the same jobs first"},
+        {"{'allocations': [{'name': 'a', 'default': {}, 'when': {'partition': 'gpu'}, 'exhausted': "
+         "'demote', 'demote_to': {'cpu': 'mig'}}]}",
+         NODES, "no job in cpu draws on this allocation"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree char *found = review_of(cases[i][0], cases[i][1]);
+        assert_has(found, cases[i][2]);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -146,6 +190,7 @@ int main(void)
         scratch_test(a_rule_that_can_never_match_is_found),
         scratch_test(rules_that_contradict_each_other_are_found),
         scratch_test(a_value_that_refuses_no_job_is_no_error),
+        scratch_test(a_policy_that_would_bind_nobody_is_found),
         scratch_test(slurm_conf_must_load_what_the_policy_needs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -4,7 +4,7 @@ check_PROGRAMS += test/unit/sacct
 
 libtools_la_SOURCES += tools/offline/conf_file.c tools/offline/conf_file.h \
 	tools/offline/plugin_version.c tools/offline/plugin_version.h tools/offline/review.h \
-	tools/offline/review_logic.c tools/offline/review_names.c tools/offline/review_slurm.c \
+	tools/offline/review_slurm.c \
 	tools/offline/slurm_conf.c tools/offline/slurm_conf.h tools/offline/slurm_conf_nodes.c \
 	tools/offline/conf_builder.c tools/offline/conf_builder.h
 libtools_la_SOURCES += tools/offline/cases.c tools/offline/cases.h tools/offline/cases_run.c \

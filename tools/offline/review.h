@@ -1,28 +1,16 @@
-/* Finds what is valid in a policy, and yet wrong. */
+/* The part of `sitepolicy check` that only a command can do: what the files and this machine say.
+ */
 #ifndef TOOLS_OFFLINE_REVIEW_H
 #define TOOLS_OFFLINE_REVIEW_H
 
-#include "lib/policy/site.h"
+#include "lib/review/review.h"
 #include "tools/offline/slurm_conf.h"
 
-struct review {
-    const char *file; /* the policy's, for messages */
-    const struct site *site;
-    const struct slurm_conf *conf; /* may be NULL */
-    GPtrArray *errors, *warnings;  /* get lines (char *) */
-};
+/* They borrow from `conf`, which may be NULL. */
+struct cluster_facts facts_from_conf(const struct slurm_conf *conf);
 
-/* Conditions that no job can meet, and rules that contradict each other or a partition. */
-void review_logic(struct review *review);
-
-/* Partitions, GPU types, users, groups and accounts that do not exist. Asks the name service. */
-void review_names(struct review *review);
-
-/* Plugins that are missing or that fight ours, and partitions that mix slices with whole GPUs. */
-void review_slurm(struct review *review);
-
-/* Calls `visit` for each selector in the policy, with the path of its owner, as in "caps[0]". */
-void review_selectors(struct review *review,
-                      void (*visit)(struct review *, const char *path, const struct selector *));
+/* Plugins that are missing or built for another Slurm, and lines that Slurm would ignore. */
+void review_installation(const struct site *site, const struct slurm_conf *conf,
+                         struct review_findings *findings);
 
 #endif

@@ -1,4 +1,4 @@
-/* Finds what in Slurm's own configuration keeps a policy from working. */
+/* Finds what in Slurm's own files, or among the installed plugins, keeps a policy from working. */
 #include <dlfcn.h>
 #include <slurm/slurm.h>
 #include <string.h>
@@ -11,57 +11,24 @@
 /* Slurm ships this plugin in every release, so its version is that of the Slurm installed now. */
 #define STOCK_PLUGIN "priority_multifactor.so"
 
-static bool is_ours(const char *plugin)
+struct cluster_facts facts_from_conf(const struct slurm_conf *conf)
 {
-    return !strcmp(plugin, "sitepolicy") || g_str_has_suffix(plugin, "/sitepolicy");
-}
-
-static bool review_job_submit(struct review *review)
-{
-    g_auto(GStrv) plugins =
-        g_strsplit(slurm_conf_setting(review->conf, "jobsubmitplugins"), ",", -1);
-    GStrv ours = plugins;
-    while (*ours && !is_ours(*ours))
-        ours++;
-    if (*ours && ours[1])
-        add_line(review->warnings,
-                 "%s: JobSubmitPlugins has %s after sitepolicy, so it can change a job that has "
-                 "been judged. Put sitepolicy last.",
-                 review->conf->path, ours[1]);
-    return *ours != NULL;
-}
-
-static bool review_burst_buffer(struct review *review)
-{
-    const struct policy *policy = review->site->policy;
-    g_auto(GStrv) plugins =
-        g_strsplit(slurm_conf_setting(review->conf, "burstbuffertype"), ",", -1);
-    bool loaded = false;
-    const char *other = NULL;
-    for (GStrv plugin = plugins; *plugin; plugin++) {
-        if (is_ours(*plugin))
-            loaded = true;
-        else if (!strstr(*plugin, "none"))
-            other = *plugin;
-    }
-    if (other && (loaded || policy->caps->len || policy->allocations->len))
-        add_line(review->errors,
-                 "%s: BurstBufferType has %s. Caps and allocations need Slurm's burst buffer slot "
-                 "to themselves: give up one or the other.",
-                 review->conf->path, other);
-    return loaded;
-}
-
-static bool review_priority(struct review *review)
-{
-    bool loaded = is_ours(slurm_conf_setting(review->conf, "prioritytype"));
-    const char *factor = slurm_conf_setting(review->conf, "prioritysitefactorplugin");
-    if (*factor && !strstr(factor, "none") && (loaded || review->site->policy->priority.present))
-        add_line(review->errors,
-                 "%s: PrioritySiteFactorPlugin=%s and priority/sitepolicy would overwrite each "
-                 "other's site factor. Remove it, and move its logic to an on_priority hook.",
-                 review->conf->path, factor);
-    return loaded;
+    if (!conf)
+        return (struct cluster_facts){.now = time(NULL)};
+    const char *enforce = slurm_conf_setting(conf, "accountingstorageenforce");
+    guint64 most_nodes = g_ascii_strtoull(slurm_conf_setting(conf, "maxnodecount"), NULL, 10);
+    return (struct cluster_facts){
+        .conf_path = conf->path,
+        .cluster = conf->cluster,
+        .settings = conf->settings,
+        .ignored_gpu_types = conf->ignored_gpu_types,
+        .accounting_known = conf->whole,
+        .slurmdbd = conf->slurmdbd,
+        .associations = conf->associations,
+        .qos_enforced = strcasestr(enforce, "qos") || strcasestr(enforce, "all"),
+        .dynamic_nodes = most_nodes > g_hash_table_size(conf->cluster->nodes),
+        .now = time(NULL),
+    };
 }
 
 /* Without PluginDir, Slurm looks in a folder beside libslurm, which Debian names slurm-wlm. */
@@ -94,70 +61,51 @@ static struct shown show_version(uint32_t version)
     return shown;
 }
 
-static void review_plugin_file(struct review *review, const char *file)
+static void review_plugin_file(const struct slurm_conf *conf, struct review_findings *findings,
+                               const char *file)
 {
-    g_auto(GStrv) folders = plugin_folders(review->conf);
+    g_auto(GStrv) folders = plugin_folders(conf);
     g_autofree char *path = find_plugin(folders, file);
     if (!path) {
-        add_line(review->warnings,
+        add_line(findings->warnings,
                  "%s: %s is not in this machine's PluginDir. slurmctld cannot start without it.",
-                 review->conf->path, file);
+                 conf->path, file);
         return;
     }
     g_autofree char *stock = find_plugin(folders, STOCK_PLUGIN);
     uint32_t installed = stock ? plugin_file_version(stock) : 0;
     uint32_t built = plugin_file_version(path);
     if (!built)
-        add_line(review->errors, "%s: this is not a Slurm plugin. Install it again.", path);
+        add_line(findings->errors, "%s: this is not a Slurm plugin. Install it again.", path);
     else if (installed && built != installed)
-        add_line(review->errors,
+        add_line(findings->errors,
                  "%s: built for Slurm %s, but Slurm %s is installed. Rebuild slurm-sitepolicy "
                  "before you restart slurmctld.",
                  path, show_version(built).text, show_version(installed).text);
 }
 
-static void review_mix(struct review *review, const struct partition *partition)
+void review_installation(const struct site *site, const struct slurm_conf *conf,
+                         struct review_findings *findings)
 {
-    const char *seen[2] = {NULL, NULL}; /* a whole GPU, and a slice */
-    for (guint i = 0; i < partition->groups->len; i++) {
-        const struct gpu_list *gpus =
-            &g_array_index(partition->groups, struct node_group, i).kind->gpus;
-        for (size_t j = 0; j < gpus->length; j++)
-            seen[policy_is_slice(review->site->policy, gpus->of[j].type)] = gpus->of[j].type;
-    }
-    if (seen[0] && seen[1])
-        add_line(review->warnings,
-                 "%s: the partition %s mixes whole GPUs with MIG slices (%s), so a job that names "
-                 "no type may get a slice. Give the slices a partition of their own.",
-                 review->conf->path, partition->name, seen[1]);
-}
-
-void review_slurm(struct review *review)
-{
-    const struct slurm_conf *conf = review->conf;
-    struct loaded_plugins loaded;
-    loaded.job_submit = review_job_submit(review);
-    loaded.gate = review_burst_buffer(review);
-    loaded.priority = review_priority(review);
+    struct cluster_facts facts = facts_from_conf(conf);
+    struct loaded_plugins loaded = review_configured_plugins(&facts);
     g_autoptr(GPtrArray) missing = g_ptr_array_new_with_free_func(g_free);
-    site_missing_plugins(review->site, loaded, missing);
+    site_missing_plugins(site, loaded, missing);
     for (guint i = 0; i < missing->len; i++)
-        add_line(review->errors, "%s: %s", conf->path, (char *)missing->pdata[i]);
+        add_line(findings->errors, "%s: %s", conf->path, (char *)missing->pdata[i]);
 
     /* A part of a slurm.conf, such as an example, says nothing of what is installed. */
-    if (*slurm_conf_setting(conf, "slurmctldhost") || *slurm_conf_setting(conf, "controlmachine") ||
-        *slurm_conf_setting(conf, "plugindir")) {
+    if (conf->whole || *slurm_conf_setting(conf, "plugindir")) {
         if (loaded.job_submit)
-            review_plugin_file(review, "job_submit_sitepolicy.so");
+            review_plugin_file(conf, findings, "job_submit_sitepolicy.so");
         if (loaded.gate)
-            review_plugin_file(review, "burst_buffer_sitepolicy.so");
+            review_plugin_file(conf, findings, "burst_buffer_sitepolicy.so");
         if (loaded.priority)
-            review_plugin_file(review, "priority_sitepolicy.so");
+            review_plugin_file(conf, findings, "priority_sitepolicy.so");
     }
-    if (conf->associations && review->site->policy->has_accounts)
-        add_line(review->warnings,
-                 "%s: accounts: is ignored, as AccountingStorageEnforce leaves accounts to Slurm.",
-                 review->file);
-    for (guint i = 0; i < conf->cluster->partitions->len; i++)
-        review_mix(review, conf->cluster->partitions->pdata[i]);
+    if (conf->ignores_gpus)
+        add_line(findings->warnings,
+                 "%s: Slurm ignores the nodes' GPUs, as GresTypes does not list gpu.", conf->path);
+    for (guint i = 0; i < conf->caveats->len; i++)
+        add_line(findings->notes, "%s", (char *)conf->caveats->pdata[i]);
 }

@@ -3,6 +3,7 @@ sitepolicy_SOURCES += tools/sitepolicy/main.c tools/sitepolicy/subcommands.h
 
 ## About a policy.
 sitepolicy_SOURCES += tools/sitepolicy/check.c tools/sitepolicy/inputs.c tools/sitepolicy/inputs.h \
+	tools/sitepolicy/check_live.c tools/sitepolicy/check_live.h \
 	tools/sitepolicy/test.c tools/sitepolicy/replay.c tools/sitepolicy/describe.c
 
 ## About the running cluster.
