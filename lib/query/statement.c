@@ -152,11 +152,10 @@ static json_t *balance_to_json(const struct statement *statement, const char *ac
 }
 
 static bool add_periods(const struct statement *statement, const char *account,
-                        const struct allocation *allocation, json_t *balances)
+                        const struct allocation *allocation, const struct hours *figures,
+                        json_t *balances)
 {
     const struct book *book = statement->book;
-    const struct hours *figures = allocation ? allocation_figures(allocation, account)
-                                             : figures_without_allocation(book->policy, account);
     for (time_t at = statement->span.start; at < statement->span.end;) {
         const struct view *view = find_past(statement->past, book->policy, allocation, at);
         if (!view)
@@ -181,11 +180,15 @@ bool statement_add(const struct statement *statement, const char *account, json_
     const GPtrArray *allocations = statement->book->policy->allocations;
     bool any = false;
     for (guint i = 0; i < allocations->len; i++) {
-        if (!allocation_figures(allocations->pdata[i], account))
+        const struct hours *figures = allocation_figures(allocations->pdata[i], account);
+        if (!figures)
             continue;
-        if (!add_periods(statement, account, allocations->pdata[i], balances))
+        if (!add_periods(statement, account, allocations->pdata[i], figures, balances))
             return false;
         any = true;
     }
-    return any || add_periods(statement, account, NULL, balances);
+    if (any)
+        return true;
+    return add_periods(statement, account, NULL,
+                       figures_without_allocation(statement->book->policy, account), balances);
 }

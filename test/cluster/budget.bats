@@ -98,9 +98,9 @@ tasks_with() {
     assert_contains "$output" 'ran out of time'
     submit alice --hold : -n1
     has_scrontab || return 0
-    yes '0 0 1 1 * true' | head -n 8 >crontab
+    yes '0 0 1 1 * true' | head -n 8 >entries
     # scrontab shows no plugin's message.
-    logs "refused a job of alice: The site's rules ran out of time" run ! as alice scrontab crontab
+    logs "refused a job of alice: The site's rules ran out of time" run ! as alice scrontab entries
     has_jobs 2 pending
 }
 

@@ -5,6 +5,7 @@
 #include "plugins/controller/walk.h"
 
 #define KEPT_PER_BUSY 30 /* a copy is used for so many times as long as it held the lock */
+#define SHORT_QUEUE 1000 /* jobs; so few are walked afresh each time */
 #define KEPT_US_MAX (5 * G_TIME_SPAN_SECOND)
 
 static GHashTable *queues; /* a partition's name -> GArray of struct queued_job */
@@ -23,8 +24,9 @@ static int add_to_partition(void *item, void *job)
 }
 
 static void copy_job(const struct setting *setting G_GNUC_UNUSED, job_record_t *record,
-                     void *context G_GNUC_UNUSED)
+                     void *visited)
 {
+    ++*(int *)visited;
     if (!IS_JOB_PENDING(record) || !record->priority || !record->details)
         return;
     struct queued_job job = {record->job_id, record->priority, record->details->submit_time};
@@ -38,8 +40,10 @@ static void copy_queues(void)
 {
     g_clear_pointer(&queues, g_hash_table_unref);
     queues = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
-    int64_t held = walk_jobs(TASK_QUERY, copy_job, NULL);
-    good_until = g_get_monotonic_time() + MIN(held * KEPT_PER_BUSY, KEPT_US_MAX);
+    int visited = 0;
+    int64_t held = walk_jobs(TASK_QUERY, copy_job, &visited);
+    if (visited > SHORT_QUEUE)
+        good_until = g_get_monotonic_time() + MIN(held * KEPT_PER_BUSY, KEPT_US_MAX);
 }
 
 static bool goes_before(const struct queued_job *a, const struct queued_job *b)
