@@ -72,6 +72,8 @@ static void a_file_reads_alike_however_it_was_saved(G_GNUC_UNUSED void **state)
         "JobID^|^JobName^|^User^|^Start^|^End^|^AllocTRES\n"
         "7^|^fold^|^alice^|^1798779600^|^1798783200^|^cpu=8\n",
         "JobID\tJobName\tUser\tStart\tEnd\tAllocCPUS\n7\tfold\talice\t1798779600\t1798783200\t8\n",
+        "JobID \t JobName \t User \t Start \t End \t NCPUS\n"
+        "7\tfold\talice\t1798779600\t1798783200\t8\n",
         HEADER "7|fold|alice|2027-01-01 00:00:00|2027/01/01 01:00:00|60:00|cpu=8\n",
         HEADER "7|fold|alice|2027-01-01T05:00:00Z|2027-01-01T11:30:00+0530|0-01:00:00|cpu=8\n",
     };

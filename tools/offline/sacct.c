@@ -159,6 +159,8 @@ static bool take_header(struct sacct_reader *reader)
     g_autofree char *delimiter = g_strndup(after_name, length);
     if (!strchr(delimiter, '\t'))
         g_strstrip(delimiter);
+    else if (strspn(delimiter, " \t") == length)
+        g_strlcpy(delimiter, "\t", length + 1);
     if (!g_ascii_isalpha(*line) || !*delimiter)
         return false;
     g_auto(GStrv) names = g_strsplit(line, delimiter, SACCT_COLUMNS_MAX);
