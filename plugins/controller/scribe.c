@@ -123,7 +123,7 @@ static void report(const GError *failure)
     state_leave();
 
     if (news && fault)
-        error("sitepolicy: ledger: %s%s Usage is kept in memory, and written when that is mended.",
+        error("sitepolicy: ledger: %s%s Usage is kept in memory, and written when that is fixed.",
               fault,
               failure->code == LEDGER_ERROR_MISSING
                   ? " Put it back, or restart slurmctld to start a new one."
@@ -133,7 +133,7 @@ static void report(const GError *failure)
     bool dropping = dropped > books.dropped;
     if (dropping && !books.dropping)
         error("sitepolicy: ledger: too much usage is waiting to be written, so runs are left out "
-              "from now on. Once it is mended, add them with `sitepolicy import`.");
+              "from now on. Once it is fixed, add them with `sitepolicy import`.");
     books.dropped = dropped;
     books.dropping = failure && (books.dropping || dropping);
 }
