@@ -14,10 +14,10 @@ setup_file() {
 
 LIBRARY=$SITEPOLICY_PREFIX/lib/slurm-sitepolicy/libsitepolicy-controller.so
 
-# Prints the symbols that these files define, or the libraries that they load.
+# Prints the symbols that these files define, or the libraries that they load, or the dynamic linker.
 defined_by() {
     # shellcheck disable=SC2046 # one argument for each library
-    nm --dynamic --defined-only --just-symbols "$@" $(ldd "$@" | awk '$3 ~ /^\// { print $3 }' | sort -u) |
+    nm --dynamic --defined-only --just-symbols "$@" $(ldd "$@" | grep -oP '/\S+(?= \(0x)' | sort -u) |
         sed 's/@.*//' | sort -u
 }
 
