@@ -106,7 +106,8 @@ uint32_t sitepolicy_priority(uint32_t last, struct job_record *record)
 
 static bool score_next(const struct setting *setting, void *scored)
 {
-    if (!scoring_has_backlog())
+    /* Slurm skips its last save if it finds a lock taken. */
+    if (!scoring_has_backlog() || slurmctld_config.shutdown_time)
         return false;
     job_record_t *record = find_job_record(GPOINTER_TO_UINT(g_queue_pop_head(&backlog)));
     if (!record || !layout_fits_record(record) || !record->details || !IS_JOB_PENDING(record))

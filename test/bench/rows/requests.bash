@@ -3,7 +3,7 @@
 # shellcheck shell=bash disable=SC2119 source=test/bench/common.bash
 source "$(dirname "$0")/../common.bash"
 
-TASKS=${TASKS:-10000} COMPONENTS=100 ROUNDS=3
+TASKS=${TASKS:-10000} COMPONENTS=100 ROUNDS=${ROUNDS:-3}
 REQUESTS=(split hold release update requeue heterogeneous)
 declare -A WORK=(
     [split]="Releasing $TASKS array tasks, which splits them off, under slow hooks"
