@@ -153,7 +153,7 @@ static json_t *balance_to_json(const struct statement *statement, const char *ac
 
 static bool add_periods(const struct statement *statement, const char *account,
                         const struct allocation *allocation, const struct hours *figures,
-                        json_t *balances)
+                        json_t *refusers, json_t *balances)
 {
     const struct book *book = statement->book;
     for (time_t at = statement->span.start; at < statement->span.end;) {
@@ -168,7 +168,7 @@ static bool add_periods(const struct statement *statement, const char *account,
         json_t *object = balance_to_json(statement, account, allocation, &balance);
         json_object_set_new(object, "users",
                             users_to_json(statement, view_users(view, account, at)));
-        json_object_set_new(object, "refused_by", refusers_to_json(book->policy, account));
+        json_object_set(object, "refused_by", refusers);
         json_array_append_new(balances, object);
         at = tally.period.end;
     }
@@ -178,17 +178,19 @@ static bool add_periods(const struct statement *statement, const char *account,
 bool statement_add(const struct statement *statement, const char *account, json_t *balances)
 {
     const GPtrArray *allocations = statement->book->policy->allocations;
+    g_autoptr(json_t) refusers = refusers_to_json(statement->book->policy, account);
     bool any = false;
     for (guint i = 0; i < allocations->len; i++) {
         const struct hours *figures = allocation_figures(allocations->pdata[i], account);
         if (!figures)
             continue;
-        if (!add_periods(statement, account, allocations->pdata[i], figures, balances))
+        if (!add_periods(statement, account, allocations->pdata[i], figures, refusers, balances))
             return false;
         any = true;
     }
     if (any)
         return true;
     return add_periods(statement, account, NULL,
-                       figures_without_allocation(statement->book->policy, account), balances);
+                       figures_without_allocation(statement->book->policy, account), refusers,
+                       balances);
 }
