@@ -163,23 +163,24 @@ static void review_values(struct review *review, guint index, bool defaults)
     }
 }
 
+/* This costs far more than comparing two limits, so ask it last. */
+static bool one_covers_other(struct review *review, const struct rule *a, const struct rule *b)
+{
+    return selector_covers(review, &a->selector, &b->selector) ||
+           selector_covers(review, &b->selector, &a->selector);
+}
+
 static void review_checks(struct review *review, guint index)
 {
     const GPtrArray *rules = review->policy->rules;
     const struct rule *rule = rules->pdata[index];
     for (guint i = 0; i < rules->len; i++) {
         const struct rule *other = rules->pdata[i];
-        if (!(rule->minima->len && other->maxima->len) &&
-            !(rule->required->len && other->forbidden->len))
-            continue;
-        if (!selector_covers(review, &other->selector, &rule->selector) &&
-            !selector_covers(review, &rule->selector, &other->selector))
-            continue;
         GPtrArray *lines = rule->audit == other->audit ? review->errors : review->warnings;
         for (guint b = 0; b < rule->minima->len; b++) {
             const struct bound *min = &g_array_index(rule->minima, struct bound, b);
             const struct bound *max = find_bound(other->maxima, min->field);
-            if (max && min->limit > max->limit)
+            if (max && min->limit > max->limit && one_covers_other(review, rule, other))
                 review_add(review, lines,
                            "rules[%u].min.%s: %s is above the maximum of %s in the rule \"%s\", "
                            "so no job can meet both.",
@@ -189,7 +190,8 @@ static void review_checks(struct review *review, guint index)
         for (guint r = 0; r < rule->required->len; r++)
             for (guint f = 0; f < other->forbidden->len; f++)
                 if (g_array_index(rule->required, enum field, r) ==
-                    g_array_index(other->forbidden, enum field, f))
+                        g_array_index(other->forbidden, enum field, f) &&
+                    one_covers_other(review, rule, other))
                     review_add(review, lines,
                                "rules[%u].require: the rule \"%s\" forbids %s, so no job can "
                                "meet both.",
