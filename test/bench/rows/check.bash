@@ -38,6 +38,7 @@ measure() {
 }
 
 bench_configure
+# shellcheck disable=SC2119
 cluster_start
 wait_for log_has 'check: done'
 measure accounts 50000 "50,000 accounts"
