@@ -168,13 +168,18 @@ static void admit_now(const struct setting *setting, const struct allocation *al
     if (lack.cover != COVER_SHORT)
         return;
     double available = fmax(0, lack.balance.available.of[lack.currency]);
-    struct shown reset = show_date(setting->policy->zone, lack.balance.period.end);
-    g_autofree char *text =
-        g_strdup_printf("This job can cost %s %s, and account %s has %s available until %s.",
-                        show_hours(lack.needed).text, currency_names[lack.currency], account,
-                        show_hours(available).text, reset.text);
-    g_autofree char *advice =
-        g_strdup_printf("Lower --time, ask for less, or add --begin=%s.", reset.text);
+    g_autofree char *span = shortfall_span(&lack, setting->policy->zone);
+    g_autofree char *text = g_strdup_printf(
+        "This job can cost %s %s%s, and account %s has %s available %s.",
+        show_hours(lack.needed).text, currency_names[lack.currency],
+        lack.later ? " in a later period" : "", account, show_hours(available).text, span);
+    g_autofree char *advice = NULL;
+    if (lack.later)
+        advice = g_strdup_printf("Lower --time, so that it ends by %s.",
+                                 show_date(setting->policy->zone, lack.balance.period.start).text);
+    else
+        advice = g_strdup_printf("Lower --time, ask for less, or add --begin=%s.",
+                                 show_date(setting->policy->zone, lack.balance.period.end).text);
     add_fault(allocation, FIELD_COUNT,
               spending->price.of[lack.currency] * (double)spending->minutes, text, advice, verdict);
 }
@@ -237,6 +242,8 @@ void allocations_admit(const struct setting *setting, const struct reading *read
     struct spending spending = spending_of(setting, reading);
     if (reading->job->options.explain)
         remark_on_cost(reading, &spending, verdict);
+    if (job_least_time(reading->job, &reading->facts))
+        spending.minutes = job_least_time(reading->job, &reading->facts);
     for (guint i = 0; i < allocations->len; i++)
         if (applies(allocations->pdata[i], reading))
             admit(setting, allocations->pdata[i], reading, &spending, verdict);

@@ -51,17 +51,20 @@ static double charge(const char *type, const void *policy)
     return entry ? entry->charge : 1;
 }
 
+double job_rate(const struct policy *policy, const struct job_facts *facts)
+{
+    for (guint i = 0; i < policy->rates->len; i++) {
+        const struct rate *rate = policy->rates->pdata[i];
+        if (selector_matches(&rate->selector, facts))
+            return rate->factor;
+    }
+    return 1;
+}
+
 struct hours job_price(const struct policy *policy, const struct job_facts *facts,
                        const struct reading *reading, const struct job_size *size)
 {
-    double factor = 1;
-    for (guint i = 0; i < policy->rates->len; i++) {
-        const struct rate *rate = policy->rates->pdata[i];
-        if (selector_matches(&rate->selector, facts)) {
-            factor = rate->factor;
-            break;
-        }
-    }
+    double factor = job_rate(policy, facts);
     return (struct hours){{
         [CORE_HOURS] = factor * (double)size->cores,
         [GPU_HOURS] = factor * job_weigh_gpus(reading, size, charge, policy),
@@ -91,7 +94,7 @@ struct shortfall allocation_shortfall(const struct setting *setting,
                                       const struct allocation *allocation, const char *account,
                                       const struct spending *jobs, size_t count, time_t start)
 {
-    struct shortfall found = {COVER_UNLISTED, CORE_HOURS, 0, {.period = {0}}};
+    struct shortfall found = {.cover = COVER_UNLISTED};
     const struct hours *figures = allocation_figures(allocation, account);
     if (!figures)
         return found;
@@ -114,12 +117,30 @@ struct shortfall allocation_shortfall(const struct setting *setting,
             found.needed = spent(jobs, count, c, at - start, period->end - start);
             if (falls_short(allocation, found.needed, found.balance.available.of[c])) {
                 found.cover = COVER_SHORT;
+                found.later = at != start;
                 return found;
             }
         }
     }
     found.cover = COVER_ENOUGH;
     return found;
+}
+
+char *shortfall_span(const struct shortfall *shortfall, GTimeZone *zone)
+{
+    struct period period = shortfall->balance.period;
+    if (shortfall->later)
+        return g_strdup_printf("from %s to %s", show_date(zone, period.start).text,
+                               show_date(zone, period.end).text);
+    return g_strdup_printf("until %s", show_date(zone, period.end).text);
+}
+
+int64_t job_least_time(const struct job *job, const struct job_facts *facts)
+{
+    /* The components of a heterogeneous job end together, so none is cut alone. */
+    if (job->time_min <= 0 || job->time_min >= facts->time || job->het_offset != UNSET)
+        return 0;
+    return job->time_min;
 }
 
 char *describe_hours(const struct hours *hours)

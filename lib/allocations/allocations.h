@@ -21,6 +21,9 @@ struct balance balance_of(const struct hours *figures, const struct tally *tally
 bool allocation_balance(const struct standing *standing, const struct allocation *allocation,
                         const char *account, time_t at, struct balance *balance);
 
+/* The factor of the first rate that matches, or 1. */
+double job_rate(const struct policy *policy, const struct job_facts *facts);
+
 /* What an hour of a job costs, with GPU charges and the first matching rate. `reading` is NULL for
  * a job that has run, as in job_weigh_gpus. */
 struct hours job_price(const struct policy *policy, const struct job_facts *facts,
@@ -46,7 +49,15 @@ struct shortfall {
     enum currency currency;
     double needed; /* in the balance's period */
     struct balance balance;
+    bool later; /* that period is after the one in which the jobs start */
 };
+
+/* "until 2027-02-01", or for a later period, "from 2027-02-01 to 2027-03-01". */
+char *shortfall_span(const struct shortfall *shortfall, GTimeZone *zone);
+
+/* The minutes that an account must be able to pay for, if the job is to start: its --time-min,
+ * to which its limit can be cut. 0 if it needs its whole limit. */
+int64_t job_least_time(const struct job *job, const struct job_facts *facts);
 
 /* Whether the account can pay for jobs that start together at `start`, in each period that they
  * would touch. Under `demote`, anything that is left at the start is enough. */

@@ -6,8 +6,9 @@
 /* Longer than a node takes to tell a new controller of a job that has ended. */
 #define HEARING_SECONDS 60
 
-/* Longer than Slurm takes to end a job that is past its limit, or to miss its node. */
-#define DOUBT_SECONDS 900
+/* A run that gains more seconds than this in one step was not being watched: the controller was
+ * down or stalled, or its clock jumped. */
+#define UNWATCHED_SECONDS 60
 
 /* Seconds of one run, without a break and in one shape. */
 struct stretch {
@@ -168,12 +169,19 @@ static struct progress below_ceiling(const struct run *run, struct progress prog
     return progress;
 }
 
-/* A run that goes on, under OverTimeLimit or a raised limit, had not ended unheard after all. */
-static void review_ceiling(struct run *run, struct progress progress)
+/* Slurm stamps a job that ended unheard with the time at which it hears of it. So a run that has
+ * not been watched is charged no further than Slurm would have let it run. */
+static void review_ceiling(struct run *run, struct progress progress, bool watched)
 {
-    if (progress.limit > run->ceiling ||
-        (!progress.ended && progress.seconds - run->doubted > DOUBT_SECONDS))
+    int64_t allowed = progress.allowed ? progress.allowed : UNLIMITED;
+    /* The record of a job that has ended no longer says when it was due to end. */
+    if (progress.ended && run->allowed != UNLIMITED)
+        allowed = MAX(allowed, run->allowed);
+    run->allowed = allowed;
+    if (allowed > run->ceiling)
         run->ceiling = UNLIMITED;
+    if (!watched && progress.seconds + HEARING_SECONDS > allowed)
+        run->ceiling = allowed;
 }
 
 static void add_cost(struct run *run, int64_t seconds)
@@ -186,7 +194,7 @@ void meter_advance(struct meter *meter, struct run *run, struct progress progres
 {
     if (!run->shape)
         return;
-    review_ceiling(run, progress);
+    review_ceiling(run, progress, progress.seconds - run->progress.seconds <= UNWATCHED_SECONDS);
     progress = below_ceiling(run, progress);
     int64_t added = progress.seconds - run->progress.seconds;
     if (added <= 0) {
@@ -229,6 +237,7 @@ struct run *meter_begin(struct meter *meter, struct shape *shape)
                         .start = shape->start,
                         .shape = shape,
                         .progress = {.until = shape->start},
+                        .allowed = UNLIMITED,
                         .ceiling = UNLIMITED};
     g_hash_table_replace(meter->runs, &run->job_id, run);
     count(meter, run, 1);
@@ -238,11 +247,7 @@ struct run *meter_begin(struct meter *meter, struct shape *shape)
 struct run *meter_recover(struct meter *meter, struct shape *shape, struct progress progress)
 {
     struct run *run = meter_begin(meter, shape);
-    /* Slurm stamps a job that ended while the controller was down with the time that it hears of
-     * it. */
-    if (progress.seconds + HEARING_SECONDS > progress.limit)
-        run->ceiling = progress.limit;
-    run->doubted = progress.seconds;
+    review_ceiling(run, progress, false);
     run->progress = below_ceiling(run, progress);
     run->progress.ended = false;
     run->counted = true;

@@ -15,6 +15,7 @@ struct progress {
     int64_t seconds; /* without suspended time */
     time_t until;    /* when the last of them ended */
     int64_t limit;   /* seconds, or UNLIMITED */
+    int64_t allowed; /* the seconds after which Slurm ends it, by OverTimeLimit too; 0 if never */
     bool suspended, ended;
 };
 
@@ -27,8 +28,8 @@ struct run {
     struct progress progress;
     struct hours cost; /* so far */
 
+    int64_t allowed;     /* as in its progress, while it was running; or UNLIMITED */
     int64_t ceiling;     /* it is charged no more seconds than this */
-    int64_t doubted;     /* its seconds when it was given that ceiling */
     int64_t unwritten;   /* the last so many seconds are in no stretch yet */
     bool announced;      /* it has had a stretch */
     bool counted;        /* the book has counted it as a job */

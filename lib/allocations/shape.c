@@ -34,5 +34,5 @@ void shape_unref(struct shape *shape)
 
 struct claim shape_claim(const struct shape *shape)
 {
-    return (struct claim){&shape->facts, NULL, &shape->size, shape->nodes, false};
+    return (struct claim){.facts = &shape->facts, .size = &shape->size, .nodes = shape->nodes};
 }

@@ -127,9 +127,12 @@ static int64_t limit_under(const struct setting *setting, const struct cap *cap,
     while (high - low > 1) {
         int64_t middle = low + (high - low) / 2;
         struct load load = load_on(setting, cap, reading, middle);
-        *(cap_exceeded(cap, NULL, &load) == CAP_RESOURCES ? &low : &high) = middle;
+        if (cap_exceeded(cap, NULL, &load) == CAP_RESOURCES)
+            low = middle;
+        else
+            high = middle;
     }
-    return low;
+    return job_node_count_up_to(reading->job, low);
 }
 
 int64_t caps_node_limit(const struct setting *setting, const struct reading *reading, bool smallest,

@@ -76,7 +76,7 @@ bool gate_allocation_blocks(const struct setting *setting, const struct allocati
             const struct claim *claim = &claims[j];
             jobs[spenders++] = (struct spending){
                 job_price(setting->policy, claim->facts, claim->reading, claim->size),
-                claim->facts->time};
+                claim->minutes ? claim->minutes : claim->facts->time};
         }
         struct shortfall shortfall =
             allocation_shortfall(setting, allocation, account, jobs, spenders, setting->now);
@@ -92,6 +92,19 @@ bool gate_allocation_blocks(const struct setting *setting, const struct allocati
     return false;
 }
 
+static bool any_allocation_blocks(const struct setting *setting, const struct claim *claims,
+                                  size_t count, bool audit, struct obstacle *obstacle)
+{
+    const GPtrArray *allocations = setting->policy->allocations;
+    for (guint i = 0; i < allocations->len; i++) {
+        const struct allocation *allocation = allocations->pdata[i];
+        if (allocation->audit == audit &&
+            gate_allocation_blocks(setting, allocation, claims, count, obstacle))
+            return true;
+    }
+    return false;
+}
+
 bool gate_blocks(const struct setting *setting, const struct holdings *holdings,
                  const struct claim *claims, size_t count, bool audit, struct obstacle *obstacle)
 {
@@ -101,13 +114,67 @@ bool gate_blocks(const struct setting *setting, const struct holdings *holdings,
         if (((struct cap *)policy->caps->pdata[i])->audit == audit &&
             gate_cap_blocks(policy, holdings, i, claims, count, obstacle))
             return true;
+    return any_allocation_blocks(setting, claims, count, audit, obstacle);
+}
+
+static bool can_pay_for(const struct setting *setting, struct claim claim, int64_t minutes)
+{
+    struct obstacle obstacle;
+    claim.minutes = minutes;
+    return !any_allocation_blocks(setting, &claim, 1, false, &obstacle);
+}
+
+int64_t gate_longest_time(const struct setting *setting, const struct claim *claim)
+{
+    if (!claim->minutes || can_pay_for(setting, *claim, claim->facts->time))
+        return claim->facts->time;
+    int64_t affordable = claim->minutes;
+    int64_t too_long = MIN(claim->facts->time, INT32_MAX);
+    while (too_long - affordable > 1) {
+        int64_t middle = affordable + (too_long - affordable) / 2;
+        if (can_pay_for(setting, *claim, middle))
+            affordable = middle;
+        else
+            too_long = middle;
+    }
+    return affordable;
+}
+
+bool gate_blocks_change(const struct setting *setting, const struct holdings *holdings,
+                        const struct job_facts *before, const struct claim *after,
+                        struct obstacle *obstacle)
+{
+    const struct policy *policy = setting->policy;
+    for (guint i = 0; i < policy->caps->len; i++) {
+        const struct cap *cap = policy->caps->pdata[i];
+        if (!cap->audit && !cap_holder(cap, before) &&
+            gate_cap_blocks(policy, holdings, i, after, 1, obstacle))
+            return true;
+    }
     for (guint i = 0; i < policy->allocations->len; i++) {
         const struct allocation *allocation = policy->allocations->pdata[i];
-        if (allocation->audit == audit &&
-            gate_allocation_blocks(setting, allocation, claims, count, obstacle))
+        if (!allocation->audit && !selector_matches(&allocation->selector, before) &&
+            gate_allocation_blocks(setting, allocation, after, 1, obstacle))
             return true;
     }
     return false;
+}
+
+bool gate_treats_alike(const struct policy *policy, const struct job_facts *a,
+                       const struct job_facts *b)
+{
+    for (guint i = 0; i < policy->caps->len; i++) {
+        const struct cap *cap = policy->caps->pdata[i];
+        if (!cap->audit && g_strcmp0(cap_holder(cap, a), cap_holder(cap, b)) != 0)
+            return false;
+    }
+    for (guint i = 0; i < policy->allocations->len; i++) {
+        const struct allocation *allocation = policy->allocations->pdata[i];
+        if (selector_matches(&allocation->selector, a) !=
+            selector_matches(&allocation->selector, b))
+            return false;
+    }
+    return !g_strcmp0(a->account, b->account) && job_rate(policy, a) == job_rate(policy, b);
 }
 
 static char *describe_cap(const struct obstacle *at)
@@ -138,8 +205,10 @@ char *obstacle_describe(const struct obstacle *obstacle, const struct policy *po
                                "a lower partition",
                                obstacle->name, obstacle->holder, currency_names[lack->currency],
                                reset.text);
-    return g_strdup_printf(
-        "%s: %s has %s %s available until %s and this job needs %s", obstacle->name,
-        obstacle->holder, show_hours(fmax(0, lack->balance.available.of[lack->currency])).text,
-        currency_names[lack->currency], reset.text, show_hours(lack->needed).text);
+    g_autofree char *span = shortfall_span(lack, policy->zone);
+    return g_strdup_printf("%s: %s has %s %s available %s and this job needs %s%s", obstacle->name,
+                           obstacle->holder,
+                           show_hours(fmax(0, lack->balance.available.of[lack->currency])).text,
+                           currency_names[lack->currency], span, show_hours(lack->needed).text,
+                           lack->later ? " of them, as it would run into that period" : "");
 }

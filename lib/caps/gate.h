@@ -34,6 +34,20 @@ bool gate_cap_blocks(const struct policy *policy, const struct holdings *holding
 bool gate_allocation_blocks(const struct setting *setting, const struct allocation *allocation,
                             const struct claim *claims, size_t count, struct obstacle *obstacle);
 
+/* The longest time limit, from the claim's `minutes` up to its facts' time, that the enforced
+ * allocations can pay for. They must be able to pay for the first. */
+int64_t gate_longest_time(const struct setting *setting, const struct claim *claim);
+
+/* Whether a job that was `before`, and now claims `after`, lacks room under an enforced cap or
+ * allocation that it did not count against before. */
+bool gate_blocks_change(const struct setting *setting, const struct holdings *holdings,
+                        const struct job_facts *before, const struct claim *after,
+                        struct obstacle *obstacle);
+
+/* Whether two jobs count against the same caps, allocations and account, at the same rate. */
+bool gate_treats_alike(const struct policy *policy, const struct job_facts *a,
+                       const struct job_facts *b);
+
 /* The reason that squeue shows. It starts with the obstacle's name and ": ". */
 char *obstacle_describe(const struct obstacle *obstacle, const struct policy *policy);
 

@@ -53,7 +53,7 @@ static void count_for_user(GHashTable *users, const struct claim *claim, int sig
     holding->jobs += sign;
     holding->nodes += sign * claim->size->nodes;
     holding->cpus += sign * claim->size->cpus;
-    holding->gpus += sign * gpu_list_total(&claim->size->gpus);
+    holding->gpus += sign * gpu_list_rounded(&claim->size->gpus);
     if (!holding->jobs)
         g_hash_table_remove(users, claim->facts->user);
 }

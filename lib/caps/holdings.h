@@ -9,8 +9,9 @@ struct claim {
     const struct job_facts *facts;
     const struct reading *reading; /* NULL once Slurm has picked what it gets */
     const struct job_size *size;
-    GStrv nodes;    /* those of its nodes that are known; may be NULL */
-    bool under_way; /* another component of its job has just started */
+    GStrv nodes;     /* those of its nodes that are known; may be NULL */
+    bool under_way;  /* another component of its job has just started */
+    int64_t minutes; /* for which it must be able to pay, if less than its time limit; else 0 */
 };
 
 /* The policy must outlive them. */

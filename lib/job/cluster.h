@@ -15,6 +15,7 @@
 struct gpu_count {
     char type[GPU_TYPE_SIZE]; /* "" if untyped */
     int64_t count;
+    double part; /* in a job's size: the GPUs that its shards or MPS shares amount to */
 };
 
 struct gpu_list {
@@ -24,8 +25,28 @@ struct gpu_list {
 
 /* Adds to the entry for `type` (NULL or "" if untyped). False if that would pass a limit above. */
 bool gpu_list_add(struct gpu_list *list, const char *type, int64_t count);
+/* Adds a part of a GPU. One whose type the list has no room for joins the first entry. */
+void gpu_list_add_part(struct gpu_list *list, const char *type, double part);
+/* The whole GPUs; all of them, with their parts; and that, rounded up. */
 int64_t gpu_list_total(const struct gpu_list *list);
+double gpu_list_amount(const struct gpu_list *list);
+int64_t gpu_list_rounded(const struct gpu_list *list);
 bool gpu_list_equal(const struct gpu_list *a, const struct gpu_list *b);
+
+/* The generic resources by which Slurm lets several jobs share one GPU. */
+enum sharing {
+    SHARING_SHARD,
+    SHARING_MPS,
+    SHARINGS,
+};
+
+extern const char *const sharing_names[SHARINGS]; /* "shard", as in --gres */
+
+/* The shards, or the MPS shares, on a node's GPUs of one type. */
+struct gpu_shares {
+    int64_t total;
+    int64_t per_gpu; /* the fewest on any one of those GPUs that has some */
+};
 
 /* What jobs can have of a node. */
 struct node_kind {
@@ -34,7 +55,17 @@ struct node_kind {
     int64_t sockets;
     int64_t memory; /* megabytes */
     struct gpu_list gpus;
+    struct gpu_shares shares[SHARINGS][GPU_TYPES_MAX]; /* for each entry of `gpus` */
+    bool explicit_gpus; /* gres.conf's Flags=explicit: a whole node comes without its GPUs */
 };
+
+/* Adds `count` shares to each of `gpus` GPUs of `type`. */
+void node_kind_add_shares(struct node_kind *kind, enum sharing sharing, const char *type,
+                          int64_t gpus, int64_t count);
+
+/* Spreads `count` shares evenly over the node's GPUs of `type`, or over all if it has no such. */
+void node_kind_spread_shares(struct node_kind *kind, enum sharing sharing, const char *type,
+                             int64_t count);
 
 struct node_group {
     const struct node_kind *kind;
@@ -55,26 +86,40 @@ struct partition {
     bool hidden;    /* never picked or suggested on a user's behalf */
 };
 
+struct job;
+struct cluster;
+
+/* The time limit, in minutes, that Slurm gives a new job which states none; or UNSET if it leaves
+ * that to the partition in which the job starts. */
+typedef int64_t time_limit_finder(const struct job *job, const struct cluster *cluster);
+
 struct cluster {
     char *name;
     GPtrArray *partitions;                     /* of struct partition, in slurm.conf's order */
     const struct partition *default_partition; /* may be NULL */
     GPtrArray *kinds;                          /* of struct node_kind */
     GHashTable *nodes;                         /* name -> struct node_kind */
+    GHashTable *features;                      /* node's name -> comma list, if it has any */
     GPtrArray *gpu_types;                      /* of char *, as the cluster spells them */
     int64_t cores, gpus;                       /* of all nodes */
     bool whole_cores;       /* CPUs are handed out a core at a time (CR_Core, CR_Socket) */
     bool whole_sockets;     /* or even a socket at a time (CR_Socket) */
     bool one_task_per_core; /* CR_ONE_TASK_PER_CORE */
     bool ignores_memory;    /* memory is not handed out (no CR_*Memory) */
+    bool allows_core_spec;  /* AllowSpecResourcesUsage: --core-spec takes whole nodes */
+    bool takes_new_nodes;   /* MaxNodeCount leaves room for dynamic nodes */
+    time_limit_finder *find_time_limit; /* may be NULL */
 };
 
 struct cluster *cluster_create(const char *name);
+/* A cluster with no partitions yet, which shares the other's nodes. Add none to either. */
+struct cluster *cluster_share(const struct cluster *cluster);
 void cluster_destroy(struct cluster *cluster);
 
 /* Returns the cluster's own copy of `kind`, which nodes that are alike share. */
 const struct node_kind *cluster_add_node(struct cluster *cluster, const char *name,
                                          const struct node_kind *kind);
+void cluster_set_features(struct cluster *cluster, const char *node, const char *features);
 struct partition *cluster_add_partition(struct cluster *cluster, const char *name);
 void partition_add_node(struct partition *partition, const struct node_kind *kind);
 

@@ -128,6 +128,7 @@ void demand_read(const struct job *job, const struct cluster *cluster,
     demand->partition = partition;
     demand->whole_nodes = job->exclusive || partition->exclusive;
     demand->overcommit = job->overcommit;
+    demand->shares = job_asks_shares(job);
     demand->padded_cpus_per_task = 0;
     demand->named_nodes = job->nodelist ? g_strv_length(job->nodelist) : 0;
     if (job->max_nodes > 0 && job->max_nodes < demand->named_nodes)
@@ -228,7 +229,8 @@ int64_t demand_fewest_cpus(const struct demand *demand, int64_t nodes, int64_t g
     if (demand->overcommit)
         return nodes;
     if (demand->job->tasks_per_gpu > 0)
-        return times(nodes, demand->cpus_per_task);
+        return MAX(times(nodes, demand->cpus_per_task),
+                   times(gpus, or_zero(demand->job->cpus_per_gpu)));
     int64_t tasks = demand->tasks ? demand->tasks : demand_tasks(demand, nodes);
     return MAX(nodes, MAX(times(tasks, demand->cpus_per_task), times(gpus, demand->cpus_per_gpu)));
 }

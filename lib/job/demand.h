@@ -18,6 +18,7 @@ struct demand {
     const struct cluster *cluster;
     const struct partition *partition;
     bool whole_nodes, overcommit;
+    bool shares;                  /* it asks for shards or MPS shares */
     int64_t named_nodes;          /* in --nodelist */
     int64_t min_nodes, max_nodes; /* min_nodes is at least 1 */
     int64_t tasks, tasks_per_node;
@@ -92,6 +93,14 @@ int64_t fit_nodes_of_kind(const struct demand *demand, const struct node_kind *k
 /* Steps `at`, from 0, through the kinds of node that the job could get if it took at most `nodes`;
  * NULL after the last. */
 const struct node_kind *fit_next_kind(const struct demand *demand, int64_t nodes, guint *at);
+
+/* Whether a node of `kind` has the shares for so many of the job's tasks. If not, and there is a
+ * `why`, fills it. */
+bool shares_fit(const struct demand *demand, const struct node_kind *kind, int64_t tasks,
+                struct misfit *why);
+
+/* Adds to `size`, which has its nodes and tasks, the part of a GPU that the job's shares are. */
+void shares_measure(const struct demand *demand, int64_t ceiling, bool most, struct job_size *size);
 
 /* Its size on `nodes` nodes, of at most `ceiling`. Each figure is the largest, or the smallest,
  * that any kind of node gives. */

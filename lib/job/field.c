@@ -95,7 +95,7 @@ bool field_given(const struct job *job, enum field field)
     case FIELD_ACCOUNT:
         return job->account && !job->account_implied;
     case FIELD_GPU_TYPE:
-        return job_gpu_type(job) != NULL;
+        return job_gpu_type(job) || job_share_type(job);
     case FIELD_INTERACTIVE:
         return job->interactive;
     case FIELD_EXCLUSIVE:
@@ -115,7 +115,7 @@ bool field_given(const struct job *job, enum field field)
         return gives_tasks(job) || job->cpus_per_task > 0 || job->cpus_per_gpu > 0 ||
                job->min_cpus_per_node > 0 || job->min_cpus > 0 || job->exclusive;
     case FIELD_GPUS:
-        return job_asks_gpus(job);
+        return job_asks_gpus(job) || job_asks_shares(job);
     case FIELD_ALL_MEMORY:
     case FIELD_MEMORY:
     case FIELD_MEMORY_PER_CPU:
@@ -158,7 +158,7 @@ bool field_stated(const struct reading *reading, enum field field)
 double field_measure(const struct reading *reading, const struct job_size *size, enum field field)
 {
     const struct job *job = reading->job;
-    double gpus = (double)gpu_list_total(&size->gpus);
+    double gpus = gpu_list_amount(&size->gpus);
     /* A ratio that the job states is not blurred by Slurm's rounding to whole cores. */
     bool shared = !reading->facts.exclusive;
     switch (field) {
@@ -171,7 +171,7 @@ double field_measure(const struct reading *reading, const struct job_size *size,
     case FIELD_CPUS:
         return (double)size->cpus;
     case FIELD_GPUS:
-        return gpus;
+        return (double)gpu_list_rounded(&size->gpus);
     case FIELD_MEMORY:
         return (double)size->memory;
     case FIELD_CPUS_PER_TASK:
@@ -202,7 +202,7 @@ static const char *get_text(const struct reading *reading, enum field field)
     case FIELD_PARTITION:
         return job->partition ? job->partition : reading->facts.partition;
     case FIELD_GPU_TYPE:
-        return job_gpu_type(job) ? reading->facts.gpu_types : NULL;
+        return field_given(job, field) ? reading->facts.gpu_types : NULL;
     default:
         return *text_of(job, field);
     }
@@ -257,6 +257,7 @@ static void set_gpus(struct job *job, int64_t count)
     g_autofree char *type = g_strdup(job_gpu_type(job));
     for (int scope = 0; scope < GPU_SCOPES; scope++)
         job->gpus[scope].length = 0;
+    memset(job->shares, 0, sizeof job->shares);
     if (count <= 0) {
         job->tasks_per_gpu = job->cpus_per_gpu = job->memory_per_gpu = UNSET;
         return;

@@ -24,6 +24,8 @@ static bool covers(struct misfit need, struct misfit *why)
 static bool carries(const struct demand *demand, const struct node_kind *kind, int64_t tasks,
                     int64_t gpus, struct misfit *why)
 {
+    if (demand->shares && !shares_fit(demand, kind, tasks, why))
+        return false;
     int64_t cpus = demand_cpus_on(demand, kind, tasks, gpus);
     if (!covers((struct misfit){MISFIT_CPUS, "", true, cpus, kind->cpus}, why))
         return false;
@@ -249,6 +251,7 @@ int64_t fit_fewest_nodes(const struct demand *demand, struct misfit *why)
         if (!enough && !why->what)
             explain_shortfall(demand, &totals[i], why);
     }
+    fewest = job_node_count_from(demand->job, fewest);
     int64_t allowed = demand->max_nodes ? MIN(demand->max_nodes, fitting) : fitting;
     if (!why->what)
         covers((struct misfit){MISFIT_NODES, "", false, fewest, allowed}, why);

@@ -9,18 +9,20 @@
 
 static const char malformed[] = "a GPU request has the form gpu:COUNT or gpu:TYPE:COUNT";
 
-/* What follows "gpu" in an entry for GPUs; NULL in any other entry. */
-static const char *after_gpu(const char *entry)
+/* What follows `name`, such as "gpu", in an entry for that resource; NULL in any other entry. */
+static const char *after_name(const char *entry, const char *name)
 {
     if (g_str_has_prefix(entry, "gres:") || g_str_has_prefix(entry, "gres/"))
         entry += strlen("gres:");
-    return g_str_has_prefix(entry, "gpu") && strchr(":=", entry[3]) ? entry + 3 : NULL;
+    if (!g_str_has_prefix(entry, name) || !strchr(":=", entry[strlen(name)]))
+        return NULL;
+    return entry + strlen(name);
 }
 
-static bool hides_gpu(const char *entry)
+static bool hides_name(const char *entry, const char *name)
 {
     for (const char *at = entry; (at = strstr(at, "gres")); at++)
-        if (after_gpu(at) || after_gpu(at + strlen("gres")))
+        if (after_name(at, name) || after_name(at + strlen("gres"), name))
             return true;
     return false;
 }
@@ -71,7 +73,8 @@ static const char *read_entry(char *rest, const char **type, int64_t *count)
 
 typedef const char *entry_taker(const char *type, int64_t count, void *context);
 
-static const char *read_entries(const char *text, entry_taker *take, void *context)
+static const char *read_entries(const char *text, const char *name, entry_taker *take,
+                                void *context)
 {
     if (!text)
         return NULL;
@@ -80,8 +83,8 @@ static const char *read_entries(const char *text, entry_taker *take, void *conte
         return "it is longer than 4096 characters";
     char *state;
     for (char *entry = strtok_r(copy, ",", &state); entry; entry = strtok_r(NULL, ",", &state)) {
-        const char *rest = after_gpu(entry);
-        if (!rest && hides_gpu(entry))
+        const char *rest = after_name(entry, name);
+        if (!rest && hides_name(entry, name))
             return malformed;
         if (!rest)
             continue;
@@ -107,7 +110,27 @@ static const char *take_gpus(const char *type, int64_t count, void *context)
 
 const char *gres_read(const char *text, struct gpu_list *gpus)
 {
-    return read_entries(text, take_gpus, gpus);
+    return read_entries(text, "gpu", take_gpus, gpus);
+}
+
+const char *gres_read_shares(const char *text, struct share_count *shares)
+{
+    for (enum sharing sharing = 0; sharing < SHARINGS; sharing++) {
+        if (!text || !strstr(text, sharing_names[sharing]))
+            continue;
+        struct gpu_list named = {0};
+        const char *wrong = read_entries(text, sharing_names[sharing], take_gpus, &named);
+        if (wrong == malformed)
+            return "a part of a GPU has the form shard:COUNT, shard:TYPE:COUNT or mps:COUNT";
+        if (wrong)
+            return wrong;
+        if (!named.length)
+            continue;
+        shares[sharing] = (struct share_count){.count = gpu_list_total(&named)};
+        if (named.length == 1)
+            g_strlcpy(shares[sharing].type, named.of[0].type, GPU_TYPE_SIZE);
+    }
+    return NULL;
 }
 
 static const char *take_figure(const char *type G_GNUC_UNUSED, int64_t count, void *context)
@@ -120,23 +143,44 @@ static const char *take_figure(const char *type G_GNUC_UNUSED, int64_t count, vo
 const char *gres_read_figure(const char *text, int64_t *figure)
 {
     int64_t largest = 0;
-    const char *wrong = read_entries(text, take_figure, &largest);
+    const char *wrong = read_entries(text, "gpu", take_figure, &largest);
     if (!wrong && largest)
         *figure = largest;
     return wrong;
 }
 
+/* The entries of `text` that are for none of `names`, each followed by a comma. */
+static GString *entries_without(const char *text, const char *const *names, size_t count)
+{
+    GString *kept = g_string_new(NULL);
+    g_auto(GStrv) entries = g_strsplit(text ? text : "", ",", -1);
+    for (char **entry = entries; *entry; entry++) {
+        bool keep = **entry != '\0';
+        for (size_t i = 0; keep && i < count; i++)
+            keep = !after_name(*entry, names[i]);
+        if (keep)
+            g_string_append_printf(kept, "%s,", *entry);
+    }
+    return kept;
+}
+
+static char *without_last_comma(GString *entries)
+{
+    if (!entries->len)
+        return g_string_free(entries, TRUE);
+    return g_string_free(g_string_truncate(entries, entries->len - 1), FALSE);
+}
+
 char *gres_write(const char *text, const struct gpu_list *gpus, const char *prefix)
 {
-    GString *written = g_string_new(NULL);
-    g_auto(GStrv) entries = g_strsplit(text ? text : "", ",", -1);
-    for (char **entry = entries; *entry; entry++)
-        if (**entry && !after_gpu(*entry))
-            g_string_append_printf(written, "%s,", *entry);
+    GString *written = entries_without(text, (const char *[]){"gpu"}, 1);
     for (size_t i = 0; i < gpus->length; i++)
         g_string_append_printf(written, "%s%s%s%" PRId64 ",", prefix, gpus->of[i].type,
                                *gpus->of[i].type ? ":" : "", gpus->of[i].count);
-    if (!written->len)
-        return g_string_free(written, TRUE);
-    return g_string_free(g_string_truncate(written, written->len - 1), FALSE);
+    return without_last_comma(written);
+}
+
+char *gres_drop_shares(const char *text)
+{
+    return without_last_comma(entries_without(text, sharing_names, SHARINGS));
 }

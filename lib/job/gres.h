@@ -4,7 +4,7 @@
 #ifndef LIB_JOB_GRES_H
 #define LIB_JOB_GRES_H
 
-#include "lib/job/cluster.h"
+#include "lib/job/job.h"
 
 #define GRES_TEXT_MAX 4096
 #define GRES_COUNT_MAX INT64_C(1000000)
@@ -13,6 +13,10 @@
  * count wins, and a count of 0 says nothing. Returns NULL, or what is wrong with the text. */
 const char *gres_read(const char *text, struct gpu_list *gpus);
 
+/* The same for its shards and MPS shares: `shares` has SHARINGS entries. A kind that the text names
+ * replaces the one in `shares`. */
+const char *gres_read_shares(const char *text, struct share_count *shares);
+
 /* The figure for each GPU in --mem-per-gpu's or --cpus-per-gpu's string, which has the same form.
  * Leaves `figure` alone if there is none. */
 const char *gres_read_figure(const char *text, int64_t *figure);
@@ -20,5 +24,8 @@ const char *gres_read_figure(const char *text, int64_t *figure);
 /* `text`, which gres_read accepted, with `gpus` in place of its GPUs, each written after `prefix`
  * ("gres/gpu:", say). NULL if nothing is left. */
 char *gres_write(const char *text, const struct gpu_list *gpus, const char *prefix);
+
+/* `text` without its shards and MPS shares. NULL if nothing is left. */
+char *gres_drop_shares(const char *text);
 
 #endif

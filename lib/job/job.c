@@ -1,6 +1,7 @@
 /* The plain job: making, copying and freeing one. */
 #include "lib/job/job.h"
 
+#include <inttypes.h>
 #include <stddef.h>
 #include <string.h>
 
@@ -8,7 +9,8 @@
     {                                                                                              \
         &(job)->account, &(job)->implied_qos, &(job)->partition, &(job)->qos, &(job)->reservation, \
             &(job)->name, &(job)->work_dir, &(job)->comment, &(job)->constraint, &(job)->licenses, \
-            &(job)->prefer, &(job)->options.gpu_type, &(job)->options.gpu_memory                   \
+            &(job)->prefer, &(job)->node_counts, &(job)->options.gpu_type,                         \
+            &(job)->options.gpu_memory                                                             \
     }
 
 struct job *job_create(void)
@@ -33,6 +35,7 @@ struct job *job_copy(const struct job *job)
     for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
         *strings[i] = g_strdup(*strings[i]);
     copy->nodelist = g_strdupv(job->nodelist);
+    copy->excluded = g_strdupv(job->excluded);
     return copy;
 }
 
@@ -44,14 +47,22 @@ void job_destroy(struct job *job)
     for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
         g_free(*strings[i]);
     g_strfreev(job->nodelist);
+    g_strfreev(job->excluded);
     g_free(job);
 }
 
 bool job_gpus_equal(const struct job *a, const struct job *b)
 {
-    for (int scope = 0; scope < GPU_SCOPES; scope++)
+    for (int scope = 0; scope < GPU_SCOPES; scope++) {
         if (!gpu_list_equal(&a->gpus[scope], &b->gpus[scope]))
             return false;
+        for (enum sharing sharing = 0; sharing < SHARINGS; sharing++) {
+            const struct share_count *left = &a->shares[scope][sharing];
+            const struct share_count *right = &b->shares[scope][sharing];
+            if (left->count != right->count || strcmp(left->type, right->type) != 0)
+                return false;
+        }
+    }
     return true;
 }
 
@@ -99,4 +110,69 @@ const char *job_gpu_type(const struct job *job)
             if (*job->gpus[scope].of[i].type)
                 return job->gpus[scope].of[i].type;
     return NULL;
+}
+
+bool job_asks_shares(const struct job *job)
+{
+    for (int scope = 0; scope < GPU_SCOPES; scope++)
+        for (enum sharing sharing = 0; sharing < SHARINGS; sharing++)
+            if (job->shares[scope][sharing].count > 0)
+                return true;
+    return false;
+}
+
+const char *job_share_type(const struct job *job)
+{
+    for (int scope = 0; scope < GPU_SCOPES; scope++)
+        for (enum sharing sharing = 0; sharing < SHARINGS; sharing++)
+            if (*job->shares[scope][sharing].type)
+                return job->shares[scope][sharing].type;
+    return NULL;
+}
+
+/* Reads the next range of a list such as 1-2,4, and steps past it. False at the list's end. */
+static bool next_range(const char **list, int64_t *first, int64_t *last)
+{
+    if (!*list || !g_ascii_isdigit(**list))
+        return false;
+    char *end;
+    *first = *last = g_ascii_strtoll(*list, &end, 10);
+    if (*end == '-')
+        *last = g_ascii_strtoll(end + 1, &end, 10);
+    *list = end + (*end == ',');
+    return true;
+}
+
+int64_t job_node_count_up_to(const struct job *job, int64_t nodes)
+{
+    int64_t found = 0;
+    int64_t first;
+    int64_t last;
+    for (const char *list = job->node_counts; next_range(&list, &first, &last);)
+        if (first <= nodes)
+            found = MAX(found, MIN(last, nodes));
+    return found >= MAX(job->min_nodes, 1) ? found : nodes;
+}
+
+int64_t job_node_count_from(const struct job *job, int64_t nodes)
+{
+    int64_t found = UNLIMITED;
+    int64_t first;
+    int64_t last;
+    for (const char *list = job->node_counts; next_range(&list, &first, &last);)
+        if (last >= nodes)
+            found = MIN(found, MAX(first, nodes));
+    return found <= job->max_nodes ? found : nodes;
+}
+
+char *job_node_counts_in_range(const struct job *job)
+{
+    GString *kept = g_string_new(NULL);
+    int64_t first;
+    int64_t last;
+    for (const char *list = job->node_counts; next_range(&list, &first, &last);)
+        if (first <= job->max_nodes)
+            g_string_append_printf(kept, "%s%" PRId64 "-%" PRId64, kept->len ? "," : "", first,
+                                   MIN(last, job->max_nodes));
+    return g_string_free(kept, !kept->len);
 }

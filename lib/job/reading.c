@@ -1,6 +1,7 @@
 /* The one reading of a job: its totals in a partition, from every option that can imply them. */
 #include "lib/job/reading.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "lib/job/demand.h"
@@ -29,7 +30,7 @@ static int64_t node_ceiling(const struct demand *demand)
         ceiling = MIN(ceiling, gpus);
     if (demand->partition->nodes)
         ceiling = MIN(ceiling, demand->partition->nodes);
-    return MAX(ceiling, demand->min_nodes);
+    return MAX(job_node_count_up_to(demand->job, ceiling), demand->min_nodes);
 }
 
 /* The nodes for a job that sets no upper count. A constraint may leave it only the smallest. */
@@ -77,6 +78,11 @@ static void read_gpu_types(const struct demand *demand, const struct policy *pol
             facts->mig = facts->mig || policy_is_slice(policy, demand->gpus[i].type);
         }
     }
+    const struct gpu_count *first = &reading->most.gpus.of[0];
+    if (demand->shares && facts->gpus && first->part > 0 && *first->type) {
+        add_type(facts, first->type);
+        facts->mig = policy_is_slice(policy, first->type);
+    }
     if (*facts->gpu_types || !facts->gpus)
         return;
 
@@ -93,6 +99,25 @@ static void read_gpu_types(const struct demand *demand, const struct policy *pol
     facts->mig = partition_has_only_slices(demand->partition, policy);
     if (only && !several)
         add_type(facts, only);
+}
+
+static int64_t time_limit(const struct demand *demand)
+{
+    const struct job *job = demand->job;
+    const struct partition *partition = demand->partition;
+    if (job->time != UNSET)
+        return job->time;
+    /* Slurm looks at a QOS's and an association's limits only as it accepts the job. */
+    if (!job->id && demand->cluster->find_time_limit) {
+        int64_t given = demand->cluster->find_time_limit(job, demand->cluster);
+        if (given != UNSET)
+            return partition->max_time == UNSET ? given : MIN(given, partition->max_time);
+    }
+    if (partition->default_time != UNSET)
+        return partition->default_time;
+    if (partition->max_time != UNSET)
+        return partition->max_time;
+    return UNLIMITED;
 }
 
 static void read_facts(const struct demand *demand, const struct policy *policy,
@@ -112,14 +137,11 @@ static void read_facts(const struct demand *demand, const struct policy *policy,
     facts->interactive = job->interactive;
     facts->exclusive = demand->whole_nodes;
     facts->array = job->array_tasks > 0;
-    facts->time = job->time != UNSET                 ? job->time
-                  : partition->default_time != UNSET ? partition->default_time
-                  : partition->max_time != UNSET     ? partition->max_time
-                                                     : UNLIMITED;
+    facts->time = time_limit(demand);
     facts->memory = reading->most.memory;
     facts->nodes = reading->most.nodes;
     facts->cpus = reading->most.cpus;
-    facts->gpus = gpu_list_total(&reading->most.gpus);
+    facts->gpus = gpu_list_rounded(&reading->most.gpus);
     read_gpu_types(demand, policy, reading);
 }
 
@@ -174,7 +196,7 @@ static double weigh_list(const struct gpu_list *list, double untyped, gpu_weighe
 {
     double weight = 0;
     for (size_t i = 0; i < list->length; i++)
-        weight += (double)list->of[i].count *
+        weight += ((double)list->of[i].count + list->of[i].part) *
                   (*list->of[i].type ? weigh(list->of[i].type, context) : untyped);
     return weight;
 }
@@ -193,24 +215,29 @@ double job_weigh_gpus(const struct reading *reading, const struct job_size *size
     /* Where all the nodes that fit have one type, the reading has found it already. */
     if (gpus->length == 1 && *reading->facts.gpu_types && !reading->facts.exclusive &&
         !reading->job->nodelist)
-        return (double)gpus->of[0].count * weigh(reading->facts.gpu_types, context);
+        return gpu_list_amount(gpus) * weigh(reading->facts.gpu_types, context);
 
     struct demand demand;
     demand_read(reading->job, reading->cluster, reading->partition, &demand);
     double plain = weigh("", context);
     double heaviest_gpu = -1;
     double heaviest_node = 0;
+    bool any_explicit = false;
     const struct node_kind *kind;
     for (guint at = 0; (kind = fit_next_kind(&demand, reading->most.nodes, &at));) {
         for (size_t i = 0; i < kind->gpus.length; i++) {
             double weight = weigh(kind->gpus.of[i].type, context);
             heaviest_gpu = MAX(heaviest_gpu, weight);
         }
-        double weight = weigh_list(&kind->gpus, plain, weigh, context);
-        heaviest_node = MAX(heaviest_node, weight);
+        if (kind->explicit_gpus)
+            any_explicit = true;
+        else
+            heaviest_node = fmax(heaviest_node, weigh_list(&kind->gpus, plain, weigh, context));
     }
     if (heaviest_gpu < 0)
         return weigh_list(gpus, plain, weigh, context);
-    return whole ? heaviest_node * (double)size->nodes
-                 : weigh_list(gpus, heaviest_gpu, weigh, context);
+    double as_asked = weigh_list(gpus, heaviest_gpu, weigh, context);
+    if (!whole)
+        return as_asked;
+    return fmax(heaviest_node * (double)size->nodes, any_explicit ? as_asked : 0);
 }

@@ -15,9 +15,10 @@ struct job_facts {
     const char *account, *partition, *qos, *reservation, *name, *work_dir;
     char gpu_types[GPU_TYPES_MAX * GPU_TYPE_SIZE];
     bool mig, interactive, exclusive, array;
-    int64_t time;   /* minutes: the job's, else the partition's default or maximum; or UNLIMITED */
+    int64_t time;   /* minutes: the job's, else the one that Slurm will give it; or UNLIMITED */
     int64_t memory; /* megabytes on a node */
-    int64_t nodes, cpus, gpus;
+    int64_t nodes, cpus;
+    int64_t gpus; /* a part of a GPU is rounded up */
 };
 
 struct job_size {
@@ -28,15 +29,19 @@ struct job_size {
     int64_t total_memory; /* megabytes on all its nodes */
 };
 
+enum misfit_kind {
+    MISFIT_NONE,
+    MISFIT_GPUS,
+    MISFIT_SHARDS,
+    MISFIT_MPS,
+    MISFIT_CPUS,
+    MISFIT_MEMORY,
+    MISFIT_NODES,
+};
+
 /* Why a partition could never run a job, even if it were empty. */
 struct misfit {
-    enum {
-        MISFIT_NONE,
-        MISFIT_GPUS,
-        MISFIT_CPUS,
-        MISFIT_MEMORY,
-        MISFIT_NODES,
-    } what;
+    enum misfit_kind what;
     const char *gpu_type; /* "" if untyped */
     bool per_node;        /* the figures are for one node, and not for the whole job */
     int64_t needed, offered;

@@ -1,6 +1,14 @@
 /* A job's size on a given number of nodes: the least and the most that Slurm can make of it. */
 #include "lib/job/demand.h"
 
+/* The GPUs that come with a node of `kind`, whatever the job asks for. */
+static int64_t given_unasked(const struct demand *demand, const struct node_kind *kind)
+{
+    if (!demand->whole_nodes || kind->explicit_gpus)
+        return 0;
+    return gpu_list_total(&kind->gpus);
+}
+
 /* Sets the CPUs and memory that the job's tasks and GPUs take on nodes of `kind`: spread evenly,
  * or for `most`, as unevenly as Slurm may spread them, which wastes the most. */
 static void measure(const struct demand *demand, const struct node_kind *kind, int64_t gpus,
@@ -47,8 +55,10 @@ static void measure(const struct demand *demand, const struct node_kind *kind, i
         int64_t all = times(nodes, kind->cpus);
         if (demand->whole_nodes || (most && size->cpus > all))
             size->cpus = all;
-        many = demand->whole_nodes ? gpu_list_total(&kind->gpus)
-                                   : MIN(many, gpu_list_total(&kind->gpus));
+        if (given_unasked(demand, kind))
+            many = given_unasked(demand, kind);
+        else
+            many = MIN(many, gpu_list_total(&kind->gpus));
     }
     size->cores = divide_up(size->cpus, MAX(kind->cpus / MAX(kind->cores, 1), 1));
     size->memory = demand_memory_on(demand, kind, busiest, many);
@@ -107,16 +117,19 @@ void size_on(const struct demand *demand, int64_t nodes, int64_t ceiling, bool m
         keep(&size->memory, each.memory, most, !chosen);
         keep(&size->total_memory, each.total_memory, most, !chosen);
         if (!chosen || (demand->whole_nodes &&
-                        most == (gpu_list_total(&kind->gpus) > gpu_list_total(&chosen->gpus))))
+                        most == (given_unasked(demand, kind) > given_unasked(demand, chosen))))
             chosen = kind;
     }
     if (!chosen) {
         static const struct node_kind unknown;
         measure(demand, &unknown, gpus, most, size);
-    } else if (demand->whole_nodes && times(nodes, gpu_list_total(&chosen->gpus)) >= gpus) {
+    } else if (times(nodes, given_unasked(demand, chosen)) >= MAX(gpus, 1)) {
         size->gpus.length = 0;
         for (size_t i = 0; i < chosen->gpus.length; i++)
             gpu_list_add(&size->gpus, chosen->gpus.of[i].type,
                          times(nodes, chosen->gpus.of[i].count));
+        return;
     }
+    if (demand->shares)
+        shares_measure(demand, ceiling, most, size);
 }

@@ -15,6 +15,7 @@ enum shape {
     MINUTES,
     INSTANT,
     GPUS,
+    SHARES,
     NODES,
 };
 
@@ -35,6 +36,8 @@ static const struct member {
     {"prefer", TEXT, offsetof(struct job, prefer)},
     {"licenses", TEXT, offsetof(struct job, licenses)},
     {"nodelist", NODES, offsetof(struct job, nodelist)},
+    {"exclude", NODES, offsetof(struct job, excluded)},
+    {"node_counts", TEXT, offsetof(struct job, node_counts)},
     {"time", MINUTES, offsetof(struct job, time)},
     {"time_min", MINUTES, offsetof(struct job, time_min)},
     {"begin", INSTANT, offsetof(struct job, begin)},
@@ -58,6 +61,14 @@ static const struct member {
     {"gpus_per_node", GPUS, offsetof(struct job, gpus[GPUS_PER_NODE])},
     {"gpus_per_socket", GPUS, offsetof(struct job, gpus[GPUS_PER_SOCKET])},
     {"gpus_per_task", GPUS, offsetof(struct job, gpus[GPUS_PER_TASK])},
+    {"shards_per_job", SHARES, offsetof(struct job, shares[GPUS_PER_JOB][SHARING_SHARD])},
+    {"shards_per_node", SHARES, offsetof(struct job, shares[GPUS_PER_NODE][SHARING_SHARD])},
+    {"shards_per_socket", SHARES, offsetof(struct job, shares[GPUS_PER_SOCKET][SHARING_SHARD])},
+    {"shards_per_task", SHARES, offsetof(struct job, shares[GPUS_PER_TASK][SHARING_SHARD])},
+    {"mps_per_job", SHARES, offsetof(struct job, shares[GPUS_PER_JOB][SHARING_MPS])},
+    {"mps_per_node", SHARES, offsetof(struct job, shares[GPUS_PER_NODE][SHARING_MPS])},
+    {"mps_per_socket", SHARES, offsetof(struct job, shares[GPUS_PER_SOCKET][SHARING_MPS])},
+    {"mps_per_task", SHARES, offsetof(struct job, shares[GPUS_PER_TASK][SHARING_MPS])},
     {"nice", OFFSET, offsetof(struct job, nice)},
     {"requeue", NUMBER, offsetof(struct job, requeue)},
     {"array_tasks", OFFSET, offsetof(struct job, array_tasks)},
@@ -78,6 +89,14 @@ static json_t *gpus_to_json(const struct gpu_list *gpus)
         json_object_set_new(counts, type, json_integer(gpus->of[i].count));
     }
     return counts;
+}
+
+static json_t *shares_to_json(const struct share_count *shares)
+{
+    struct gpu_list list = {0};
+    if (shares->count)
+        gpu_list_add(&list, shares->type, shares->count);
+    return gpus_to_json(&list);
 }
 
 static json_t *texts_to_json(const char *const *texts)
@@ -101,6 +120,8 @@ static json_t *member_to_json(const struct member *member, const struct job *job
         return *(const time_t *)at ? json_integer(*(const time_t *)at) : NULL;
     case GPUS:
         return gpus_to_json(at);
+    case SHARES:
+        return shares_to_json(at);
     case NODES:
         return texts_to_json(*(const char *const *const *)at);
     default:
@@ -184,6 +205,15 @@ json_t *decision_to_json(const struct job *asked, const struct job *job,
     return line;
 }
 
+json_t *wait_to_json(const struct job *job, const char *name, const char *reason, time_t now)
+{
+    json_t *finding = json_pack("{s:s, s:o, s:b, s:o}", "kind", "wait", "rule", json_text(name),
+                                "audit", true, "text", json_text(reason));
+    return json_pack("{s:I, s:s, s:o, s:I, s:I, s:{}, s:[o]}", "time", (json_int_t)now, "verdict",
+                     "unchanged", "user", json_text(job->user), "uid", (json_int_t)job->uid,
+                     "start_of", (json_int_t)job->id, "asked", "findings", finding);
+}
+
 static bool number_from_json(const json_t *value, int64_t least, int64_t *number)
 {
     *number = json_integer_value(value);
@@ -201,6 +231,16 @@ static bool gpus_from_json(json_t *counts, struct gpu_list *gpus)
             return false;
     }
     return json_is_object(counts);
+}
+
+static bool shares_from_json(json_t *counts, struct share_count *shares)
+{
+    struct gpu_list list = {0};
+    if (!gpus_from_json(counts, &list) || list.length != 1)
+        return false;
+    g_strlcpy(shares->type, list.of[0].type, sizeof shares->type);
+    shares->count = list.of[0].count;
+    return true;
 }
 
 /* The list is new, and its strings are borrowed. */
@@ -230,6 +270,8 @@ static bool member_from_json(const struct member *member, json_t *value, struct 
         return json_is_integer(value);
     case GPUS:
         return gpus_from_json(value, at);
+    case SHARES:
+        return shares_from_json(value, at);
     case NODES: {
         g_autofree const char **nodes = texts_from_json(value);
         *(GStrv *)at = g_strdupv((GStrv)nodes);
@@ -253,6 +295,7 @@ const char *decision_from_json(const json_t *line, struct decision *decision)
         .default_account = json_string_value(json_object_get(line, "default_account")),
         .default_qos = json_string_value(json_object_get(line, "default_qos")),
         .groups = texts_from_json(groups),
+        .is_start = json_object_get(line, "start_of") != NULL,
     };
     job->user = json_string_value(json_object_get(line, "user"));
     job->uid = (uint32_t)json_integer_value(json_object_get(line, "uid"));

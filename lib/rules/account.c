@@ -58,6 +58,24 @@ static void check_membership(struct judging *judging)
                       "You belong to several accounts. Add --account with one of them: %s.", names);
 }
 
+char *judge_membership(const struct setting *setting, const struct job *job)
+{
+    const struct policy *policy = setting->policy;
+    if (setting->associations || !policy->has_accounts || policy->audit || !job->account)
+        return NULL;
+    g_autoptr(GPtrArray) own = policy_accounts_of(policy, job->user, job->groups);
+    if (g_ptr_array_find_with_equal_func(own, job->account, g_str_equal, NULL))
+        return NULL;
+    if (!job->account_implied)
+        return g_strdup_printf("accounts: %s does not belong to account %.64s. Change the job's "
+                               "Account, or ask to be added to it",
+                               job->user, job->account);
+    if (accounts_count(policy))
+        return g_strdup_printf("accounts: %s belongs to no account. Ask to be added to one",
+                               job->user);
+    return NULL;
+}
+
 /* `named` is the account that the user named, or NULL. */
 void account_check(struct judging *judging, const char *named)
 {
@@ -79,4 +97,7 @@ void account_check(struct judging *judging, const char *named)
                       "You do not belong to account %.64s. Remove --account to use your own, %s.",
                       job->account, job->user);
     judging->foreign_account = judging->verdict->findings->len > findings;
+    if (judging->foreign_account && policy->audit && job->account)
+        verdict_add(judging->verdict, FINDING_LOG, NULL, false,
+                    "In audit mode it runs, and account %.64s is charged for it.", job->account);
 }

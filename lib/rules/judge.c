@@ -129,6 +129,8 @@ struct verdict *judge_submission(const struct setting *setting, const struct sub
     struct judging judging = judging_begin(setting, submission, job);
     g_autoptr(job_t) asked = job->interactive ? job_copy(job) : NULL;
     g_autofree char *named = g_strdup(job->account);
+    if (job->core_spec && setting->cluster->allows_core_spec)
+        job->exclusive = true;
     bool exclusive = job->exclusive;
     account_resolve(&judging);
     gpus_respell(&judging);

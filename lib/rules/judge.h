@@ -27,6 +27,9 @@ struct verdict *judge_update(const struct setting *setting, const struct job *pr
 /* Only the rules' checks, on the job as it stands. */
 struct verdict *judge_by_rules(const struct setting *setting, struct job *job);
 
+/* Why a queued job may not spend its account, as when its owner has left it; or NULL. */
+char *judge_membership(const struct setting *setting, const struct job *job);
+
 /* An operator's update skips the rules. All that is left is to keep the job's size known. */
 struct verdict *judge_operator_update(const struct setting *setting, const struct job *previous,
                                       struct job *job);

@@ -2,7 +2,11 @@
  * they work, and a bad value refuses the job, even under a whole-policy audit. */
 #include <string.h>
 
+#include "lib/job/usable.h"
 #include "lib/rules/judging.h"
+
+/* No GPU has under 1G, so a smaller number with no unit was probably meant in gigabytes. */
+#define BARE_MEGABYTES_MIN 1024
 
 static bool is_given(const char *value)
 {
@@ -101,6 +105,13 @@ static const char *type_for_memory(struct judging *judging, const char *type)
                               text));
         return NULL;
     }
+    if (megabytes < BARE_MEGABYTES_MIN && !text[strspn(text, "0123456789")]) {
+        enforce(judging_fault(judging, FIELD_GPU_TYPE,
+                              "--gpu-mem=%s has no unit, and would mean megabytes. Did you mean "
+                              "--gpu-mem=%sG?",
+                              text, text));
+        return NULL;
+    }
     if (!type)
         return smallest_type(judging, megabytes);
     int64_t has = memory_of(judging->setting->policy, type);
@@ -127,6 +138,13 @@ static const char *other_type(const struct job *job, const char *type)
 static const char *chosen_type(struct judging *judging)
 {
     const struct job *job = judging->job;
+    if (job_asks_shares(job)) {
+        enforce(
+            judging_fault(judging, FIELD_GPU_TYPE,
+                          "--gpu-type and --gpu-mem are for whole GPUs and MIG slices, and this "
+                          "job asks for a part of a GPU. Write --gres=shard:TYPE:COUNT."));
+        return NULL;
+    }
     const char *type = job_gpu_type(job);
     if (is_given(job->options.gpu_type)) {
         type = gpus_spelling(judging->setting, job->options.gpu_type);
@@ -172,8 +190,18 @@ void options_apply(struct judging *judging)
     }
     if (!is_given(job->options.gpu_type) && !is_given(job->options.gpu_memory))
         return;
+    /* The type and the partitions are chosen among the nodes that the job may get. */
+    const struct setting *setting = judging->setting;
+    struct setting among_usable = *setting;
+    struct cluster *usable = cluster_usable_by(setting->cluster, job);
+    if (usable) {
+        among_usable.cluster = usable;
+        judging->setting = &among_usable;
+    }
     g_autofree char *type = g_strdup(chosen_type(judging));
     if (type)
         apply_type(judging, type);
+    judging->setting = setting;
+    cluster_destroy(usable);
     judging->fresh = false;
 }

@@ -81,6 +81,11 @@ static char *show_amount(const struct misfit *misfit, int64_t amount)
     case MISFIT_GPUS:
         return g_strdup_printf("%" PRId64 " %s%sGPU%s", amount, misfit->gpu_type,
                                *misfit->gpu_type ? " " : "", ending);
+    case MISFIT_SHARDS:
+    case MISFIT_MPS:
+        return g_strdup_printf("%" PRId64 " %s%s%s%s", amount, misfit->gpu_type,
+                               *misfit->gpu_type ? " " : "",
+                               misfit->what == MISFIT_MPS ? "MPS share" : "GPU shard", ending);
     case MISFIT_CPUS:
         return g_strdup_printf("%" PRId64 " CPU%s", amount, ending);
     case MISFIT_MEMORY:
@@ -128,10 +133,9 @@ static char *advise(const struct judging *judging, const struct reading *reading
 /* A job with several partitions can run if any one of them can run it. */
 static void check_fit(struct judging *judging)
 {
-    static const enum field subjects[] = {[MISFIT_GPUS] = FIELD_GPUS,
-                                          [MISFIT_CPUS] = FIELD_CPUS,
-                                          [MISFIT_MEMORY] = FIELD_MEMORY,
-                                          [MISFIT_NODES] = FIELD_NODES};
+    static const enum field subjects[] = {
+        [MISFIT_GPUS] = FIELD_GPUS, [MISFIT_SHARDS] = FIELD_GPUS,   [MISFIT_MPS] = FIELD_GPUS,
+        [MISFIT_CPUS] = FIELD_CPUS, [MISFIT_MEMORY] = FIELD_MEMORY, [MISFIT_NODES] = FIELD_NODES};
     const struct reading *readings = judging_read(judging);
     const struct reading *nearest = readings;
     for (guint i = 0; i < judging->partitions; i++) {
@@ -144,10 +148,27 @@ static void check_fit(struct judging *judging)
     g_autofree char *advice = advise(judging, nearest);
     judging_fault(judging, subjects[nearest->misfit.what], "%s %s", trouble, advice)->excess =
         (double)(nearest->misfit.needed - nearest->misfit.offered);
+
+    const struct partition *usual = judging->setting->cluster->default_partition;
+    if (judging->route && usual && !g_strcmp0(judging->job->partition, usual->name))
+        verdict_add(
+            judging->verdict, FINDING_LOG, judging->route->name, false,
+            "It names the default partition, as workflow tools do, so it was not routed. "
+            "To route such jobs, see \"Jobs that name the default partition\" in rules.md.");
+}
+
+/* Slurm queues a job that only lacks more nodes of the kinds there are, and those may yet join. */
+static bool may_wait_for_new_nodes(struct judging *judging)
+{
+    if (!judging->setting->cluster->takes_new_nodes)
+        return false;
+    enum misfit_kind what = judging_read(judging)->misfit.what;
+    return what == MISFIT_NODES || (what != MISFIT_NONE && !judging_read(judging)->misfit.per_node);
 }
 
 void placement_check(struct judging *judging)
 {
-    if (check_names(judging) && check_types(judging) && !judging->job->started)
+    if (check_names(judging) && check_types(judging) && !judging->job->started &&
+        !may_wait_for_new_nodes(judging))
         check_fit(judging);
 }

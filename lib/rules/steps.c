@@ -38,6 +38,10 @@ void steps_check(struct judging *judging, const struct job *asked)
                       "The site's policy changes this job's %s, which srun and salloc cannot "
                       "follow. Leave that option out, or use sbatch.",
                       wordings[figure].noun);
+    if (job_asks_shares(asked) && !job_asks_shares(job))
+        judging_fault(judging, FIELD_GPUS,
+                      "The site's policy replaces this job's part of a GPU, which srun and salloc "
+                      "cannot follow. Remove --gres, or use sbatch.");
     for (int scope = 0; scope < GPU_SCOPES; scope++) {
         if (scope == GPUS_PER_NODE && judging->submission->steps_follow_gres)
             continue;
@@ -68,7 +72,7 @@ void steps_show_gpus(struct judging *judging)
     int64_t count = UNLIMITED;
     for (guint i = 0; i < judging->partitions; i++)
         count = MIN(count, gpu_list_total(&readings[i].least.gpus) / readings[i].least.nodes);
-    if (count && !job_asks_gpus(judging->job)) {
+    if (count && !field_given(judging->job, FIELD_GPUS)) {
         gpu_list_add(&judging->job->gpus[GPUS_PER_NODE], NULL, count);
         judging->fresh = false;
     }

@@ -1,5 +1,7 @@
 /* Judging an update: the merged job goes through the same passes, and what was already so of the
  * job before is forgiven, since the policy may have changed since it was submitted. */
+#include <string.h>
+
 #include "lib/caps/caps.h"
 #include "lib/rules/judging.h"
 #include "lib/rules/wording.h"
@@ -17,6 +19,7 @@ static bool same_shape(const struct job *a, const struct job *b)
     renamed.time = b->time;
     renamed.time_min = b->time_min;
     renamed.begin = b->begin;
+    renamed.deadline = b->deadline;
     renamed.nice = b->nice;
     renamed.requeue = b->requeue;
     return job_equal(&renamed, b);
@@ -68,6 +71,7 @@ static void restore_fixed(struct judging *judging, const struct job *asked)
     job->cpus_per_gpu = asked->cpus_per_gpu;
     for (int scope = 0; scope < GPU_SCOPES; scope++)
         job->gpus[scope] = asked->gpus[scope];
+    memcpy(job->shares, asked->shares, sizeof job->shares);
     judging->fresh = false;
 }
 
@@ -200,7 +204,12 @@ static void judge_queued(struct judging *judging, const struct job *previous)
     enum field fixed = fixed_change(asked, job);
     restore_fixed(judging, asked);
     bound_again(judging, previous);
+    /* The gate does not cut a limit that an update has raised, unless it also gives TimeMin. */
+    int64_t time_min = job->time_min;
+    if (job->time > previous->time && previous->time != UNSET && time_min == previous->time_min)
+        job->time_min = UNSET;
     checks_run(judging);
+    job->time_min = time_min;
     compare(judging, previous, first, fixed);
 }
 

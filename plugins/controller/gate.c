@@ -3,6 +3,7 @@
 #include "plugins/controller/notes.h"
 #include "plugins/controller/placement.h"
 #include "plugins/controller/recheck.h"
+#include "plugins/controller/record.h"
 #include "plugins/controller/reload.h"
 #include "plugins/controller/report.h"
 #include "plugins/controller/runs.h"
@@ -26,7 +27,7 @@ void sitepolicy_job_created(struct job_record *record)
     if (!layout_fits_record(record))
         return;
     names_await(record->user_id);
-    waiting_note_time_limit(record);
+    time_limit_note_new(record);
 }
 
 static bool admit(const struct setting *setting, job_record_t *record, const struct identity *owner)
@@ -42,8 +43,7 @@ static bool admit(const struct setting *setting, job_record_t *record, const str
     bool blocked = unsound || waiting_blocked_in(setting, &waiting, partition, &obstacle);
     if (!blocked) {
         waiting_pin(record, waiting.components->node_limit);
-    } else if (!unsound &&
-               (!record->part_ptr_list || waiting_blocked(setting, &waiting, &obstacle))) {
+    } else if (!unsound && waiting_blocked(setting, &waiting, &obstacle)) {
         park(record, &obstacle, setting->policy);
         sweep_note_parked(record->user_id);
     }
@@ -84,7 +84,9 @@ static void report_audit(const struct setting *setting, const job_record_t *reco
     g_autofree char *reason = obstacle_describe(&obstacle, setting->policy);
     struct verdict *verdict = verdict_create();
     verdict_add(verdict, FINDING_FAULT, obstacle.name, true, "It would have waited (%s).", reason);
-    report_findings(&(struct job){.id = record->job_id, .user = claim->facts->user}, verdict);
+    struct job job = {.id = record->job_id, .uid = record->user_id, .user = claim->facts->user};
+    report_findings(&job, verdict);
+    report_audited_wait(setting, &job, obstacle.name, reason);
     verdict_destroy(verdict);
 }
 
@@ -97,6 +99,11 @@ static bool begin(const struct setting *setting, job_record_t *record, const str
         return true;
     struct claim claim = shape_claim(shape);
     claim.under_way = waiting_is_under_way(record);
+    struct job times = {.time = shape->facts.time,
+                        .time_min = figure_from_32(record->time_min),
+                        .het_offset = record->het_job_id ? 0 : UNSET};
+    time_limit_read(record, &times);
+    claim.minutes = job_least_time(&times, &shape->facts);
     struct obstacle obstacle;
     if (gate_blocks(setting, state.meter->holdings, &claim, 1, false, &obstacle)) {
         obstacle.never = false;
@@ -111,7 +118,14 @@ static bool begin(const struct setting *setting, job_record_t *record, const str
     }
     note_set(record, NOTE_PRIORITY, NULL);
     report_audit(setting, record, &claim);
-    runs_begin(setting, record, shape);
+    int64_t minutes = gate_longest_time(setting, &claim);
+    if (minutes < shape->facts.time)
+        info(
+            "sitepolicy: the time limit of job %u is cut to %s, which is what its account has left",
+            record->job_id, show_time(minutes).text);
+    if (policy_gates(setting->policy) && time_limit_grant(record, minutes))
+        worker_wake(&sweeper);
+    runs_begin(setting, record, shape, minutes);
     return true;
 }
 

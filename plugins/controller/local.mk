@@ -1,5 +1,10 @@
 pkglib_LTLIBRARIES += libsitepolicy-controller.la
 libsitepolicy_controller_la_SOURCES += \
+	plugins/controller/choices.c plugins/controller/choices.h \
+	plugins/controller/default_time.c plugins/controller/default_time.h \
+	plugins/controller/labels.c plugins/controller/labels.h \
+	plugins/controller/node_gres.c plugins/controller/node_gres.h \
+	plugins/controller/time_limit.c plugins/controller/time_limit.h \
 	plugins/controller/controller.h \
 	plugins/controller/demote.c plugins/controller/demote.h \
 	plugins/controller/digest.h \
@@ -21,6 +26,7 @@ libsitepolicy_controller_la_SOURCES += \
 	plugins/controller/snapshot.c plugins/controller/snapshot.h \
 	plugins/controller/state.c plugins/controller/state.h \
 	plugins/controller/sweep.c plugins/controller/sweep.h \
+	plugins/controller/updates.c plugins/controller/updates.h \
 	plugins/controller/waiting.c plugins/controller/waiting.h \
 	plugins/controller/walk.c plugins/controller/walk.h \
 	plugins/controller/worker.c plugins/controller/worker.h

@@ -12,10 +12,18 @@
 #define NOTE_RECHECK "RECHECK"   /* see recheck.h */
 #define NOTE_POINTS "POINTS"     /* what the on_priority hooks gave; then a line for each */
 #define NOTE_TIME "TIME"         /* its time limit, which backfill lowers for a moment */
-#define NOTE_RANGE "RANGE"       /* its upper node count, which the gate lowers for a moment */
-#define NOTE_PINNED "PINNED"     /* and to what */
-#define NOTE_TURNED_BACK "BACK"  /* when the nodes picked for it last proved too much */
-#define NOTE_PRIORITY "PRIORITY" /* what it had then, until the hold that follows is lifted */
+#define NOTE_FIRST_TIME                                                                            \
+    "FIRST_TIME" /* the limit that it was submitted with, if it has --time-min */
+#define NOTE_PAID_TIME                                                                             \
+    "PAID_TIME" /* the limit that the gate let it start with, until that is set */
+#define NOTE_ACCOUNT_GIVEN "GIVEN" /* the account that an operator moved it to */
+#define NOTE_BOOTING "BOOTING"     /* the start for which it waited for nodes to boot */
+#define NOTE_READY "READY"         /* when it was last seen waiting for its nodes to be set up */
+#define NOTE_RUN "RUN"             /* which of its runs the notes of labels.h are for */
+#define NOTE_RANGE "RANGE"         /* its upper node count, which the gate lowers for a moment */
+#define NOTE_PINNED "PINNED"       /* and to what */
+#define NOTE_TURNED_BACK "BACK"    /* when the nodes picked for it last proved too much */
+#define NOTE_PRIORITY "PRIORITY"   /* what it had then, until the hold that follows is lifted */
 
 /* Drops any note that came with the submission: a client can send what it likes. */
 void notes_clear(job_desc_msg_t *request);

@@ -2,6 +2,8 @@
 #include "plugins/controller/placement.h"
 
 #include "plugins/controller/digest.h"
+#include "plugins/controller/labels.h"
+#include "plugins/controller/node_gres.h"
 #include "plugins/controller/waiting.h"
 
 /* Where a GRES entry has its count for each node. Slurm fills them in at different moments. */
@@ -16,6 +18,7 @@ struct counting {
     const struct node_kind **kinds; /* of the job's nodes; an entry may be NULL */
     const int *indices;
     uint32_t nodes;
+    bool whole; /* the job has its nodes to itself */
     enum source source;
     struct gpu_list *gpus;
 };
@@ -56,19 +59,81 @@ static void add_gpus(struct gpu_list *gpus, const char *type, int64_t count)
         gpus->of[0].count += count;
 }
 
+/* The devices that the job has on the node; NULL if Slurm has not said. */
+static bitstr_t *devices_on_node(const struct counting *counting, const gres_job_state_t *gres,
+                                 uint32_t node)
+{
+    uint32_t index = (uint32_t)counting->indices[node];
+    if (counting->source == SOURCE_SELECTED && gres->gres_bit_select &&
+        index < gres->total_node_cnt)
+        return gres->gres_bit_select[index];
+    if (counting->source == SOURCE_ALLOCATED && gres->gres_bit_alloc && node < gres->node_cnt)
+        return gres->gres_bit_alloc[node];
+    return NULL;
+}
+
+/* Until Slurm says which GPU the shares are on, it is one on which they are worth the most. */
+static struct gpu_device dearest_device(const struct node_kind *kind, enum sharing sharing,
+                                        const char *type)
+{
+    struct gpu_device dearest = {NULL, 0};
+    for (size_t i = 0; kind && i < kind->gpus.length; i++) {
+        struct gpu_device device = {kind->gpus.of[i].type, kind->shares[sharing][i].per_gpu};
+        if (device.shares && !g_strcmp0(device.type, type))
+            return device;
+        if (device.shares && (!dearest.shares || device.shares < dearest.shares))
+            dearest = device;
+    }
+    return dearest;
+}
+
+/* Shares that lie on several GPUs are taken to be spread by the size of each. */
+static void add_shares(const struct counting *counting, const gres_job_state_t *gres,
+                       enum sharing sharing, uint32_t node, int64_t count)
+{
+    const node_record_t *record = node_record_table_ptr[counting->indices[node]];
+    bitstr_t *devices = devices_on_node(counting, gres, node);
+    int size = devices ? (int)bit_size(devices) : 0;
+    int64_t offered = 0;
+    for (int i = 0; i < size; i++)
+        if (bit_test(devices, i))
+            offered += node_gres_device(record, sharing, i).shares;
+    for (int i = 0; offered && i < size; i++)
+        if (bit_test(devices, i))
+            gpu_list_add_part(counting->gpus, node_gres_device(record, sharing, i).type,
+                              (double)count / (double)offered);
+    if (offered)
+        return;
+    struct gpu_device device = dearest_device(counting->kinds[node], sharing, gres->type_name);
+    gpu_list_add_part(counting->gpus, device.type,
+                      device.shares ? (double)count / (double)device.shares : 1);
+}
+
+/* Whether the job has all the node's GPUs, whatever it asked for. */
+static bool has_all_gpus(const struct counting *counting, uint32_t node)
+{
+    const struct node_kind *kind = counting->kinds[node];
+    return counting->whole && kind && kind->gpus.length && !kind->explicit_gpus;
+}
+
 static int count_entry(void *item, void *context)
 {
     const gres_state_t *entry = item;
     const struct counting *counting = context;
-    if (xstrcmp(entry->gres_name, "gpu") != 0)
+    enum sharing sharing = sharing_named(entry->gres_name);
+    if (sharing == SHARINGS && xstrcmp(entry->gres_name, "gpu") != 0)
         return 0;
     const gres_job_state_t *gres = entry->gres_data;
     for (uint32_t node = 0; node < counting->nodes; node++) {
         uint64_t count = count_on_node(counting, gres, node);
-        if (count && count != NO_CONSUME_VAL64)
-            add_gpus(counting->gpus,
-                     gres->type_name ? gres->type_name
-                                     : heaviest_type(counting->policy, counting->kinds[node]),
+        if (!count || count == NO_CONSUME_VAL64 || has_all_gpus(counting, node))
+            continue;
+        if (sharing != SHARINGS)
+            add_shares(counting, gres, sharing, node, (int64_t)count);
+        else if (gres->type_name)
+            add_gpus(counting->gpus, gres->type_name, (int64_t)count);
+        else
+            add_gpus(counting->gpus, heaviest_type(counting->policy, counting->kinds[node]),
                      (int64_t)count);
     }
     return 0;
@@ -82,14 +147,13 @@ static bool count_from(struct counting *counting, slurm_list *entries, enum sour
     return counting->gpus->length > 0;
 }
 
-static bool count_whole_nodes(const struct counting *counting)
+static void count_whole_nodes(const struct counting *counting)
 {
     for (uint32_t node = 0; node < counting->nodes; node++) {
         const struct node_kind *kind = counting->kinds[node];
-        for (size_t i = 0; kind && i < kind->gpus.length; i++)
+        for (size_t i = 0; has_all_gpus(counting, node) && i < kind->gpus.length; i++)
             add_gpus(counting->gpus, kind->gpus.of[i].type, kind->gpus.of[i].count);
     }
-    return counting->gpus->length > 0;
 }
 
 /* It is still pending then, and may carry flags such as JOB_UPDATE_DB. */
@@ -100,14 +164,33 @@ static bool is_beginning(const job_record_t *record)
 
 /* A job that is beginning has no list of what it was allocated. On 22.05, neither has one that
  * started before its node registered. */
-static void count_gpus(struct counting *counting, const job_record_t *record, bool whole)
+static void count_gpus(struct counting *counting, const job_record_t *record)
 {
-    bool beginning = is_beginning(record);
-    (void)((!beginning && count_from(counting, record->gres_list_alloc, SOURCE_ALLOCATED)) ||
-           (whole && count_whole_nodes(counting)) ||
-           count_from(counting, record->gres_list_req,
-                      beginning ? SOURCE_SELECTED : SOURCE_ALLOCATED) ||
-           count_from(counting, record->gres_list_req, SOURCE_REQUESTED));
+    bool counted;
+    if (is_beginning(record))
+        counted = count_from(counting, record->gres_list_req, SOURCE_SELECTED);
+    else
+        counted = count_from(counting, record->gres_list_alloc, SOURCE_ALLOCATED) ||
+                  count_from(counting, record->gres_list_req, SOURCE_ALLOCATED);
+    if (!counted)
+        count_from(counting, record->gres_list_req, SOURCE_REQUESTED);
+    count_whole_nodes(counting);
+}
+
+/* With --core-spec or --thread-spec, Slurm counts only what the tasks may use, although no other
+ * job can have the rest. */
+static void count_kept_cores(const struct counting *counting, struct job_size *size)
+{
+    int64_t cpus = 0;
+    int64_t cores = 0;
+    for (uint32_t node = 0; node < counting->nodes; node++) {
+        if (counting->kinds[node]) {
+            cpus += counting->kinds[node]->cpus;
+            cores += counting->kinds[node]->cores;
+        }
+    }
+    size->cpus = MAX(size->cpus, cpus);
+    size->cores = MAX(size->cores, cores);
 }
 
 static void read_nodes(const struct setting *setting, const job_record_t *record, bool whole,
@@ -143,10 +226,15 @@ static void read_nodes(const struct setting *setting, const job_record_t *record
     size->cores = given && given->core_bitmap ? bit_set_count(given->core_bitmap) : 0;
     if (!size->cores)
         size->cores = size->cpus;
-    struct counting counting = {
-        .policy = setting->policy, .kinds = kinds, .indices = indices, .nodes = count};
+    struct counting counting = {.policy = setting->policy,
+                                .kinds = kinds,
+                                .indices = indices,
+                                .nodes = count,
+                                .whole = whole};
     counting.gpus = &size->gpus;
-    count_gpus(&counting, record, whole);
+    count_gpus(&counting, record);
+    if (whole)
+        count_kept_cores(&counting, size);
 }
 
 static void state_size_in_facts(const struct policy *policy, struct shape *shape)
@@ -154,7 +242,7 @@ static void state_size_in_facts(const struct policy *policy, struct shape *shape
     struct job_facts *facts = &shape->facts;
     facts->nodes = shape->size.nodes;
     facts->cpus = shape->size.cpus;
-    facts->gpus = gpu_list_total(&shape->size.gpus);
+    facts->gpus = gpu_list_rounded(&shape->size.gpus);
     facts->mig = false;
     facts->gpu_types[0] = '\0';
     for (size_t i = 0; i < shape->size.gpus.length; i++) {
@@ -176,6 +264,7 @@ struct shape *placement_read(const struct setting *setting, job_record_t *record
     g_autoptr(job_t) job = waiting_job(setting, record, owner);
     struct reading reading;
     job_read(job, setting->cluster, partition, setting->policy, &reading);
+    labels_apply(record, is_beginning(record), &reading.facts);
 
     bool task = record->array_task_id != NO_VAL;
     struct shape model = {
@@ -194,14 +283,13 @@ struct shape *placement_read(const struct setting *setting, job_record_t *record
 uint64_t placement_fingerprint(const job_record_t *record)
 {
     const uint64_t figures[] = {
-        is_beginning(record), record->total_cpus, (uint64_t)record->resize_time,
-        record->time_limit,   record->qos_id,     record->resv_id,
+        is_beginning(record), record->total_cpus,         (uint64_t)record->resize_time,
+        record->qos_id,       labels_are_missing(record),
     };
     uint64_t digest = DIGEST_START;
     for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
         digest_number(&digest, figures[i]);
     digest_text(&digest, record->account);
-    digest_text(&digest, record->name);
     digest_text(&digest, record->part_ptr ? record->part_ptr->name : NULL);
     return digest;
 }

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "lib/job/gres.h"
+#include "plugins/controller/node_gres.h"
 #include "plugins/controller/notes.h"
 
 #define MEGABYTES_MAX (UINT64_C(1) << 40)
@@ -37,17 +38,16 @@ void job_take_min_cpus(struct job *job, uint32_t cpus)
     job->min_cpus = figure_from_32(cpus) > job_task_cpus(job) ? (int64_t)cpus : UNSET;
 }
 
-void job_take_nodes(struct job *job, bitstr_t *nodes)
+GStrv node_names(bitstr_t *nodes)
 {
-    g_clear_pointer(&job->nodelist, g_strfreev);
     if (!nodes || bit_ffs(nodes) < 0)
-        return;
+        return NULL;
     GPtrArray *names = g_ptr_array_new();
     for (int i = 0; i < bit_size(nodes) && i < node_record_count; i++)
         if (bit_test(nodes, i) && node_record_table_ptr[i])
             g_ptr_array_add(names, g_strdup(node_record_table_ptr[i]->name));
     g_ptr_array_add(names, NULL);
-    job->nodelist = (GStrv)g_ptr_array_free(names, FALSE);
+    return (GStrv)g_ptr_array_free(names, FALSE);
 }
 
 bool account_needs_note(const struct setting *setting)
@@ -68,12 +68,28 @@ static void add_gpus(struct gpu_list *gpus, const char *type, uint64_t asked)
         gpus->of[0].count += count;
 }
 
+static void add_shares(struct share_count *shares, const char *type, uint64_t asked)
+{
+    if (!asked)
+        return;
+    g_strlcpy(shares->type, type && !shares->count ? type : "", sizeof shares->type);
+    shares->count += (int64_t)MIN(asked, (uint64_t)GRES_COUNT_MAX);
+}
+
 /* The record's strings will not do: an update replaces them, but adds to this list. */
 static int take_gres(void *entry, void *context)
 {
     const gres_state_t *state = entry;
     const gres_job_state_t *asked = state->gres_data;
     struct job *job = context;
+    enum sharing sharing = sharing_named(state->gres_name);
+    if (sharing != SHARINGS) {
+        add_shares(&job->shares[GPUS_PER_JOB][sharing], asked->type_name, asked->gres_per_job);
+        add_shares(&job->shares[GPUS_PER_NODE][sharing], asked->type_name, asked->gres_per_node);
+        add_shares(&job->shares[GPUS_PER_SOCKET][sharing], asked->type_name,
+                   asked->gres_per_socket);
+        add_shares(&job->shares[GPUS_PER_TASK][sharing], asked->type_name, asked->gres_per_task);
+    }
     if (g_strcmp0(state->gres_name, "gpu") != 0)
         return 0;
     add_gpus(&job->gpus[GPUS_PER_JOB], asked->type_name, asked->gres_per_job);
@@ -95,7 +111,12 @@ static void take_shape(struct job *job, const job_record_t *record)
     job->max_nodes = figure_from_32(details->max_nodes);
     if ((record->bit_flags & JOB_IMPLICIT_MAX_NODES) && details->max_nodes == details->num_tasks)
         job->max_nodes = UNSET;
-    job_take_nodes(job, details->req_node_bitmap);
+    job->nodelist = node_names(details->req_node_bitmap);
+    if (NODE_COUNTS_BITMAP(details)) {
+        char *counts = bit_fmt_full(NODE_COUNTS_BITMAP(details));
+        job->node_counts = g_strdup(counts);
+        xfree(counts);
+    }
     job->tasks = figure_from_32(details->num_tasks);
     job->tasks_per_node = figure_from_16(details->ntasks_per_node);
     job->tasks_per_gpu = figure_from_16(details->ntasks_per_tres);

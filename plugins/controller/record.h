@@ -25,6 +25,7 @@ int64_t minutes_from_slurm(uint32_t minutes);
 void job_take_memory(struct job *job, uint64_t memory);
 /* Call once the job's tasks and nodes are known. */
 void job_take_min_cpus(struct job *job, uint32_t cpus);
-void job_take_nodes(struct job *job, bitstr_t *nodes);
+/* NULL if `nodes` is NULL or empty. */
+GStrv node_names(bitstr_t *nodes);
 
 #endif

@@ -138,6 +138,13 @@ void state_report(const struct setting *setting, const struct job *asked, const 
         queue_decision(decision);
 }
 
+void report_audited_wait(const struct setting *setting, const struct job *job, const char *name,
+                         const char *reason)
+{
+    if (setting->policy->decision_log)
+        queue_decision(wait_to_json(job, name, reason, setting->now));
+}
+
 /* The file is opened for each batch, so it can be rotated at any moment. */
 static bool append_lines(const char *path, const GPtrArray *batch)
 {

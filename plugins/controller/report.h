@@ -3,6 +3,7 @@
 #ifndef PLUGINS_CONTROLLER_REPORT_H
 #define PLUGINS_CONTROLLER_REPORT_H
 
+#include "lib/rules/setting.h"
 #include "lib/rules/verdict.h"
 #include "plugins/controller/worker.h"
 
@@ -34,6 +35,10 @@ extern struct worker journal;
 
 /* Counts and logs a verdict's findings. */
 void report_findings(const struct job *job, const struct verdict *verdict);
+
+/* Adds to the decision log that an audited cap or allocation would have made the job wait. */
+void report_audited_wait(const struct setting *setting, const struct job *job, const char *name,
+                         const char *reason);
 
 /* The job's last refused update, if it is among the cluster's most recent; or NULL. */
 const struct refused_update *report_refused_update(uint32_t job_id);

@@ -2,7 +2,9 @@
 #include "plugins/controller/runs.h"
 
 #include "plugins/controller/digest.h"
+#include "plugins/controller/notes.h"
 #include "plugins/controller/placement.h"
+#include "plugins/controller/time_limit.h"
 
 struct run *runs_find(const job_record_t *record)
 {
@@ -24,6 +26,77 @@ static int64_t limit_in_seconds(int64_t minutes)
     return minutes == UNLIMITED ? UNLIMITED : minutes * 60;
 }
 
+/* The seconds after which Slurm ends a job that has got as far as `progress`; 0 if it never does.
+ */
+static int64_t allowed_seconds(const job_record_t *record, struct progress progress)
+{
+    uint16_t over = slurm_conf.over_time_limit;
+    if (record->part_ptr && record->part_ptr->over_time_limit != NO_VAL16)
+        over = record->part_ptr->over_time_limit;
+    int64_t allowed = UNLIMITED;
+    if (progress.limit != UNLIMITED && over != INFINITE16) {
+        allowed = progress.limit;
+        /* A limit that is lowered to less than the job has run ends it now, and not in the past. */
+        if (!progress.ended && !progress.suspended)
+            allowed = MAX(allowed, progress.seconds + record->end_time - progress.until);
+        allowed += (int64_t)over * 60;
+    }
+    const slurmctld_resv_t *reservation = record->resv_ptr;
+    if (reservation && !progress.suspended && !(reservation->flags & RESERVE_FLAG_FLEX) &&
+        slurm_conf.resv_over_run != INFINITE16) {
+        time_t end = reservation->end_time + (time_t)slurm_conf.resv_over_run * 60;
+        allowed = MIN(allowed, MAX(progress.seconds + end - progress.until, 1));
+    }
+    return allowed == UNLIMITED ? 0 : allowed;
+}
+
+/* A batch job's script is not launched until all its components have their nodes set up. */
+static bool is_configuring(const job_record_t *record)
+{
+    if (IS_JOB_CONFIGURING(record))
+        return true;
+    const job_record_t *leader = record->het_job_id ? find_job_record(record->het_job_id) : NULL;
+    if (!leader || !leader->batch_flag || !leader->het_job_list)
+        return false;
+    slurm_iterator *each = list_iterator_create(leader->het_job_list);
+    const job_record_t *other = list_next(each);
+    while (other && !IS_JOB_CONFIGURING(other))
+        other = list_next(each);
+    list_iterator_destroy(each);
+    return other != NULL;
+}
+
+/* Slurm clears these states as a job ends, so they are noted while they can be seen. When a job's
+ * nodes have booted, Slurm gives it a new start: one that ends with the old start never ran. */
+static void note_readiness(job_record_t *record, time_t now)
+{
+    if (IS_JOB_POWER_UP_NODE(record))
+        note_set_number(record, NOTE_BOOTING, record->start_time);
+    else if (is_configuring(record))
+        note_set_number(record, NOTE_READY, now);
+    else
+        note_set(record, NOTE_BOOTING, NULL);
+}
+
+static bool has_nodes_to_boot(const job_record_t *record)
+{
+    for (int i = 0; record->node_bitmap && i < node_record_count; i++) {
+        const node_record_t *node = node_record_table_ptr[i];
+        if (node && i < bit_size(record->node_bitmap) && bit_test(record->node_bitmap, i) &&
+            (IS_NODE_POWERED_DOWN(node) || IS_NODE_POWERING_UP(node)))
+            return true;
+    }
+    return false;
+}
+
+/* The seconds from its start for which the job held its nodes, and could not yet run on them. */
+static int64_t seconds_not_ready(const job_record_t *record)
+{
+    if (note_get_number(record, NOTE_BOOTING) == record->start_time)
+        return UNLIMITED;
+    return MAX(note_get_number(record, NOTE_READY) - record->start_time, 0);
+}
+
 /* Slurm stamps suspend_time at a resume too, and ends a suspended job at its suspend_time. Its
  * tot_sus_time is of no use: it goes on past that end. */
 static struct progress read_progress(const job_record_t *record, bool ended, time_t now)
@@ -34,12 +107,11 @@ static struct progress read_progress(const job_record_t *record, bool ended, tim
         .suspended = !ended && IS_JOB_SUSPENDED(record),
         .ended = ended,
     };
-    /* When its nodes have booted, Slurm gives the job a new start. */
-    if (!ended && IS_JOB_POWER_UP_NODE(record))
-        progress.until = record->start_time;
     time_t since = record->suspend_time ? record->suspend_time : record->start_time;
     progress.until = progress.suspended ? since : MAX(progress.until, since);
     progress.seconds = (record->suspend_time ? record->pre_sus_time : 0) + progress.until - since;
+    progress.seconds -= MIN(seconds_not_ready(record), progress.seconds);
+    progress.allowed = allowed_seconds(record, progress);
     return progress;
 }
 
@@ -48,10 +120,13 @@ static void stir(const struct shape *shape)
     state_stir(shape->facts.user, shape->facts.account);
 }
 
-void runs_begin(const struct setting *setting, const job_record_t *record, struct shape *shape)
+void runs_begin(const struct setting *setting, job_record_t *record, struct shape *shape,
+                int64_t minutes)
 {
     stir(shape);
-    struct progress start = {.until = shape->start, .limit = limit_in_seconds(shape->facts.time)};
+    note_set_number(record, NOTE_BOOTING, has_nodes_to_boot(record) ? record->start_time : UNSET);
+    struct progress start = {.until = shape->start, .limit = limit_in_seconds(minutes)};
+    start.allowed = allowed_seconds(record, start);
     struct run *run = meter_begin(state.meter, shape);
     run->seen = state.sweep;
     run->fingerprint = fingerprint(record);
@@ -96,8 +171,12 @@ bool runs_observe(const struct setting *setting, job_record_t *record, bool endi
 {
     if (!has_run(record, ending) && !(ending && runs_find(record)))
         return true;
-    struct progress progress =
-        read_progress(record, ending || IS_JOB_FINISHED(record), setting->now);
+    bool ended = ending || IS_JOB_FINISHED(record);
+    if (!ended) {
+        time_limit_enforce(record);
+        note_readiness(record, setting->now);
+    }
+    struct progress progress = read_progress(record, ended, setting->now);
     struct run *run = runs_find(record);
     if (!run) {
         const struct identity *owner = names_peek(record->user_id);

@@ -10,8 +10,9 @@
 /* The meter's run for the job's present or last start; or NULL. */
 struct run *runs_find(const job_record_t *record);
 
-/* Takes `shape`. */
-void runs_begin(const struct setting *setting, const job_record_t *record, struct shape *shape);
+/* The job begins, for at most `minutes`. Takes `shape`. */
+void runs_begin(const struct setting *setting, job_record_t *record, struct shape *shape,
+                int64_t minutes);
 
 /* For any job, in any state; `ending` where it has not yet been given its last. False if it has a
  * run that cannot be read until its owner's name is known. */

@@ -14,6 +14,8 @@
 #include "src/common/slurm_protocol_api.h"
 #include "src/common/xmalloc.h"
 #include "src/common/xstring.h"
+#include "src/slurmctld/acct_policy.h"
+#include "src/slurmctld/job_scheduler.h"
 #include "src/slurmctld/locks.h"
 #include "src/slurmctld/reservation.h"
 #include "src/slurmctld/slurmctld.h"
@@ -29,12 +31,18 @@
 #define JOB_IMPLICIT_MAX_NODES 0
 #endif
 
+#ifndef GRES_CONF_EXPLICIT
+#define GRES_CONF_EXPLICIT 0
+#endif
+
 #if SLURM_SINCE(23, 2)
 #define SRUN_FOLLOWS_GRES true /* its step takes --gres from the allocation */
-#define FORGET_NODE_COUNTS(request) xfree((request)->job_size_str)
+#define NODE_COUNTS(request) (&(request)->job_size_str)
+#define NODE_COUNTS_BITMAP(details) ((details)->job_size_bitmap)
 #else
 #define SRUN_FOLLOWS_GRES false
-#define FORGET_NODE_COUNTS(request)
+#define NODE_COUNTS(request) ((char **)NULL)
+#define NODE_COUNTS_BITMAP(details) ((bitstr_t *)NULL)
 #endif
 
 #if SLURM_SINCE(23, 11)
@@ -59,8 +67,10 @@
 
 #if SLURM_SINCE(24, 11)
 #define NAMES_TO_BITMAP(names, bitmap) node_name2bitmap(names, false, bitmap, NULL)
+#define QOS_LIST(record) ((record)->qos_list)
 #else
 #define NAMES_TO_BITMAP(names, bitmap) node_name2bitmap(names, false, bitmap)
+#define QOS_LIST(record) ((void)(record), (slurm_list *)NULL)
 #endif
 
 /* sshare loads the priority plugin, and with it this library, where slurmctld's variables do not
@@ -75,6 +85,7 @@
 #pragma weak part_list
 #pragma weak slurmctld_config
 #pragma weak slurmctld_primary
+#pragma weak slurmctld_tres_cnt
 
 #if SLURM_SINCE(23, 2)
 typedef list_itr_t slurm_iterator;

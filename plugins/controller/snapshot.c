@@ -1,27 +1,9 @@
 /* From Slurm's node and partition records to the plain cluster. */
 #include "plugins/controller/snapshot.h"
 
+#include "plugins/controller/default_time.h"
 #include "plugins/controller/digest.h"
-#include "plugins/controller/slurm.h"
-
-static int add_gpus(void *item, void *list)
-{
-    const gres_state_t *gres = item;
-    const gres_node_state_t *node = gres->gres_data;
-    if (xstrcmp(gres->gres_name, "gpu") != 0 || node->no_consume)
-        return 0;
-    /* Until the node registers, only the configured count may be known. */
-    int64_t untyped = (int64_t)MAX(node->gres_cnt_avail,
-                                   node->gres_cnt_config == NO_VAL64 ? 0 : node->gres_cnt_config);
-    for (uint16_t i = 0; i < node->type_cnt; i++) {
-        int64_t count = (int64_t)node->type_cnt_avail[i];
-        if (count && gpu_list_add(list, node->type_name[i], count))
-            untyped -= count;
-    }
-    if (untyped > 0)
-        gpu_list_add(list, NULL, untyped);
-    return 0;
-}
+#include "plugins/controller/node_gres.h"
 
 static struct node_kind read_node(const node_record_t *node, uint64_t *digest)
 {
@@ -33,16 +15,21 @@ static struct node_kind read_node(const node_record_t *node, uint64_t *digest)
         .sockets = MAX(1, node->tot_sockets),
         .memory = (int64_t)(config->real_memory - MIN(config->real_memory, node->mem_spec_limit)),
     };
-    if (node->gres_list)
-        list_for_each(node->gres_list, add_gpus, &kind.gpus);
+    node_gres_read(node, &kind);
 
     digest_text(digest, node->name);
-    const int64_t figures[] = {kind.cpus, kind.cores, kind.sockets, kind.memory};
+    digest_text(digest, node->features);
+    const int64_t figures[] = {kind.cpus, kind.cores, kind.sockets, kind.memory,
+                               kind.explicit_gpus};
     for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
         digest_number(digest, (uint64_t)figures[i]);
     for (size_t i = 0; i < kind.gpus.length; i++) {
         digest_text(digest, kind.gpus.of[i].type);
         digest_number(digest, (uint64_t)kind.gpus.of[i].count);
+        for (enum sharing sharing = 0; sharing < SHARINGS; sharing++) {
+            digest_number(digest, (uint64_t)kind.shares[sharing][i].total);
+            digest_number(digest, (uint64_t)kind.shares[sharing][i].per_gpu);
+        }
     }
     return kind;
 }
@@ -156,8 +143,11 @@ struct cluster *snapshot_take(uint64_t *digest)
     cluster->whole_sockets = select & SELECT_SOCKET;
     cluster->one_task_per_core = select & SELECT_ONE_TASK_PER_CORE;
     cluster->ignores_memory = !(select & SELECT_MEMORY);
+    cluster->allows_core_spec = USERS_MAY_SPECIALIZE;
+    cluster->find_time_limit = default_time_find;
     *digest = DIGEST_START;
     digest_number(digest, select);
+    digest_number(digest, cluster->allows_core_spec);
 
     g_autofree const struct node_kind **kinds =
         g_new0(const struct node_kind *, node_record_count + 1);
@@ -165,7 +155,10 @@ struct cluster *snapshot_take(uint64_t *digest)
     for (int i = 0; (node = next_node(&i)) && layout_fits_node(node); i++) {
         struct node_kind kind = read_node(node, digest);
         kinds[i] = cluster_add_node(cluster, node->name, &kind);
+        cluster_set_features(cluster, node->name, node->features);
     }
+    cluster->takes_new_nodes = slurm_conf.max_node_cnt != NO_VAL &&
+                               g_hash_table_size(cluster->nodes) < slurm_conf.max_node_cnt;
     struct taking taking = {cluster, kinds, digest};
     if (part_list && !layout_refused())
         list_for_each_ro(part_list, add_partition, &taking);

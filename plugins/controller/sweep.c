@@ -44,6 +44,7 @@ struct pass {
     uint32_t round, newest_job, pending;
     GArray *fitting;  /* of struct fitting */
     GPtrArray *moves; /* of struct move */
+    GArray *overdue;  /* of uint32_t: parked jobs that may have missed their deadline */
     GHashTable *parked;
 };
 
@@ -166,9 +167,17 @@ static void sweep_pending(const struct setting *setting, job_record_t *record, s
     int64_t turned_back = is_parked(record) ? note_get_number(record, NOTE_TURNED_BACK) : UNSET;
     due &= turned_back == UNSET || imaxabs(setting->now - turned_back) > TURNED_BACK_SECONDS;
     if (due || is_stirred(&pass->stir, owner->name, record->account)) {
-        waiting_note_time_limit(record);
+        time_limit_note(record);
         look_at(setting, record, owner, pass);
     }
+}
+
+/* Slurm's schedulers end such a job when they reach it, but they pass a parked one by. */
+static bool misses_deadline(const job_record_t *record, time_t now)
+{
+    uint32_t minutes = record->time_min ? record->time_min : record->time_limit;
+    return record->deadline && record->deadline != NO_VAL && minutes < NO_VAL &&
+           record->deadline < now + (time_t)minutes * 60;
 }
 
 static void visit(const struct setting *setting, job_record_t *record, void *context)
@@ -194,8 +203,11 @@ static void visit(const struct setting *setting, job_record_t *record, void *con
     } else if (state.primed) {
         sweep_pending(setting, record, pass);
     }
-    if (is_parked(record))
-        count_parked(setting->policy, record, pass->parked);
+    if (!is_parked(record))
+        return;
+    count_parked(setting->policy, record, pass->parked);
+    if (misses_deadline(record, setting->now))
+        g_array_append_val(pass->overdue, record->job_id);
 }
 
 static int by_user_and_rank(const void *left, const void *right)
@@ -247,6 +259,14 @@ static void run_errand(guint index, void *context)
         unpark(record);
 }
 
+static void end_overdue(guint index, void *context)
+{
+    const struct pass *pass = context;
+    job_record_t *record = find_job_record(g_array_index(pass->overdue, uint32_t, index));
+    if (record && is_parked(record))
+        deadline_ok(record, "sitepolicy");
+}
+
 static void start_pass(struct pass *pass, bool last)
 {
     *pass = (struct pass){
@@ -255,6 +275,7 @@ static void start_pass(struct pass *pass, bool last)
         .round = CLAMP(pending_jobs / LOOKS_PER_SWEEP, 1, SWEEPS_PER_ROUND_MAX),
         .fitting = g_array_new(FALSE, FALSE, sizeof(struct fitting)),
         .moves = g_ptr_array_new_with_free_func((GDestroyNotify)move_destroy),
+        .overdue = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
         .parked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
     };
     state_lock(TASK_UPKEEP, NULL);
@@ -305,6 +326,9 @@ static int sweep(bool last)
     int64_t busy = walk_jobs(TASK_SWEEP, visit, &pass);
     bool news = finish_pass(&pass);
     busy += walk_steps(pass.fitting->len + pass.moves->len, run_errand, &pass);
+    busy += walk_steps(pass.overdue->len, end_overdue, &pass);
+    news |= pass.overdue->len > 0;
+    g_array_unref(pass.overdue);
     g_array_unref(pass.fitting);
     g_ptr_array_unref(pass.moves);
     if (last)

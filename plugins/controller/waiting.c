@@ -1,11 +1,23 @@
 /* A pending job, as the gate sees it: what it claims, what it waits for, and parking it. */
 #include "plugins/controller/waiting.h"
 
+#include "lib/rules/judge.h"
 #include "lib/util/text.h"
+#include "plugins/controller/choices.h"
 #include "plugins/controller/notes.h"
 #include "plugins/controller/recheck.h"
 #include "plugins/controller/record.h"
 #include "plugins/controller/state.h"
+
+/* With more choices than this, a job is not parked: Slurm's scheduler tries each in its turn. */
+#define CHOICES_MAX 256
+
+static void replace_text(char **text, const char *value)
+{
+    char *copy = g_strdup(value);
+    g_free(*text);
+    *text = copy;
+}
 
 struct job *waiting_job(const struct setting *setting, const job_record_t *record,
                         const struct identity *owner)
@@ -16,18 +28,11 @@ struct job *waiting_job(const struct setting *setting, const job_record_t *recor
         g_autoptr(GPtrArray) own = policy_accounts_of(setting->policy, owner->name, owner->groups);
         job->account = g_ascii_strdown(own->len ? own->pdata[0] : owner->name, -1);
     }
-    int64_t noted = note_get_number(record, NOTE_TIME);
-    if (IS_JOB_PENDING(record) && noted != UNSET)
-        job->time = noted == NO_VAL ? UNSET : noted == INFINITE ? UNLIMITED : noted;
+    /* Of several reservations, this is the one that Slurm is trying, or has picked. */
+    if (record->resv_list && record->resv_ptr)
+        replace_text(&job->reservation, record->resv_ptr->name);
+    time_limit_read(record, job);
     return job;
-}
-
-void waiting_note_time_limit(job_record_t *record)
-{
-    bool lowered =
-        record->time_min || (record->qos_ptr && (record->qos_ptr->flags & QOS_FLAG_NO_RESERVE));
-    if (lowered || note_get(record, NOTE_TIME))
-        note_set_number(record, NOTE_TIME, lowered ? record->time_limit : UNSET);
 }
 
 static slurm_list *components_of(const job_record_t *record)
@@ -67,8 +72,12 @@ static void place(const struct setting *setting, const job_record_t *record,
         component->limited.max_nodes = component->node_limit;
         job_read(&component->limited, setting->cluster, partition, setting->policy, reading);
     }
-    *claim = (struct claim){&reading->facts, reading, &reading->most, job->nodelist,
-                            waiting_is_under_way(record)};
+    *claim = (struct claim){.facts = &reading->facts,
+                            .reading = reading,
+                            .size = &reading->most,
+                            .nodes = job->nodelist,
+                            .under_way = waiting_is_under_way(record),
+                            .minutes = job_least_time(job, &reading->facts)};
 }
 
 struct gathering {
@@ -129,25 +138,54 @@ bool waiting_blocked_in(const struct setting *setting, struct waiting *waiting,
                        obstacle);
 }
 
+/* One way in which Slurm may start a job. */
+struct choice {
+    const struct partition *partition;
+    const char *qos, *reservation;
+};
+
+static bool blocked_with(const struct setting *setting, struct waiting *waiting,
+                         struct choice choice, struct obstacle *obstacle)
+{
+    struct job *job = waiting->components->job;
+    if (g_strcmp0(job->qos, choice.qos) != 0)
+        replace_text(&job->qos, choice.qos);
+    if (g_strcmp0(job->reservation, choice.reservation) != 0)
+        replace_text(&job->reservation, choice.reservation);
+    return waiting_blocked_in(setting, waiting, choice.partition, obstacle);
+}
+
 bool waiting_blocked(const struct setting *setting, struct waiting *waiting,
                      struct obstacle *obstacle)
 {
-    g_autoptr(GPtrArray) partitions = job_partitions(waiting->components->job, setting->cluster);
-    const struct partition *hopeful = NULL;
-    for (guint i = 0; i < partitions->len; i++) {
-        if (!waiting_blocked_in(setting, waiting, partitions->pdata[i], obstacle))
+    const struct job *job = waiting->components->job;
+    g_autoptr(GPtrArray) partitions = job_partitions(job, setting->cluster);
+    g_autoptr(GPtrArray) qoss = choices_of_qos(waiting->record, job);
+    g_autoptr(GPtrArray) reservations = choices_of_reservation(waiting->record, setting->now);
+    guint count = partitions->len * qoss->len * reservations->len;
+    if (count > MAX(CHOICES_MAX, partitions->len))
+        return false;
+    struct choice hopeful = {0};
+    guint hopeful_place = 0;
+    for (guint i = 0; i < count; i++) {
+        struct choice choice = {partitions->pdata[i % partitions->len],
+                                qoss->pdata[i / partitions->len % qoss->len],
+                                reservations->pdata[i / partitions->len / qoss->len]};
+        if (!blocked_with(setting, waiting, choice, obstacle))
             return false;
-        if (!hopeful && !obstacle->never)
-            hopeful = partitions->pdata[i];
+        if (!hopeful.partition && !obstacle->never) {
+            hopeful = choice;
+            hopeful_place = i;
+        }
     }
-    if (hopeful && hopeful != waiting->components->reading.partition)
-        waiting_blocked_in(setting, waiting, hopeful, obstacle);
-    return partitions->len > 0;
+    if (hopeful.partition && hopeful_place != count - 1)
+        blocked_with(setting, waiting, hopeful, obstacle);
+    return count > 0;
 }
 
 bool policy_gates(const struct policy *policy)
 {
-    bool gates = false;
+    bool gates = policy->has_accounts && !policy->audit;
     for (guint i = 0; !gates && i < policy->caps->len; i++)
         gates = !((struct cap *)policy->caps->pdata[i])->audit;
     for (guint i = 0; !gates && i < policy->allocations->len; i++)
@@ -220,9 +258,39 @@ void park(job_record_t *record, const struct obstacle *obstacle, const struct po
     park_with(record, reason);
 }
 
+/* With permit_job_expansion, a job can hand its nodes to a running one. They then count as that
+ * job's, so both must be of one kind. */
+static char *expansion_problem(const struct setting *setting, const struct waiting *waiting)
+{
+    uint32_t target = waiting->record->details->expanding_jobid;
+    const struct run *run = target ? meter_run(state.meter, target) : NULL;
+    const struct partition *partition =
+        run && run->shape ? cluster_partition(setting->cluster, run->shape->facts.partition) : NULL;
+    if (!partition)
+        return NULL;
+    struct reading reading;
+    job_read(waiting->components->job, setting->cluster, partition, setting->policy, &reading);
+    if (gate_treats_alike(setting->policy, &reading.facts, &run->shape->facts))
+        return NULL;
+    return g_strdup_printf("expand: job %u has another account, cap, allocation or rate than this "
+                           "job. Give both the same options",
+                           target);
+}
+
+char *waiting_problem(const struct setting *setting, const struct waiting *waiting)
+{
+    struct job *job = waiting->components->job;
+    char *problem = recheck_run(setting, waiting->record, job);
+    if (!problem && g_strcmp0(note_get(waiting->record, NOTE_ACCOUNT_GIVEN), job->account) != 0)
+        problem = judge_membership(setting, job);
+    if (!problem)
+        problem = expansion_problem(setting, waiting);
+    return problem;
+}
+
 bool park_if_unsound(const struct setting *setting, const struct waiting *waiting)
 {
-    g_autofree char *reason = recheck_run(setting, waiting->record, waiting->components->job);
+    g_autofree char *reason = waiting_problem(setting, waiting);
     if (reason)
         park_with(waiting->record, reason);
     return reason != NULL;

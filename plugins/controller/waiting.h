@@ -6,13 +6,13 @@
 #include "lib/caps/gate.h"
 #include "plugins/controller/names.h"
 #include "plugins/controller/slurm.h"
+#include "plugins/controller/time_limit.h"
 
 /* The job, with an account to charge whatever the policy says, and its true time limit. */
 struct job *waiting_job(const struct setting *setting, const job_record_t *record,
                         const struct identity *owner);
 
-/* Keeps the time limit of a job whose limit backfill lowers while it tries to start it. */
-void waiting_note_time_limit(job_record_t *record);
+#define waiting_note_time_limit time_limit_note
 
 /* Whether another component of its heterogeneous job has started. */
 bool waiting_is_under_way(const job_record_t *record);
@@ -40,11 +40,12 @@ void waiting_clear(struct waiting *waiting);
 bool waiting_blocked_in(const struct setting *setting, struct waiting *waiting,
                         const struct partition *partition, struct obstacle *obstacle);
 
-/* Whether it must wait in each of its partitions. The obstacle is one that can pass, if any can. */
+/* Whether it must wait with each of its partitions, QOSs and reservations. The obstacle is one that
+ * can pass, if any can. */
 bool waiting_blocked(const struct setting *setting, struct waiting *waiting,
                      struct obstacle *obstacle);
 
-/* Whether any cap or allocation is enforced. */
+/* Whether any cap, allocation or list of members is enforced. */
 bool policy_gates(const struct policy *policy);
 
 /* Holds the job to `nodes` for the start that Slurm is about to try, and lets go again. */
@@ -58,7 +59,11 @@ void waiting_lift_hold(job_record_t *record);
 bool is_parked(const job_record_t *record);
 void park(job_record_t *record, const struct obstacle *obstacle, const struct policy *policy);
 
-/* Parks it, and returns true, if an update has left it breaking a rule. */
+/* Why it may not start, whatever room there is; or NULL. An update has left it breaking a rule, its
+ * owner has left its account, or it would merge into a job of another kind. */
+char *waiting_problem(const struct setting *setting, const struct waiting *waiting);
+
+/* Parks it, and returns true, if it has such a problem. */
 bool park_if_unsound(const struct setting *setting, const struct waiting *waiting);
 void unpark(job_record_t *record);
 

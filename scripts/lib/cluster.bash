@@ -236,7 +236,9 @@ cluster_start() {
         database_start && slurmdbd_start && add_default_accounts >/dev/null || return
     fi
     controller_start || return
-    while read -r node; do node_start "$node"; done <"$CLUSTER/run/nodes"
+    while read -r node; do
+        grep -Eiq "^NodeName=$node .*State=(CLOUD|FUTURE)" "$SLURM_CONF" || node_start "$node"
+    done <"$CLUSTER/run/nodes"
     ! grep -q '^SlurmctldHost=backup' "$SLURM_CONF" || backup_start || return
     wait_for -t 60 nodes_are_up
 }
@@ -325,6 +327,15 @@ clock_offset() {
     [[ ${FAKETIME_TIMESTAMP_FILE-} ]] || fail "Start the cluster with --clock TIME to move its clock." || return
     # A launch that is under way would find its credential expired.
     ! daemon_runs slurmctld || wait_for launches_are_done || return
+    clock_write "$1"
+}
+
+# clock_jump SECONDS: as clock_advance, but asks nothing of the controller, which may be stalled.
+clock_jump() {
+    clock_write $(($1 + $(<"$FAKETIME_TIMESTAMP_FILE")))
+}
+
+clock_write() {
     printf '%+d\n' "$1" >"$FAKETIME_TIMESTAMP_FILE.new"
     mv "$FAKETIME_TIMESTAMP_FILE.new" "$FAKETIME_TIMESTAMP_FILE"
 }

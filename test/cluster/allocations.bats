@@ -78,14 +78,38 @@ monthly() {
     wait_state RUNNING "$(submit bob -n 16 -t 50)"
 }
 
-@test "a --time-min job is gated at its full time limit, which backfill may give it" {
+@test "a --time-min job starts with its limit cut to what is left, and waits if its least does not fit" {
     set_allocations "$(monthly hold)"
     wait_state RUNNING "$(submit bob -n 5 -t 10:00:00)"
-    id=$(submit alice -n 6 -t 10:00:00 --time-min 10)
-    wait_reason "$id" 'has 50.0 core-hours available until'
-    reason_has "$id" 'and this job needs 60.0'
-    as alice scontrol update "job=$id" TimeLimit=8:00:00
+    waits=$(submit alice -n 6 -t 10:00:00 --time-min 9:00:00)
+    wait_reason "$waits" 'has 50.0 core-hours available until'
+    reason_has "$waits" 'and this job needs 54.0'
+    # At its full limit it would cost more than the whole month's hours.
+    cut=$(submit alice -n 6 -t 20:00:00 --time-min 8:20:00)
+    wait_state RUNNING "$cut"
+    sweeps_pass 1
+    field_is "$cut" TimeLimit 8:20:00
+    figure_is alice core_hours.available 0 0.001
+}
+
+@test "a --time-min job that backfill starts is cut too" {
+    set_allocations "$(monthly hold)"
+    wait_state RUNNING "$(submit carol -w cpu1 -n 1 -t 50:00:00)"
+    wait_reason "$(submit carol -w cpu1 --exclusive -t 1)" Resources
+    id=$(submit alice -w cpu2 -n 10 -t 20:00:00 --time-min 1:00:00)
     wait_state RUNNING "$id"
+    sweeps_pass 1
+    assert_contains "$(scontrol show job "$id")" Scheduler=Backfill
+    (($(instant "$id" EndTime) - $(instant "$id" StartTime) <= 10 * 3600))
+    jq -en "$(figure alice core_hours.available) > -0.001"
+}
+
+@test "a job that is short of the next period's hours is told which period that is" {
+    set_allocations "$(monthly hold)"
+    reset=$(date -d "$(date +%Y-%m-01) + 1 month" +%F)
+    clock_set "$reset - 1 hour"
+    wait_state RUNNING "$(submit bob -n 2 -t 45:00:00)"
+    wait_reason "$(submit alice -n 2 -t 11:00:00)" "core-hours available from $reset to"
 }
 
 @test "what could never be paid for is refused at once" {

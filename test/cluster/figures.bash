@@ -80,3 +80,12 @@ finish() {
 next_month() {
     clock_set "$(date +%Y-%m-02) + 1 month"
 }
+
+sweep_count() {
+    sitepolicy metrics | awk '/^sitepolicy_[a-z_]*calls_total.*"sweep"/ { print $2 }'
+}
+
+# sweeps_pass COUNT: waits until the controller has gone over a short queue so many more times.
+sweeps_pass() {
+    wait_for "((\$(sweep_count) >= $(($(sweep_count) + $1))))"
+}

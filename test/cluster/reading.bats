@@ -3,6 +3,7 @@
 # submission did, the job waits, which shows here as a refusal that Slurm does not share.
 
 load helpers
+load generating
 
 setup_file() {
     cluster_configure --plugins job_submit,gate,spank
@@ -13,13 +14,6 @@ PartitionName=whole Nodes=gpu[3-4],ht2 OverSubscribe=EXCLUSIVE
 PartitionName=metered Nodes=gpu[1-2] MaxMemPerCPU=2000 DefCpuPerGPU=3
 END
     cluster_start
-}
-
-# Adds one of its arguments to `options`. Bash's own generator differs between its versions.
-pick() {
-    state=$(((state * 1103515245 + 12345) % 2147483648))
-    local choice=$((1 + (state >> 16) % $#))
-    options+=${!choice:+ ${!choice}}
 }
 
 generate() {

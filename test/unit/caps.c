@@ -38,7 +38,7 @@ static struct claim claim_of(struct scene *scene, const char *words)
     job_read(job, scene->setting.cluster, partitions->pdata[0], scene->setting.policy, reading);
     g_ptr_array_add(scene->jobs, job);
     g_ptr_array_add(scene->readings, reading);
-    return (struct claim){&reading->facts, reading, &reading->most, job->nodelist, false};
+    return (struct claim){&reading->facts, reading, &reading->most, job->nodelist, false, 0};
 }
 
 static struct claim start(struct scene *scene, const char *words)

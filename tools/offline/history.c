@@ -145,6 +145,8 @@ static const struct past_job *next_decision(struct history *history, GError **er
                           "or name the policy with --policy and the log as FILE.",
                           history->name, job->line, key ? "no valid " : "",
                           key ? key : mistake.text);
+        if (history->decision.is_start)
+            continue;
         if (history->decision.asked->id) {
             history->updates++;
             continue;

@@ -12,6 +12,7 @@
 #include "plugins/controller/submit/association.h"
 #include "plugins/controller/submit/request.h"
 #include "plugins/controller/submit/ruling.h"
+#include "plugins/controller/updates.h"
 
 /* Slurm keeps the old CPU count unless the update gives one. */
 static void keep_min_cpus(const job_desc_msg_t *request, const job_record_t *record,
@@ -131,6 +132,14 @@ static int judge(const struct setting *setting, const struct update *update, cha
         g_free(asked->implied_qos);
         asked->implied_qos = g_strdup(update->default_qos);
     }
+    g_autoptr(verdict_t) no_room =
+        update->by_operator || !setting->policy
+            ? NULL
+            : update_check_resize(setting, update->record, request, asked);
+    if (no_room) {
+        state_report(setting, NULL, asked, no_room);
+        return answer_verdict(no_room, setting->policy, asked, message);
+    }
     /* A hold or a release, say, changes nothing that the policy can see. */
     if (!unreadable && job_equal(previous, asked))
         return SLURM_SUCCESS;
@@ -184,6 +193,8 @@ static int modify(job_desc_msg_t *request, job_record_t *record, uint32_t caller
     struct setting setting;
     state_enter(&setting);
     int code = judge(&setting, &update, message);
+    if (code == SLURM_SUCCESS)
+        update_note(record, request, update.by_operator);
     state_leave();
     return code;
 }

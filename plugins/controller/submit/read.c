@@ -47,6 +47,19 @@ static void take_texts(const job_desc_msg_t *request, struct job *job)
     }
 }
 
+static void take_node_names(GStrv *names, char *text, bool contiguous)
+{
+    if (!text)
+        return;
+    /* Slurm itself refuses a name that it does not know. */
+    bitstr_t *nodes = NULL;
+    if (*text && NAMES_TO_BITMAP(text, &nodes) == SLURM_SUCCESS && contiguous)
+        bit_fill_gaps(nodes);
+    g_strfreev(*names);
+    *names = node_names(nodes);
+    FREE_NULL_BITMAP(nodes);
+}
+
 static void take_nodes(const job_desc_msg_t *request, struct job *job)
 {
     take_figure(&job->min_nodes, figure_from_32(request->min_nodes));
@@ -54,15 +67,16 @@ static void take_nodes(const job_desc_msg_t *request, struct job *job)
         job->max_nodes = figure_from_32(request->max_nodes);
     if ((request->bitflags & SPREAD_JOB) && job->max_nodes == UNSET)
         job->max_nodes = job->tasks;
-    if (!request->req_nodes)
-        return;
-    /* Slurm itself refuses a name that it does not know. */
-    bitstr_t *nodes = NULL;
-    if (*request->req_nodes && NAMES_TO_BITMAP(request->req_nodes, &nodes) == SLURM_SUCCESS &&
-        figure_from_16(request->contiguous) != UNSET)
-        bit_fill_gaps(nodes);
-    job_take_nodes(job, nodes);
-    FREE_NULL_BITMAP(nodes);
+    char *const *counts = NODE_COUNTS(request);
+    if (counts && (*counts || request->min_nodes != NO_VAL || request->max_nodes != NO_VAL)) {
+        g_free(job->node_counts);
+        job->node_counts = g_strdup(*counts);
+    }
+    take_node_names(&job->nodelist, request->req_nodes,
+                    figure_from_16(request->contiguous) != UNSET);
+    /* Only the choice of a GPU type looks at these. */
+    if (job->options.gpu_type || job->options.gpu_memory)
+        take_node_names(&job->excluded, request->exc_nodes, false);
 }
 
 static void take_shape(const job_desc_msg_t *request, struct job *job)
@@ -92,6 +106,12 @@ static void take_shape(const job_desc_msg_t *request, struct job *job)
 
     take_figure(&job->time, minutes_from_slurm(request->time_limit));
     take_figure(&job->time_min, figure_from_32(request->time_min));
+    if (!job->id && request->deadline && request->deadline != NO_VAL) {
+        job->deadline = request->deadline;
+        /* As Slurm will. */
+        if (job->time == UNSET && job->time_min == UNSET)
+            job->time_min = 1;
+    }
     if (request->begin_time)
         job->begin = request->begin_time;
     if (request->nice != NO_VAL)
@@ -110,9 +130,13 @@ static const char *take_gpus(const job_desc_msg_t *request, struct job *job)
         [GPUS_PER_TASK] = request->tres_per_task,
     };
     for (int scope = 0; scope < GPU_SCOPES; scope++) {
-        if (texts[scope] && !*texts[scope])
+        if (texts[scope] && !*texts[scope]) {
             job->gpus[scope].length = 0;
+            memset(job->shares[scope], 0, sizeof job->shares[scope]);
+        }
         const char *wrong = gres_read(texts[scope], &job->gpus[scope]);
+        if (!wrong)
+            wrong = gres_read_shares(texts[scope], job->shares[scope]);
         if (wrong)
             return wrong;
     }
@@ -142,6 +166,7 @@ static bool longer(const char *text, size_t limit)
 /* Slurm checks the lengths only after we have matched each rule against these. */
 static struct verdict *check_lengths(const job_desc_msg_t *request, const struct policy *policy)
 {
+    char *const *counts = NODE_COUNTS(request);
     const struct {
         const char *text, *option;
     } texts[] = {
@@ -150,7 +175,8 @@ static struct verdict *check_lengths(const job_desc_msg_t *request, const struct
         {request->work_dir, "--chdir"},          {request->comment, "--comment"},
         {request->features, "--constraint"},     {request->licenses, "--licenses"},
         {request->prefer, "--prefer"},           {request->array_inx, "--array"},
-        {request->req_nodes, "--nodelist"},
+        {request->req_nodes, "--nodelist"},      {request->exc_nodes, "--exclude"},
+        {counts ? *counts : NULL, "--nodes"},
     };
     if (longer(request->partition, PARTITIONS_TEXT_MAX))
         return unreadable(policy, FIELD_PARTITION, "--partition",

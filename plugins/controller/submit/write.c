@@ -56,6 +56,10 @@ static void write_gpus(job_desc_msg_t *request, const struct job *asked, const s
         [GPUS_PER_TASK] = &request->tres_per_task,
     };
     for (int scope = 0; scope < GPU_SCOPES; scope++) {
+        if (job_asks_shares(asked) && !job_asks_shares(job)) {
+            g_autofree char *rest = gres_drop_shares(*texts[scope]);
+            replace(texts[scope], rest);
+        }
         if (gpu_list_equal(&asked->gpus[scope], &job->gpus[scope]))
             continue;
         g_autofree char *text = gres_write(*texts[scope], &job->gpus[scope], GPU_PREFIX);
@@ -79,14 +83,25 @@ static void forget_cpus(char **tres_per_task)
             xstrfmtcat(*tres_per_task, "%s%s", *tres_per_task ? "," : "", *entry);
 }
 
-static void write_size(job_desc_msg_t *request, const struct job *asked, const struct job *job)
+static void write_nodes(job_desc_msg_t *request, const struct job *asked, const struct job *job)
 {
+    char **counts = NODE_COUNTS(request);
+    if (asked->max_nodes != job->max_nodes) {
+        request->max_nodes = figure_or(job->max_nodes, NO_VAL);
+        /* Slurm drops a whole list of node counts if one of them is out of the range. */
+        g_autofree char *kept = job_node_counts_in_range(job);
+        if (counts)
+            replace(counts, kept);
+    }
     if (asked->min_nodes != job->min_nodes) {
         request->min_nodes = figure_or(job->min_nodes, NO_VAL);
-        FORGET_NODE_COUNTS(request);
+        if (counts)
+            xfree(*counts);
     }
-    if (asked->max_nodes != job->max_nodes)
-        request->max_nodes = figure_or(job->max_nodes, NO_VAL);
+}
+
+static void write_size(job_desc_msg_t *request, const struct job *asked, const struct job *job)
+{
     if (asked->cpus_per_task != job->cpus_per_task) {
         request->cpus_per_task = (uint16_t)figure_or(job->cpus_per_task, NO_VAL16);
         request->bitflags &= ~JOB_CPUS_SET;
@@ -111,6 +126,7 @@ void request_write(job_desc_msg_t *request, const struct job *asked, const struc
 {
     write_texts(request, asked, job);
     write_gpus(request, asked, job);
+    write_nodes(request, asked, job);
     write_size(request, asked, job);
     if (asked->time != job->time)
         request->time_limit = figure_or(job->time, NO_VAL);

@@ -1,0 +1,70 @@
+/* What an update means for the gate, whatever the rules say of it. */
+#include "plugins/controller/updates.h"
+
+#include <math.h>
+
+#include "lib/caps/gate.h"
+#include "plugins/controller/labels.h"
+#include "plugins/controller/notes.h"
+#include "plugins/controller/runs.h"
+#include "plugins/controller/time_limit.h"
+
+/* Slurm has yet to pick the nodes that stay, so each is taken to hold an even share. */
+static struct job_size shrunk(const struct job_size *whole, int64_t nodes)
+{
+    double kept = (double)nodes / (double)whole->nodes;
+    struct job_size size = *whole;
+    size.nodes = nodes;
+    size.cpus = (int64_t)ceil((double)whole->cpus * kept);
+    size.cores = (int64_t)ceil((double)whole->cores * kept);
+    for (size_t i = 0; i < size.gpus.length; i++) {
+        size.gpus.of[i].count = (int64_t)ceil((double)whole->gpus.of[i].count * kept);
+        size.gpus.of[i].part *= kept;
+    }
+    return size;
+}
+
+struct verdict *update_check_resize(const struct setting *setting, const job_record_t *record,
+                                    const job_desc_msg_t *request, const struct job *asked)
+{
+    int64_t nodes = request->min_nodes;
+    if (request->req_nodes && asked->nodelist)
+        nodes = MIN(nodes, g_strv_length(asked->nodelist));
+    const struct run *run = asked->started && state.meter ? runs_find(record) : NULL;
+    if (!run || !run->shape || nodes < 1 || nodes >= run->shape->size.nodes)
+        return NULL;
+
+    struct job_size size = shrunk(&run->shape->size, nodes);
+    struct job_facts facts = run->shape->facts;
+    facts.nodes = size.nodes;
+    facts.cpus = size.cpus;
+    facts.gpus = gpu_list_rounded(&size.gpus);
+    struct claim claim = {.facts = &facts, .size = &size, .under_way = true};
+    if (run->progress.limit != UNLIMITED)
+        claim.minutes = MAX((run->progress.limit - run->progress.seconds) / 60, 1);
+    struct obstacle obstacle;
+    if (!gate_blocks_change(setting, state.meter->holdings, &run->shape->facts, &claim, &obstacle))
+        return NULL;
+
+    g_autofree char *reason = obstacle_describe(&obstacle, setting->policy);
+    struct verdict *verdict = verdict_create();
+    verdict_add(verdict, FINDING_FAULT, obstacle.name, false,
+                "On fewer nodes, this job would come under a limit that has no room for it (%s). "
+                "Keep its nodes, or try again later.",
+                reason)
+        ->over_limit = true;
+    return verdict;
+}
+
+void update_note(job_record_t *record, const job_desc_msg_t *request, bool by_operator)
+{
+    time_limit_note_update(record, request, by_operator);
+    if (!by_operator)
+        return;
+    if (!IS_JOB_PENDING(record)) {
+        labels_release(record, request);
+    } else if (request->account) {
+        g_autofree char *account = g_ascii_strdown(request->account, -1);
+        note_set(record, NOTE_ACCOUNT_GIVEN, account);
+    }
+}

@@ -1,0 +1,223 @@
+#!/usr/bin/env bats
+# What stock Slurm would run, the suite accepts and starts, if the policy has nothing against it.
+# SEED and COMBINATIONS vary the generated requests.
+
+load helpers
+load figures
+load generating
+
+setup_file() {
+    cluster_configure --no-nodes --slurmdbd
+    local node='Sockets=2 CoresPerSocket=8 ThreadsPerCore=1 RealMemory=65536'
+    slurm_conf <<END
+GresTypes=gpu,shard
+DefMemPerCPU=500
+MaxNodeCount=20
+TreeWidth=65533
+AllowSpecResourcesUsage=yes
+ResumeProgram=/bin/true
+SuspendProgram=/bin/true
+ResumeTimeout=1800
+SuspendTime=100000000
+NodeName=cpu[1-4] $node Features=old
+NodeName=ht[1-2] Sockets=2 CoresPerSocket=4 ThreadsPerCore=2 RealMemory=32768 Gres=gpu:v100:4
+NodeName=gpu[1-2] $node Gres=gpu:h200:4,shard:16 Features=hopper
+NodeName=mig1 $node Gres=gpu:1g.35gb:4
+NodeName=cloud1 $node Gres=gpu:v100:4 State=CLOUD
+NodeSet=burst Feature=burst
+PartitionName=cpu Nodes=cpu[1-4] Default=YES MaxTime=28-0
+PartitionName=ht Nodes=ht[1-2] MaxTime=1-0
+PartitionName=gpu Nodes=gpu[1-2] MaxTime=28-0 DefaultTime=30
+PartitionName=mig Nodes=mig1 MaxTime=1-0
+PartitionName=cloud Nodes=cloud1 MaxTime=1-0
+PartitionName=burst Nodes=burst MaxTime=1-0
+END
+    gres_conf "$(describe_gpus)" 'NodeName=gpu[1-2] Name=shard Count=16' \
+        'NodeName=dy[1-2] Name=gpu Type=t4 File=/dev/nvidia[0-7]'
+    cluster_start
+    sacctmgr -i add qos hour MaxWall=1:00:00
+    sacctmgr -i add qos metered MaxTRESMinsPerJob=cpu=600 Flags=DenyOnLimit
+    sacctmgr -i add qos high,scav
+    sacctmgr -i modify user alice,bob set QOS=normal,hour,metered,high,scav
+    sacctmgr -i modify user bob set MaxWall=2:00:00 MaxTRES=cpu=40
+    wait_for as bob sbatch --test-only --qos scav --wrap true
+    scontrol create reservation ReservationName=class Nodes=cpu4 Users=alice,bob \
+        StartTime=now Duration=UNLIMITED
+}
+
+# use_policy SECTIONS
+use_policy() {
+    set_policy <<<"{\"version\": 1, \"timezone\": \"$(steady_zone)\", $1}"
+}
+
+@test "a job with no time limit is judged by the one that Slurm will give it" {
+    use_policy '"rules": [{"name": "short", "max": {"time": "3:00:00"}}],
+        "allocations": [{"name": "monthly", "default": {"core_hours": 1000}}]'
+    for limit in 'alice --qos=hour 1:00:00' 'bob --qos=normal 2:00:00' 'alice --qos=metered 2:30:00' \
+        'alice --partition=gpu,cpu 30:00'; do
+        read -r user option expected <<<"$limit"
+        id=$(submit "$user" -n 4 "$option")
+        wait_state RUNNING "$id"
+        field_is "$id" TimeLimit "$expected"
+    done
+    wait_state RUNNING "$(submit alice -n 4 --deadline now+2hours)"
+    run submit alice -n 4
+    assert_contains "$output" "time limit is 28-00:00:00 (by default)"
+}
+
+@test "a job may ask at once for the GPUs of a node that has just been created" {
+    use_policy '"caps": [{"name": "eight", "max": {"gpus": 8}}]'
+    submit alice -t 5
+    scontrol create NodeName=dy1 CPUs=16 RealMemory=65536 Gres=gpu:t4:8 State=CLOUD Features=burst
+    id=$(submit alice -p burst --gres gpu:t4:2 -t 5)
+    wait_state CONFIGURING "$id"
+    # Like stock Slurm, it queues a job for a node that has yet to be created.
+    larger=$(submit alice -p burst -N 2 -t 5)
+    scontrol create NodeName=dy2 CPUs=16 RealMemory=65536 Gres=gpu:t4:8 State=CLOUD Features=burst
+    wait_state CONFIGURING "$larger"
+}
+
+@test "CPUs for each GPU count under --ntasks-per-gpu" {
+    use_policy '"rules": [{"name": "fed", "min": {"cpus_per_gpu": 4}}]'
+    for shape in '--ntasks-per-gpu=1 --cpus-per-gpu=4' '--ntasks-per-gpu=2 -c 2'; do
+        # shellcheck disable=SC2086 # several options
+        id=$(submit alice -p gpu --gpus 2 $shape)
+        wait_state RUNNING "$id"
+        field_is "$id" NumCPUs 8
+    done
+}
+
+@test "under a cap, a job gets only a node count that it listed" {
+    use_policy '"caps": [{"name": "two", "max": {"nodes": 2}}]'
+    if slurm_at_least 23.02; then
+        id=$(submit alice -N 1,3 -t 5)
+        wait_state RUNNING "$id"
+        field_is "$id" NumNodes 1
+    else
+        run submit alice -N 1,3 -t 5
+        assert_contains "$output" 'not a valid node count'
+    fi
+}
+
+@test "a job starts with whichever of its QOSs or reservations has room" {
+    use_policy '"caps": [{"name": "one", "max": {"jobs": 1},
+        "unless": [{"qos": ["scav"]}, {"reservation": ["open*"]}]}]'
+    wait_state RUNNING "$(submit alice --qos high -t 5)"
+    if slurm_at_least 24.11; then
+        id=$(submit alice --qos high,scav -t 5)
+        wait_state RUNNING "$id"
+        field_is "$id" QOS scav
+    fi
+
+    id=$(submit alice -t 5)
+    wait_reason "$id" 'one: alice holds 1'
+    scontrol create reservation ReservationName=open Nodes=cpu3 Users=alice StartTime=now \
+        Duration=60 Flags=MAGNETIC,IGNORE_JOBS
+    wait_state RUNNING "$id"
+    field_is "$id" Reservation open
+    wait_state RUNNING "$(submit alice -t 5 --reservation class,open)"
+    cancel_all
+    scontrol delete ReservationName=open
+}
+
+@test "a job that misses its deadline behind a cap ends as it would in stock Slurm" {
+    use_policy '"caps": [{"name": "one", "max": {"jobs": 1}, "unless": {"name": ["after"]}}]'
+    wait_state RUNNING "$(submit alice -t 5)"
+    late=$(submit alice -t 1 --deadline now+66)
+    after=$(submit alice -t 1 -J after --dependency "afternotok:$late")
+    wait_state DEADLINE "$late"
+    wait_state RUNNING "$after"
+}
+
+@test "--gpu-mem picks a type that the job's nodes have, and asks about a number with no unit" {
+    use_policy '"gpus": {"h200": {"memory": "141G"}, "1g.35gb": {"memory": "35G"}}'
+    for nodes in --exclude=mig1 --constraint=hopper '--constraint=(old|hopper)'; do
+        id=$(submit alice --gpu-mem 30G "$nodes" -t 5)
+        wait_state RUNNING "$id"
+        field_is "$id" Partition gpu
+    done
+    run submit alice --gpu-mem 40 -t 5
+    assert_failure
+    assert_contains "$output" 'Did you mean --gpu-mem=40G?'
+}
+
+@test "a tool that always names the default partition is routed by the manual's recipe" {
+    use_policy '"rules": [{"name": "gpu-jobs", "when": {"gpus": {"min": 1}}, "route": "gpu"}]'
+    run submit alice -p cpu --gres gpu:1 -t 5
+    assert_failure
+    log_has 'see "Jobs that name the default partition" in rules.md. [gpu-jobs]'
+    use_policy '"rules": [{"name": "gpu-jobs", "when": {"gpus": {"min": 1}, "partition": ["cpu"]},
+        "route": "gpu", "override": true}]'
+    id=$(submit alice -p cpu --gres gpu:1 -t 5)
+    wait_state RUNNING "$id"
+    field_is "$id" Partition gpu
+}
+
+generate() {
+    local state=${SEED:-1} options i
+    for ((i = 0; i < ${COMBINATIONS:-80}; i++)); do
+        options=
+        pick alice alice bob
+        pick -pcpu -pcpu -pht -pgpu -pgpu -pgpu -pgpu,ht -pcloud -pburst --reservation=class
+        pick '' '' --qos={hour,metered,high}
+        pick '' '' -t9 '-t2-0 --time-min=9'
+        pick '' '' '' -N1 -N2 -N1-3
+        pick '' '' -n1 -n4 -n20 --ntasks-per-node=2
+        pick '' '' '' -c2 -c3 --mincpus=5
+        case $options in
+        *-pgpu*) pick '' --gres={gpu:2,gpu:h200:1,shard:1,shard:6} -G{1,3,6} --gpus-per-task=1 ;;
+        *-pht* | *-pcloud*) pick '' --gres={gpu:1,gpu:v100:3} -G{1,3} --ntasks-per-gpu=2 ;;
+        *-pburst*) pick '' --gres={gpu:1,gpu:t4:3} ;;
+        esac
+        pick '' '' '' --mem={0,3G} --mem-per-cpu=1G
+        pick '' '' '' '' '' --exclusive --threads-per-core=1 --hint=nomultithread --overcommit \
+            --core-spec=2 --spread-job --contiguous --constraint=old --exclude=gpu1,cpu1 --oversubscribe
+        echo "${options# }"
+    done
+}
+
+# try USER OPTION...: prints "runs", or what salloc said. The cluster is empty before and after.
+try() {
+    local said
+    # For a node that has to boot, salloc would wait after it has said that it has the node.
+    said=$(sed '/Granted job allocation/q' < <(as "$1" timeout -s KILL 60 salloc --no-shell \
+        --immediate "${@:2}" 2>&1 </dev/null 3>&-))
+    if [[ $said == *'Granted job allocation'* ]] && squeue -h -t running,configuring | grep -q .; then
+        echo runs
+        cancel_all
+    else
+        echo "${said//$'\n'/ }"
+    fi
+}
+
+# Prints each request of the file `runs` that does not run now.
+not_run() {
+    local options said
+    while read -r options; do
+        # shellcheck disable=SC2086 # each word is an option
+        said=$(try $options)
+        [[ $said == runs ]] || echo "$options: $said"
+    done <runs
+}
+
+@test "generated jobs that stock Slurm runs also run under an empty policy, and one that they satisfy" {
+    scontrol show node dy1 || scontrol create NodeName=dy[1-2] CPUs=16 RealMemory=65536 \
+        Gres=gpu:t4:8 State=CLOUD Features=burst
+    use_plugins none
+    controller_restart
+    while read -r options; do
+        # shellcheck disable=SC2086 # each word is an option
+        [[ $(try $options) != runs ]] || echo "$options"
+    done < <(generate) >runs
+    echo "Stock Slurm ran $(wc -l <runs)."
+    (($(wc -l <runs) > ${COMBINATIONS:-80} / 3))
+
+    use_plugins job_submit,priority,gate,spank
+    controller_restart
+    set_policy <<<'{"version": 1}'
+    assert_equal "$(not_run)" ''
+    use_policy '"rules": [{"name": "most", "max": {"time": "28-0", "nodes": 4, "gpus": 16}}],
+        "caps": [{"name": "room", "max": {"nodes": 4, "gpus": 16, "cpus": 64, "jobs": 1}}],
+        "allocations": [{"name": "monthly", "default": {"core_hours": 50000, "gpu_hours": 20000}}]'
+    assert_equal "$(not_run)" ''
+}
