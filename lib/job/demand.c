@@ -228,9 +228,6 @@ int64_t demand_fewest_cpus(const struct demand *demand, int64_t nodes, int64_t g
 {
     if (demand->overcommit)
         return nodes;
-    if (demand->job->tasks_per_gpu > 0)
-        return MAX(times(nodes, demand->cpus_per_task),
-                   times(gpus, or_zero(demand->job->cpus_per_gpu)));
     int64_t tasks = demand->tasks ? demand->tasks : demand_tasks(demand, nodes);
     return MAX(nodes, MAX(times(tasks, demand->cpus_per_task), times(gpus, demand->cpus_per_gpu)));
 }

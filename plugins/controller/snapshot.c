@@ -159,6 +159,7 @@ struct cluster *snapshot_take(uint64_t *digest)
     }
     cluster->takes_new_nodes = slurm_conf.max_node_cnt != NO_VAL &&
                                g_hash_table_size(cluster->nodes) < slurm_conf.max_node_cnt;
+    digest_number(digest, cluster->takes_new_nodes);
     struct taking taking = {cluster, kinds, digest};
     if (part_list && !layout_refused())
         list_for_each_ro(part_list, add_partition, &taking);

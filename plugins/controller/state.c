@@ -15,7 +15,7 @@ static enum task holder;
 static int64_t held_since;
 
 static struct {
-    uint64_t digest;
+    uint64_t digest, nodes;
     time_t partitions_changed, conf_changed, taken;
     int64_t taken_ns;
 } snapshot;
@@ -27,6 +27,21 @@ static int64_t monotonic_ns(void)
     return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
 }
 
+static int add_node_count(void *partition, void *sum)
+{
+    *(uint64_t *)sum += ((const part_record_t *)partition)->total_nodes;
+    return 0;
+}
+
+/* Slurm touches no timestamp of the partitions when a dynamic node joins or leaves them. */
+static uint64_t count_partition_nodes(void)
+{
+    uint64_t sum = 0;
+    if (part_list)
+        list_for_each_ro(part_list, add_node_count, &sum);
+    return sum;
+}
+
 static bool snapshot_is_stale(time_t now)
 {
     /* Slurm's stamps are in seconds: a second change in the same one shows only afterwards. */
@@ -35,6 +50,7 @@ static bool snapshot_is_stale(time_t now)
            snapshot.conf_changed != slurm_conf.last_update ||
            (same_second && now != snapshot.taken) ||
            state.cluster->partitions->len != (guint)(part_list ? list_count(part_list) : 0) ||
+           snapshot.nodes != count_partition_nodes() ||
            held_since - snapshot.taken_ns > SNAPSHOT_FRESH_NS;
 }
 
@@ -53,6 +69,7 @@ static void refresh_cluster(time_t now)
         state.stir.everyone = true;
     }
     snapshot.digest = digest;
+    snapshot.nodes = count_partition_nodes();
     snapshot.partitions_changed = last_part_update;
     snapshot.conf_changed = slurm_conf.last_update;
     snapshot.taken = now;

@@ -33,7 +33,7 @@ PartitionName=cloud Nodes=cloud1 MaxTime=1-0
 PartitionName=burst Nodes=burst MaxTime=1-0
 END
     gres_conf "$(describe_gpus)" 'NodeName=gpu[1-2] Name=shard Count=16' \
-        'NodeName=dy[1-2] Name=gpu Type=t4 File=/dev/nvidia[0-7]'
+        'NodeName=dy[1-3] Name=gpu Type=t4 File=/dev/nvidia[0-7]'
     cluster_start
     sacctmgr -i add qos hour MaxWall=1:00:00
     sacctmgr -i add qos metered MaxTRESMinsPerJob=cpu=600 Flags=DenyOnLimit
@@ -201,10 +201,10 @@ not_run() {
 }
 
 @test "generated jobs that stock Slurm runs also run under an empty policy, and one that they satisfy" {
-    scontrol show node dy1 || scontrol create NodeName=dy[1-2] CPUs=16 RealMemory=65536 \
-        Gres=gpu:t4:8 State=CLOUD Features=burst
+    scontrol create NodeName=dy3 CPUs=16 RealMemory=65536 Gres=gpu:t4:8 State=CLOUD Features=burst
     use_plugins none
     controller_restart
+    wait_for nodes_are_up
     while read -r options; do
         # shellcheck disable=SC2086 # each word is an option
         [[ $(try $options) != runs ]] || echo "$options"
@@ -214,6 +214,7 @@ not_run() {
 
     use_plugins job_submit,priority,gate,spank
     controller_restart
+    wait_for nodes_are_up
     set_policy <<<'{"version": 1}'
     assert_equal "$(not_run)" ''
     use_policy '"rules": [{"name": "most", "max": {"time": "28-0", "nodes": 4, "gpus": 16}}],

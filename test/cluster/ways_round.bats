@@ -14,11 +14,16 @@ AllowSpecResourcesUsage=yes
 NodeName=cpu[1-4] $node
 NodeName=gpu[1-2] $node Gres=gpu:h200:8,shard:32
 NodeName=mps1 $node Gres=gpu:t4:2,mps:200
+NodeName=asked1 $node Gres=gpu:h200:8
+PartitionName=asked Nodes=asked1
 PartitionName=cpu Nodes=cpu[1-4] Default=YES
 PartitionName=gpu Nodes=gpu[1-2],mps1
 END
     sed -i 's/^SchedulerParameters=/&permit_job_expansion,/' "$SLURM_CONF"
     gres_conf 'NodeName=gpu[1-2] Name=shard Count=32' 'NodeName=mps1 Name=mps Count=200'
+    if slurm_at_least 23.02; then
+        gres_conf "$(describe_gpus | sed '/=asked1 /s/$/ Flags=explicit/')"
+    fi
     cluster_start
     scontrol create reservation ReservationName=class1 Nodes=cpu4 Users=alice,bob \
         StartTime=now Duration=UNLIMITED
@@ -116,6 +121,20 @@ price_is() {
     wait_state RUNNING "$id"
     wait_for price_is "$id" core_hours 48
     wait_reason "$(submit alice -t 60)" 'alice holds 48 of 48 CPUs'
+}
+
+@test "a whole node counts the GPUs that Slurm gives with it, which under Flags=explicit are those asked for" {
+    use_policy '"caps": [{"name": "eight", "max": {"gpus": 8}}], '"$HOURS"
+    for asked in 0 1; do
+        id=$(submit alice -p asked --exclusive --gres "gpu:$asked" -t 60)
+        wait_state RUNNING "$id"
+        given=$(gpus_in_use)
+        if slurm_at_least 23.02; then assert_equal "$given" "$asked"; fi
+        wait_for price_is "$id" gpu_hours "$given"
+        assert_contains "$(submit alice -p asked --exclusive --gres "gpu:$asked" -t 60 --test-only \
+            --explain-policy 2>&1)" "gpus=$given "
+        finish "$id"
+    done
 }
 
 @test "a queued job waits once its owner has left its account, unless an operator put it there" {

@@ -76,6 +76,7 @@ static const struct word {
     WORD("licenses", TEXT, licenses),
     WORD("gpu-type", TEXT, options.gpu_type),
     WORD("gpu-mem", TEXT, options.gpu_memory),
+    WORD("node-counts", TEXT, node_counts),
     WORD("tasks", COUNT, tasks),
     WORD("tasks-per-node", COUNT, tasks_per_node),
     WORD("tasks-per-gpu", COUNT, tasks_per_gpu),
@@ -124,6 +125,7 @@ static void take_word(struct job *job, const struct word *word, const char *valu
         break;
     case WORD_GPUS:
         assert_null(gres_read(value, member));
+        assert_null(gres_read_shares(value, job->shares[(struct gpu_list *)member - job->gpus]));
     }
 }
 

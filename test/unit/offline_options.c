@@ -44,6 +44,17 @@ static void options_are_read_in_each_of_sbatchs_spellings(void **state G_GNUC_UN
     assert_reads("--gres=gpu:a100:4,tmpfs:7 --gpus-per-node=v100:1 -G 3 --mem 2g --wrap 'a b'", 0,
                  "{'name': 'wrap', 'memory_per_node': 2048, 'gpus_per_job': {'': 3}, "
                  "'gpus_per_node': {'v100': 1, 'a100': 4}}");
+    assert_reads(
+        "-N 1,2,4 --segment=2 --oversubscribe -k", 0,
+        "{'name': 'job.sh', 'node_counts': '1-1,2-2,4-4', 'min_nodes': 1, 'max_nodes': 4}");
+    assert_reads("-N 2-9:2", 0,
+                 "{'name': 'job.sh', 'node_counts': '2,4,6,8', 'min_nodes': 2, 'max_nodes': 8}");
+    assert_reads("--tres-per-task=cpu=4,gres/gpu:a100=2 --spread-job -n3 --core-spec=2", 0,
+                 "{'name': 'job.sh', 'max_nodes': 3, 'tasks': 3, 'cpus_per_task': 4, "
+                 "'gpus_per_task': {'a100': 2}}");
+    assert_reads("--gres=shard:h200:3 -x n1 -B 2:*:1", 0,
+                 "{'name': 'job.sh', 'exclude': ['n1'], 'sockets_per_node': 2, "
+                 "'threads_per_core': 1, 'shards_per_node': {'h200': 3}}");
     assert_reads("--exclusive=Exclusive", 0, "{'name': 'job.sh', 'exclusive': true}");
 
     char *error = NULL;

@@ -4,6 +4,7 @@
 
 #include "lib/job/array.h"
 #include "lib/job/gres.h"
+#include "lib/job/usable.h"
 #include "lib/rules/wording.h"
 #include "test/unit/judging_fixture.h"
 
@@ -44,7 +45,7 @@ static void totals_follow_from_each_option_that_implies_them(void **state G_GNUC
     assert_reads("partition=gpu nodes=2 tasks-per-node=4 per-task=gpu:1",
                  "nodes=2 tasks=8 cpus=8 memory=2000M gpus=8 ");
     assert_reads("partition=gpu gpus=gpu:4 gres=gpu:2", "nodes=2 tasks=2");
-    assert_reads("partition=gpu gpus=gpu:2 tasks-per-gpu=3", "tasks=6 cpus=1-6");
+    assert_reads("partition=gpu gpus=gpu:2 tasks-per-gpu=3", "tasks=6 cpus=6 ");
     assert_reads("partition=gpu gpus=gpu:2 cpus-per-gpu=8 mem-per-gpu=90G", "cpus=16 memory=180G");
     assert_reads("tasks=20", "nodes=2 tasks=20 cpus=20");
     assert_reads("tasks=20 overcommit", "nodes=1 tasks=20 cpus=1 ");
@@ -214,9 +215,71 @@ static void arrays_are_counted_or_refused(void **state G_GNUC_UNUSED)
         assert_true(tasks_in(wrong[i]) == UNSET);
 }
 
+static void add_special_nodes(void)
+{
+    struct partition *shared = cluster_add_partition(cluster, "shared");
+    const int64_t shards[] = {32, 16};
+    const char *names[] = {"fine", "coarse"};
+    for (size_t i = 0; i < G_N_ELEMENTS(shards); i++) {
+        struct node_kind kind = {.cpus = 16, .cores = 16, .sockets = 2, .memory = 1000};
+        gpu_list_add(&kind.gpus, names[i], 8);
+        node_kind_spread_shares(&kind, SHARING_SHARD, NULL, shards[i]);
+        partition_add_node(shared, cluster_add_node(cluster, names[i], &kind));
+    }
+    struct node_kind kind = {.cpus = 16, .cores = 16, .memory = 1000, .explicit_gpus = true};
+    gpu_list_add(&kind.gpus, "a100", 8);
+    partition_add_node(cluster_add_partition(cluster, "explicit"),
+                       cluster_add_node(cluster, "explicit1", &kind));
+}
+
+static void assert_gpus(const char *words, double least, double most)
+{
+    g_autoptr(job_t) job = example_job(words);
+    struct reading reading;
+    read_job(job, &reading);
+    assert_true(gpu_list_amount(&reading.least.gpus) == least);
+    assert_true(gpu_list_amount(&reading.most.gpus) == most);
+}
+
+static void shards_are_their_part_of_whichever_gpu_they_may_lie_on(void **state G_GNUC_UNUSED)
+{
+    assert_gpus("partition=shared gres=shard:1", 0.25, 0.5);
+    assert_gpus("partition=shared gres=shard:fine:2", 0.5, 0.5);
+    assert_gpus("partition=shared gres=shard:20", 5, 5);
+    assert_gpus("partition=shared nodes=2 gres=shard:2", 1, 2);
+    assert_gpus("partition=shared tasks=3 per-task=gres/shard:fine=1", 0.75, 0.75);
+    assert_gpus("partition=shared gres=shard:1 exclusive", 8, 8);
+    assert_reads("partition=shared gres=shard:1", "gpus=1 ");
+    assert_reads("partition=cpu gres=shard:3", "gpus=2 ");
+}
+
+static void a_whole_node_comes_without_its_explicit_gpus(void **state G_GNUC_UNUSED)
+{
+    assert_gpus("partition=explicit exclusive", 0, 0);
+    assert_gpus("partition=explicit exclusive gres=gpu:1", 1, 1);
+}
+
+static void a_list_of_node_counts_is_kept_to(void **state G_GNUC_UNUSED)
+{
+    assert_reads("nodes=1-4 node-counts=1-2,4", "nodes=1-2 ");
+    assert_reads("nodes=1-3 node-counts=1,3 tasks=20", "nodes=3 ");
+}
+
+static void a_constraint_is_read_from_left_to_right(void **state G_GNUC_UNUSED)
+{
+    assert_true(constraint_allows("a&b", "b,c,a"));
+    assert_false(constraint_allows("a&b", "ab,b"));
+    assert_false(constraint_allows("a|b&c", "a"));
+    assert_true(constraint_allows("a|(b&c)", "a"));
+    assert_false(constraint_allows("(a|b)&c", "b"));
+    assert_false(constraint_allows("a", NULL));
+    assert_true(constraint_allows("[a*2&b*1]", NULL));
+}
+
 int main(void)
 {
     cluster = example_cluster();
+    add_special_nodes();
     policy = example_policy("");
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_spelling_of_one_gpu_reads_alike),
@@ -224,6 +287,10 @@ int main(void)
         cmocka_unit_test(a_range_gives_a_least_and_a_most),
         cmocka_unit_test(a_whole_node_job_counts_all_that_its_nodes_have),
         cmocka_unit_test(gpus_that_slurm_adds_unasked_are_counted),
+        cmocka_unit_test(shards_are_their_part_of_whichever_gpu_they_may_lie_on),
+        cmocka_unit_test(a_whole_node_comes_without_its_explicit_gpus),
+        cmocka_unit_test(a_list_of_node_counts_is_kept_to),
+        cmocka_unit_test(a_constraint_is_read_from_left_to_right),
         cmocka_unit_test(threads_come_a_core_at_a_time),
         cmocka_unit_test(an_untyped_gpu_weighs_as_the_heaviest_it_could_be),
         cmocka_unit_test(any_request_has_a_least_no_larger_than_its_most),

@@ -2,6 +2,7 @@
 #include "tools/offline/sbatch_options.h"
 
 #include <getopt.h>
+#include <inttypes.h>
 #include <string.h>
 
 #include "lib/job/array.h"
@@ -13,6 +14,8 @@
 
 #define FIRST_LONG 256 /* getopt's code for the first option */
 #define COUNT_LIMIT 0xfffffff0
+#define LISTED_NODES_MAX 65536
+#define NODE_COUNTS_TEXT_MAX 65536
 
 struct parser {
     struct job *job;
@@ -20,6 +23,7 @@ struct parser {
     time_t now;
     const char *folder;    /* where sbatch is run; may be NULL */
     const int64_t *memory; /* the form in which these options have given it */
+    bool spread;
 };
 
 /* Each returns whether the value is valid. `at` is the member of the job that the option sets. */
@@ -103,13 +107,63 @@ static bool set_array(struct parser *parser G_GNUC_UNUSED, void *at, const char 
     return array_count_tasks(value, at);
 }
 
-static bool set_nodes(struct parser *parser, void *at G_GNUC_UNUSED, const char *value)
+/* Appends to `counts` one part of a list: a count, a range, or a range with a step as in 2-8:2. */
+static bool add_node_counts(struct parser *parser, const char *part, GString *counts)
 {
-    struct job *job = parser->job;
-    g_auto(GStrv) ends = g_strsplit(value, "-", 2);
-    return *ends && set_count(parser, &job->min_nodes, ends[0]) &&
-           set_count(parser, &job->max_nodes, ends[ends[1] != NULL]) &&
-           job->min_nodes <= job->max_nodes;
+    g_auto(GStrv) stepped = g_strsplit(part, ":", 2);
+    g_auto(GStrv) ends = g_strsplit(*stepped ? stepped[0] : "", "-", 2);
+    int64_t first;
+    int64_t last;
+    int64_t step = 1;
+    if (!*ends || !set_count(parser, &first, ends[0]) ||
+        !set_count(parser, &last, ends[ends[1] != NULL]) || first > last ||
+        (stepped[1] && (last > LISTED_NODES_MAX || !set_count(parser, &step, stepped[1]))))
+        return false;
+    last -= (last - first) % step;
+    if (step == 1)
+        g_string_append_printf(counts, ",%" PRId64 "-%" PRId64, first, last);
+    for (int64_t count = first; step > 1 && count <= last; count += step)
+        g_string_append_printf(counts, ",%" PRId64, count);
+    parser->job->min_nodes = MIN(parser->job->min_nodes, first);
+    parser->job->max_nodes = MAX(parser->job->max_nodes, last);
+    return counts->len <= NODE_COUNTS_TEXT_MAX;
+}
+
+static bool set_nodes(struct parser *parser, void *at, const char *value)
+{
+    parser->job->min_nodes = UNLIMITED;
+    parser->job->max_nodes = 0;
+    g_autoptr(GString) counts = g_string_new(NULL);
+    g_auto(GStrv) parts = g_strsplit(value, ",", -1);
+    for (GStrv part = parts; *part; part++)
+        if (!add_node_counts(parser, *part, counts))
+            return false;
+    return *parts && set_text(parser, at, strpbrk(value, ",:") ? counts->str + 1 : "");
+}
+
+static bool set_spread(struct parser *parser, void *at G_GNUC_UNUSED,
+                       const char *value G_GNUC_UNUSED)
+{
+    parser->spread = true;
+    return true;
+}
+
+static bool set_core_spec(struct parser *parser G_GNUC_UNUSED, void *at, const char *value)
+{
+    *(bool *)at = true;
+    return g_ascii_string_to_signed(value, 10, 0, COUNT_LIMIT, NULL, NULL);
+}
+
+/* SOCKETS[:CORES[:THREADS]], each of which may be a star. */
+static bool set_node_info(struct parser *parser, void *at G_GNUC_UNUSED, const char *value)
+{
+    int64_t cores;
+    int64_t *figures[] = {&parser->job->sockets_per_node, &cores, &parser->job->threads_per_core};
+    g_auto(GStrv) parts = g_strsplit(value, ":", G_N_ELEMENTS(figures));
+    for (size_t i = 0; parts[i]; i++)
+        if (strcmp(parts[i], "*") != 0 && !set_count(parser, figures[i], parts[i]))
+            return false;
+    return *parts != NULL;
 }
 
 static bool set_nodelist(struct parser *parser G_GNUC_UNUSED, void *at, const char *value)
@@ -136,11 +190,26 @@ static bool set_memory(struct parser *parser, void *at, const char *value)
 /* As in the controller, an update's GPUs join those of other types that the job has. */
 static bool set_gres(struct parser *parser, void *at, const char *value)
 {
+    struct job *job = parser->job;
+    struct share_count *shares = job->shares[(struct gpu_list *)at - job->gpus];
     if (*value && g_ascii_strcasecmp(value, "none") != 0)
-        return !gres_read(value, at);
-    if (parser->job->id)
+        return !gres_read(value, at) && !gres_read_shares(value, shares);
+    if (job->id) {
         ((struct gpu_list *)at)->length = 0;
+        memset(shares, 0, SHARINGS * sizeof *shares);
+    }
     return true;
+}
+
+/* Besides generic resources, it may give cpu=COUNT. */
+static bool set_tres_per_task(struct parser *parser, void *at, const char *value)
+{
+    g_auto(GStrv) entries = g_strsplit(value, ",", -1);
+    for (GStrv entry = entries; *entry; entry++)
+        if ((g_str_has_prefix(*entry, "cpu=") || g_str_has_prefix(*entry, "cpu:")) &&
+            !set_count(parser, &parser->job->cpus_per_task, *entry + strlen("cpu=")))
+            return false;
+    return *value && set_gres(parser, at, value);
 }
 
 static bool set_gpus(struct parser *parser, void *at, const char *value)
@@ -187,11 +256,14 @@ static const struct known {
     {"chdir", 'D', SETS(set_folder, work_dir)},
     {"comment", 0, SETS(set_text, comment)},
     {"constraint", 'C', SETS(set_text, constraint)},
+    {"core-spec", 'S', SETS(set_core_spec, core_spec)},
     {"cpus-per-gpu", 0, SETS(set_count, cpus_per_gpu)},
     {"cpus-per-task", 'c', SETS(set_count, cpus_per_task)},
+    {"exclude", 'x', SETS(set_nodelist, excluded)},
     {"exclusive", 0, MAY_SET(set_exclusive, exclusive)},
     {"exclusive-node", 0, MAY_SET(set_flag, options.exclusive_node)},
     {"explain-policy", 0, no_argument, set_flag, offsetof(struct job, options.explain)},
+    {"extra-node-info", 'B', required_argument, set_node_info, 0},
     {"gpu-mem", 0, SETS(set_text, options.gpu_memory)},
     {"gpu-type", 0, SETS(set_text, options.gpu_type)},
     {"gpus", 'G', SETS(set_gpus, gpus[GPUS_PER_JOB])},
@@ -209,7 +281,7 @@ static const struct known {
     {"nice", 0, MAY_SET(set_nice, nice)},
     {"no-requeue", 0, no_argument, set_zero, offsetof(struct job, requeue)},
     {"nodelist", 'w', SETS(set_nodelist, nodelist)},
-    {"nodes", 'N', SETS(set_nodes, min_nodes)},
+    {"nodes", 'N', SETS(set_nodes, node_counts)},
     {"ntasks", 'n', SETS(set_count, tasks)},
     {"ntasks-per-core", 0, SETS(set_count, tasks_per_core)},
     {"ntasks-per-gpu", 0, SETS(set_count, tasks_per_gpu)},
@@ -219,35 +291,77 @@ static const struct known {
     {"partition", 'p', SETS(set_text, partition)},
     {"prefer", 0, SETS(set_text, prefer)},
     {"qos", 'q', SETS(set_text, qos)},
+    {"reboot", 0, no_argument, set_flag, offsetof(struct job, exclusive)},
     {"requeue", 0, no_argument, set_one, offsetof(struct job, requeue)},
     {"reservation", 0, SETS(set_text, reservation)},
     {"sockets-per-node", 0, SETS(set_count, sockets_per_node)},
+    {"spread-job", 0, no_argument, set_spread, 0},
     {"tasks-per-node", 0, SETS(set_count, tasks_per_node)},
+    {"thread-spec", 0, SETS(set_core_spec, core_spec)},
     {"threads-per-core", 0, SETS(set_count, threads_per_core)},
     {"time", 't', SETS(set_time, time)},
     {"time-min", 0, SETS(set_time, time_min)},
+    {"tres-per-task", 0, SETS(set_tres_per_task, gpus[GPUS_PER_TASK])},
     {"wrap", 0, SETS(set_wrap, name)},
 
+    {"acctg-freq", 0, required_argument, NULL, 0},
+    {"batch", 0, required_argument, NULL, 0},
+    {"cluster-constraint", 0, required_argument, NULL, 0},
+    {"clusters", 'M', required_argument, NULL, 0},
+    {"consolidate-segments", 0, no_argument, NULL, 0},
+    {"container", 0, required_argument, NULL, 0},
+    {"container-id", 0, required_argument, NULL, 0},
+    {"contiguous", 0, no_argument, NULL, 0},
+    {"cores-per-socket", 0, required_argument, NULL, 0},
+    {"cpu-bind", 0, required_argument, NULL, 0},
+    {"cpu-freq", 0, required_argument, NULL, 0},
     {"deadline", 0, required_argument, NULL, 0},
+    {"delay-boot", 0, required_argument, NULL, 0},
     {"dependency", 'd', required_argument, NULL, 0},
     {"distribution", 'm', required_argument, NULL, 0},
     {"error", 'e', required_argument, NULL, 0},
-    {"exclude", 'x', required_argument, NULL, 0},
     {"export", 0, required_argument, NULL, 0},
+    {"export-file", 0, required_argument, NULL, 0},
+    {"extra", 0, required_argument, NULL, 0},
+    {"get-user-env", 0, optional_argument, NULL, 0},
+    {"gid", 0, required_argument, NULL, 0},
     {"gpu-bind", 0, required_argument, NULL, 0},
+    {"gpu-freq", 0, required_argument, NULL, 0},
     {"gres-flags", 0, required_argument, NULL, 0},
     {"hold", 'H', no_argument, NULL, 0},
+    {"ignore-pbs", 0, no_argument, NULL, 0},
     {"input", 'i', required_argument, NULL, 0},
+    {"kill-on-invalid-dep", 0, required_argument, NULL, 0},
     {"mail-type", 0, required_argument, NULL, 0},
     {"mail-user", 0, required_argument, NULL, 0},
+    {"mcs-label", 0, required_argument, NULL, 0},
+    {"mem-bind", 0, required_argument, NULL, 0},
+    {"network", 0, required_argument, NULL, 0},
+    {"no-kill", 'k', optional_argument, NULL, 0},
+    {"oom-kill-step", 0, optional_argument, NULL, 0},
     {"open-mode", 0, required_argument, NULL, 0},
     {"output", 'o', required_argument, NULL, 0},
+    {"oversubscribe", 's', no_argument, NULL, 0},
     {"parsable", 0, no_argument, NULL, 0},
+    {"priority", 0, required_argument, NULL, 0},
+    {"profile", 0, required_argument, NULL, 0},
+    {"propagate", 0, optional_argument, NULL, 0},
     {"pty", 0, no_argument, NULL, 0},
+    {"quiet", 'Q', no_argument, NULL, 0},
+    {"resv-ports", 0, optional_argument, NULL, 0},
+    {"segment", 0, required_argument, NULL, 0},
     {"signal", 0, required_argument, NULL, 0},
+    {"spread-segments", 0, no_argument, NULL, 0},
+    {"stepmgr", 0, no_argument, NULL, 0},
+    {"switches", 0, required_argument, NULL, 0},
     {"test-only", 0, no_argument, NULL, 0},
     {"tmp", 0, required_argument, NULL, 0},
+    {"tres-bind", 0, required_argument, NULL, 0},
+    {"uid", 0, required_argument, NULL, 0},
+    {"use-min-nodes", 0, no_argument, NULL, 0},
+    {"verbose", 'v', no_argument, NULL, 0},
     {"wait", 'W', no_argument, NULL, 0},
+    {"wait-all-nodes", 0, required_argument, NULL, 0},
     {"wckey", 0, required_argument, NULL, 0},
 };
 
@@ -287,11 +401,12 @@ static char *apply(struct parser *parser, const struct known *option, const char
 static char *read_options(struct parser *parser, int count, char **words)
 {
     struct option options[G_N_ELEMENTS(known) + 1] = {{0}};
+    /* getopt's code for whether an option has an argument is also its number of colons. */
     g_autoptr(GString) letters = g_string_new("+:");
     for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
         options[i] = (struct option){known[i].name, known[i].argument, NULL, FIRST_LONG + (int)i};
         if (known[i].letter)
-            g_string_append_printf(letters, "%c%s", known[i].letter, known[i].argument ? ":" : "");
+            g_string_append_printf(letters, "%c%.*s", known[i].letter, known[i].argument, "::");
     }
     /* Different options for GPUs add up, but of one that is repeated only the last counts. */
     const char *last_gpus[G_N_ELEMENTS(known)] = {NULL};
@@ -312,6 +427,8 @@ static char *read_options(struct parser *parser, int count, char **words)
     for (size_t i = 0; !mistake && i < G_N_ELEMENTS(known); i++)
         if (last_gpus[i])
             mistake = apply(parser, &known[i], last_gpus[i]);
+    if (parser->spread && parser->job->max_nodes == UNSET)
+        parser->job->max_nodes = parser->job->tasks;
     return mistake;
 }
 
