@@ -28,6 +28,12 @@ void sitepolicy_job_created(struct job_record *record)
         return;
     names_await(record->user_id);
     time_limit_note_new(record);
+    int64_t nodes = note_get_number(record, NOTE_NODE_LIMIT);
+    if (nodes != UNSET && record->details && nodes >= record->details->min_nodes) {
+        record->details->max_nodes = (uint32_t)nodes;
+        record->bit_flags &= ~(uint64_t)JOB_IMPLICIT_MAX_NODES;
+    }
+    note_set(record, NOTE_NODE_LIMIT, NULL);
 }
 
 static bool admit(const struct setting *setting, job_record_t *record, const struct identity *owner)

@@ -20,10 +20,11 @@
 #define NOTE_BOOTING "BOOTING"     /* the start for which it waited for nodes to boot */
 #define NOTE_READY "READY"         /* when it was last seen waiting for its nodes to be set up */
 #define NOTE_RUN "RUN"             /* which of its runs the notes of labels.h are for */
-#define NOTE_RANGE "RANGE"         /* its upper node count, which the gate lowers for a moment */
-#define NOTE_PINNED "PINNED"       /* and to what */
-#define NOTE_TURNED_BACK "BACK"    /* when the nodes picked for it last proved too much */
-#define NOTE_PRIORITY "PRIORITY"   /* what it had then, until the hold that follows is lifted */
+#define NOTE_NODE_LIMIT "NODES"  /* the upper node count that it is to get once it has been made */
+#define NOTE_RANGE "RANGE"       /* its upper node count, which the gate lowers for a moment */
+#define NOTE_PINNED "PINNED"     /* and to what */
+#define NOTE_TURNED_BACK "BACK"  /* when the nodes picked for it last proved too much */
+#define NOTE_PRIORITY "PRIORITY" /* what it had then, until the hold that follows is lifted */
 
 /* Drops any note that came with the submission: a client can send what it likes. */
 void notes_clear(job_desc_msg_t *request);

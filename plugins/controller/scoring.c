@@ -98,7 +98,7 @@ static void score_within_budget(job_record_t *record)
 uint32_t sitepolicy_priority(uint32_t last, struct job_record *record)
 {
     if (layout_fits_record(record) && record->details && IS_JOB_PENDING(record)) {
-        waiting_note_time_limit(record);
+        time_limit_note(record);
         score_within_budget(record);
     }
     return multifactor->set(last, record);

@@ -12,8 +12,6 @@
 struct job *waiting_job(const struct setting *setting, const job_record_t *record,
                         const struct identity *owner);
 
-#define waiting_note_time_limit time_limit_note
-
 /* Whether another component of its heterogeneous job has started. */
 bool waiting_is_under_way(const job_record_t *record);
 

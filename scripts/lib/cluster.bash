@@ -163,10 +163,10 @@ listens() {
     [[ $(ss --no-header --listening --tcp --numeric "( src $1 or src 0.0.0.0:${1#*:} )") ]]
 }
 
-# node_start NAME
+# node_start NAME [OPTION...], with slurmd's options. A cloud node needs -b, to seem newly booted.
 node_start() {
     mkdir -p "$CLUSTER/spool/$1"
-    daemon_start "$1" "$1" root slurmd -D -N "$1"
+    daemon_start "$1" "$1" root slurmd -D -N "$@"
 }
 
 node_stop() {

@@ -53,7 +53,7 @@ settled() {
     id=$(submit alice -p cloud -w cloud2 -n 48 -t 2:00:00)
     wait_state CONFIGURING "$id"
     clock_advance 20m
-    node_start cloud2
+    node_start cloud2 -b
     wait_for -t 60 job_is RUNNING "$id"
     clock_advance 1h
     finish "$id"

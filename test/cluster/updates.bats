@@ -88,11 +88,15 @@ one_round() {
 # Prints "job|user|start|end|CPUs|GPUs" for each stretch of each run. A resize starts another.
 stretches() {
     SLURM_TIME_FORMAT=%s sacct --allusers --allocations --duplicates --noheader --parsable2 \
-        --starttime now-1days --format JobIDRaw,User,Start,End,AllocTRES,NodeList | awk -F'|' '
+        --starttime now-1days --format JobIDRaw,User,Start,End,AllocTRES,NodeList |
+        sort --stable -t'|' -k4,4n | awk -F'|' '
         function amount(name) {
             return match("," $5, "," name "=[0-9]+") ? substr("," $5, RSTART + length(name) + 2) + 0 : 0
         }
         $5 != "" && $6 !~ /^None/ {
+            # Slurm may repeat the start of the job in the row that follows a resize.
+            if (ended[$1] > $3) $3 = ended[$1]
+            ended[$1] = $4
             print $1 "|" $2 "|" $3 "|" $4 "|" amount("cpu") "|" amount("gres/gpu") + amount("gres/shard") / 4
         }'
 }

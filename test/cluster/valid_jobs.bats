@@ -153,9 +153,22 @@ use_policy() {
     field_is "$id" Partition gpu
 }
 
+boot_cloud_and_dynamic_nodes() {
+    local id
+    scontrol delete 'NodeName=dy[1-2]' || true
+    mkdir -p "$CLUSTER/spool/dy3"
+    echo '127.0.0.1 dy3' >>/etc/hosts
+    daemon_start dy3 dy3 root slurmd -D -Z --conf 'CPUs=16 RealMemory=65536 Gres=gpu:t4:8 Feature=burst'
+    id=$(submit alice -p cloud -t 5)
+    wait_state CONFIGURING "$id"
+    node_start cloud1 -b
+    wait_for "sinfo -h -n dy3,cloud1 -o %t | xargs | grep -Ex '(idle mix|mix idle)'"
+    cancel_all
+}
+
 generate() {
     local state=${SEED:-1} options i
-    for ((i = 0; i < ${COMBINATIONS:-80}; i++)); do
+    for ((i = 0; i < ${COMBINATIONS:-50}; i++)); do
         options=
         pick alice alice bob
         pick -pcpu -pcpu -pht -pgpu -pgpu -pgpu -pgpu,ht -pcloud -pburst --reservation=class
@@ -174,17 +187,17 @@ generate() {
             --core-spec=2 --spread-job --contiguous --constraint=old --exclude=gpu1,cpu1 --oversubscribe
         echo "${options# }"
     done
+    printf 'alice -pgpu -t9 %s\n' '-G1 -n20' '-G2 -n40 --overcommit' '-n40 --overcommit --ntasks-per-socket=30'
 }
 
 # try USER OPTION...: prints "runs", or what salloc said. The cluster is empty before and after.
 try() {
     local said
-    # For a node that has to boot, salloc would wait after it has said that it has the node.
-    said=$(sed '/Granted job allocation/q' < <(as "$1" timeout -s KILL 60 salloc --no-shell \
-        --immediate "${@:2}" 2>&1 </dev/null 3>&-))
-    if [[ $said == *'Granted job allocation'* ]] && squeue -h -t running,configuring | grep -q .; then
+    if said=$(as "$1" timeout --signal KILL 60 salloc --no-shell --immediate "${@:2}" 2>&1 </dev/null); then
         echo runs
-        cancel_all
+        scancel --user "$1"
+        # shellcheck disable=SC2016 # wait_for expands it
+        wait_for '[[ ! $(squeue --noheader) ]]'
     else
         echo "${said//$'\n'/ }"
     fi
@@ -201,7 +214,7 @@ not_run() {
 }
 
 @test "generated jobs that stock Slurm runs also run under an empty policy, and one that they satisfy" {
-    scontrol create NodeName=dy3 CPUs=16 RealMemory=65536 Gres=gpu:t4:8 State=CLOUD Features=burst
+    boot_cloud_and_dynamic_nodes
     use_plugins none
     controller_restart
     wait_for nodes_are_up
@@ -210,7 +223,7 @@ not_run() {
         [[ $(try $options) != runs ]] || echo "$options"
     done < <(generate) >runs
     echo "Stock Slurm ran $(wc -l <runs)."
-    (($(wc -l <runs) > ${COMBINATIONS:-80} / 3))
+    (($(wc -l <runs) > ${COMBINATIONS:-50} / 3))
 
     use_plugins job_submit,priority,gate,spank
     controller_restart

@@ -7,6 +7,7 @@
 #include "plugins/controller/controller.h"
 #include "plugins/controller/notes.h"
 #include "plugins/controller/record.h"
+#include "plugins/controller/reload.h"
 #include "plugins/controller/state.h"
 #include "plugins/controller/submit/association.h"
 #include "plugins/controller/submit/request.h"
@@ -102,6 +103,19 @@ static void leave_notes(job_desc_msg_t *request, const struct setting *setting,
         notes_add(request, NOTE_ACCOUNT, job->account);
 }
 
+/* Slurm lowers a request's upper node count to its --gpus, and would then find no room for the
+ * tasks. So such a limit is left to the gate, which sets it once Slurm has made the job. */
+static void defer_node_limit(job_desc_msg_t *request, const struct job *asked,
+                             const struct job *job)
+{
+    int64_t gpus = gpu_list_total(&job->gpus[GPUS_PER_JOB]);
+    if (asked->max_nodes != UNSET || job->max_nodes <= MAX(gpus, job->min_nodes) || !gpus ||
+        !reload_plugins().gate)
+        return;
+    request->max_nodes = NO_VAL;
+    notes_add(request, NOTE_NODE_LIMIT, show_number((double)job->max_nodes).text);
+}
+
 static int judge(const struct setting *setting, const struct submission *submission,
                  job_desc_msg_t *request, job_desc_msg_t *first, struct job *job, char **message)
 {
@@ -119,6 +133,7 @@ static int judge(const struct setting *setting, const struct submission *submiss
     if (job->account_implied && (setting->policy->audit || setting->associations))
         asked->account = g_strdup(job->account);
     request_write(request, asked, job);
+    defer_node_limit(request, asked, job);
     if (!job->interactive)
         environment_mend(first, request, asked, job);
     return SLURM_SUCCESS;
