@@ -10,6 +10,9 @@
  * down or stalled, or its clock jumped. */
 #define UNWATCHED_SECONDS 60
 
+/* Longer than Slurm takes to hear of a job's end, or to miss its node. */
+#define DOUBT_SECONDS 900
+
 /* Seconds of one run, without a break and in one shape. */
 struct stretch {
     struct shape *shape;
@@ -169,6 +172,15 @@ static struct progress below_ceiling(const struct run *run, struct progress prog
     return progress;
 }
 
+static bool has_outrun_limit(const struct run *run, struct progress progress, bool watched)
+{
+    if (!progress.open_ended || progress.ended || progress.seconds <= progress.allowed)
+        return false;
+    if (run->ceiling == UNLIMITED)
+        return watched;
+    return progress.seconds - run->doubted > DOUBT_SECONDS;
+}
+
 /* Slurm stamps a job that ended unheard with the time at which it hears of it. So a run that has
  * not been watched is charged no further than Slurm would have let it run. */
 static void review_ceiling(struct run *run, struct progress progress, bool watched)
@@ -178,10 +190,14 @@ static void review_ceiling(struct run *run, struct progress progress, bool watch
     if (progress.ended && run->allowed != UNLIMITED)
         allowed = MAX(allowed, run->allowed);
     run->allowed = allowed;
-    if (allowed > run->ceiling)
+    run->runs_on |= has_outrun_limit(run, progress, watched);
+    if (run->runs_on || allowed > run->ceiling)
         run->ceiling = UNLIMITED;
-    if (!watched && progress.seconds + HEARING_SECONDS > allowed)
+    if (!run->runs_on && !watched && progress.seconds + HEARING_SECONDS > allowed &&
+        run->ceiling != allowed) {
         run->ceiling = allowed;
+        run->doubted = progress.seconds;
+    }
 }
 
 static void add_cost(struct run *run, int64_t seconds)

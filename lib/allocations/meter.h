@@ -16,6 +16,7 @@ struct progress {
     time_t until;    /* when the last of them ended */
     int64_t limit;   /* seconds, or UNLIMITED */
     int64_t allowed; /* the seconds after which Slurm ends it, by OverTimeLimit too; 0 if never */
+    bool open_ended; /* OverTimeLimit=UNLIMITED: `allowed` is its limit, which it may outrun */
     bool suspended, ended;
 };
 
@@ -30,6 +31,8 @@ struct run {
 
     int64_t allowed;     /* as in its progress, while it was running; or UNLIMITED */
     int64_t ceiling;     /* it is charged no more seconds than this */
+    int64_t doubted; /* its seconds when it was given that ceiling */
+    bool runs_on; /* it is open-ended, and was seen to run past its limit */
     int64_t unwritten;   /* the last so many seconds are in no stretch yet */
     bool announced;      /* it has had a stretch */
     bool counted;        /* the book has counted it as a job */

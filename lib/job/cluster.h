@@ -83,6 +83,7 @@ struct partition {
     int64_t max_memory_per_node, max_memory_per_cpu;
     int64_t default_cpus_per_gpu;
     bool exclusive; /* every job gets whole nodes */
+    bool overruns;  /* OverTimeLimit lets jobs run past their limits */
     bool hidden;    /* never picked or suggested on a user's behalf */
 };
 

@@ -52,7 +52,7 @@ struct job {
     int64_t min_nodes, max_nodes;
     int64_t tasks, tasks_per_node, tasks_per_socket, tasks_per_core, tasks_per_gpu;
     int64_t cpus_per_task, cpus_per_gpu, min_cpus_per_node;
-    int64_t min_cpus; /* in all, where that is more than its tasks imply */
+    int64_t min_cpus; /* in all, where that is not what its tasks imply */
     int64_t sockets_per_node, threads_per_core;
     int64_t memory_per_node, memory_per_cpu, memory_per_gpu; /* megabytes; 0 is all of a node's */
     struct gpu_list gpus[GPU_SCOPES];

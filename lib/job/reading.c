@@ -33,6 +33,21 @@ static int64_t node_ceiling(const struct demand *demand)
     return MAX(job_node_count_up_to(demand->job, ceiling), demand->min_nodes);
 }
 
+/* With several --gpus, or an option for each socket, Slurm may not put more tasks on a job's only
+ * node than it has CPUs, even under --overcommit. */
+static bool overcommit_may_spread(const struct demand *demand)
+{
+    const struct job *job = demand->job;
+    if (!demand->overcommit || (gpu_list_total(&job->gpus[GPUS_PER_JOB]) < 2 &&
+                                !job->gpus[GPUS_PER_SOCKET].length && job->tasks_per_socket <= 0))
+        return false;
+    const struct node_kind *kind;
+    for (guint at = 0; (kind = fit_next_kind(demand, UNLIMITED, &at));)
+        if (demand->tasks <= kind->cpus)
+            return false;
+    return true;
+}
+
 /* The nodes for a job that sets no upper count. A constraint may leave it only the smallest. */
 static int64_t unranged_nodes(const struct demand *demand, int64_t fewest)
 {
@@ -42,6 +57,8 @@ static int64_t unranged_nodes(const struct demand *demand, int64_t fewest)
         int64_t needed = fit_nodes_of_kind(demand, kind);
         nodes = MAX(nodes, needed);
     }
+    if (nodes == 1 && overcommit_may_spread(demand))
+        nodes = 2;
     return nodes;
 }
 

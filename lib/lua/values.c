@@ -62,8 +62,10 @@ int raise_unknown(lua_State *L, const char *what, const char *const *names)
     const char *key = to_string(L, 2);
     if (!key)
         return luaL_error(L, "%s has no field that is a %s.", what, luaL_typename(L, 2));
-    return luaL_error(L, "%s has no field \"%s\". Did you mean \"%s\"?", what, key,
-                      nearest_name(key, names));
+    const char *similar = similar_name(key, names);
+    if (!similar)
+        return luaL_error(L, "%s has no field \"%s\".", what, key);
+    return luaL_error(L, "%s has no field \"%s\". Did you mean \"%s\"?", what, key, similar);
 }
 
 static int record_index(lua_State *L)

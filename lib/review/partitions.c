@@ -147,9 +147,29 @@ static void review_demotions(struct review *review, const struct partition *part
     }
 }
 
+/* The gate reckons a job's cost at its time limit. */
+static void review_overruns(struct review *review)
+{
+    const GPtrArray *partitions = review->facts->cluster->partitions;
+    const struct partition *lenient = NULL;
+    for (guint i = 0; !lenient && i < partitions->len; i++)
+        if (((const struct partition *)partitions->pdata[i])->overruns)
+            lenient = partitions->pdata[i];
+    for (guint i = 0; lenient && i < review->policy->allocations->len; i++) {
+        const struct allocation *allocation = review->policy->allocations->pdata[i];
+        if (!allocation->audit && allocation->exhausted != EXHAUSTED_DEMOTE)
+            review_add(review, review->warnings,
+                       "allocations[%u]: can be overspent, as OverTimeLimit lets jobs in the "
+                       "partition %s run past their time limits. That time is charged. Set "
+                       "OverTimeLimit=0 to rule it out.",
+                       i, lenient->name);
+    }
+}
+
 void review_partitions(struct review *review)
 {
     const struct cluster *cluster = review->facts->cluster;
+    review_overruns(review);
     for (guint i = 0; i < cluster->partitions->len; i++) {
         const struct partition *partition = cluster->partitions->pdata[i];
         struct largest largest = largest_in(review, partition);

@@ -1,6 +1,7 @@
 /* Runs the parts of a review, walks the policy for them, and collects their findings. */
 #include <string.h>
 
+#include "lib/lua/hooks.h"
 #include "lib/review/parts.h"
 #include "lib/util/suggest.h"
 #include "lib/util/text.h"
@@ -120,6 +121,11 @@ void review_policy(const char *file, const struct policy *policy, const struct c
         review_names(&review);
     review_accounts(&review);
     review_logic(&review);
+    if (policy->lua.time_limit_ms > HOOKS_BUDGET_MS)
+        review_add(&review, review.warnings,
+                   "lua.time_limit_ms: all the hooks of one request get %d ms together, whatever "
+                   "this says. Lower it to that or less.",
+                   HOOKS_BUDGET_MS);
     if (facts->cluster) {
         review_partitions(&review);
         review_settings(&review);

@@ -97,6 +97,10 @@ void account_check(struct judging *judging, const char *named)
                       "You do not belong to account %.64s. Remove --account to use your own, %s.",
                       job->account, job->user);
     judging->foreign_account = judging->verdict->findings->len > findings;
+    /* Where any name passes, another person's balance is still not for this user to see. */
+    if (!policy->has_accounts && as_named && job->options.explain &&
+        g_ascii_strcasecmp(named, job->user) != 0)
+        judging->foreign_account = true;
     if (judging->foreign_account && policy->audit && job->account)
         verdict_add(judging->verdict, FINDING_LOG, NULL, false,
                     "In audit mode it runs, and account %.64s is charged for it.", job->account);

@@ -53,7 +53,7 @@ static bool check_names(struct judging *judging)
             g_ptr_array_add(names, partition->name);
     }
     g_ptr_array_add(names, NULL);
-    const char *nearest = nearest_name(list, (const char *const *)names->pdata);
+    const char *nearest = similar_name(list, (const char *const *)names->pdata);
     judging_fault(judging, FIELD_PARTITION, "There is no partition %.64s.%s%s%s", list,
                   nearest ? " Did you mean " : "", nearest ? nearest : "", nearest ? "?" : "");
     return false;

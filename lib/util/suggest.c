@@ -48,23 +48,18 @@ static bool is_near_miss(const char *word, const char *name, size_t edits)
     return shorter >= PREFIX_MIN && g_ascii_strncasecmp(word, name, shorter) == 0;
 }
 
-static const char *find_nearest(const char *word, const char *const *names, bool near_only)
+const char *similar_name(const char *word, const char *const *names)
 {
     const char *nearest = NULL;
     size_t least = SIZE_MAX;
     for (; *names; names++) {
         size_t edits = distance(word, *names);
-        if (edits < least && (!near_only || is_near_miss(word, *names, edits))) {
+        if (edits < least && is_near_miss(word, *names, edits)) {
             least = edits;
             nearest = *names;
         }
     }
     return nearest;
-}
-
-const char *similar_name(const char *word, const char *const *names)
-{
-    return find_nearest(word, names, true);
 }
 
 char *did_you_mean(const char *word, const char *const *names)
@@ -73,9 +68,4 @@ char *did_you_mean(const char *word, const char *const *names)
     if (!similar)
         return g_strdup("");
     return g_strdup_printf(" Did you mean \"%s\"?", similar);
-}
-
-const char *nearest_name(const char *word, const char *const *names)
-{
-    return find_nearest(word, names, false);
 }

@@ -9,8 +9,4 @@ const char *similar_name(const char *word, const char *const *names);
 /* ` Did you mean "NAME"?` with that name, to end a message with; or "". Free it with g_free. */
 char *did_you_mean(const char *word, const char *const *names);
 
-/* The one of `names` that is fewest edits from `word`, however many that is. NULL only if there are
- * no names. */
-const char *nearest_name(const char *word, const char *const *names);
-
 #endif

@@ -1,5 +1,6 @@
 /* The gate's hooks: whether a job may start, and each run's begin and end. Slurm calls them with
  * the job write lock held. */
+#include "plugins/controller/carried.h"
 #include "plugins/controller/notes.h"
 #include "plugins/controller/placement.h"
 #include "plugins/controller/recheck.h"
@@ -26,6 +27,7 @@ void sitepolicy_job_created(struct job_record *record)
 {
     if (!layout_fits_record(record))
         return;
+    carried_by_record(record);
     names_await(record->user_id);
     time_limit_note_new(record);
     int64_t nodes = note_get_number(record, NOTE_NODE_LIMIT);

@@ -35,7 +35,10 @@ void job_take_memory(struct job *job, uint64_t memory)
 
 void job_take_min_cpus(struct job *job, uint32_t cpus)
 {
-    job->min_cpus = figure_from_32(cpus) > job_task_cpus(job) ? (int64_t)cpus : UNSET;
+    int64_t figure = figure_from_32(cpus), implied = job_task_cpus(job);
+    /* With --ntasks-per-gpu, the client counts the CPUs before it has counted the tasks. */
+    bool counted_early = job->tasks_per_gpu > 0 && figure > 0 && figure < implied;
+    job->min_cpus = figure > implied || counted_early ? figure : UNSET;
 }
 
 GStrv node_names(bitstr_t *nodes)

@@ -4,6 +4,7 @@
 #include "plugins/controller/digest.h"
 #include "plugins/controller/notes.h"
 #include "plugins/controller/placement.h"
+#include "plugins/controller/snapshot.h"
 #include "plugins/controller/time_limit.h"
 
 struct run *runs_find(const job_record_t *record)
@@ -30,16 +31,15 @@ static int64_t limit_in_seconds(int64_t minutes)
  */
 static int64_t allowed_seconds(const job_record_t *record, struct progress progress)
 {
-    uint16_t over = slurm_conf.over_time_limit;
-    if (record->part_ptr && record->part_ptr->over_time_limit != NO_VAL16)
-        over = record->part_ptr->over_time_limit;
+    uint16_t over = over_time_limit(record->part_ptr);
     int64_t allowed = UNLIMITED;
-    if (progress.limit != UNLIMITED && over != INFINITE16) {
+    if (progress.limit != UNLIMITED) {
         allowed = progress.limit;
         /* A limit that is lowered to less than the job has run ends it now, and not in the past. */
         if (!progress.ended && !progress.suspended)
             allowed = MAX(allowed, progress.seconds + record->end_time - progress.until);
-        allowed += (int64_t)over * 60;
+        if (over != INFINITE16)
+            allowed += (int64_t)over * 60;
     }
     const slurmctld_resv_t *reservation = record->resv_ptr;
     if (reservation && !progress.suspended && !(reservation->flags & RESERVE_FLAG_FLEX) &&
@@ -104,6 +104,7 @@ static struct progress read_progress(const job_record_t *record, bool ended, tim
     struct progress progress = {
         .until = ended ? record->end_time : now,
         .limit = record->time_limit >= NO_VAL ? UNLIMITED : limit_in_seconds(record->time_limit),
+        .open_ended = over_time_limit(record->part_ptr) == INFINITE16,
         .suspended = !ended && IS_JOB_SUSPENDED(record),
         .ended = ended,
     };

@@ -69,6 +69,13 @@ static bool is_limited(const char *allowed)
     return allowed && *allowed && xstrcasecmp(allowed, "ALL") != 0;
 }
 
+uint16_t over_time_limit(const part_record_t *partition)
+{
+    if (partition && partition->over_time_limit != NO_VAL16)
+        return partition->over_time_limit;
+    return slurm_conf.over_time_limit;
+}
+
 static void read_limits(const part_record_t *record, struct partition *partition)
 {
     partition->min_nodes = record->min_nodes ? record->min_nodes : UNSET;
@@ -77,6 +84,7 @@ static void read_limits(const part_record_t *record, struct partition *partition
         record->default_time == INFINITE ? UNLIMITED : limit(record->default_time);
     partition->max_time = limit(record->max_time);
     partition->exclusive = !record->max_share || xstrstr(slurm_conf.select_type, "linear");
+    partition->overruns = over_time_limit(record) != 0;
     partition->hidden = (record->flags & (PART_FLAG_HIDDEN | PART_FLAG_ROOT_ONLY)) ||
                         !(record->state_up & PARTITION_SUBMIT) ||
                         is_limited(record->allow_groups) || is_limited(record->allow_accounts);
@@ -105,6 +113,7 @@ static void digest_partition(uint64_t *digest, const struct partition *partition
         partition->max_memory_per_cpu,
         partition->default_cpus_per_gpu,
         partition->exclusive,
+        partition->overruns,
         partition->hidden,
     };
     for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)

@@ -320,6 +320,9 @@ static bool finish_pass(struct pass *pass)
 
 static int sweep(bool last)
 {
+    /* Slurm skips its last save of the jobs if it finds a lock taken. */
+    if (!last && slurmctld_config.shutdown_time)
+        return SOON_MS;
     struct pass pass;
     unsaved = false;
     start_pass(&pass, last);

@@ -254,7 +254,16 @@ static void park_with(job_record_t *record, const char *reason)
 
 void park(job_record_t *record, const struct obstacle *obstacle, const struct policy *policy)
 {
-    g_autofree char *reason = obstacle_describe(obstacle, policy);
+    /* Anyone who can see the job sees its reason. */
+    bool is_private = obstacle->allocation && obstacle->shortfall.cover == COVER_SHORT &&
+                      (slurm_conf.private_data & PRIVATE_DATA_USAGE) &&
+                      !(slurm_conf.private_data & PRIVATE_DATA_JOBS);
+    g_autofree char *reason = NULL;
+    if (is_private)
+        reason = g_strdup_printf("%s: %s has too few hours available for this job", obstacle->name,
+                                 obstacle->holder);
+    else
+        reason = obstacle_describe(obstacle, policy);
     park_with(record, reason);
 }
 

@@ -324,6 +324,7 @@ eight='{"name": "eight-gpus", "per": "user", "max": {"gpus": 8}}'
     set_caps "$eight"
     use_plugins job_submit,priority,gate,spank
     controller_start
+    wait_for '! scontrol show node "gpu[1-4]" | grep SlurmdStartTime=None'
     scontrol release "$range,$huge"
     wait_reason "$range" 'holds 4 of 8 GPUs and this job needs 8'
     wait_reason "$huge" 'needs 12 GPUs and the cap is 8, so it can never start'

@@ -49,6 +49,29 @@ Passed over 1 not started."
     assert_equal "$(rows --period 2027-01)" 'physics,1,16,0'
 }
 
+@test "import charges shards as their part of a GPU, and says when it cannot" {
+    cp "$POLICY" .
+    cat >slurm.conf <<END
+ClusterName=test
+SlurmctldHost=ctl
+StateSaveLocation=$STATE_DIR
+SelectType=select/cons_tres
+GresTypes=gpu,shard
+NodeName=even CPUs=8 Gres=gpu:a100:8,shard:32
+NodeName=uneven CPUs=8 Gres=gpu:t4:2,shard:10
+PartitionName=gpu Nodes=even,uneven
+END
+    printf 'NodeName=uneven Name=%s\n' 'gpu Type=t4 File=/dev/nvidia[0-1]' 'shard Count=10 File=/dev/nvidia1' >gres.conf
+    hours() {
+        SLURM_CONF=$PWD/slurm.conf sitepolicy import --dry-run --json - <<<"$HEADER
+1|1|bob|physics|gpu|COMPLETED|1800000000|1800003600|01:00:00|cpu=1,$2|$1|x" | jq -c '[.gpu_hours, .warnings]'
+    }
+    assert_equal "$(hours even gres/shard=1)" '[0.5,[]]'
+    assert_equal "$(hours uneven gres/shard=4)" '[0.4,[]]'
+    assert_contains "$(hours even gres/mps=50)" 'of unsure worth'
+    assert_contains "$(hours even node=1)" 'AccountingStorageTRES has gres/shard'
+}
+
 @test "importing again, or as a dry run, adds nothing" {
     assert_contains "$(sitepolicy import --dry-run past.txt)" 'Would add 4 records'
     [[ ! -e $STATE_DIR/sitepolicy.db ]]

@@ -81,7 +81,7 @@ sbatch: error: Batch job submission failed: Time limit specification required, b
     counts_as gpus=16 -p gpu --gres=gpu:16
     counts_as gpus=1 --gres=gpu:1g.35gb:1
     counts_as gpus=1 -p extra --gres=gpu:1,tmpfs:7
-    counts_as gpus=0 -p extra --gres=shard:4
+    counts_as gpus=1 -p extra --gres=shard:4
     slurm_at_least 26.05 || counts_as gpus=16 -p gpu -N2 --gres=gpu:8 --gpus-per-node=8
     counts_as 'tasks=8 cpus=8 memory=2000M gpus=8' -p gpu -N2 --ntasks-per-node=4 --gpus-per-task=1
     refuses 'This job asks for no GPU. Add --gpus, for example --gpus=1. [gpu-queue]' \

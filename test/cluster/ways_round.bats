@@ -178,3 +178,15 @@ price_is() {
     for id in "${ids[@]}"; do wait_reason "$id" 'this job needs 90.0'; done
     figure_is alice core_hours.available 10 0.001
 }
+
+@test "under PrivateData=usage, neither a reason in squeue nor --explain-policy shows another's hours" {
+    slurm_conf PrivateData=usage
+    controller_restart
+    use_policy "$HOURS"
+    wait_state RUNNING "$(submit bob -n 9 -t 10:00:00)"
+    id=$(submit bob -n 9 -t 10:00:00)
+    wait_reason "$id" 'monthly: bob has too few hours available for this job'
+    use_policy '"allocations": [{"name": "monthly", "mode": "audit", "default": {"core_hours": 100}}]'
+    assert_contains "$(submit bob -t 5 --test-only --explain-policy 2>&1)" 'Account bob has'
+    assert_lacks "$(submit alice -A bob -t 5 --test-only --explain-policy 2>&1)" 'Account bob has'
+}

@@ -41,6 +41,14 @@ static void assert_finds(const char *policy, const char *expected)
     assert_has(found, expected);
 }
 
+static void limits_that_cannot_be_kept_are_named(void **state G_GNUC_UNUSED)
+{
+    assert_finds("{'lua': {'time_limit_ms': 200}}", "get 50 ms together");
+    const char *policy = "{'allocations': [{'name': 'a', 'default': {'core_hours': 1}}]}";
+    g_autofree char *found = review_of(policy, NODES PLUGINS "OverTimeLimit=10\n");
+    assert_has(found, "allocations[0]: can be overspent, as OverTimeLimit");
+}
+
 static void assert_clean(const char *policy)
 {
     g_autofree char *found = review_of(policy, NODES PLUGINS);
@@ -187,6 +195,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         scratch_test(names_that_do_not_exist_are_found),
+        scratch_test(limits_that_cannot_be_kept_are_named),
         scratch_test(a_rule_that_can_never_match_is_found),
         scratch_test(rules_that_contradict_each_other_are_found),
         scratch_test(a_value_that_refuses_no_job_is_no_error),

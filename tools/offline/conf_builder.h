@@ -15,7 +15,6 @@ struct conf_builder {
     const struct conf_line *line;
     GHashTable *defaults; /* from NodeName=DEFAULT or PartitionName=DEFAULT; may be NULL */
     GHashTable *gres;     /* node, or "" for any, -> GPtrArray of gres.conf's struct conf_line */
-    GHashTable *features; /* node -> its comma list */
     GHashTable *sets;     /* NodeSet -> struct conf_line */
     GPtrArray *nodes;     /* names, in the file's order */
 };

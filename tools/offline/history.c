@@ -198,6 +198,8 @@ static void rebuild_size(const struct history *history, const struct sacct_row *
     for (size_t i = 0; i < gpus->length; i++)
         gpu_list_add(&job->gpus[GPUS_PER_JOB], sacct_gpu_type(history->cluster, gpus->of[i].type),
                      gpus->of[i].count);
+    for (enum sharing sharing = 0; sharing < SHARINGS && !gpus->length; sharing++)
+        job->shares[GPUS_PER_JOB][sharing].count = size->shares[sharing];
 }
 
 static const struct past_job *next_row(struct history *history, GError **error)

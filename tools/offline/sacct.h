@@ -53,8 +53,9 @@ enum sacct_column {
 /* Totals for the job. A figure that the file does not give is UNSET. */
 struct sacct_resources {
     int64_t nodes, cpus;
-    int64_t memory;       /* megabytes, on all its nodes together */
-    struct gpu_list gpus; /* untyped where Slurm's accounting does not track the type */
+    int64_t memory;           /* megabytes, on all its nodes together */
+    struct gpu_list gpus;     /* untyped where Slurm's accounting does not track the type */
+    int64_t shares[SHARINGS]; /* shards and MPS shares; 0 if there are none */
 };
 
 /* One record: a run of a job, the part of one between resizes, or a job that has not started. */

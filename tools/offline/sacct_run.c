@@ -26,6 +26,11 @@ struct nodes {
     bool threads_differ, has_gpus;
     const char *gpu_type; /* one of theirs */
     bool types_differ, charges_differ;
+    struct shared_gpu {
+        const char *type;
+        int64_t shares; /* 0 if none of the nodes has any */
+        bool others_differ;
+    } shared[SHARINGS]; /* one of their GPUs that has shares; of several, the one with the most */
 };
 
 struct sacct_pricer *sacct_pricer_create(const struct policy *policy, const struct cluster *cluster)
@@ -97,6 +102,20 @@ static double charge_of(const struct policy *policy, const char *type)
     return entry ? entry->charge : 1;
 }
 
+static void add_shared_gpu(struct shared_gpu *known, const struct policy *policy, const char *type,
+                           int64_t shares)
+{
+    if (!shares)
+        return;
+    if (known->shares &&
+        (known->shares != shares || charge_of(policy, known->type) != charge_of(policy, type)))
+        known->others_differ = true;
+    if (shares > known->shares) {
+        known->type = type;
+        known->shares = shares;
+    }
+}
+
 static void add_nodes(struct nodes *nodes, const struct policy *policy,
                       const struct node_kind *kind, int64_t count)
 {
@@ -111,6 +130,8 @@ static void add_nodes(struct nodes *nodes, const struct policy *policy,
         }
         nodes->has_gpus = true;
         nodes->gpu_type = type;
+        for (enum sharing sharing = 0; sharing < SHARINGS; sharing++)
+            add_shared_gpu(&nodes->shared[sharing], policy, type, kind->shares[sharing][i].per_gpu);
     }
 }
 
@@ -145,9 +166,25 @@ const char *sacct_gpu_type(const struct cluster *cluster, const char *type)
     return type;
 }
 
-static void read_gpus(const struct sacct_pricer *pricer, const struct gpu_list *listed,
+/* A whole node's shares are no more than its GPUs, which it shows too. */
+static void read_shares(const struct sacct_resources *given, const struct nodes *nodes,
+                        struct sacct_run *run)
+{
+    for (enum sharing sharing = 0; sharing < SHARINGS && !given->gpus.length; sharing++) {
+        const struct shared_gpu *gpu = &nodes->shared[sharing];
+        if (!given->shares[sharing])
+            continue;
+        run->shares_unsure |= !gpu->shares || gpu->others_differ;
+        if (gpu->shares)
+            gpu_list_add_part(&run->size.gpus, gpu->type,
+                              (double)given->shares[sharing] / (double)gpu->shares);
+    }
+}
+
+static void read_gpus(const struct sacct_pricer *pricer, const struct sacct_resources *given,
                       const struct nodes *nodes, struct sacct_run *run)
 {
+    const struct gpu_list *listed = &given->gpus;
     struct gpu_list *gpus = &run->size.gpus;
     for (size_t i = 0; i < listed->length; i++) {
         const char *type = sacct_gpu_type(pricer->cluster, listed->of[i].type);
@@ -159,6 +196,7 @@ static void read_gpus(const struct sacct_pricer *pricer, const struct gpu_list *
         run->types_unsure |= !*type && nodes->charges_differ;
         gpu_list_add(gpus, type, listed->of[i].count);
     }
+    read_shares(given, nodes, run);
     struct job_facts *facts = &run->facts;
     for (size_t i = 0; i < gpus->length; i++) {
         if (!*gpus->of[i].type)
@@ -168,8 +206,11 @@ static void read_gpus(const struct sacct_pricer *pricer, const struct gpu_list *
         g_strlcat(facts->gpu_types, gpus->of[i].type, sizeof facts->gpu_types);
         facts->mig |= policy_is_slice(pricer->policy, gpus->of[i].type);
     }
-    facts->gpus = gpu_list_total(gpus);
+    facts->gpus = gpu_list_rounded(gpus);
     run->gpus_unseen = nodes->has_gpus && !facts->gpus;
+    run->shares_seen = given->shares[SHARING_SHARD] || given->shares[SHARING_MPS];
+    run->shares_unseen =
+        !facts->gpus && (nodes->shared[SHARING_SHARD].shares || nodes->shared[SHARING_MPS].shares);
 }
 
 bool sacct_ran(const struct sacct_row *row)
@@ -220,6 +261,6 @@ void sacct_price(struct sacct_pricer *pricer, const struct sacct_row *row, struc
         .nodes = size->nodes,
         .cpus = size->cpus,
     };
-    read_gpus(pricer, &row->allocated.gpus, &nodes, run);
+    read_gpus(pricer, &row->allocated, &nodes, run);
     run->price = job_price(pricer->policy, &run->facts, NULL, size);
 }

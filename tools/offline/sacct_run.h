@@ -11,9 +11,13 @@ struct sacct_run {
     struct job_facts facts; /* the account is NULL if neither the row nor the policy gives one */
     struct job_size size;
     struct hours price;
-    bool cores_unsure; /* its nodes are unknown, or differ in their threads to a core */
-    bool types_unsure; /* its GPUs have no type, and might be of several that are charged apart */
-    bool gpus_unseen;  /* it shows no GPU, on nodes that have some */
+    bool cores_unsure;  /* its nodes are unknown, or differ in their threads to a core */
+    bool types_unsure;  /* its GPUs have no type, and might be of several that are charged apart */
+    bool gpus_unseen;   /* it shows no GPU, on nodes that have some */
+    bool shares_unsure; /* it had shards or MPS shares, and its nodes do not say what they are worth
+                         */
+    bool shares_seen,
+        shares_unseen; /* it shows some; or neither them nor a GPU, on nodes with some */
 };
 
 /* Borrows both. `cluster` may be NULL: each CPU is then a core. */

@@ -233,10 +233,17 @@ static bool read_tres(const char *text, struct sacct_resources *resources)
         if (!take_one_of(&text, "="))
             return false;
         int64_t count = 0;
-        int64_t *figure = is_key(key, length, "cpu")        ? &resources->cpus
-                          : is_key(key, length, "node")     ? &resources->nodes
-                          : is_key(key, length, "gres/gpu") ? &gpus
-                                                            : NULL;
+        int64_t *figure = NULL;
+        if (is_key(key, length, "cpu"))
+            figure = &resources->cpus;
+        else if (is_key(key, length, "node"))
+            figure = &resources->nodes;
+        else if (is_key(key, length, "gres/gpu"))
+            figure = &gpus;
+        else if (is_key(key, length, "gres/shard"))
+            figure = &resources->shares[SHARING_SHARD];
+        else if (is_key(key, length, "gres/mps"))
+            figure = &resources->shares[SHARING_MPS];
         if (figure) {
             if (!take_number(&text, figure) || *figure > COUNT_MAX)
                 return false;
@@ -262,6 +269,7 @@ static const char *read_resources(const struct sacct_row *row, enum sacct_column
 {
     resources->nodes = resources->cpus = resources->memory = UNSET;
     resources->gpus.length = 0;
+    memset(resources->shares, 0, sizeof resources->shares);
     *bad = tres;
     if (row->text[tres] && !read_tres(row->text[tres], resources))
         return "is not a list of resources, such as cpu=8,gres/gpu=1,mem=64G,node=1";

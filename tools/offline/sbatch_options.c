@@ -379,9 +379,11 @@ static char *unknown_option(const char *word)
     for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
         names[i] = known[i].name;
     g_autofree char *name = g_strndup(word, strcspn(word, "="));
-    return g_strdup_printf("cannot read the option %.60s. Did you mean --%s? If it has no bearing "
-                           "on the policy, leave it out.",
-                           name, nearest_name(name + strspn(name, "-"), names));
+    const char *similar = similar_name(name + strspn(name, "-"), names);
+    g_autofree char *guess = similar ? g_strdup_printf(" Did you mean --%s?", similar) : NULL;
+    return g_strdup_printf("cannot read the option %.60s.%s If it has no bearing on the policy, "
+                           "leave it out.",
+                           name, guess ? guess : "");
 }
 
 /* Returns the mistake. */

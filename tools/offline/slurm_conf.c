@@ -86,6 +86,10 @@ static void read_partition_line(struct conf_builder *builder)
                            conf_says(builder, "shared", "exclusive") ||
                            conf_says(builder, "exclusive", "node") ||
                            selects_whole_nodes(builder->conf);
+    const char *over = conf_value(builder, "overtimelimit");
+    if (!over)
+        over = slurm_conf_setting(builder->conf, "overtimelimit");
+    partition->overruns = over[strspn(over, "0")] != '\0';
     partition->hidden = conf_is_true(builder, "hidden") || is_closed(builder);
     if (!conf_is_true(builder, "hidden"))
         g_ptr_array_add(builder->conf->listed, partition);
@@ -176,6 +180,9 @@ static void read_settings(struct slurm_conf *conf)
         if (!g_ascii_strcasecmp(*word, "CR_Core") || !g_ascii_strcasecmp(*word, "CR_Core_Memory"))
             conf->cluster->whole_cores = true;
     conf->cluster->whole_cores |= conf->cluster->whole_sockets;
+    const char *core_spec = slurm_conf_setting(conf, "allowspecresourcesusage");
+    conf->cluster->allows_core_spec =
+        !g_ascii_strcasecmp(core_spec, "yes") || !strcmp(core_spec, "1");
     read_accounting(conf);
 }
 
@@ -199,10 +206,9 @@ struct slurm_conf *slurm_conf_load(const char *path, GPtrArray *errors)
     conf->caveats = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) gres =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
-    g_autoptr(GHashTable) features = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) sets = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GPtrArray) nodes = g_ptr_array_new_with_free_func(g_free);
-    struct conf_builder builder = {conf, errors, NULL, NULL, gres, features, sets, nodes};
+    struct conf_builder builder = {conf, errors, NULL, NULL, gres, sets, nodes};
     read_lines(&builder, lines, NULL, read_setting_line);
     read_settings(conf);
     read_lines(&builder, gres_lines, NULL, conf_read_gres_line);

@@ -24,11 +24,15 @@ void conf_read_gres_line(struct conf_builder *builder)
 /* Takes what one line of gres.conf says of a node. A node's GPUs and their types are those of
  * slurm.conf: where that gives no type, Slurm drops the one in gres.conf. */
 static void apply_gres_line(struct conf_builder *builder, const struct conf_line *line,
-                            const char *node, const struct node_kind *kind)
+                            const char *node, struct node_kind *kind)
 {
     const char *name = g_hash_table_lookup(line->values, "name");
     const char *type = g_hash_table_lookup(line->values, "type");
-    if (g_ascii_strcasecmp(name, "gpu") != 0 || !type || !kind->gpus.length)
+    if (g_ascii_strcasecmp(name, "gpu") != 0 || !kind->gpus.length)
+        return;
+    const char *flags = g_hash_table_lookup(line->values, "flags");
+    kind->explicit_gpus |= flags && strcasestr(flags, "explicit");
+    if (!type)
         return;
     for (size_t i = 0; i < kind->gpus.length; i++)
         if (!g_ascii_strcasecmp(kind->gpus.of[i].type, type))
@@ -37,14 +41,68 @@ static void apply_gres_line(struct conf_builder *builder, const struct conf_line
         g_hash_table_insert(builder->conf->ignored_gpu_types, g_strdup(type), g_strdup(node));
 }
 
-static void apply_gres_conf(struct conf_builder *builder, const char *node, struct node_kind *kind)
+/* gres.conf's lines for the node: those for any node, and then its own. */
+static GPtrArray *gres_lines_of(const struct conf_builder *builder, const char *node)
 {
+    GPtrArray *all = g_ptr_array_new();
     const char *const keys[] = {"", node};
     for (size_t k = 0; k < G_N_ELEMENTS(keys); k++) {
         const GPtrArray *lines = g_hash_table_lookup(builder->gres, keys[k]);
         for (guint i = 0; lines && i < lines->len; i++)
-            apply_gres_line(builder, lines->pdata[i], node, kind);
+            g_ptr_array_add(all, lines->pdata[i]);
     }
+    return all;
+}
+
+/* The devices of a line for the GRES `name`; NULL if it is for another, or names none. */
+static GPtrArray *devices_of(const struct conf_line *line, const char *name)
+{
+    const char *files = g_hash_table_lookup(line->values, "file");
+    if (!files || g_ascii_strcasecmp(g_hash_table_lookup(line->values, "name"), name) != 0)
+        return NULL;
+    return expand_hosts(files);
+}
+
+static const char *type_of_device(const GPtrArray *lines, const char *device)
+{
+    for (guint i = 0; i < lines->len; i++) {
+        const struct conf_line *line = lines->pdata[i];
+        g_autoptr(GPtrArray) devices = devices_of(line, "gpu");
+        if (devices && g_ptr_array_find_with_equal_func(devices, device, g_str_equal, NULL))
+            return g_hash_table_lookup(line->values, "type");
+    }
+    return NULL;
+}
+
+/* Shares lie on the devices that gres.conf names for them, or else evenly on all. */
+static void place_shares(const GPtrArray *lines, enum sharing sharing,
+                         const struct gpu_list *stated, struct node_kind *kind)
+{
+    bool placed = false;
+    for (guint i = 0; stated->length && i < lines->len; i++) {
+        const struct conf_line *line = lines->pdata[i];
+        g_autoptr(GPtrArray) devices = devices_of(line, sharing_names[sharing]);
+        const char *count = g_hash_table_lookup(line->values, "count");
+        if (!devices || !devices->len || !count)
+            continue;
+        int64_t each = CLAMP(g_ascii_strtoll(count, NULL, 10), 0, CPUS_MAX) / devices->len;
+        node_kind_add_shares(kind, sharing, type_of_device(lines, devices->pdata[0]), devices->len,
+                             each);
+        placed = true;
+    }
+    for (size_t i = 0; !placed && i < stated->length; i++)
+        node_kind_spread_shares(kind, sharing, stated->of[i].type, stated->of[i].count);
+}
+
+/* `shares` are those that slurm.conf gives the node, of each kind. */
+static void apply_gres_conf(struct conf_builder *builder, const char *node,
+                            const struct gpu_list *shares, struct node_kind *kind)
+{
+    g_autoptr(GPtrArray) lines = gres_lines_of(builder, node);
+    for (guint i = 0; i < lines->len; i++)
+        apply_gres_line(builder, lines->pdata[i], node, kind);
+    for (enum sharing sharing = 0; sharing < SHARINGS; sharing++)
+        place_shares(lines, sharing, &shares[sharing], kind);
 }
 
 /* Slurm drops from each node any GRES that GresTypes does not list. */
@@ -57,18 +115,19 @@ static bool is_gres_type(const struct slurm_conf *conf, const char *name)
     return g_strv_contains((const char *const *)names, name);
 }
 
-/* Each entry is name[:type][:no_consume][:count]. No job holds a GPU that it does not consume. */
-static void read_gpus(struct conf_builder *builder, struct gpu_list *gpus)
+/* Reads the node's GRES of one name. Each entry is name[:type][:no_consume][:count]. No job holds a
+ * GPU that it does not consume. */
+static void read_gres(struct conf_builder *builder, const char *name, struct gpu_list *gpus)
 {
     const char *gres = conf_value(builder, "gres");
     g_auto(GStrv) entries = g_strsplit(gres ? gres : "", ",", -1);
     for (GStrv entry = entries; *entry; entry++) {
         g_auto(GStrv) parts = g_strsplit(*entry, ":", -1);
-        if (g_strcmp0(parts[0], "gpu") != 0 ||
+        if (g_strcmp0(parts[0], name) != 0 ||
             g_strv_contains((const char *const *)parts, "no_consume"))
             continue;
-        if (!is_gres_type(builder->conf, "gpu")) {
-            builder->conf->ignores_gpus = true;
+        if (!is_gres_type(builder->conf, name)) {
+            builder->conf->ignores_gpus |= !strcmp(name, "gpu");
             continue;
         }
         const char *type = NULL;
@@ -113,13 +172,16 @@ static struct node_kind read_kind(struct conf_builder *builder)
     kind.cpus -= reserved * per_core;
     kind.memory = conf_figure(builder, "realmemory", FIGURE_MAX, 1);
     kind.memory -= MIN(conf_figure(builder, "memspeclimit", FIGURE_MAX, 0), kind.memory - 1);
-    read_gpus(builder, &kind.gpus);
+    read_gres(builder, "gpu", &kind.gpus);
     return kind;
 }
 
 void conf_read_node_line(struct conf_builder *builder)
 {
     const struct node_kind stated = read_kind(builder);
+    struct gpu_list shares[SHARINGS] = {0};
+    for (enum sharing sharing = 0; sharing < SHARINGS; sharing++)
+        read_gres(builder, sharing_names[sharing], &shares[sharing]);
     /* The key has two spellings, and the line's own value hides a default in either. */
     const char *features = g_hash_table_lookup(builder->line->values, "features");
     if (!features)
@@ -134,11 +196,10 @@ void conf_read_node_line(struct conf_builder *builder)
             return;
         }
         struct node_kind kind = stated;
-        apply_gres_conf(builder, names->pdata[i], &kind);
+        apply_gres_conf(builder, names->pdata[i], shares, &kind);
         cluster_add_node(builder->conf->cluster, names->pdata[i], &kind);
-        char *name = g_strdup(names->pdata[i]);
-        g_ptr_array_add(builder->nodes, name);
-        g_hash_table_insert(builder->features, name, (char *)features);
+        cluster_set_features(builder->conf->cluster, names->pdata[i], features);
+        g_ptr_array_add(builder->nodes, g_strdup(names->pdata[i]));
     }
 }
 
@@ -146,7 +207,8 @@ void conf_read_node_line(struct conf_builder *builder)
 static void add_nodes(struct conf_builder *builder, const char *feature, GHashTable *members)
 {
     for (guint i = 0; i < builder->nodes->len; i++) {
-        const char *features = g_hash_table_lookup(builder->features, builder->nodes->pdata[i]);
+        const char *features =
+            g_hash_table_lookup(builder->conf->cluster->features, builder->nodes->pdata[i]);
         g_auto(GStrv) each = g_strsplit(features ? features : "", ",", -1);
         if (!feature || g_strv_contains((const char *const *)each, feature))
             g_hash_table_add(members, g_strdup(builder->nodes->pdata[i]));

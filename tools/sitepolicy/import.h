@@ -19,6 +19,7 @@ struct import_outcome {
     struct hours added;
     bool has[SACCT_COLUMNS];
     int64_t cores_unsure, types_unsure, gpus_unseen, gpus_seen; /* records */
+    int64_t shares_unsure, shares_unseen, shares_seen;
 };
 
 void outcome_note_doubts(struct import_outcome *outcome, const struct sacct_run *run);

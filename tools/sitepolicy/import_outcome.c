@@ -38,6 +38,9 @@ void outcome_note_doubts(struct import_outcome *outcome, const struct sacct_run 
     outcome->cores_unsure += run->cores_unsure;
     outcome->types_unsure += run->types_unsure;
     outcome->gpus_unseen += run->gpus_unseen;
+    outcome->shares_unsure += run->shares_unsure;
+    outcome->shares_unseen += run->shares_unseen;
+    outcome->shares_seen += run->shares_seen;
     outcome->gpus_seen += run->facts.gpus > 0;
 }
 
@@ -66,6 +69,19 @@ static json_t *list_doubts(const struct import_outcome *outcome, const struct po
         json_array_append_new(
             doubts, json_string("no job shows a GPU, though some ran on nodes that have them. GPUs "
                                 "show in AllocTRES, where AccountingStorageTRES has gres/gpu."));
+    if (outcome->shares_unseen && !outcome->shares_seen)
+        json_array_append_new(
+            doubts,
+            json_string("no job shows a shard or an MPS share, though some ran on nodes that "
+                        "have them. They show in AllocTRES, where AccountingStorageTRES has "
+                        "gres/shard or gres/mps."));
+    if (outcome->shares_unsure)
+        json_array_append_new(
+            doubts,
+            json_sprintf("%" PRId64 " records have shards or MPS shares of unsure worth. They "
+                         "are charged at the least that slurm.conf and gres.conf allow, "
+                         "which is nothing if those give their nodes none.",
+                         outcome->shares_unsure));
     if (outcome->cores_unsure)
         json_array_append_new(
             doubts, json_sprintf("the cores of %" PRId64 " records are estimated from their CPUs: "

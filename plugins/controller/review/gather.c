@@ -39,8 +39,7 @@ static void copy_cluster(struct cluster_facts *facts)
     facts->slurmdbd = slurm_with_slurmdbd();
     facts->associations = accounting_enforce & ACCOUNTING_ENFORCE_ASSOCS;
     facts->qos_enforced = accounting_enforce & ACCOUNTING_ENFORCE_QOS;
-    facts->dynamic_nodes = slurm_conf.max_node_cnt != NO_VAL &&
-                           slurm_conf.max_node_cnt > g_hash_table_size(facts->cluster->nodes);
+    facts->dynamic_nodes = facts->cluster->takes_new_nodes;
     facts->reservations = g_ptr_array_new_with_free_func(g_free);
     if (resv_list)
         list_for_each_ro(resv_list, copy_reservation, facts->reservations);
