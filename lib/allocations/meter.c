@@ -31,6 +31,7 @@ static void stretch_destroy(void *stretch)
 static void run_destroy(void *run)
 {
     shape_unref(((struct run *)run)->shape);
+    shape_unref(((struct run *)run)->foreseen);
     g_free(run);
 }
 
@@ -95,19 +96,25 @@ static void hold(struct meter *meter, const struct run *run, int sign)
 {
     struct claim claim = shape_claim(run->shape);
     holdings_count(meter->holdings, &claim, sign);
+    if (run->foreseen) {
+        claim = shape_claim(run->foreseen);
+        holdings_count(meter->holdings, &claim, sign);
+    }
 }
 
-static void commit(struct meter *meter, const struct run *run, int sign)
+static void commit(GPtrArray *views, const struct run *run, int sign)
 {
-    for (guint i = 0; i < meter->book->views->len; i++)
-        view_commit(meter->book->views->pdata[i], &run->shape->facts, &run->shape->price,
-                    run->ahead.start, run->ahead.end, sign);
+    const struct shape *shapes[] = {run->shape, run->foreseen};
+    for (size_t s = 0; s < G_N_ELEMENTS(shapes) && shapes[s]; s++)
+        for (guint i = 0; i < views->len; i++)
+            view_commit(views->pdata[i], &shapes[s]->facts, &shapes[s]->price, run->ahead.start,
+                        run->ahead.end, sign);
 }
 
 static void count(struct meter *meter, const struct run *run, int sign)
 {
     hold(meter, run, sign);
-    commit(meter, run, sign);
+    commit(meter->book->views, run, sign);
 }
 
 void meter_follow(struct meter *meter, const struct policy *policy)
@@ -235,9 +242,9 @@ void meter_advance(struct meter *meter, struct run *run, struct progress progres
     }
     int64_t left = CLAMP(progress.limit - progress.seconds, 0, FAR_AHEAD);
     if (run->ahead.start != now || run->ahead.end != now + left) {
-        commit(meter, run, -1);
+        commit(meter->book->views, run, -1);
         run->ahead = (struct period){now, now + left};
-        commit(meter, run, 1);
+        commit(meter->book->views, run, 1);
     }
 }
 
@@ -279,6 +286,14 @@ void meter_reshape(struct meter *meter, struct run *run, struct shape *shape)
     count(meter, run, -1);
     shape_unref(run->shape);
     run->shape = shape;
+    count(meter, run, 1);
+}
+
+void meter_foresee(struct meter *meter, struct run *run, struct shape *shape)
+{
+    count(meter, run, -1);
+    shape_unref(run->foreseen);
+    run->foreseen = shape;
     count(meter, run, 1);
 }
 
@@ -375,9 +390,7 @@ void meter_install(struct meter *meter, GPtrArray *views)
     for (struct run *run; (run = meter_next_running(&each));) {
         time_t until = run->progress.until;
         charge(views, run->shape, until - run->unwritten, until, run->counted && !run->announced);
-        for (guint i = 0; i < views->len; i++)
-            view_commit(views->pdata[i], &run->shape->facts, &run->shape->price, run->ahead.start,
-                        run->ahead.end, 1);
+        commit(views, run, 1);
     }
     book_install(meter->book, views);
 }

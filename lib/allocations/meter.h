@@ -24,15 +24,16 @@ struct run {
     uint32_t job_id;
     unsigned seen; /* the caller's, for meter_drop_unseen */
     time_t start;
-    struct shape *shape;  /* NULL once it has ended */
-    uint64_t fingerprint; /* the caller's, to tell when it needs a new shape */
+    struct shape *shape;    /* NULL once it has ended */
+    struct shape *foreseen; /* one that it may be about to take; it holds both meanwhile */
+    uint64_t fingerprint;   /* the caller's, to tell when it needs a new shape */
     struct progress progress;
     struct hours cost; /* so far */
 
     int64_t allowed;     /* as in its progress, while it was running; or UNLIMITED */
     int64_t ceiling;     /* it is charged no more seconds than this */
-    int64_t doubted; /* its seconds when it was given that ceiling */
-    bool runs_on; /* it is open-ended, and was seen to run past its limit */
+    int64_t doubted;     /* its seconds when it was given that ceiling */
+    bool runs_on;        /* it is open-ended, and was seen to run past its limit */
     int64_t unwritten;   /* the last so many seconds are in no stretch yet */
     bool announced;      /* it has had a stretch */
     bool counted;        /* the book has counted it as a job */
@@ -70,6 +71,10 @@ void meter_advance(struct meter *meter, struct run *run, struct progress progres
 
 /* Gives a running job another size, owner or price from here on, and takes `shape`. */
 void meter_reshape(struct meter *meter, struct run *run, struct shape *shape);
+
+/* Counts `shape` beside the run's own, against caps and commitments, but charges nothing for it.
+ * Takes `shape`, which replaces an earlier one and may be NULL. */
+void meter_foresee(struct meter *meter, struct run *run, struct shape *shape);
 
 /* Forgets a start that Slurm took back. */
 void meter_revoke(struct meter *meter, struct run *run);

@@ -230,14 +230,14 @@ int64_t demand_fewest_cpus(const struct demand *demand, int64_t nodes, int64_t g
         return nodes;
     const struct job *job = demand->job;
     if (job->tasks_per_gpu > 0) {
-        /* The client counts the CPUs: for --ntasks if it is given, and else for the stated GPUs. */
-        int64_t counted = nodes;
-        if (job->tasks > 0)
-            counted = MIN(job->tasks, demand->tasks);
-        else if (job->gpus[GPUS_PER_JOB].length || job->gpus[GPUS_PER_NODE].length)
-            counted = demand->tasks;
-        int64_t cpus = demand->cpus ? demand->cpus : times(counted, demand->cpus_per_task);
+        /* The client counts the CPUs before the GPUs have settled the tasks. The controller counts
+         * them again only if there are fewer CPUs than tasks. */
+        int64_t cpus = demand->cpus;
+        if (!cpus)
+            cpus = times(MIN(or_zero(job->tasks), demand->tasks), demand->cpus_per_task);
         cpus = MAX(cpus, times(nodes, demand->cpus_per_task));
+        if (cpus < demand->tasks)
+            cpus = times(demand->tasks, demand->cpus_per_task);
         return MAX(cpus, times(gpus, or_zero(job->cpus_per_gpu)));
     }
     int64_t tasks = demand->tasks ? demand->tasks : demand_tasks(demand, nodes);

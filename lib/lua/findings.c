@@ -114,3 +114,10 @@ void findings_of_overrun(const struct hooks *host, const char *failure, struct v
      * neither be forgiven, nor excuse another. */
     fault->excess = call->previous.job ? 2 : -1;
 }
+
+void findings_of_audit_overrun(const struct hooks *host, struct verdict *verdict)
+{
+    verdict_add(verdict, FINDING_HOOK_ERROR, host->call->hook->name, true,
+                "skipped, as the hooks in audit mode have used up their %d ms on this request",
+                HOOKS_AUDIT_BUDGET_MS);
+}

@@ -123,6 +123,39 @@ bool hooks_ran_out(const struct hooks *hooks)
     return hooks->ran_out;
 }
 
+void hooks_set_audit_time(struct hooks *hooks, int64_t microseconds)
+{
+    hooks->audit_time = microseconds;
+}
+
+int64_t hooks_audit_time(const struct hooks *hooks)
+{
+    return hooks->audit_time;
+}
+
+/* Under a whole-policy audit, running out of time refuses nothing, so all hooks share a budget. */
+static bool has_audit_budget(const struct hooks *host, const struct hook *hook)
+{
+    return hook->audit && !host->policy->audit;
+}
+
+static int64_t time_left_ms(const struct hooks *host, int64_t now)
+{
+    if (has_audit_budget(host, host->call->hook))
+        return HOOKS_AUDIT_BUDGET_MS - host->audit_time / 1000;
+    return (host->call->deadline - (now - host->call->audit_time)) / 1000;
+}
+
+static void report_overrun(struct hooks *host, const char *failure, struct verdict *verdict)
+{
+    if (has_audit_budget(host, host->call->hook)) {
+        findings_of_audit_overrun(host, verdict);
+    } else {
+        host->ran_out = true;
+        findings_of_overrun(host, failure, verdict);
+    }
+}
+
 /* `job` is NULL for an on_priority hook, which cannot edit it. */
 static void run_hook(struct hooks *host, const struct hook *hook, struct job *job,
                      struct verdict *verdict)
@@ -135,25 +168,28 @@ static void run_hook(struct hooks *host, const struct hook *hook, struct job *jo
     call->points = 0;
     memset(call->edited, 0, sizeof call->edited);
 
-    int64_t left_ms = (call->deadline - hooks_clock()) / 1000;
+    int64_t start = hooks_clock();
+    int64_t left_ms = time_left_ms(host, start);
     if (left_ms <= 0) {
-        host->ran_out = true;
-        findings_of_overrun(host, NULL, verdict);
+        report_overrun(host, NULL, verdict);
         return;
     }
     int own_limit_ms = host->policy->lua.time_limit_ms;
     sandbox_set_limit(host->sandbox, (int)MIN(left_ms, own_limit_ms));
     g_autofree char *failure = sandbox_call(host->sandbox, call_hook, &hook->place);
-    if (failure && sandbox_timed_out(host->sandbox) && left_ms < own_limit_ms) {
-        host->ran_out = true;
-        findings_of_overrun(host, failure, verdict);
-    } else {
+    if (failure && sandbox_timed_out(host->sandbox) && left_ms < own_limit_ms)
+        report_overrun(host, failure, verdict);
+    else
         findings_of_call(host, failure, verdict);
-    }
     if (failure)
         call->points = 0;
     if (failure || sandbox_growth(host->sandbox) > LEFTOVER_MAX)
         sandbox_reset(host->sandbox);
+    if (has_audit_budget(host, hook)) {
+        int64_t taken = hooks_clock() - start;
+        host->audit_time += taken;
+        call->audit_time += taken;
+    }
 
     if (!call->draft)
         return;
@@ -175,8 +211,10 @@ static int64_t run_hooks(const struct setting *setting, const struct job *previo
         return 0;
     struct call call = {.setting = setting, .job.job = job, .previous.job = previous};
     call.deadline = host->deadline;
-    if (!call.deadline)
+    if (!call.deadline) {
         call.deadline = hooks_clock() + HOOKS_BUDGET_MS * G_TIME_SPAN_MILLISECOND;
+        host->audit_time = 0;
+    }
     host->call = &call;
     host->ran_out = false;
     host->seed = MAX(host->seed + 1, (lua_Integer)setting->now << 20);

@@ -11,6 +11,8 @@
 /* The CPU time that all the hooks of one kind may take on one job, whatever `time_limit_ms` says.
  */
 #define HOOKS_BUDGET_MS 50
+/* Hooks in audit mode have this much beside it, so that they take no time from the others. */
+#define HOOKS_AUDIT_BUDGET_MS 20
 #define HOOKS_OVERRUN_TEXT                                                                         \
     "The site's rules ran out of time on this request. Submit or update fewer jobs at once, or "   \
     "tell the cluster's administrators if this was only one."
@@ -29,6 +31,11 @@ int64_t hooks_clock(void);
 /* From now on the hooks of all jobs must end by this reading of hooks_clock, in place of having
  * HOOKS_BUDGET_MS for each job. 0 takes the deadline away. */
 void hooks_set_deadline(struct hooks *hooks, int64_t deadline);
+
+/* The microseconds that hooks in audit mode have taken of their budget. With no deadline, each job
+ * starts at 0. */
+void hooks_set_audit_time(struct hooks *hooks, int64_t microseconds);
+int64_t hooks_audit_time(const struct hooks *hooks);
 
 /* Whether the last job's hooks were cut short by the budget or the deadline. */
 bool hooks_ran_out(const struct hooks *hooks);

@@ -34,7 +34,8 @@ struct message {
 struct call {
     const struct setting *setting;
     struct view job, previous;
-    int64_t deadline; /* by hooks_clock */
+    int64_t deadline;   /* by hooks_clock */
+    int64_t audit_time; /* what hooks in audit mode took, which puts the deadline off */
 
     const struct hook *hook;
     struct job *draft; /* the job with this hook's edits; NULL if it has made none */
@@ -49,7 +50,8 @@ struct hooks {
     GPtrArray *names[2]; /* by hook.priority */
     int job_objects[2];  /* in Lua's registry: the job, and job.previous */
     lua_Integer seed;
-    int64_t deadline; /* see hooks_set_deadline */
+    int64_t deadline;   /* see hooks_set_deadline */
+    int64_t audit_time; /* see hooks_audit_time */
     bool ran_out;
 
     const GPtrArray *files; /* only while they are being loaded */
@@ -100,6 +102,8 @@ void put_flag(lua_State *L, const char *key, bool flag);
 void findings_of_call(const struct hooks *host, const char *failure, struct verdict *verdict);
 /* The hook was stopped at the deadline, or there was no time left to start it. */
 void findings_of_overrun(const struct hooks *host, const char *failure, struct verdict *verdict);
+/* The same for a hook in audit mode, which is only skipped. */
+void findings_of_audit_overrun(const struct hooks *host, struct verdict *verdict);
 
 /* job_object.c */
 void job_objects_open(lua_State *L);

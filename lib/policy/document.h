@@ -20,6 +20,7 @@ struct document {
     const char *file;
     GPtrArray *errors; /* gets a line (char *) for each mistake */
     unsigned mistakes;
+    bool names_groups; /* a Unix group has been read from it */
 };
 
 /* A value and the way to it. `value` is NULL for a key that is absent: a function that reads one

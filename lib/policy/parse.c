@@ -127,12 +127,13 @@ static void parse_top(struct place top, struct policy *policy)
 
 struct policy *policy_parse(const char *file, const char *text, size_t length, GPtrArray *errors)
 {
-    struct document document = {file, errors, 0};
+    struct document document = {.file = file, .errors = errors};
     g_autoptr(json_t) root = document_parse(&document, text, length);
     if (!root)
         return NULL;
     struct policy *policy = policy_create();
     parse_top((struct place){.document = &document, .value = root}, policy);
+    policy->names_groups = document.names_groups;
     if (document.mistakes)
         g_clear_pointer(&policy, policy_unref);
     return policy;

@@ -198,6 +198,7 @@ void parse_accounts(const struct place *top, struct policy *policy)
         account->name = name;
         account->users = parse_members(place_member(&entry, "users"), policy);
         account->groups = parse_members(place_member(&entry, "groups"), policy);
+        top->document->names_groups |= account->groups && *account->groups;
         g_ptr_array_add(policy->accounts, account);
     }
     policy->roster = roster_create(policy->accounts);

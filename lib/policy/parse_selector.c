@@ -56,6 +56,7 @@ GStrv parse_globs(struct place place, enum field field, const struct policy *pol
         return NULL;
     if (json_is_array(place.value) && !json_array_size(place.value))
         place_wrong(place, "one name or more");
+    place.document->names_groups |= field == FIELD_GROUP;
     bool free_text = field == FIELD_NAME || field == FIELD_WORK_DIR;
     GPtrArray *globs = g_ptr_array_new();
     for (struct place item = {0}; place_next_item(&place, &item);) {

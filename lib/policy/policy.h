@@ -139,6 +139,7 @@ struct policy {
     GPtrArray *gpu_types, *rules, *caps, *allocations, *rates;
     GPtrArray *accounts; /* of struct account */
     bool has_accounts;
+    bool names_groups;            /* in a condition, or as an account's members */
     struct roster *roster;        /* finds a user's accounts */
     GHashTable *default_accounts; /* user -> account in lower case; never NULL */
     struct priority_policy priority;

@@ -151,13 +151,15 @@ static void review_demotions(struct review *review, const struct partition *part
 static void review_overruns(struct review *review)
 {
     const GPtrArray *partitions = review->facts->cluster->partitions;
-    const struct partition *lenient = NULL;
-    for (guint i = 0; !lenient && i < partitions->len; i++)
-        if (((const struct partition *)partitions->pdata[i])->overruns)
-            lenient = partitions->pdata[i];
-    for (guint i = 0; lenient && i < review->policy->allocations->len; i++) {
+    for (guint i = 0; i < review->policy->allocations->len; i++) {
         const struct allocation *allocation = review->policy->allocations->pdata[i];
-        if (!allocation->audit && allocation->exhausted != EXHAUSTED_DEMOTE)
+        const struct partition *lenient = NULL;
+        for (guint p = 0; !lenient && p < partitions->len; p++) {
+            const struct partition *partition = partitions->pdata[p];
+            if (partition->overruns && may_match_in(&allocation->selector, partition->name))
+                lenient = partition;
+        }
+        if (lenient && !allocation->audit && allocation->exhausted != EXHAUSTED_DEMOTE)
             review_add(review, review->warnings,
                        "allocations[%u]: can be overspent, as OverTimeLimit lets jobs in the "
                        "partition %s run past their time limits. That time is charged. Set "

@@ -121,11 +121,13 @@ void review_policy(const char *file, const struct policy *policy, const struct c
         review_names(&review);
     review_accounts(&review);
     review_logic(&review);
-    if (policy->lua.time_limit_ms > HOOKS_BUDGET_MS)
-        review_add(&review, review.warnings,
-                   "lua.time_limit_ms: all the hooks of one request get %d ms together, whatever "
-                   "this says. Lower it to that or less.",
-                   HOOKS_BUDGET_MS);
+    if (policy->lua.time_limit_ms >= HOOKS_BUDGET_MS)
+        review_add(
+            &review, review.warnings,
+            "lua.time_limit_ms: all the hooks of one request get %d ms together, whatever "
+            "this says, and a job whose hooks use that up is refused. Lower it, so that one slow "
+            "hook leaves time for the others.",
+            HOOKS_BUDGET_MS);
     if (facts->cluster) {
         review_partitions(&review);
         review_settings(&review);

@@ -12,6 +12,7 @@ static const int64_t limits[EXPENSES] = {
     [EXPENSE_NAMES] = 50 * G_TIME_SPAN_MILLISECOND,
     [EXPENSE_JUDGING] = HOOKS_BUDGET_MS * G_TIME_SPAN_MILLISECOND,
     [EXPENSE_PRIORITY] = 25 * G_TIME_SPAN_MILLISECOND,
+    [EXPENSE_AUDIT] = HOOKS_AUDIT_BUDGET_MS * G_TIME_SPAN_MILLISECOND,
 };
 
 static _Thread_local struct {
@@ -58,13 +59,19 @@ void budget_spend(enum expense expense, int64_t microseconds)
 void budget_start_work(enum expense expense, const struct setting *setting)
 {
     budget.work_started = hooks_clock();
-    if (setting->hooks)
-        hooks_set_deadline(setting->hooks, budget.work_started + budget_left(expense));
+    if (!setting->hooks)
+        return;
+    hooks_set_deadline(setting->hooks, budget.work_started + budget_left(expense));
+    hooks_set_audit_time(setting->hooks, budget.spent[EXPENSE_AUDIT]);
 }
 
 void budget_end_work(enum expense expense, const struct setting *setting)
 {
-    if (setting->hooks)
+    int64_t audited = 0;
+    if (setting->hooks) {
         hooks_set_deadline(setting->hooks, 0);
-    budget_spend(expense, hooks_clock() - budget.work_started);
+        audited = hooks_audit_time(setting->hooks) - budget.spent[EXPENSE_AUDIT];
+    }
+    budget.spent[EXPENSE_AUDIT] += audited;
+    budget_spend(expense, hooks_clock() - budget.work_started - audited);
 }

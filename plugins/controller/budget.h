@@ -12,6 +12,7 @@ enum expense {
     EXPENSE_NAMES,    /* waiting for the directory */
     EXPENSE_JUDGING,  /* rules and on_submit hooks */
     EXPENSE_PRIORITY, /* points and on_priority hooks */
+    EXPENSE_AUDIT,    /* hooks in audit mode, which are a part of neither */
     EXPENSES,
 };
 

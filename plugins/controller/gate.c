@@ -1,6 +1,7 @@
 /* The gate's hooks: whether a job may start, and each run's begin and end. Slurm calls them with
  * the job write lock held. */
 #include "plugins/controller/carried.h"
+#include "plugins/controller/choices.h"
 #include "plugins/controller/notes.h"
 #include "plugins/controller/placement.h"
 #include "plugins/controller/recheck.h"
@@ -51,6 +52,8 @@ static bool admit(const struct setting *setting, job_record_t *record, const str
     bool blocked = unsound || waiting_blocked_in(setting, &waiting, partition, &obstacle);
     if (!blocked) {
         waiting_pin(record, waiting.components->node_limit);
+    } else if (choices_are_listed(record)) {
+        state_stir(owner->name, NULL); /* the sweep parks it, if it has no choice left */
     } else if (!unsound && waiting_blocked(setting, &waiting, &obstacle)) {
         park(record, &obstacle, setting->policy);
         sweep_note_parked(record->user_id);

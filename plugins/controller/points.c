@@ -94,10 +94,7 @@ bool points_are_due(const struct setting *setting, const job_record_t *record,
     return scored_as != UNSET && scored_as != owner->digest;
 }
 
-bool points_postpone(job_record_t *record)
+void points_postpone(job_record_t *record)
 {
-    if (note_get(record, NOTE_UNSCORED))
-        return false;
     note_set(record, NOTE_UNSCORED, "");
-    return true;
 }

@@ -21,7 +21,7 @@ bool points_work_out(const struct setting *setting, job_record_t *record, const 
 bool points_are_due(const struct setting *setting, const job_record_t *record,
                     const struct identity *owner);
 
-/* Marks the job as due, in a way that outlasts a restart. False if it was so already. */
-bool points_postpone(job_record_t *record);
+/* Marks the job as due, in a way that outlasts a restart. */
+void points_postpone(job_record_t *record);
 
 #endif

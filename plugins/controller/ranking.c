@@ -124,7 +124,7 @@ static bool start_refresh_if_due(struct refresh *refresh)
 
 bool ranking_refresh_if_due(void)
 {
-    if (!multifactor)
+    if (!multifactor || slurmctld_config.shutdown_time)
         return false;
     bool scored = scoring_catch_up();
     struct refresh refresh = {0};

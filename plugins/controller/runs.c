@@ -195,6 +195,11 @@ bool runs_observe(const struct setting *setting, job_record_t *record, bool endi
     run->seen = state.sweep;
     if (!run->shape)
         return true;
+    /* By now Slurm has applied the update, or has refused it. */
+    if (run->foreseen) {
+        stir(run->shape);
+        meter_foresee(state.meter, run, NULL);
+    }
     /* Once a job has finished, Slurm takes its record apart. */
     if ((ending || !progress.ended) && run->fingerprint != fingerprint(record))
         reshape(setting, record, run, progress);

@@ -19,10 +19,14 @@
 
 static GQueue backlog;   /* of job ids; guarded by the state */
 static GQueue ownerless; /* those that wait for their owner's name until the next turn; likewise */
+static GHashTable *enqueued; /* the set of the ids in the backlog; likewise */
 
 void scoring_enqueue(uint32_t job_id)
 {
-    g_queue_push_tail(&backlog, GUINT_TO_POINTER(job_id));
+    if (!enqueued)
+        enqueued = g_hash_table_new(NULL, NULL);
+    if (g_hash_table_add(enqueued, GUINT_TO_POINTER(job_id)))
+        g_queue_push_tail(&backlog, GUINT_TO_POINTER(job_id));
 }
 
 bool scoring_has_backlog(void)
@@ -49,11 +53,10 @@ static bool score(const struct setting *setting, job_record_t *record, const str
 /* A hook might take points away, so where there are hooks the job goes last until they have run. */
 static void postpone(const struct setting *setting, job_record_t *record)
 {
-    if (points_postpone(record)) {
-        if (!scoring_has_backlog())
-            worker_wake(&sweeper);
-        scoring_enqueue(record->job_id);
-    }
+    points_postpone(record);
+    if (!scoring_has_backlog())
+        worker_wake(&sweeper);
+    scoring_enqueue(record->job_id);
     struct profile *profile = profile_find(record->job_id);
     if (profile)
         profile->due = true;
@@ -109,7 +112,9 @@ static bool score_next(const struct setting *setting, void *scored)
     /* Slurm skips its last save if it finds a lock taken. */
     if (!scoring_has_backlog() || slurmctld_config.shutdown_time)
         return false;
-    job_record_t *record = find_job_record(GPOINTER_TO_UINT(g_queue_pop_head(&backlog)));
+    void *job_id = g_queue_pop_head(&backlog);
+    g_hash_table_remove(enqueued, job_id);
+    job_record_t *record = find_job_record(GPOINTER_TO_UINT(job_id));
     if (!record || !layout_fits_record(record) || !record->details || !IS_JOB_PENDING(record))
         return true;
     const struct identity *owner = names_peek(record->user_id);
@@ -131,7 +136,7 @@ bool scoring_catch_up(void)
     static gint64 not_before;
     state_lock(TASK_UPKEEP, NULL);
     while (ownerless.length)
-        g_queue_push_tail_link(&backlog, g_queue_pop_head_link(&ownerless));
+        scoring_enqueue(GPOINTER_TO_UINT(g_queue_pop_head(&ownerless)));
     bool needed = scoring_has_backlog();
     state_leave();
     if (!needed || g_get_monotonic_time() < not_before)

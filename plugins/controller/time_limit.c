@@ -9,9 +9,10 @@ static bool has_no_reserve(const job_record_t *record)
     return record->qos_ptr && (record->qos_ptr->flags & QOS_FLAG_NO_RESERVE);
 }
 
+/* Of several QOSs, the record shows only the one that Slurm tried last. */
 static bool can_be_lowered(const job_record_t *record)
 {
-    return record->time_min || has_no_reserve(record);
+    return record->time_min || has_no_reserve(record) || QOS_LIST(record);
 }
 
 static bool looks_lowered(const job_record_t *record)

@@ -30,7 +30,7 @@ struct verdict *update_check_resize(const struct setting *setting, const job_rec
     int64_t nodes = request->min_nodes;
     if (request->req_nodes && asked->nodelist)
         nodes = MIN(nodes, g_strv_length(asked->nodelist));
-    const struct run *run = asked->started && state.meter ? runs_find(record) : NULL;
+    struct run *run = asked->started && state.meter ? runs_find(record) : NULL;
     if (!run || !run->shape || nodes < 1 || nodes >= run->shape->size.nodes)
         return NULL;
 
@@ -43,8 +43,15 @@ struct verdict *update_check_resize(const struct setting *setting, const job_rec
     if (run->progress.limit != UNLIMITED)
         claim.minutes = MAX((run->progress.limit - run->progress.seconds) / 60, 1);
     struct obstacle obstacle;
-    if (!gate_blocks_change(setting, state.meter->holdings, &run->shape->facts, &claim, &obstacle))
+    if (!gate_blocks_change(setting, state.meter->holdings, &run->shape->facts, &claim,
+                            &obstacle)) {
+        /* No hook tells of a resize, and the room must not be given away before the next sweep. */
+        if (!gate_treats_alike(setting->policy, &run->shape->facts, &facts)) {
+            struct shape model = {.facts = facts, .size = size};
+            meter_foresee(state.meter, run, shape_create(setting->policy, &model));
+        }
         return NULL;
+    }
 
     g_autofree char *reason = obstacle_describe(&obstacle, setting->policy);
     struct verdict *verdict = verdict_create();

@@ -8,7 +8,8 @@
 #include "plugins/controller/slurm.h"
 
 /* A running job that gives up nodes may come under a cap or an allocation for smaller jobs. Returns
- * a refusal if there is no room for it there; else NULL. `asked` is the job as updated. */
+ * a refusal if there is no room for it there; else takes that room, and returns NULL. `asked` is
+ * the job as updated. */
 struct verdict *update_check_resize(const struct setting *setting, const job_record_t *record,
                                     const job_desc_msg_t *request, const struct job *asked);
 

@@ -161,7 +161,7 @@ bool waiting_blocked(const struct setting *setting, struct waiting *waiting,
     const struct job *job = waiting->components->job;
     g_autoptr(GPtrArray) partitions = job_partitions(job, setting->cluster);
     g_autoptr(GPtrArray) qoss = choices_of_qos(waiting->record, job);
-    g_autoptr(GPtrArray) reservations = choices_of_reservation(waiting->record, setting->now);
+    g_autoptr(GPtrArray) reservations = choices_of_reservation(waiting->record, job, setting->now);
     guint count = partitions->len * qoss->len * reservations->len;
     if (count > MAX(CHOICES_MAX, partitions->len))
         return false;

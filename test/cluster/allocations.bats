@@ -95,7 +95,8 @@ monthly() {
 @test "a --time-min job that backfill starts is cut too" {
     set_allocations "$(monthly hold)"
     wait_state RUNNING "$(submit carol -w cpu1 -n 1 -t 50:00:00)"
-    wait_reason "$(submit carol -w cpu1 --exclusive -t 1)" Resources
+    # The main scheduler starts nothing behind a job that waits for the whole partition.
+    wait_reason "$(submit carol -N 4 --exclusive -t 1)" Resources
     id=$(submit alice -w cpu2 -n 10 -t 20:00:00 --time-min 1:00:00)
     wait_state RUNNING "$id"
     sweeps_pass 1

@@ -104,6 +104,27 @@ tasks_with() {
     has_jobs 2 pending
 }
 
+@test "slow hooks in audit mode take no time from the others, and get no job refused" {
+    set_hooks 'for i = 1, 8 do policy.on_submit("new-" .. i, spin, {mode = "audit"}) end
+        policy.on_submit("old", function(job) job.nice = 5 end)'
+    logs 'the hooks in audit mode have used up' submit alice --hold : -n1 : -n1 : -n1
+    tasks_with %y 5 4
+}
+
+@test "why gives each place in a long queue, while another user floods it with questions" {
+    remove_rules
+    id=$(submit alice --time 100 --array 1-1000)
+    scontrol update "job=${id}_[1-999]" Comment=split
+    first=$(submit bob --time 100) && last=$(submit bob --time 100 --nice=100)
+    scontrol update "job=$first" Priority=9000000
+    template="{\"ticket\":\"&\",\"topic\":\"why\",\"job\":$id,\"uid\":$(id -u alice)}"
+    seq 300 | sed "s/.*/show bbstat sitepolicy '$template'/" | as alice scontrol >replies
+    assert_contains "$(<replies)" crowded
+    wait_for "as bob sitepolicy why $first | grep -E ' 1 of 1,?002'"
+    assert_matches "$(as bob sitepolicy why "$last")" '1,?002 of 1,?002'
+    as bob myusage
+}
+
 @test "a flood of one user's questions leaves room for another's" {
     question() { echo "{\"ticket\": \"$1\", \"topic\": \"usage\", \"uid\": $(id -u "$2")}"; }
     template=$(question '&' alice | tr -d ' ')

@@ -22,6 +22,7 @@ setup() {
 }
 
 teardown() {
+    end_hang
     chmod 644 /etc/group
     cat group >/etc/group
     cat passwd >/etc/passwd
@@ -50,6 +51,30 @@ teardown() {
     chmod 644 /etc/group
     clock_advance 2m
     run ! submit bob --hold --job-name beam
+}
+
+# Each look-up of a group by the controller now waits, until end_hang.
+hang_directory() {
+    mkfifo -m 644 "$CLUSTER/run/hung"
+    nsenter --target "$(daemon_pid slurmctld)" --mount mount --bind "$CLUSTER/run/hung" /etc/group
+}
+
+end_hang() {
+    [[ -p $CLUSTER/run/hung ]] || return 0
+    nsenter --target "$(daemon_pid slurmctld)" --mount umount --lazy /etc/group
+    : <>"$CLUSTER/run/hung"
+    rm "$CLUSTER/run/hung"
+}
+
+@test "a directory that hangs delays nobody under a policy that names no group" {
+    cp "$POLICY" policy
+    set_policy <<<'{"version": 1}'
+    id=$(submit dave --hold)
+    clock_advance 2h
+    hang_directory
+    as dave scontrol update "job=$id" Name=new
+    end_hang
+    set_policy <policy
 }
 
 @test "queued jobs are scored again when the directory gives their owner's name" {

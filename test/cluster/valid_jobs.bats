@@ -15,6 +15,8 @@ DefMemPerCPU=500
 MaxNodeCount=20
 TreeWidth=65533
 AllowSpecResourcesUsage=yes
+PreemptType=preempt/partition_prio
+PreemptMode=REQUEUE
 ResumeProgram=/bin/true
 SuspendProgram=/bin/true
 ResumeTimeout=1800
@@ -38,7 +40,8 @@ END
     sacctmgr -i add qos hour MaxWall=1:00:00
     sacctmgr -i add qos metered MaxTRESMinsPerJob=cpu=600 Flags=DenyOnLimit
     sacctmgr -i add qos high,scav
-    sacctmgr -i modify user alice,bob set QOS=normal,hour,metered,high,scav
+    sacctmgr -i add qos filler Flags=NoReserve
+    sacctmgr -i modify user alice,bob set QOS=normal,hour,metered,high,scav,filler
     sacctmgr -i modify user bob set MaxWall=2:00:00 MaxTRES=cpu=40
     wait_for as bob sbatch --test-only --qos scav --wrap true
     scontrol create reservation ReservationName=class Nodes=cpu4 Users=alice,bob \
@@ -71,8 +74,12 @@ use_policy() {
     scontrol create NodeName=dy1 CPUs=16 RealMemory=65536 Gres=gpu:t4:8 State=CLOUD Features=burst
     id=$(submit alice -p burst --gres gpu:t4:2 -t 5)
     wait_state CONFIGURING "$id"
-    # Like stock Slurm, it queues a job for a node that has yet to be created.
-    larger=$(submit alice -p burst -N 2 -t 5)
+    # Whether a job may wait for a node that has yet to be created is left to Slurm.
+    if ! larger=$(submit alice -p burst -N 2 -t 5 2>said); then
+        assert_equal "$(<said)" \
+            'sbatch: error: Batch job submission failed: Requested node configuration is not available'
+        return
+    fi
     scontrol create NodeName=dy2 CPUs=16 RealMemory=65536 Gres=gpu:t4:8 State=CLOUD Features=burst
     wait_state CONFIGURING "$larger"
 }
@@ -117,6 +124,48 @@ use_policy() {
     field_is "$id" Reservation open
     wait_state RUNNING "$(submit alice -t 5 --reservation class,open)"
     cancel_all
+    scontrol delete ReservationName=open
+}
+
+@test "a job that backfill tries for one minute, as NoReserve has it do, keeps its time limit" {
+    use_policy '"caps": [{"name": "one", "max": {"jobs": 1}, "when": {"qos": ["high"]}}],
+        "allocations": [{"name": "monthly", "default": {"core_hours": 1000}}]'
+    wait_state RUNNING "$(submit alice --qos high -t 5)"
+    lists=(filler filler)
+    ! slurm_at_least 24.11 || lists+=({high\,filler,filler\,high}{,})
+    for list in "${lists[@]}"; do
+        id=$(submit alice --qos "$list" -t 10:00:00)
+        wait_state RUNNING "$id"
+    done
+    sweeps_pass 2
+    assert_equal "$(squeue --noheader --qos filler --format %l | sort -u)" 10:00:00
+}
+
+@test "salloc waits when its exempt QOS or reservation is busy and its other one is capped" {
+    use_policy '"caps": [{"name": "one", "max": {"jobs": 1},
+        "when": [{"qos": ["scav"]}, {"reservation": ["second"]}]}]'
+    scontrol create reservation ReservationName=second Nodes=cpu3 Users=alice StartTime=now \
+        Duration=60 Flags=IGNORE_JOBS
+    wait_state RUNNING "$(submit alice -t 5 --reservation class --exclusive)" \
+        "$(submit alice -t 5 --qos scav -p mig --exclusive)"
+    lists=(--reservation={class\,second,second\,class})
+    ! slurm_at_least 24.11 || lists+=('-p mig --qos='{high\,scav,scav\,high})
+    for list in "${lists[@]}"; do
+        # shellcheck disable=SC2086 # several options
+        as alice salloc --no-shell -t 5 $list >/dev/null 2>&1 3>&- &
+    done
+    wait_for "((\$(squeue --noheader --states PENDING | wc -l) == ${#lists[@]}))"
+    cancel_all
+    scontrol delete ReservationName=second
+}
+
+@test "a magnetic reservation that could never run a job does not hide why it waits" {
+    use_policy '"caps": [{"name": "one", "max": {"gpus": 1}, "unless": {"reservation": ["open*"]}}]'
+    scontrol create reservation ReservationName=open Nodes=cpu3 Users=alice StartTime=now \
+        Duration=60 Flags=MAGNETIC,IGNORE_JOBS
+    wait_state RUNNING "$(submit alice -t 5 -p gpu -G 1)"
+    wait_reason "$(submit alice -t 5 -p gpu,cpu -G 1)" 'one: alice holds 1'
+    wait_reason "$(submit alice -t 5 -p gpu -G 1)" 'one: alice holds 1'
     scontrol delete ReservationName=open
 }
 
@@ -185,6 +234,8 @@ generate() {
         pick '' '' '' --mem={0,3G} --mem-per-cpu=1G
         pick '' '' '' '' '' --exclusive --threads-per-core=1 --hint=nomultithread --overcommit \
             --core-spec=2 --spread-job --contiguous --constraint=old --exclude=gpu1,cpu1 --oversubscribe
+        # Stock Slurm 24.11.5 crashes on --spread-job with GPUs.
+        [[ $options != *@(gpu|ht|cloud|burst)* ]] || options=${options/ --spread-job/}
         echo "${options# }"
     done
     printf 'alice -pgpu -t9 %s\n' '-G1 -n20' '-G2 -n40 --overcommit' '-n40 --overcommit --ntasks-per-socket=30'

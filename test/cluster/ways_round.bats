@@ -80,6 +80,16 @@ price_is() {
     field_is "$large" NumNodes 1
 }
 
+@test "jobs that shrink together cannot all take the same room" {
+    use_policy '"caps": [{"name": "one-small", "max": {"jobs": 1}, "when": {"nodes": 1}}]'
+    mapfile -t ids < <(for _ in 1 2 3 4; do submit alice -N 2; done)
+    wait_state RUNNING "${ids[@]}"
+    printf 'update JobId=%s NumNodes=1\n' "${ids[@]}" | as alice scontrol || true
+    assert_equal "$(squeue --noheader --format %D | sort | xargs)" '1 2 2 2'
+    scancel "$(squeue --noheader --format '%D %i' | awk '$1 == 1 { print $2 }')"
+    wait_state RUNNING "$(submit alice)"
+}
+
 @test "a job cannot hand its nodes to a running one that pays less" {
     use_policy '"rates": [{"when": {"name": ["test"]}, "factor": 0}], '"$HOURS"
     cheap=$(submit alice -J test -t 60)

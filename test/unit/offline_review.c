@@ -43,10 +43,15 @@ static void assert_finds(const char *policy, const char *expected)
 
 static void limits_that_cannot_be_kept_are_named(void **state G_GNUC_UNUSED)
 {
-    assert_finds("{'lua': {'time_limit_ms': 200}}", "get 50 ms together");
+    assert_finds("{'lua': {'time_limit_ms': 50}}", "get 50 ms together");
     const char *policy = "{'allocations': [{'name': 'a', 'default': {'core_hours': 1}}]}";
     g_autofree char *found = review_of(policy, NODES PLUGINS "OverTimeLimit=10\n");
     assert_has(found, "allocations[0]: can be overspent, as OverTimeLimit");
+    g_autofree char *elsewhere =
+        review_of("{'allocations': [{'name': 'a', 'default': {'core_hours': 1}, "
+                  "'unless': {'partition': ['lenient']}}]}",
+                  NODES PLUGINS "PartitionName=lenient Nodes=ALL OverTimeLimit=10\n");
+    assert_null(strstr(elsewhere, "OverTimeLimit"));
 }
 
 static void assert_clean(const char *policy)

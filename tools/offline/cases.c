@@ -174,7 +174,7 @@ static void parse_case(const struct place *item, const struct place *defaults, G
 
 struct cases *cases_parse(const struct source *file, GTimeZone *zone, GPtrArray *errors)
 {
-    struct document document = {file->path, errors, 0};
+    struct document document = {.file = file->path, .errors = errors};
     struct cases *cases = g_new(struct cases, 1);
     cases->json = document_parse(&document, file->text, file->length);
     cases->list = g_ptr_array_new_with_free_func(case_destroy);

@@ -7,10 +7,11 @@
 
 #include "lib/util/text.h"
 #include "plugins/controller/query/desk.h"
+#include "plugins/controller/query/membership.h"
 #include "plugins/controller/state.h"
 
 #define REST_MS 5000
-/* Each topic has the state, or Slurm's job lock, for a twentieth of the time at most... */
+/* Each topic has the state, or one of Slurm's locks, for a twentieth of the time at most... */
 #define REST_PER_BUSY 19
 #define FORCED_REST_US_MAX (2 * G_TIME_SPAN_SECOND) /* ...unless its callers would then give up */
 #define CREDIT_US (20 * G_TIME_SPAN_MILLISECOND)    /* a few quick questions need no rest between */
@@ -59,7 +60,7 @@ static json_t *answer(const char *question, struct asker asker)
 /* Only this thread adds to it. */
 static int64_t held_us(void)
 {
-    return state.timings[TASK_QUERY].total_ns / 1000;
+    return state.timings[TASK_QUERY].total_ns / 1000 + membership_held_us();
 }
 
 static void serve_slip(enum topic topic, struct slip *slip)
@@ -83,6 +84,9 @@ static int serve(bool last)
         desks_clear();
         return 0;
     }
+    /* Slurm skips its last save of the jobs if it finds a lock taken. */
+    if (slurmctld_config.shutdown_time)
+        return REST_MS;
     int next_turn_ms = REST_MS;
     for (enum topic topic = 0; topic < TOPICS; topic++) {
         gint64 rest_left = rested_at[topic] - CREDIT_US - g_get_monotonic_time();

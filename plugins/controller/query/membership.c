@@ -12,6 +12,13 @@ struct search {
     bool found;
 };
 
+static int64_t held_us;
+
+int64_t membership_held_us(void)
+{
+    return held_us;
+}
+
 bool accounts_include(GPtrArray *accounts, const char *account)
 {
     return account && g_ptr_array_find_with_equal_func(accounts, account, g_str_equal, NULL);
@@ -28,8 +35,10 @@ static void each_association(ListForF visit, struct search *search)
 {
     assoc_mgr_lock_t locks = {.assoc = READ_LOCK};
     assoc_mgr_lock(&locks);
+    gint64 start = g_get_monotonic_time();
     if (assoc_mgr_assoc_list)
         list_for_each_ro(assoc_mgr_assoc_list, visit, search);
+    held_us += g_get_monotonic_time() - start;
     assoc_mgr_unlock(&locks);
 }
 
@@ -63,9 +72,8 @@ static int note_if_named(void *item, void *context)
 {
     const slurmdb_assoc_rec_t *association = item;
     struct search *search = context;
-    if (!xstrcasecmp(association->acct, search->account))
-        search->found = true;
-    return 0;
+    search->found = !xstrcasecmp(association->acct, search->account);
+    return search->found ? -1 : 0; /* which ends the walk */
 }
 
 bool account_is_listed(const struct policy *policy, bool associations, const char *account)

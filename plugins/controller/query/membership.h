@@ -18,4 +18,7 @@ bool accounts_include(GPtrArray *accounts, const char *account);
 /* Adds a copy in lower case, unless it is there. */
 void accounts_add(GPtrArray *accounts, const char *account);
 
+/* How long these have held Slurm's association lock in all. Only the query thread may call any. */
+int64_t membership_held_us(void);
+
 #endif

@@ -95,7 +95,7 @@ bool gather_facts(const struct policy *policy, struct cluster_facts *facts)
     static const slurmctld_lock_t locks = {.conf = READ_LOCK, .node = READ_LOCK, .part = READ_LOCK};
     /* slurmctld makes this list as it begins to read its state, and holds the write locks until it
      * has read it all. */
-    if (!part_list)
+    if (!part_list || slurmctld_config.shutdown_time)
         return false;
     lock_slurmctld(locks);
     bool ready = part_list && !slurmctld_config.shutdown_time && !layout_refused();

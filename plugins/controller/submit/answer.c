@@ -61,6 +61,13 @@ int answer_no_policy(char **message)
                        message);
 }
 
+bool needs_fresh_groups(const struct setting *setting)
+{
+    const struct policy *policy = setting->policy;
+    bool has_hooks = setting->hooks && hooks_names(setting->hooks, false)->len;
+    return policy && !policy->audit && (policy->names_groups || has_hooks);
+}
+
 /* Slurm's clients try again by themselves on EAGAIN. */
 int answer_no_name(char **message)
 {

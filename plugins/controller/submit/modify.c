@@ -147,7 +147,7 @@ static int judge(const struct setting *setting, const struct update *update, cha
         return SLURM_SUCCESS;
     if (!setting->policy)
         return answer_no_policy(message);
-    if (update->owner_is_stale && !update->by_operator)
+    if (update->owner_is_stale && !update->by_operator && needs_fresh_groups(setting))
         return answer_no_name(message);
     struct ruling *ruling = rule_on(setting, update, previous, asked, g_steal_pointer(&unreadable));
     return apply(setting, update, ruling, message);

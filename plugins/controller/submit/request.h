@@ -2,6 +2,7 @@
 #ifndef PLUGINS_CONTROLLER_SUBMIT_REQUEST_H
 #define PLUGINS_CONTROLLER_SUBMIT_REQUEST_H
 
+#include "lib/rules/setting.h"
 #include "lib/rules/verdict.h"
 #include "plugins/controller/slurm.h"
 
@@ -26,6 +27,10 @@ int answer_verdict(const struct verdict *verdict, const struct policy *policy,
                    const struct job *job, char **message);
 int answer_no_policy(char **message);
 int answer_no_name(char **message);
+
+/* Whether a request must wait for the directory, rather than be judged by its owner's old groups.
+ */
+bool needs_fresh_groups(const struct setting *setting);
 
 /* The verdict on a job that its request's budget leaves no time to judge. */
 struct verdict *verdict_out_of_time(const struct policy *policy);

@@ -147,6 +147,9 @@ int sitepolicy_submit(job_desc_msg_t *request, uint32_t caller G_GNUC_UNUSED, ch
     open_budget(request, components);
     carried_by_request(request);
     const struct identity *owner = names_await(request->user_id);
+    bool owner_is_stale = !owner;
+    if (owner_is_stale)
+        owner = names_peek(request->user_id);
     if (!owner)
         return answer_no_name(message);
 
@@ -169,9 +172,14 @@ int sitepolicy_submit(job_desc_msg_t *request, uint32_t caller G_GNUC_UNUSED, ch
 
     struct setting setting;
     state_enter(&setting);
-    int code = setting.policy ? judge(&setting, &submission, request,
-                                      components ? components->first : request, job, message)
-                              : answer_no_policy(message);
+    int code;
+    if (!setting.policy)
+        code = answer_no_policy(message);
+    else if (owner_is_stale && needs_fresh_groups(&setting))
+        code = answer_no_name(message);
+    else
+        code = judge(&setting, &submission, request, components ? components->first : request, job,
+                     message);
     state_leave();
     if (components && code == SLURM_SUCCESS)
         g_ptr_array_add(components->jobs, g_steal_pointer(&job));
