@@ -76,7 +76,7 @@ static bool must_wait(const struct setting *setting, const struct meter *meter,
     struct obstacle obstacle;
     const struct cap *tightest;
     job_read(job, setting->cluster, setting->cluster->default_partition, setting->policy, &reading);
-    struct claim claim = {&reading.facts, &reading, &reading.most, NULL, false};
+    struct claim claim = {.facts = &reading.facts, .reading = &reading, .size = &reading.most};
     return caps_node_limit(setting, &reading, false, &tightest) != UNSET ||
            gate_blocks(setting, meter->holdings, &claim, 1, false, &obstacle);
 }
