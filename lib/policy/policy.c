@@ -139,6 +139,16 @@ const struct gpu_type *policy_gpu_type(const struct policy *policy, const char *
     return NULL;
 }
 
+const struct allocation *policy_allocation(const struct policy *policy, const char *name)
+{
+    for (guint i = 0; i < policy->allocations->len; i++) {
+        const struct allocation *allocation = policy->allocations->pdata[i];
+        if (!strcmp(allocation->name, name))
+            return allocation;
+    }
+    return NULL;
+}
+
 bool policy_is_alias(const struct policy *policy, const char *name)
 {
     const struct gpu_type *type = policy_gpu_type(policy, name);

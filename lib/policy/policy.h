@@ -155,6 +155,9 @@ void policy_unref(struct policy *policy);
 /* The entry for a GPU type, by name or alias in any letter case; or NULL. */
 const struct gpu_type *policy_gpu_type(const struct policy *policy, const char *name);
 
+/* NULL if it has none of that name. */
+const struct allocation *policy_allocation(const struct policy *policy, const char *name);
+
 /* Whether `name` is only an alias. In a list of globs, the parser puts each after its type. */
 bool policy_is_alias(const struct policy *policy, const char *name);
 

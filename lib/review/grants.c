@@ -5,16 +5,6 @@
 #include "lib/ledger/ledger.h"
 #include "lib/review/parts.h"
 
-static const struct allocation *find_allocation(const struct policy *policy, const char *name)
-{
-    for (guint i = 0; i < policy->allocations->len; i++) {
-        const struct allocation *allocation = policy->allocations->pdata[i];
-        if (!strcmp(allocation->name, name))
-            return allocation;
-    }
-    return NULL;
-}
-
 /* The ledger has only the start of a grant's period. Its length is that in the earlier policy. */
 static struct period period_granted(const struct review *review, const struct ledger_grant *grant,
                                     const struct allocation *allocation)
@@ -34,7 +24,7 @@ static void review_grant(struct review *review, const struct ledger_grant *grant
 {
     GTimeZone *zone = review->policy->zone;
     time_t now = review->facts->now;
-    const struct allocation *allocation = find_allocation(review->policy, grant->allocation);
+    const struct allocation *allocation = policy_allocation(review->policy, grant->allocation);
     struct period granted = period_granted(review, grant, allocation);
     if (!allocation || !allocation_figures(allocation, grant->account)) {
         if (granted.end > now)

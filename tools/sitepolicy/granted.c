@@ -7,19 +7,9 @@
 #include "lib/util/text.h"
 #include "tools/common/command.h"
 
-static const struct allocation *find_allocation(const struct policy *policy, const char *name)
-{
-    for (guint i = 0; i < policy->allocations->len; i++) {
-        const struct allocation *allocation = policy->allocations->pdata[i];
-        if (!strcmp(allocation->name, name))
-            return allocation;
-    }
-    return NULL;
-}
-
 const struct allocation *allocation_named(const struct policy *policy, const char *name)
 {
-    const struct allocation *found = find_allocation(policy, name);
+    const struct allocation *found = policy_allocation(policy, name);
     if (found)
         return found;
     g_autoptr(GString) names = g_string_new(NULL);
@@ -64,7 +54,7 @@ struct hours granted_hours(const struct allocation *allocation, const char *acco
 
 struct period grant_period(const struct policy *policy, const struct ledger_grant *grant)
 {
-    const struct allocation *allocation = find_allocation(policy, grant->allocation);
+    const struct allocation *allocation = policy_allocation(policy, grant->allocation);
     return period_at(policy->zone, allocation ? allocation->period : PERIOD_MONTH,
                      ledger_grant_moment(grant));
 }
