@@ -8,7 +8,8 @@ libtools_la_SOURCES += tools/offline/conf_file.c tools/offline/conf_file.h \
 	tools/offline/slurm_conf.c tools/offline/slurm_conf.h tools/offline/slurm_conf_nodes.c \
 	tools/offline/conf_builder.c tools/offline/conf_builder.h
 libtools_la_SOURCES += tools/offline/cases.c tools/offline/cases.h tools/offline/cases_run.c \
-	tools/offline/sbatch_options.c tools/offline/sbatch_options.h tools/offline/trial.c \
+	tools/offline/sbatch_options.c tools/offline/sbatch_options.h \
+	tools/offline/sbatch_table.c tools/offline/sbatch_table.h tools/offline/trial.c \
 	tools/offline/trial.h
 libtools_la_SOURCES += tools/offline/page.c tools/offline/page.h tools/offline/page_rules.c
 
