@@ -180,16 +180,23 @@ bool place_next_item(const struct place *list, struct place *item)
     return item->value != NULL;
 }
 
+static bool has_control_character(const char *text)
+{
+    for (const char *at = text; *at; at = g_utf8_next_char(at))
+        if (g_unichar_iscntrl(g_utf8_get_char(at)))
+            return true;
+    return false;
+}
+
 static bool check_line(struct place place, const char *text, size_t limit)
 {
     if (strlen(text) > limit) {
         place_error(place, "is longer than %zu bytes.", limit);
         return false;
     }
-    g_autofree char *line = printable(text);
     if (!*text)
         place_error(place, "is empty.");
-    else if (strcmp(line, text) != 0)
+    else if (has_control_character(text))
         place_error(place, "must be one line, with no tab or other control character.");
     else
         return true;

@@ -7,6 +7,9 @@
  * include those that reverse the direction of writing, and those of no width. */
 static bool is_invisible(gunichar letter)
 {
+    /* The two joiners and the two direction marks are a part of Persian, Hebrew and emoji. */
+    if (letter >= 0x200C && letter <= 0x200F)
+        return false;
     switch (g_unichar_type(letter)) {
     case G_UNICODE_CONTROL:
     case G_UNICODE_FORMAT:

@@ -8,7 +8,8 @@
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_t, json_decref)
 
 /* A copy that is valid UTF-8 and one line. Each control character, such as ESC, and each invisible
- * format character, such as the right-to-left override U+202E, becomes '?'. */
+ * format character, such as the right-to-left override U+202E, becomes '?'. Those that a script
+ * needs for its spelling stay. */
 char *printable(const char *text);
 
 /* What follows a regular noun after so many. */

@@ -118,6 +118,12 @@ static void a_bom_and_crlf_change_nothing(void **state G_GNUC_UNUSED)
     assert_string_equal(policy->help, "here");
 }
 
+static void text_may_hold_a_soft_hyphen_or_a_joiner(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(parsed_t) policy = parse_good("{'help': 'Rechen\u00ADzeit a\u200Cb'}");
+    assert_string_equal(policy->help, "Rechen\u00ADzeit a\u200Cb");
+}
+
 #define RULE(keys) "{'rules': [{'name': 'r', " keys "}]}"
 #define ALLOCATION(keys) "{'allocations': [{'name': 'a', " keys "}]}"
 
@@ -249,6 +255,7 @@ int main(void)
         cmocka_unit_test(a_user_gets_their_default_only_or_personal_account),
         cmocka_unit_test(a_whole_policy_audit_overrides_each_mode),
         cmocka_unit_test(a_bom_and_crlf_change_nothing),
+        cmocka_unit_test(text_may_hold_a_soft_hyphen_or_a_joiner),
         cmocka_unit_test(each_mistake_is_named_with_its_place_and_a_fix),
         cmocka_unit_test(all_mistakes_are_reported_together),
         cmocka_unit_test(input_past_a_limit_is_refused),

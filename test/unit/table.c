@@ -41,12 +41,18 @@ static void invisible_characters_are_replaced(G_GNUC_UNUSED void **state)
                   " a?b?c?d?e?f\n");
 }
 
+static void the_joiners_that_a_script_needs_are_kept(G_GNUC_UNUSED void **state)
+{
+    assert_prints("l", (const char *[]){"a\u200Cb\u200Dc", NULL}, " a\u200Cb\u200Dc\n");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(columns_align_and_no_line_ends_in_spaces),
         cmocka_unit_test(text_is_measured_as_a_terminal_shows_it),
         cmocka_unit_test(invisible_characters_are_replaced),
+        cmocka_unit_test(the_joiners_that_a_script_needs_are_kept),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
