@@ -31,6 +31,14 @@ controller_start() {
     wait_for -t 60 listens 127.0.0.1:6817
 }
 
+# With auth/slurm, stock 23.11.4 has threads that die of SIGTERM before the state is saved.
+controller_stop() {
+    daemon_runs slurmctld || return 0
+    echo 0 >"$CLUSTER/run/slurmctld.expected"
+    scontrol shutdown slurmctld
+    wait_for -t 60 test ! -e "$CLUSTER/run/slurmctld.pid"
+}
+
 @test "jobs are judged and counted by the identity that they carry, also after a restart" {
     slurm_at_least 23.11 || return 0
     park_job
@@ -39,6 +47,11 @@ controller_start() {
     assert_contains "$output" 'You belong to no account'
 
     controller_restart
+    # Before 23.11.5, auth/slurm needs more than libslurm exports: see docs/install.md.
+    if ! slurm_at_least 23.11.5; then
+        LD_PRELOAD=$(ldd "$(command -v sinfo)" | awk '$1 == "libslurmfull.so" { print $3 }')
+        export LD_PRELOAD
+    fi
     wait_for "as bob sitepolicy why $parked | grep 'one-job: bob holds 1'"
     job_is PENDING "$parked"
     as bob myusage --json | jq -e '.user == "bob" and .balances[0].account == "physics"'

@@ -39,9 +39,15 @@ settled() {
     figure_is "$1" core_hours.committed 0 0 && figure_is "$1" core_hours.used "$2" "$3"
 }
 
+# Slurm asks for the node a little after it has given it to the job, and ResumeTimeout runs from then.
+is_powering_up() {
+    scontrol show node "$1" | grep -q 'State=.*POWERING_UP'
+}
+
 @test "a job whose cloud node never boots pays nothing, also after a restart" {
     id=$(submit alice -p cloud -w cloud1 -n 48 -t 60 --no-requeue)
     wait_state CONFIGURING "$id"
+    wait_for is_powering_up cloud1
     clock_advance 31m
     wait_for -t 60 job_is NODE_FAIL "$id"
     wait_for settled alice 0 0
@@ -52,6 +58,7 @@ settled() {
 @test "a job pays from when its cloud node has booted" {
     id=$(submit alice -p cloud -w cloud2 -n 48 -t 2:00:00)
     wait_state CONFIGURING "$id"
+    wait_for is_powering_up cloud2
     clock_advance 20m
     node_start cloud2 -b
     wait_for -t 60 job_is RUNNING "$id"
