@@ -45,6 +45,8 @@ controller_stop() {
     assert_equal "$(job_field "$running" Account)" physics
     run ! submit erin
     assert_contains "$output" 'You belong to no account'
+    wait_for log_has 'check: done, with 0 errors and 0 warnings'
+    log_has 'not checked: its users and groups'
 
     controller_restart
     # Before 23.11.5, auth/slurm needs more than libslurm exports: see docs/install.md.

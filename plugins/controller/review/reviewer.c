@@ -6,6 +6,7 @@
 #include "lib/ledger/ledger.h"
 #include "lib/review/review.h"
 #include "lib/util/text.h"
+#include "plugins/controller/carried.h"
 #include "plugins/controller/review/gather.h"
 #include "plugins/controller/slurm.h"
 #include "plugins/controller/worker.h"
@@ -79,7 +80,13 @@ static void log_findings(struct request *request, struct review_findings *findin
 static void check_people(struct request *request)
 {
     struct review_findings findings = review_findings_create();
-    review_people(request->policy_path, request->policy, &request->facts, &findings);
+    if (identities_are_carried())
+        add_line(findings.notes,
+                 "%s: not checked: its users and groups, as under use_client_ids the controller "
+                 "may have no directory. Run `sitepolicy check` on a login node.",
+                 request->policy_path);
+    else
+        review_people(request->policy_path, request->policy, &request->facts, &findings);
     log_findings(request, &findings);
     info("sitepolicy: check: done, with %u error%s and %u warning%s", request->errors,
          plural(request->errors), request->warnings, plural(request->warnings));
