@@ -17,7 +17,7 @@ END
 }
 
 generate() {
-    local state=${SEED:-1} options i spread=--spread-job
+    local options i spread=--spread-job
     # Newer releases let --spread-job take more nodes than the job allows. The gate's last check
     # stops that.
     ! slurm_at_least 24.05 || spread=

@@ -122,15 +122,23 @@ END
     )" ''
 }
 
+the_main_changes_were_made() {
+    assert_contains "$(<made)" Reservation=class JobName=free TimeLimit=20 Gres=
+}
+
 @test "whatever users change on running and queued jobs, no cap is passed and every second is charged" {
-    local state=${SEED:-1} round
+    local round
     touch made
     for ((round = 1; round <= ${ROUNDS:-60}; round++)); do
         one_round "$round"
         ((round % 4)) || sweeps_pass 1
     done
+    # Which change a round draws depends on what Slurm has started by then, so one may be missing.
+    until the_main_changes_were_made &>/dev/null || ((round > ${ROUNDS:-60} + 200)); do
+        one_round "$((round++))"
+    done
     cancel_all
     wait_for agrees_with_sacct
-    assert_contains "$(<made)" Reservation=class JobName=free TimeLimit=20 Gres=
+    the_main_changes_were_made
     (($(wc -l <sacct) >= 10))
 }

@@ -216,7 +216,7 @@ boot_cloud_and_dynamic_nodes() {
 }
 
 generate() {
-    local state=${SEED:-1} options i
+    local options i
     for ((i = 0; i < ${COMBINATIONS:-50}; i++)); do
         options=
         pick alice alice bob
@@ -254,14 +254,14 @@ try() {
     fi
 }
 
-# Prints each request of the file `runs` that does not run now.
+# Prints each request of the file `accepted` that does not run now.
 not_run() {
     local options said
     while read -r options; do
         # shellcheck disable=SC2086 # each word is an option
         said=$(try $options)
         [[ $said == runs ]] || echo "$options: $said"
-    done <runs
+    done <accepted
 }
 
 @test "generated jobs that stock Slurm runs also run under an empty policy, and one that they satisfy" {
@@ -272,9 +272,9 @@ not_run() {
     while read -r options; do
         # shellcheck disable=SC2086 # each word is an option
         [[ $(try $options) != runs ]] || echo "$options"
-    done < <(generate) >runs
-    echo "Stock Slurm ran $(wc -l <runs)."
-    (($(wc -l <runs) > ${COMBINATIONS:-50} / 3))
+    done < <(generate) >accepted
+    echo "Stock Slurm ran $(wc -l <accepted)."
+    (($(wc -l <accepted) > ${COMBINATIONS:-50} / 3))
 
     use_plugins job_submit,priority,gate,spank
     controller_restart

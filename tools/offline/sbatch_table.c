@@ -148,7 +148,7 @@ static bool set_node_info(struct option_parser *parser, void *at G_GNUC_UNUSED, 
     int64_t cores;
     int64_t *figures[] = {&parser->job->sockets_per_node, &cores, &parser->job->threads_per_core};
     g_auto(GStrv) parts = g_strsplit(value, ":", G_N_ELEMENTS(figures));
-    for (size_t i = 0; parts[i]; i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(figures) && parts[i]; i++)
         if (strcmp(parts[i], "*") != 0 && !set_count(parser, figures[i], parts[i]))
             return false;
     return *parts != NULL;
