@@ -48,10 +48,24 @@ static bool overcommit_may_spread(const struct demand *demand)
     return true;
 }
 
+/* Under --ntasks-per-gpu, Slurm replaces a larger --ntasks but still looks for that many tasks'
+ * CPUs. It takes from a node no more than the remaining tasks can use, so it needs more nodes. */
+static int64_t nodes_for_surplus_tasks(const struct demand *demand)
+{
+    const struct job *job = demand->job;
+    if (job->tasks_per_gpu <= 0 || demand->overcommit)
+        return 1;
+    int64_t gpus = demand->tasks / job->tasks_per_gpu;
+    int64_t asked = MAX(demand->cpus, times(job->tasks, MAX(job->cpus_per_task, 1)));
+    int64_t on_a_node = times(MAX(demand->tasks, 1), demand->cpus_per_task);
+    return divide_up(asked, MAX(on_a_node, times(gpus, demand->cpus_per_gpu)));
+}
+
 /* The nodes for a job that sets no upper count. A constraint may leave it only the smallest. */
 static int64_t unranged_nodes(const struct demand *demand, int64_t fewest)
 {
-    int64_t nodes = fewest;
+    int64_t nodes = nodes_for_surplus_tasks(demand);
+    nodes = MAX(nodes, fewest);
     const struct node_kind *kind;
     for (guint at = 0; demand->job->constraint && (kind = fit_next_kind(demand, UNLIMITED, &at));) {
         int64_t needed = fit_nodes_of_kind(demand, kind);

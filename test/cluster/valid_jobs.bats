@@ -94,6 +94,16 @@ use_policy() {
     done
 }
 
+@test "under a cap, a job with more tasks than --ntasks-per-gpu gives it gets the nodes that Slurm would" {
+    for sections in '"caps": []' '"caps": [{"name": "four", "max": {"gpus": 4}}]'; do
+        use_policy "$sections"
+        id=$(submit alice -p gpu -n 7 --gres gpu:2 --ntasks-per-gpu 3)
+        wait_state RUNNING "$id"
+        field_is "$id" NumNodes 2
+        cancel_all
+    done
+}
+
 @test "under a cap, a job gets only a node count that it listed" {
     use_policy '"caps": [{"name": "two", "max": {"nodes": 2}}]'
     if slurm_at_least 23.02; then

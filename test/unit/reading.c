@@ -46,6 +46,9 @@ static void totals_follow_from_each_option_that_implies_them(void **state G_GNUC
                  "nodes=2 tasks=8 cpus=8 memory=2000M gpus=8 ");
     assert_reads("partition=gpu gpus=gpu:4 gres=gpu:2", "nodes=2 tasks=2");
     assert_reads("partition=gpu gpus=gpu:2 tasks-per-gpu=3", "tasks=6 cpus=6 ");
+    assert_reads("partition=gpu gres=gpu:2 tasks-per-gpu=3 tasks=6", "nodes=1 ");
+    assert_reads("partition=gpu gres=gpu:2 tasks-per-gpu=3 tasks=7", "nodes=1-2 ");
+    assert_reads("partition=gpu gres=gpu:2 tasks-per-gpu=3 tasks=7 exclusive", "nodes=1-2 ");
     assert_reads("partition=gpu gpus=gpu:2 cpus-per-gpu=8 mem-per-gpu=90G", "cpus=16 memory=180G");
     assert_reads("tasks=20", "nodes=2 tasks=20 cpus=20");
     assert_reads("tasks=20 overcommit", "nodes=1 tasks=20 cpus=1 ");
