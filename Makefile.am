@@ -37,7 +37,7 @@ EXTRA_DIST = conf-examples debian docs lua scripts test/cluster slurm-sitepolicy
 	plugins/spank/exports.sym
 AM_DISTCHECK_CONFIGURE_FLAGS = --with-slurm-source=$(SLURM_SOURCE) $(SLURM_PREFIX_OPTION)
 
-## The core, and what only the commands need: tools/common and tools/offline.
+## The core, and what only the commands need, which unit tests and fuzzers link too.
 noinst_LTLIBRARIES = libcore.la libtools.la
 libcore_la_SOURCES =
 libcore_la_LIBADD = $(CORE_LIBS)
@@ -100,28 +100,40 @@ print-%:
 include lib/util/local.mk
 include lib/job/local.mk
 include lib/policy/local.mk
-include lib/rules/local.mk
-include lib/caps/local.mk
 include lib/ledger/local.mk
-include lib/allocations/local.mk
+include lib/accounting/local.mk
+include lib/gate/local.mk
 include lib/priority/local.mk
-include lib/query/local.mk
 include lib/lua/local.mk
-include lib/review/local.mk
+include lib/rules/local.mk
+include lib/check/local.mk
+include lib/query/local.mk
 include plugins/controller/local.mk
-include plugins/controller/query/local.mk
-include plugins/controller/review/local.mk
+include plugins/controller/slurm/local.mk
+include plugins/controller/runtime/local.mk
+include plugins/controller/policy/local.mk
 include plugins/controller/submit/local.mk
+include plugins/controller/gate/local.mk
+include plugins/controller/priority/local.mk
+include plugins/controller/query/local.mk
 include plugins/job_submit/local.mk
 include plugins/priority/local.mk
 include plugins/gate/local.mk
 include plugins/spank/local.mk
 include tools/common/local.mk
-include tools/offline/local.mk
+include tools/formats/local.mk
 include tools/myusage/local.mk
 include tools/sitepolicy/local.mk
+include tools/sitepolicy/check/local.mk
+include tools/sitepolicy/describe/local.mk
+include tools/sitepolicy/import/local.mk
+include tools/sitepolicy/replay/local.mk
+include tools/sitepolicy/test/local.mk
+include tools/sitepolicy/usage/local.mk
+include tools/sitepolicy/why/local.mk
 include lua/local.mk
 include conf-examples/local.mk
+include test/unit/local.mk
 include test/bench/local.mk
 include test/fuzz/local.mk
 include test/soak/local.mk

@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "lib/util/units.h"
+#include "lib/util/quantity.h"
 
 #define GPU_TYPES_MAX 8  /* in one request, or on one node */
 #define GPU_TYPE_SIZE 64 /* bytes in a type's name, with its NUL */

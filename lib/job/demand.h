@@ -3,7 +3,7 @@
 #ifndef LIB_JOB_DEMAND_H
 #define LIB_JOB_DEMAND_H
 
-#include "lib/job/reading.h"
+#include "lib/job/estimate.h"
 
 /* One GPU type of a request. A figure is 0 where it is not asked for. */
 struct gpu_demand {

@@ -134,36 +134,36 @@ bool field_given(const struct job *job, enum field field)
     }
 }
 
-bool field_stated(const struct reading *reading, enum field field)
+bool field_stated(const struct estimate *estimate, enum field field)
 {
-    const struct job *job = reading->job;
+    const struct job *job = estimate->job;
     switch (field) {
     case FIELD_USER:
         return true;
     case FIELD_GROUP:
         return job->groups && *job->groups;
     case FIELD_MIG:
-        return reading->facts.mig;
+        return estimate->facts.mig;
     case FIELD_TIME:
         return job->time != UNSET && job->time != UNLIMITED;
     case FIELD_ALL_MEMORY:
         return asks_all_memory(job);
     case FIELD_MEMORY:
-        return asks_all_memory(job) ? reading->facts.exclusive : field_given(job, field);
+        return asks_all_memory(job) ? estimate->facts.exclusive : field_given(job, field);
     default:
         return field_given(job, field);
     }
 }
 
-double field_measure(const struct reading *reading, const struct job_size *size, enum field field)
+double field_measure(const struct estimate *estimate, const struct job_size *size, enum field field)
 {
-    const struct job *job = reading->job;
+    const struct job *job = estimate->job;
     double gpus = gpu_list_amount(&size->gpus);
     /* A ratio that the job states is not blurred by Slurm's rounding to whole cores. */
-    bool shared = !reading->facts.exclusive;
+    bool shared = !estimate->facts.exclusive;
     switch (field) {
     case FIELD_TIME:
-        return reading->facts.time == UNLIMITED ? INFINITY : (double)reading->facts.time;
+        return estimate->facts.time == UNLIMITED ? INFINITY : (double)estimate->facts.time;
     case FIELD_NODES:
         return (double)size->nodes;
     case FIELD_TASKS:
@@ -191,47 +191,47 @@ double field_measure(const struct reading *reading, const struct job_size *size,
     }
 }
 
-static const char *get_text(const struct reading *reading, enum field field)
+static const char *get_text(const struct estimate *estimate, enum field field)
 {
-    const struct job *job = reading->job;
+    const struct job *job = estimate->job;
     switch (field) {
     case FIELD_USER:
         return job->user;
     case FIELD_GROUP:
         return job->groups ? job->groups[0] : NULL;
     case FIELD_PARTITION:
-        return job->partition ? job->partition : reading->facts.partition;
+        return job->partition ? job->partition : estimate->facts.partition;
     case FIELD_GPU_TYPE:
-        return field_given(job, field) ? reading->facts.gpu_types : NULL;
+        return field_given(job, field) ? estimate->facts.gpu_types : NULL;
     default:
         return *text_of(job, field);
     }
 }
 
-static int64_t get_number(const struct reading *reading, enum field field)
+static int64_t get_number(const struct estimate *estimate, enum field field)
 {
-    const struct job *job = reading->job;
+    const struct job *job = estimate->job;
     if (field == FIELD_EXCLUSIVE)
-        return reading->facts.exclusive;
+        return estimate->facts.exclusive;
     if (field == FIELD_REQUEUE)
         return job->requeue;
     if (fields[field].type == TYPE_FLAG)
-        return field_stated(reading, field);
+        return field_stated(estimate, field);
     if (field == FIELD_TIME)
         return job->time;
     if (field == FIELD_NICE)
         return job->nice;
     if (fields[field].type == TYPE_SIZE && !field_given(job, field))
         return UNSET;
-    double figure = field_measure(reading, &reading->most, field);
+    double figure = field_measure(estimate, &estimate->most, field);
     return isnan(figure) ? UNSET : (int64_t)ceil(figure);
 }
 
-struct field_value field_get(const struct reading *reading, enum field field)
+struct field_value field_get(const struct estimate *estimate, enum field field)
 {
     if (fields[field].type == TYPE_TEXT)
-        return (struct field_value){field, (char *)get_text(reading, field), UNSET};
-    return (struct field_value){field, NULL, get_number(reading, field)};
+        return (struct field_value){field, (char *)get_text(estimate, field), UNSET};
+    return (struct field_value){field, NULL, get_number(estimate, field)};
 }
 
 static void set_gpu_type(struct job *job, const char *type)

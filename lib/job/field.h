@@ -2,7 +2,7 @@
 #ifndef LIB_JOB_FIELD_H
 #define LIB_JOB_FIELD_H
 
-#include "lib/job/reading.h"
+#include "lib/job/estimate.h"
 
 enum field {
     FIELD_USER,
@@ -78,7 +78,7 @@ enum field field_named(const char *name);
 const char *field_check(const struct field_value *value);
 
 /* Whether the job states the field. No time limit and --time=0 state none. */
-bool field_stated(const struct reading *reading, enum field field);
+bool field_stated(const struct estimate *estimate, enum field field);
 
 /* Whether the job gives the field any value at all, --time=0 and --mem=0 included, so that a
  * default must leave it alone. */
@@ -86,11 +86,12 @@ bool field_given(const struct job *job, enum field field);
 
 /* The field's value in the job, with totals and ratios worked out. `text` is borrowed. Time and
  * memory are UNSET unless the job gives them, as is a ratio to GPUs where there are none. */
-struct field_value field_get(const struct reading *reading, enum field field);
+struct field_value field_get(const struct estimate *estimate, enum field field);
 
 /* The figure that a USE_BOUND field has at one of the reading's sizes, with the partition's
  * defaults; NAN for a ratio to GPUs where there are none. */
-double field_measure(const struct reading *reading, const struct job_size *size, enum field field);
+double field_measure(const struct estimate *estimate, const struct job_size *size,
+                     enum field field);
 
 /* Sets a USE_SET field to a value that passed field_check, or unsets it (NULL or UNSET), and
  * clears whatever other spelling would contradict it. A GPU type does nothing to a job that asks

@@ -71,10 +71,10 @@ static const char *read_entry(char *rest, const char **type, int64_t *count)
     return strlen(*type) < GPU_TYPE_SIZE ? NULL : "a GPU type has at most 63 characters";
 }
 
-typedef const char *entry_taker(const char *type, int64_t count, void *context);
+typedef const char *entry_taker(const char *type, int64_t count, void *user_data);
 
 static const char *read_entries(const char *text, const char *name, entry_taker *take,
-                                void *context)
+                                void *user_data)
 {
     if (!text)
         return NULL;
@@ -91,15 +91,15 @@ static const char *read_entries(const char *text, const char *name, entry_taker 
         const char *type;
         int64_t count;
         const char *wrong = read_entry(entry + (rest - entry), &type, &count);
-        if (wrong || (count && (wrong = take(type, count, context))))
+        if (wrong || (count && (wrong = take(type, count, user_data))))
             return wrong;
     }
     return NULL;
 }
 
-static const char *take_gpus(const char *type, int64_t count, void *context)
+static const char *take_gpus(const char *type, int64_t count, void *user_data)
 {
-    struct gpu_list *gpus = context;
+    struct gpu_list *gpus = user_data;
     if (count > GRES_COUNT_MAX)
         return "a GPU count is at most 1000000";
     for (size_t i = 0; i < gpus->length; i++)
@@ -133,9 +133,9 @@ const char *gres_read_shares(const char *text, struct share_count *shares)
     return NULL;
 }
 
-static const char *take_figure(const char *type G_GNUC_UNUSED, int64_t count, void *context)
+static const char *take_figure(const char *type G_GNUC_UNUSED, int64_t count, void *user_data)
 {
-    int64_t *largest = context;
+    int64_t *largest = user_data;
     *largest = MAX(*largest, count);
     return count > FIGURE_MAX ? "the figure is too large" : NULL;
 }

@@ -1,5 +1,14 @@
-libcore_la_SOURCES += lib/job/array.c lib/job/array.h lib/job/cluster.c lib/job/cluster.h \
-	lib/job/demand.c lib/job/demand.h lib/job/field.c lib/job/field.h lib/job/field_table.c \
-	lib/job/fit.c lib/job/gres.c lib/job/gres.h lib/job/job.c lib/job/job.h lib/job/reading.c \
-	lib/job/reading.h lib/job/size.c \
-	lib/job/shares.c lib/job/usable.c lib/job/usable.h
+libcore_la_SOURCES += \
+	lib/job/array.c lib/job/array.h \
+	lib/job/cluster.c lib/job/cluster.h \
+	lib/job/demand.c lib/job/demand.h \
+	lib/job/estimate.c lib/job/estimate.h \
+	lib/job/field.c lib/job/field.h \
+	lib/job/field_table.c \
+	lib/job/fit.c \
+	lib/job/gres.c lib/job/gres.h \
+	lib/job/job.c lib/job/job.h \
+	lib/job/shares.c \
+	lib/job/size.c \
+	lib/job/usable.c lib/job/usable.h \
+	lib/job/wording.c lib/job/wording.h

@@ -85,9 +85,9 @@ static void fail_with(struct ledger *ledger, int code)
 }
 
 /* Patience is for the whole transaction: one that outgrows the cache asks at every statement. */
-static int wait_for_lock(void *context, G_GNUC_UNUSED int attempts)
+static int wait_for_lock(void *user_data, G_GNUC_UNUSED int attempts)
 {
-    struct ledger *ledger = context;
+    struct ledger *ledger = user_data;
     if (ledger->waited >= (int64_t)ledger->patience * G_USEC_PER_SEC)
         return false;
     int64_t before = g_get_monotonic_time();
@@ -166,9 +166,9 @@ const char *db_text(sqlite3_stmt *rows, int column)
     return text ? text : "";
 }
 
-struct hours db_hours(sqlite3_stmt *rows, int column)
+struct amounts db_hours(sqlite3_stmt *rows, int column)
 {
-    return (struct hours){
+    return (struct amounts){
         {sqlite3_column_double(rows, column), sqlite3_column_double(rows, column + 1)}};
 }
 
@@ -249,7 +249,7 @@ void db_begin(struct ledger *ledger, enum db_mode mode)
     schema_migrate(ledger, schema_check(ledger));
 }
 
-static void reset_statement(G_GNUC_UNUSED void *sql, void *statement, G_GNUC_UNUSED void *context)
+static void reset_statement(G_GNUC_UNUSED void *sql, void *statement, G_GNUC_UNUSED void *user_data)
 {
     sqlite3_reset(statement);
 }

@@ -52,8 +52,8 @@ bool db_next(struct ledger *ledger, sqlite3_stmt *rows);
 int64_t db_run(struct ledger *ledger, const char *sql, const char *types, ...);
 void db_script(struct ledger *ledger, const char *sql);
 
-const char *db_text(sqlite3_stmt *rows, int column);   /* never NULL */
-struct hours db_hours(sqlite3_stmt *rows, int column); /* and the next column */
+const char *db_text(sqlite3_stmt *rows, int column);     /* never NULL */
+struct amounts db_hours(sqlite3_stmt *rows, int column); /* and the next column */
 
 void db_fail(struct ledger *ledger, enum ledger_error code, const char *format, ...)
     G_GNUC_PRINTF(3, 4);

@@ -31,15 +31,15 @@ struct ledger_entry {
     time_t start;
     struct job_facts facts; /* with an account, in lower case, and what it holds */
     int64_t cores;
-    struct hours price; /* for an hour of the added seconds */
-    int64_t seconds;    /* since its start, without suspended time */
+    struct amounts price; /* for an hour of the added seconds */
+    int64_t seconds;      /* since its start, without suspended time */
     time_t until;
 };
 
 struct ledger_grant {
     char *account, *allocation;
     time_t period_start;
-    struct hours hours; /* negative for a debit */
+    struct amounts hours; /* negative for a debit */
     time_t made;
     char *by, *reason;
 };
@@ -47,8 +47,8 @@ struct ledger_grant {
 /* What one user has charged to one account. */
 struct ledger_total {
     char *account, *user;
-    struct hours seconds; /* priced core-seconds and GPU-seconds */
-    int64_t jobs;         /* first runs that started in the period */
+    struct amounts seconds; /* priced core-seconds and GPU-seconds */
+    int64_t jobs;           /* first runs that started in the period */
 };
 
 /* A run that has ended, and what it cost in all. */
@@ -57,7 +57,7 @@ struct ledger_run {
     const char *user, *account, *partition, *name;
     time_t start, end;
     int64_t seconds;
-    struct hours cost; /* in hours */
+    struct amounts cost; /* in hours */
 };
 
 /* Makes the file if `create` and there is none, and migrates an older schema. Never changes one
@@ -84,7 +84,7 @@ GPtrArray *ledger_totals(struct ledger *ledger, const struct selector *selector,
 
 /* Calls `each` for the user's last `limit` runs to end, the oldest first. */
 bool ledger_recent(struct ledger *ledger, const char *user, int limit,
-                   void (*each)(const struct ledger_run *run, void *context), void *context,
+                   void (*each)(const struct ledger_run *run, void *user_data), void *user_data,
                    GError **error);
 
 bool ledger_grant(struct ledger *ledger, const struct ledger_grant *grant, GError **error);

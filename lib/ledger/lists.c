@@ -4,15 +4,15 @@
 #include "lib/ledger/database.h"
 
 bool ledger_recent(struct ledger *ledger, const char *user, int limit,
-                   void (*each)(const struct ledger_run *run, void *context), void *context,
+                   void (*each)(const struct ledger_run *run, void *user_data), void *user_data,
                    GError **error)
 {
     struct ledger_filter all = {.user = user, .span = {INT64_MIN, INT64_MAX}};
-    return ledger_recent_of(ledger, &all, limit, each, context, error);
+    return ledger_recent_of(ledger, &all, limit, each, user_data, error);
 }
 
 bool ledger_recent_of(struct ledger *ledger, const struct ledger_filter *filter, int limit,
-                      void (*each)(const struct ledger_run *run, void *context), void *context,
+                      void (*each)(const struct ledger_run *run, void *user_data), void *user_data,
                       GError **error)
 {
     db_begin(ledger, DB_READ);
@@ -43,7 +43,7 @@ bool ledger_recent_of(struct ledger *ledger, const struct ledger_filter *filter,
             .seconds = sqlite3_column_int64(rows, 9),
             .cost = db_hours(rows, 10),
         };
-        each(&run, context);
+        each(&run, user_data);
     }
     return db_end(ledger, error);
 }
@@ -60,8 +60,8 @@ bool ledger_grant(struct ledger *ledger, const struct ledger_grant *grant, GErro
     db_begin(ledger, DB_WRITE);
     db_run(ledger, "INSERT INTO grants VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", "ttidditt",
            grant->account, grant->allocation, (int64_t)grant->period_start,
-           grant->hours.of[CORE_HOURS], grant->hours.of[GPU_HOURS], (int64_t)grant->made, grant->by,
-           grant->reason);
+           grant->hours.of[UNIT_CORE_HOURS], grant->hours.of[UNIT_GPU_HOURS], (int64_t)grant->made,
+           grant->by, grant->reason);
     return db_end(ledger, error);
 }
 

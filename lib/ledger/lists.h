@@ -12,7 +12,7 @@ struct ledger_filter {
 
 /* As ledger_recent, but counts only the runs that pass the filter. */
 bool ledger_recent_of(struct ledger *ledger, const struct ledger_filter *filter, int limit,
-                      void (*each)(const struct ledger_run *run, void *context), void *context,
+                      void (*each)(const struct ledger_run *run, void *user_data), void *user_data,
                       GError **error);
 
 #endif

@@ -8,17 +8,17 @@
 #define ZONE_STEP 900 /* seconds: all zones are whole quarter-hours apart */
 #define ZONES_APART_MAX (26 * 3600)
 
-struct run {
+struct stored_run {
     time_t start, until;
     enum run_state state;
     int64_t seconds;
 };
 
-static bool read_run(struct ledger *ledger, sqlite3_stmt *row, struct run *run)
+static bool read_run(struct ledger *ledger, sqlite3_stmt *row, struct stored_run *run)
 {
     if (!db_next(ledger, row))
         return false;
-    *run = (struct run){
+    *run = (struct stored_run){
         .start = sqlite3_column_int64(row, 0),
         .until = sqlite3_column_int64(row, 1),
         .state = (enum run_state)sqlite3_column_int(row, 2),
@@ -29,7 +29,7 @@ static bool read_run(struct ledger *ledger, sqlite3_stmt *row, struct run *run)
 }
 
 /* The job's last run to start by `time`. A job that scrontab repeats has any number. */
-static bool last_run_by(struct ledger *ledger, uint32_t job_id, time_t time, struct run *run)
+static bool last_run_by(struct ledger *ledger, uint32_t job_id, time_t time, struct stored_run *run)
 {
     return read_run(ledger,
                     db_query(ledger,
@@ -40,7 +40,7 @@ static bool last_run_by(struct ledger *ledger, uint32_t job_id, time_t time, str
 }
 
 /* Whether a record that begins at `start` is a part of a run that began no later than its end. */
-static bool is_part_of(const struct run *run, time_t start)
+static bool is_part_of(const struct stored_run *run, time_t start)
 {
     return run->start >= start || run->state == RUN_OPEN || start < run->until ||
            (start == run->until && run->state == RUN_UNFINISHED);
@@ -57,7 +57,7 @@ static void import_one(struct batch *batch, struct ledger_past *past)
 {
     struct ledger *ledger = batch->ledger;
     struct ledger_entry entry = past->entry;
-    struct run run;
+    struct stored_run run;
     past->added = 0;
     if (past->other_start && last_run_by(ledger, entry.job_id, past->other_start, &run) &&
         run.start == past->other_start) {
@@ -79,7 +79,7 @@ static void import_one(struct batch *batch, struct ledger_past *past)
     past->added = batch_add(batch, &entry, entry.ended ? RUN_ENDED : RUN_UNFINISHED);
 }
 
-bool ledger_import(struct ledger *ledger, struct ledger_past *pasts, size_t count, bool trial,
+bool ledger_import(struct ledger *ledger, struct ledger_past *pasts, size_t count, bool dry_run,
                    GError **error)
 {
     struct batch batch = batch_begin(ledger);
@@ -87,7 +87,7 @@ bool ledger_import(struct ledger *ledger, struct ledger_past *pasts, size_t coun
     db_script(ledger, "PRAGMA cache_size = -32000");
     for (size_t i = 0; i < count; i++)
         import_one(&batch, &pasts[i]);
-    return trial ? db_discard(ledger, error) : batch_end(&batch, error);
+    return dry_run ? db_discard(ledger, error) : batch_end(&batch, error);
 }
 
 bool ledger_compare(struct ledger *ledger, const struct ledger_past *pasts, size_t count,
@@ -96,7 +96,7 @@ bool ledger_compare(struct ledger *ledger, const struct ledger_past *pasts, size
     db_begin(ledger, DB_READ);
     for (size_t i = 0; i < count; i++) {
         const struct ledger_entry *entry = &pasts[i].entry;
-        struct run run;
+        struct stored_run run;
         if (last_run_by(ledger, entry->job_id, entry->start, &run) && run.start == entry->start) {
             likeness->same++;
             continue;

@@ -15,8 +15,8 @@ struct ledger_past {
     int64_t added; /* out: seconds */
 };
 
-/* Adds what is new in each, all or none. With `trial`, works that out and writes nothing. */
-bool ledger_import(struct ledger *ledger, struct ledger_past *pasts, size_t count, bool trial,
+/* Adds what is new in each, all or none. With `dry_run`, works that out and writes nothing. */
+bool ledger_import(struct ledger *ledger, struct ledger_past *pasts, size_t count, bool dry_run,
                    GError **error);
 
 /* Signs that records were read in the wrong time zone, which would count their runs twice. */

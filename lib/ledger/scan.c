@@ -15,7 +15,7 @@
 #define OPEN " FROM open_spans WHERE until > ?1 AND since < ?2 OR start >= ?1 AND start < ?2"
 #define CLOSED " FROM spans WHERE id > ? AND id <= ?"
 
-struct profile {
+struct known_profile {
     const char *user, *account, *partition, *qos, *reservation, *gpu_types;
     GStrv groups;
     bool wanted;
@@ -24,7 +24,7 @@ struct profile {
 
 static void profile_destroy(void *data)
 {
-    struct profile *profile = data;
+    struct known_profile *profile = data;
     g_strfreev(profile->groups);
     g_free(profile);
 }
@@ -39,9 +39,9 @@ static const char *unless_empty(const char *text)
     return *text ? text : NULL;
 }
 
-static struct profile *profile_of(struct cursor *cursor, int64_t id)
+static struct known_profile *profile_of(struct cursor *cursor, int64_t id)
 {
-    struct profile *profile = g_hash_table_lookup(cursor->profiles, GINT_TO_POINTER(id));
+    struct known_profile *profile = g_hash_table_lookup(cursor->profiles, GINT_TO_POINTER(id));
     if (profile)
         return profile;
     sqlite3_stmt *row =
@@ -53,8 +53,8 @@ static struct profile *profile_of(struct cursor *cursor, int64_t id)
         db_fail_damaged(cursor->ledger, "a run's user and account are missing");
         return NULL;
     }
-    profile = g_new(struct profile, 1);
-    *profile = (struct profile){
+    profile = g_new(struct known_profile, 1);
+    *profile = (struct known_profile){
         .user = kept_text(cursor, row, 0),
         .account = kept_text(cursor, row, 1),
         .partition = unless_empty(kept_text(cursor, row, 2)),
@@ -107,7 +107,7 @@ static void read_spans(struct cursor *cursor, sqlite3_stmt *rows)
         bool counted = start >= period.start && start < period.end && sqlite3_column_int(rows, 6);
         if (!counted && (until <= period.start || since >= period.end))
             continue;
-        struct profile *profile = profile_of(cursor, sqlite3_column_int64(rows, 2));
+        struct known_profile *profile = profile_of(cursor, sqlite3_column_int64(rows, 2));
         if (!profile || !profile->wanted)
             continue;
         facts.user = profile->user;
@@ -123,14 +123,14 @@ static void read_spans(struct cursor *cursor, sqlite3_stmt *rows)
             .since = CLAMP(since, period.start, period.end),
             .until = CLAMP(until, period.start, period.end),
             .counted = counted,
-            .price = {{[CORE_HOURS] = sqlite3_column_double(rows, 1),
-                       [GPU_HOURS] = sqlite3_column_double(rows, 0)}},
+            .price = {{[UNIT_CORE_HOURS] = sqlite3_column_double(rows, 1),
+                       [UNIT_GPU_HOURS] = sqlite3_column_double(rows, 0)}},
             .facts = &facts,
             .note = &profile->note,
         };
         if (scan->detailed)
             read_details(cursor->ledger, rows, &span, &facts);
-        scan->each(&span, scan->context);
+        scan->each(&span, scan->user_data);
         cursor->spans_read++;
     }
 }
@@ -183,15 +183,15 @@ bool cursor_read_closed(struct cursor *cursor, GError **error)
                                     MIN(before + SPANS_PER_BLOCK, cursor->last)));
         if (!db_end(cursor->ledger, error))
             return false;
-        if (scan->progress && !scan->progress((i + 1.0) / cursor->blocks->len, scan->context))
+        if (scan->progress && !scan->progress((i + 1.0) / cursor->blocks->len, scan->user_data))
             break;
     }
     return true;
 }
 
-static void clear_note(G_GNUC_UNUSED void *id, void *profile, G_GNUC_UNUSED void *context)
+static void clear_note(G_GNUC_UNUSED void *id, void *profile, G_GNUC_UNUSED void *user_data)
 {
-    ((struct profile *)profile)->note = NULL;
+    ((struct known_profile *)profile)->note = NULL;
 }
 
 void cursor_clear_notes(struct cursor *cursor)

@@ -10,7 +10,7 @@ struct ledger_span {
     time_t start; /* of the run */
     time_t since, until;
     bool counted; /* it stands for a job that first started in the period */
-    struct hours price;
+    struct amounts price;
     /* Unless the scan is `detailed`, the ids, name, work_dir, flags and figures are unset.
      * The name and work_dir last for the call, and the other strings for the scan. */
     const struct job_facts *facts;
@@ -22,9 +22,9 @@ struct ledger_span {
 struct ledger_scan {
     struct period period;
     bool detailed;
-    void (*each)(const struct ledger_span *span, void *context);
-    bool (*progress)(double fraction, void *context); /* may be NULL; false ends the scan */
-    void *context;
+    void (*each)(const struct ledger_span *span, void *user_data);
+    bool (*progress)(double fraction, void *user_data); /* may be NULL; false ends the scan */
+    void *user_data;
     const char *account, *user; /* if not NULL, only theirs */
 };
 

@@ -55,15 +55,15 @@ static struct ledger_total *total_of(GHashTable *totals, const char *account, co
     return total;
 }
 
-static void add_span(const struct ledger_span *span, void *context)
+static void add_span(const struct ledger_span *span, void *user_data)
 {
-    struct sum *sum = context;
+    struct sum *sum = user_data;
     if (!selector_matches(sum->selector, span->facts))
         return;
     if (!*span->note)
         *span->note = total_of(sum->totals, span->facts->account, span->facts->user);
     struct ledger_total *total = *span->note;
-    for (int i = 0; i < CURRENCIES; i++)
+    for (int i = 0; i < UNIT_COUNT; i++)
         total->seconds.of[i] += span->price.of[i] * (double)(span->until - span->since);
     total->jobs += span->counted;
 }
@@ -103,8 +103,8 @@ static void save_memo(struct cursor *cursor, const char *key, GHashTable *totals
     g_hash_table_iter_init(&each, totals);
     for (struct ledger_total *total; g_hash_table_iter_next(&each, (void **)&total, NULL);)
         db_run(ledger, "INSERT INTO memo_totals VALUES (?, ?, ?, ?, ?, ?)", "ittddi", memo,
-               total->account, total->user, total->seconds.of[CORE_HOURS],
-               total->seconds.of[GPU_HOURS], total->jobs);
+               total->account, total->user, total->seconds.of[UNIT_CORE_HOURS],
+               total->seconds.of[UNIT_GPU_HOURS], total->jobs);
     db_end(ledger, NULL);
 }
 
@@ -116,7 +116,7 @@ static GPtrArray *combine(GHashTable *closed, GHashTable *open)
     for (g_hash_table_iter_init(&each, open);
          g_hash_table_iter_next(&each, (void **)&total, NULL);) {
         struct ledger_total *both = total_of(closed, total->account, total->user);
-        for (int i = 0; i < CURRENCIES; i++)
+        for (int i = 0; i < UNIT_COUNT; i++)
             both->seconds.of[i] += total->seconds.of[i];
         both->jobs += total->jobs;
     }
@@ -141,7 +141,7 @@ GPtrArray *ledger_totals(struct ledger *ledger, const struct selector *selector,
         .period = period,
         .detailed = selector_needs_detail(selector),
         .each = add_span,
-        .context = &sum,
+        .user_data = &sum,
     };
 
     struct cursor cursor;

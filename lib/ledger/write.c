@@ -14,7 +14,7 @@ struct span {
     int64_t since;
     bool counted; /* the job counts as started here */
     int64_t profile, name, work_dir;
-    struct hours price;
+    struct amounts price;
 };
 
 static int64_t text_id(struct ledger *ledger, const char *text)
@@ -59,7 +59,7 @@ static struct span span_of(struct ledger *ledger, const struct ledger_entry *ent
     span.name = text_id(ledger, entry->facts.name);
     span.work_dir = text_id(ledger, entry->facts.work_dir);
     /* SQLite has no NaN, and one refused entry would hold up its whole batch for ever. */
-    for (int i = 0; i < CURRENCIES; i++)
+    for (int i = 0; i < UNIT_COUNT; i++)
         span.price.of[i] = isfinite(entry->price.of[i]) ? entry->price.of[i] : 0;
     return span;
 }
@@ -73,7 +73,7 @@ static int64_t run_with_span(struct ledger *ledger, const char *sql, const struc
                     facts->exclusive * SPAN_EXCLUSIVE | facts->array * SPAN_ARRAY;
     return db_run(ledger, sql, SPAN_TYPES, (int64_t)entry->job_id, (int64_t)entry->start,
                   span->since, (int64_t)entry->until, (int64_t)span->counted, span->profile,
-                  span->price.of[CORE_HOURS], span->price.of[GPU_HOURS],
+                  span->price.of[UNIT_CORE_HOURS], span->price.of[UNIT_GPU_HOURS],
                   (int64_t)entry->array_job_id, (int64_t)entry->array_task_id, flags, facts->time,
                   facts->memory, facts->nodes, facts->cpus, facts->gpus, entry->cores, span->name,
                   span->work_dir);
@@ -149,8 +149,8 @@ int64_t batch_add(struct batch *batch, const struct ledger_entry *entry, enum ru
     else
         begin_span(ledger, &span, state);
 
-    double core_seconds = span.price.of[CORE_HOURS] * (double)added;
-    double gpu_seconds = span.price.of[GPU_HOURS] * (double)added;
+    double core_seconds = span.price.of[UNIT_CORE_HOURS] * (double)added;
+    double gpu_seconds = span.price.of[UNIT_GPU_HOURS] * (double)added;
     if (known)
         db_run(ledger,
                "UPDATE runs SET state = ?3, until = max(until, ?4), seconds = seconds + ?5,"

@@ -2,7 +2,7 @@
  */
 #include <string.h>
 
-#include "lib/allocations/allocations.h"
+#include "lib/accounting/balance.h"
 #include "lib/lua/host.h"
 
 #define FIELDS(...) ((const char *const[]){__VA_ARGS__, NULL})
@@ -71,7 +71,7 @@ static void push_partition(lua_State *L, const struct cluster *cluster,
 
 static int api_partitions(lua_State *L)
 {
-    const struct cluster *cluster = current_call(L)->setting->cluster;
+    const struct cluster *cluster = current_call(L)->context->cluster;
     lua_newtable(L);
     for (guint i = 0; i < cluster->partitions->len; i++) {
         push_partition(L, cluster, cluster->partitions->pdata[i]);
@@ -82,7 +82,7 @@ static int api_partitions(lua_State *L)
 
 static int api_partition(lua_State *L)
 {
-    const struct cluster *cluster = current_call(L)->setting->cluster;
+    const struct cluster *cluster = current_call(L)->context->cluster;
     const struct partition *partition = cluster_partition(cluster, check_string(L, 1));
     if (partition)
         push_partition(L, cluster, partition);
@@ -116,7 +116,7 @@ static void push_gpu_type(lua_State *L, const char *name)
 
 static int api_gpu_types(lua_State *L)
 {
-    const GPtrArray *names = current_call(L)->setting->cluster->gpu_types;
+    const GPtrArray *names = current_call(L)->context->cluster->gpu_types;
     lua_newtable(L);
     for (guint i = 0; i < names->len; i++) {
         push_gpu_type(L, names->pdata[i]);
@@ -127,7 +127,7 @@ static int api_gpu_types(lua_State *L)
 
 static int api_gpu_type(lua_State *L)
 {
-    const GPtrArray *names = current_call(L)->setting->cluster->gpu_types;
+    const GPtrArray *names = current_call(L)->context->cluster->gpu_types;
     const char *name = check_string(L, 1);
     const struct gpu_type *type = find_gpu_type(L, name);
     for (guint i = 0; i < names->len; i++)
@@ -143,9 +143,9 @@ static int api_gpu_type(lua_State *L)
 static int api_running(lua_State *L)
 {
     const struct call *call = current_call(L);
-    const struct standing *standing = call->setting->standing;
+    const struct usage_source *usage_source = call->context->usage_source;
     sandbox_hold(L);
-    struct holding holding = standing->holding(standing->context, call->job.job->user);
+    struct holding holding = usage_source->holding(usage_source->user_data, call->job.job->user);
     sandbox_release(L);
     push_record(L, &running_type);
     put_figure(L, "jobs", holding.jobs);
@@ -158,27 +158,27 @@ static int api_running(lua_State *L)
 static int api_usage(lua_State *L)
 {
     const struct call *call = current_call(L);
-    const struct standing *standing = call->setting->standing;
+    const struct usage_source *usage_source = call->context->usage_source;
     sandbox_hold(L);
     struct usage usage =
-        standing->usage(standing->context, call->job.job->user, call->setting->now);
+        usage_source->usage(usage_source->user_data, call->job.job->user, call->context->now);
     sandbox_release(L);
     push_record(L, &usage_type);
     put_figure(L, "jobs", usage.jobs);
-    for (int currency = 0; currency < CURRENCIES; currency++)
-        put_number(L, currency_keys[currency], usage.used.of[currency]);
+    for (int unit = 0; unit < UNIT_COUNT; unit++)
+        put_number(L, currency_keys[unit], usage.used.of[unit]);
     return 1;
 }
 
 /* The one named, or else the first that the job draws on; NULL if there is none. */
 static const struct allocation *find_allocation(struct call *call, const char *name)
 {
-    const GPtrArray *allocations = call->setting->policy->allocations;
+    const GPtrArray *allocations = call->context->policy->allocations;
     for (guint i = 0; i < allocations->len; i++) {
         const struct allocation *allocation = allocations->pdata[i];
         if (name ? strcmp(allocation->name, name) == 0
                  : selector_matches(&allocation->selector,
-                                    &view_read(&call->job, call->setting)->facts))
+                                    &lua_job_estimate(&call->job, call->context)->facts))
             return allocation;
     }
     return NULL;
@@ -197,8 +197,8 @@ static int api_balance(lua_State *L)
     sandbox_hold(L);
     const struct allocation *allocation = find_allocation(call, name);
     bool known = allocation && named && allocation_figures(allocation, account) &&
-                 allocation_balance(call->setting->standing, allocation, account,
-                                    call->setting->now, &balance);
+                 allocation_balance(call->context->usage_source, allocation, account,
+                                    call->context->now, &balance);
     sandbox_release(L);
     if (name && !allocation)
         return luaL_error(L, "the policy has no allocation named \"%s\".", name);
@@ -209,13 +209,13 @@ static int api_balance(lua_State *L)
     push_record(L, &balance_type);
     put_text(L, "allocation", allocation->name);
     put_text(L, "account", account);
-    for (int currency = 0; currency < CURRENCIES; currency++) {
+    for (int unit = 0; unit < UNIT_COUNT; unit++) {
         push_record(L, &hours_type);
-        put_number(L, "granted", balance.granted.of[currency]);
-        put_number(L, "used", balance.used.of[currency]);
-        put_number(L, "committed", balance.committed.of[currency]);
-        put_number(L, "available", balance.available.of[currency]);
-        lua_setfield(L, -2, currency_keys[currency]);
+        put_number(L, "granted", balance.granted.of[unit]);
+        put_number(L, "used", balance.used.of[unit]);
+        put_number(L, "committed", balance.committed.of[unit]);
+        put_number(L, "available", balance.available.of[unit]);
+        lua_setfield(L, -2, currency_keys[unit]);
     }
     return 1;
 }

@@ -56,7 +56,7 @@ static int api_format_size(lua_State *L)
 static int api_date(lua_State *L)
 {
     static const char *const weekdays[] = {"Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"};
-    time_t at = lua_isnoneornil(L, 1) ? current_call(L)->setting->now : luaL_checkinteger(L, 1);
+    time_t at = lua_isnoneornil(L, 1) ? current_call(L)->context->now : luaL_checkinteger(L, 1);
     luaL_argcheck(L, at >= 0 && at <= TIMESTAMP_MAX, 1, "not between the years 1970 and 9000");
     GTimeZone *zone = host_of(L)->policy->zone;
 

@@ -1,6 +1,6 @@
 /* Turns what a hook did, or how it failed, into findings. */
+#include "lib/job/wording.h"
 #include "lib/lua/host.h"
-#include "lib/rules/wording.h"
 #include "lib/util/text.h"
 
 /* Whether an update moves the job, or asks for more of anything. */
@@ -10,8 +10,8 @@ static bool moves_or_grows(struct call *call)
                                         FIELD_RESERVATION, FIELD_GPU_TYPE};
     static const enum field sizes[] = {FIELD_TIME, FIELD_NODES, FIELD_CPUS, FIELD_GPUS,
                                        FIELD_MEMORY};
-    const struct reading *was = view_read(&call->previous, call->setting);
-    const struct reading *is = view_read(&call->job, call->setting);
+    const struct estimate *was = lua_job_estimate(&call->previous, call->context);
+    const struct estimate *is = lua_job_estimate(&call->job, call->context);
     for (size_t i = 0; i < G_N_ELEMENTS(places); i++)
         if (g_strcmp0(field_get(was, places[i]).text, field_get(is, places[i]).text) != 0)
             return true;
@@ -32,7 +32,7 @@ static void report_failure(struct call *call, const char *failure, bool audit,
                            struct verdict *verdict)
 {
     verdict_add(verdict, FINDING_HOOK_ERROR, call->hook->name, audit, "%s", failure);
-    if (!call->hook->priority && !call->setting->policy->lua.skip_on_error)
+    if (!call->hook->priority && !call->context->policy->lua.skip_on_error)
         report_fault(
             call,
             "A site rule failed while checking this job. Please tell the cluster's administrators.",
@@ -44,10 +44,10 @@ static void report_edits(struct call *call, bool audit, struct verdict *verdict)
     for (enum field field = 0; field < FIELD_COUNT; field++) {
         if (!call->edited[field])
             continue;
-        struct field_value value = field_get(view_read(&call->job, call->setting), field);
+        struct field_value value = field_get(lua_job_estimate(&call->job, call->context), field);
         bool set = fields[field].type == TYPE_FLAG ? value.number != UNSET
                                                    : field_given(call->draft, field);
-        g_autofree char *text = set ? describe_setting(&value)
+        g_autofree char *text = set ? describe_rewrite(&value)
                                     : g_strdup_printf("Cleared the %s.", wordings[field].noun);
         verdict_add(verdict, FINDING_REWRITE, call->hook->name, audit, "%s", text);
     }

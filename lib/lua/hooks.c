@@ -198,18 +198,18 @@ static void run_hook(struct hooks *host, const struct hook *hook, struct job *jo
         *job = *call->draft;
         *call->draft = old;
     }
-    view_set(&call->job, before);
+    lua_job_set(&call->job, before);
     g_clear_pointer(&call->draft, job_destroy);
 }
 
-static int64_t run_hooks(const struct setting *setting, const struct job *previous,
+static int64_t run_hooks(const struct context *context, const struct job *previous,
                          const struct job *job, struct job *editable, struct verdict *verdict)
 {
-    struct hooks *host = setting->hooks;
+    struct hooks *host = context->hooks;
     bool priority = !editable;
     if (!host || host->names[priority]->len == 0)
         return 0;
-    struct call call = {.setting = setting, .job.job = job, .previous.job = previous};
+    struct call call = {.context = context, .job.job = job, .previous.job = previous};
     call.deadline = host->deadline;
     if (!call.deadline) {
         call.deadline = hooks_clock() + HOOKS_BUDGET_MS * G_TIME_SPAN_MILLISECOND;
@@ -217,7 +217,7 @@ static int64_t run_hooks(const struct setting *setting, const struct job *previo
     }
     host->call = &call;
     host->ran_out = false;
-    host->seed = MAX(host->seed + 1, (lua_Integer)setting->now << 20);
+    host->seed = MAX(host->seed + 1, (lua_Integer)context->now << 20);
     int64_t points = 0;
 
     sandbox_reset(host->sandbox);
@@ -230,20 +230,20 @@ static int64_t run_hooks(const struct setting *setting, const struct job *previo
     }
     sandbox_leave(host->sandbox);
 
-    view_set(&call.job, NULL);
-    view_set(&call.previous, NULL);
+    lua_job_set(&call.job, NULL);
+    lua_job_set(&call.previous, NULL);
     host->call = NULL;
     return points;
 }
 
-void hooks_on_submit(const struct setting *setting, const struct job *previous, struct job *job,
+void hooks_on_submit(const struct context *context, const struct job *previous, struct job *job,
                      struct verdict *verdict)
 {
-    run_hooks(setting, previous, job, job, verdict);
+    run_hooks(context, previous, job, job, verdict);
 }
 
-int64_t hooks_on_priority(const struct setting *setting, const struct job *job,
+int64_t hooks_on_priority(const struct context *context, const struct job *job,
                           struct verdict *verdict)
 {
-    return run_hooks(setting, NULL, job, NULL, verdict);
+    return run_hooks(context, NULL, job, NULL, verdict);
 }

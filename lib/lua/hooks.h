@@ -4,9 +4,9 @@
 #ifndef LIB_LUA_HOOKS_H
 #define LIB_LUA_HOOKS_H
 
-#include "lib/policy/site.h"
-#include "lib/rules/setting.h"
-#include "lib/rules/verdict.h"
+#include "lib/policy/context.h"
+#include "lib/policy/sources.h"
+#include "lib/policy/verdict.h"
 
 /* The CPU time that all the hooks of one kind may take on one job, whatever `time_limit_ms` says.
  */
@@ -42,12 +42,12 @@ bool hooks_ran_out(const struct hooks *hooks);
 
 /* Runs each on_submit hook. `previous` is NULL except in an update. A job whose hooks are cut short
  * is refused, also where a hook that fails would be skipped. */
-void hooks_on_submit(const struct setting *setting, const struct job *previous, struct job *job,
+void hooks_on_submit(const struct context *context, const struct job *previous, struct job *job,
                      struct verdict *verdict);
 
 /* Runs each on_priority hook, and returns the sum of their points, also under a whole-policy audit.
  * A hook that gives points adds a FINDING_MATCH and a FINDING_REMARK. None adds a fault. */
-int64_t hooks_on_priority(const struct setting *setting, const struct job *job,
+int64_t hooks_on_priority(const struct context *context, const struct job *job,
                           struct verdict *verdict);
 
 #endif

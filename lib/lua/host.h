@@ -19,10 +19,10 @@ struct hook {
 };
 
 /* A job as hooks see it. It is read when a hook first needs that. */
-struct view {
+struct lua_job {
     const struct job *job;
-    GPtrArray *partitions;  /* NULL until it is read */
-    struct reading reading; /* in the first of them */
+    GPtrArray *partitions;    /* NULL until it is read */
+    struct estimate estimate; /* in the first of them */
 };
 
 struct message {
@@ -32,8 +32,8 @@ struct message {
 
 /* The run of the hooks on one job. Nothing that a hook does counts until it has returned. */
 struct call {
-    const struct setting *setting;
-    struct view job, previous;
+    const struct context *context;
+    struct lua_job job, previous;
     int64_t deadline;   /* by hooks_clock */
     int64_t audit_time; /* what hooks in audit mode took, which puts the deadline off */
 
@@ -108,8 +108,8 @@ void findings_of_audit_overrun(const struct hooks *host, struct verdict *verdict
 /* job_object.c */
 void job_objects_open(lua_State *L);
 const char *job_key_name(int key); /* a job's fields and methods, from 0; NULL after the last */
-const struct reading *view_read(struct view *view, const struct setting *setting);
-void view_set(struct view *view, const struct job *job);
+const struct estimate *lua_job_estimate(struct lua_job *lua_job, const struct context *context);
+void lua_job_set(struct lua_job *lua_job, const struct job *job);
 
 /* api.c pushes the module "sitepolicy". These are the functions that other files give it. */
 void api_open(lua_State *L);

@@ -60,10 +60,10 @@ static int raise_unknown_key(lua_State *L, int count)
     return raise_unknown(L, "a job", names);
 }
 
-void view_set(struct view *view, const struct job *job)
+void lua_job_set(struct lua_job *lua_job, const struct job *job)
 {
-    view->job = job;
-    g_clear_pointer(&view->partitions, g_ptr_array_unref);
+    lua_job->job = job;
+    g_clear_pointer(&lua_job->partitions, g_ptr_array_unref);
 }
 
 /* Stands in where the job has no partition that exists. The checks refuse such a job. */
@@ -71,43 +71,44 @@ static const GArray no_groups;
 static const struct partition nowhere = {
     .name = "", .groups = (GArray *)&no_groups, .default_time = UNSET, .max_time = UNSET};
 
-const struct reading *view_read(struct view *view, const struct setting *setting)
+const struct estimate *lua_job_estimate(struct lua_job *lua_job, const struct context *context)
 {
-    if (!view->partitions) {
-        const struct cluster *cluster = setting->cluster;
-        view->partitions = job_partitions(view->job, cluster);
-        job_read(view->job, cluster,
-                 view->partitions->len > 0 ? view->partitions->pdata[0] : &nowhere, setting->policy,
-                 &view->reading);
+    if (!lua_job->partitions) {
+        const struct cluster *cluster = context->cluster;
+        lua_job->partitions = job_partitions(lua_job->job, cluster);
+        job_estimate(lua_job->job, cluster,
+                     lua_job->partitions->len > 0 ? lua_job->partitions->pdata[0] : &nowhere,
+                     context->policy, &lua_job->estimate);
     }
-    return &view->reading;
+    return &lua_job->estimate;
 }
 
-static struct view *check_view(lua_State *L)
+static struct lua_job *check_job(lua_State *L)
 {
     const bool *previous = luaL_checkudata(L, 1, JOB_TYPE);
     struct call *call = current_call(L);
-    struct view *view = *previous ? &call->previous : &call->job;
+    struct lua_job *lua_job = *previous ? &call->previous : &call->job;
     sandbox_hold(L);
-    view_read(view, call->setting);
+    lua_job_estimate(lua_job, call->context);
     sandbox_release(L);
-    return view;
+    return lua_job;
 }
 
-static int64_t figure_in(const struct reading *reading, int key)
+static int64_t figure_in(const struct estimate *estimate, int key)
 {
-    return key == EXTRA_TIME_LIMIT ? reading->facts.time : field_get(reading, key).number;
+    return key == EXTRA_TIME_LIMIT ? estimate->facts.time : field_get(estimate, key).number;
 }
 
 /* The largest over the job's partitions, so that naming several is no way round a rule. */
-static int64_t figure_of(lua_State *L, const struct view *view, int key)
+static int64_t figure_of(lua_State *L, const struct lua_job *lua_job, int key)
 {
-    const struct setting *setting = current_call(L)->setting;
-    int64_t figure = figure_in(&view->reading, key);
-    for (guint i = 1; i < view->partitions->len; i++) {
-        struct reading other;
+    const struct context *context = current_call(L)->context;
+    int64_t figure = figure_in(&lua_job->estimate, key);
+    for (guint i = 1; i < lua_job->partitions->len; i++) {
+        struct estimate other;
         sandbox_hold(L);
-        job_read(view->job, setting->cluster, view->partitions->pdata[i], setting->policy, &other);
+        job_estimate(lua_job->job, context->cluster, lua_job->partitions->pdata[i], context->policy,
+                     &other);
         sandbox_release(L);
         int64_t there = figure_in(&other, key);
         figure = MAX(figure, there);
@@ -117,11 +118,11 @@ static int64_t figure_of(lua_State *L, const struct view *view, int key)
 
 static int job_states(lua_State *L)
 {
-    const struct view *view = check_view(L);
+    const struct lua_job *lua_job = check_job(L);
     enum field field = field_named(check_string(L, 2));
     if (field == FIELD_COUNT)
         return raise_unknown_key(L, FIELD_COUNT);
-    lua_pushboolean(L, field_stated(&view->reading, field));
+    lua_pushboolean(L, field_stated(&lua_job->estimate, field));
     return 1;
 }
 
@@ -136,7 +137,7 @@ static bool matches(lua_State *L, const char *text)
 
 static int job_in_group(lua_State *L)
 {
-    const char *const *groups = check_view(L)->job->groups;
+    const char *const *groups = check_job(L)->job->groups;
     check_string(L, 2);
     while (groups && *groups && !matches(L, *groups))
         groups++;
@@ -144,26 +145,26 @@ static int job_in_group(lua_State *L)
     return 1;
 }
 
-static const char *partition_name(const struct view *view, guint i)
+static const char *partition_name(const struct lua_job *lua_job, guint i)
 {
-    return ((const struct partition *)view->partitions->pdata[i])->name;
+    return ((const struct partition *)lua_job->partitions->pdata[i])->name;
 }
 
 static int job_in_partition(lua_State *L)
 {
-    const struct view *view = check_view(L);
+    const struct lua_job *lua_job = check_job(L);
     check_string(L, 2);
     guint i = 0;
-    while (i < view->partitions->len && !matches(L, partition_name(view, i)))
+    while (i < lua_job->partitions->len && !matches(L, partition_name(lua_job, i)))
         i++;
-    lua_pushboolean(L, i < view->partitions->len);
+    lua_pushboolean(L, i < lua_job->partitions->len);
     return 1;
 }
 
-static void push_extra(lua_State *L, const struct view *view, enum extra key)
+static void push_extra(lua_State *L, const struct lua_job *lua_job, enum extra key)
 {
-    const struct job *job = view->job;
-    const struct gpu_list *gpus = &view->reading.most.gpus;
+    const struct job *job = lua_job->job;
+    const struct gpu_list *gpus = &lua_job->estimate.most.gpus;
     const struct call *call = current_call(L);
     switch (key) {
     case EXTRA_ID:
@@ -177,8 +178,8 @@ static void push_extra(lua_State *L, const struct view *view, enum extra key)
         break;
     case EXTRA_PARTITIONS:
         lua_newtable(L);
-        for (guint i = 0; i < view->partitions->len; i++) {
-            lua_pushstring(L, partition_name(view, i));
+        for (guint i = 0; i < lua_job->partitions->len; i++) {
+            lua_pushstring(L, partition_name(lua_job, i));
             lua_rawseti(L, -2, i + 1);
         }
         break;
@@ -194,7 +195,7 @@ static void push_extra(lua_State *L, const struct view *view, enum extra key)
             put_figure(L, gpus->of[i].type, gpus->of[i].count);
         break;
     case EXTRA_TIME_LIMIT:
-        push_figure(L, figure_of(L, view, key));
+        push_figure(L, figure_of(L, lua_job, key));
         break;
     case EXTRA_TIME_MIN:
         push_figure(L, job->time_min);
@@ -209,7 +210,7 @@ static void push_extra(lua_State *L, const struct view *view, enum extra key)
         lua_pushboolean(L, job->started);
         break;
     case EXTRA_PREVIOUS:
-        if (view == &call->job && call->previous.job)
+        if (lua_job == &call->job && call->previous.job)
             lua_rawgeti(L, LUA_REGISTRYINDEX, host_of(L)->job_objects[1]);
         else
             lua_pushnil(L);
@@ -237,15 +238,15 @@ static int check_key(lua_State *L)
 static int job_index(lua_State *L)
 {
     int key = check_key(L);
-    const struct view *view = check_view(L);
+    const struct lua_job *lua_job = check_job(L);
     if (key >= FIELD_COUNT) {
-        push_extra(L, view, key);
+        push_extra(L, lua_job, key);
     } else if (fields[key].type == TYPE_TEXT) {
-        lua_pushstring(L, field_get(&view->reading, key).text);
+        lua_pushstring(L, field_get(&lua_job->estimate, key).text);
     } else if (key == FIELD_NICE) { /* -1 is a value here */
-        lua_pushinteger(L, view->job->nice);
+        lua_pushinteger(L, lua_job->job->nice);
     } else {
-        int64_t figure = figure_of(L, view, key);
+        int64_t figure = figure_of(L, lua_job, key);
         if (fields[key].type == TYPE_FLAG && figure != UNSET)
             lua_pushboolean(L, figure != 0);
         else
@@ -310,7 +311,7 @@ static int job_newindex(lua_State *L)
             call->draft = job_copy(call->job.job);
         field_set(call->draft, &value);
         call->edited[key] = true;
-        view_set(&call->job, call->draft);
+        lua_job_set(&call->job, call->draft);
     }
     sandbox_release(L);
     return 0;

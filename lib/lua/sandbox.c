@@ -268,10 +268,9 @@ static int set_timer(struct sandbox *sandbox)
         return sandbox->timer_error;
     sandbox->set_at = now;
     int64_t limit = sandbox->milliseconds * INT64_C(1000) + SLACK_US;
-    struct itimerspec setting = {
-        .it_value = {limit / G_USEC_PER_SEC, limit % G_USEC_PER_SEC * 1000},
-        .it_interval = {0, TICK_NS}};
-    if (timer_settime(sandbox->timer, 0, &setting, NULL) == 0)
+    struct itimerspec times = {.it_value = {limit / G_USEC_PER_SEC, limit % G_USEC_PER_SEC * 1000},
+                               .it_interval = {0, TICK_NS}};
+    if (timer_settime(sandbox->timer, 0, &times, NULL) == 0)
         return 0;
     sandbox->set_at = 0;
     return errno;

@@ -4,8 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "lib/util/quantity.h"
 #include "lib/util/suggest.h"
-#include "lib/util/units.h"
 
 #define QUOTED_MAX 60
 #define BOM "\xEF\xBB\xBF"

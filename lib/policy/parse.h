@@ -14,8 +14,8 @@
 struct policy *policy_create(void);
 
 /* Indexes the accounts (struct account) by their members. */
-struct roster *roster_create(const GPtrArray *accounts);
-void roster_destroy(struct roster *roster);
+struct account_index *account_index_create(const GPtrArray *accounts);
+void account_index_destroy(struct account_index *account_index);
 
 /* Fills `names` with those of the fields that have `use`. */
 void field_names(enum field_use use, const char *names[FIELD_COUNT + 1]);

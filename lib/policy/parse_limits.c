@@ -65,17 +65,17 @@ static char *parse_account_name(struct place entry, GHashTable *taken)
     return NULL;
 }
 
-static struct hours *parse_hours(struct place place, const struct hours *fallback)
+static struct amounts *parse_hours(struct place place, const struct amounts *fallback)
 {
     place_object(place, currency_keys);
-    struct hours *hours = g_new(struct hours, 1);
-    for (enum currency currency = 0; currency < CURRENCIES; currency++) {
-        struct place figure = place_member(&place, currency_keys[currency]);
+    struct amounts *hours = g_new(struct amounts, 1);
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
+        struct place figure = place_member(&place, currency_keys[unit]);
         const char *word = json_string_value(figure.value);
-        hours->of[currency] =
+        hours->of[unit] =
             word && !g_ascii_strcasecmp(word, "unlimited")
                 ? INFINITY
-                : place_number(figure, 0, HOURS_MAX, fallback ? fallback->of[currency] : INFINITY);
+                : place_number(figure, 0, HOURS_MAX, fallback ? fallback->of[unit] : INFINITY);
     }
     return hours;
 }
@@ -201,6 +201,6 @@ void parse_accounts(const struct place *top, struct policy *policy)
         top->document->names_groups |= account->groups && *account->groups;
         g_ptr_array_add(policy->accounts, account);
     }
-    policy->roster = roster_create(policy->accounts);
+    policy->account_index = account_index_create(policy->accounts);
     parse_default_accounts(place_member(top, "default_accounts"), known, policy);
 }

@@ -5,7 +5,7 @@
 
 #include "lib/policy/parse.h"
 
-const char *const currency_keys[CURRENCIES + 1] = {"core_hours", "gpu_hours", NULL};
+const char *const currency_keys[UNIT_COUNT + 1] = {"core_hours", "gpu_hours", NULL};
 
 const char *const factor_names[FACTORS + 1] = {
     [FACTOR_FAIRSHARE] = "fairshare",
@@ -119,7 +119,7 @@ void policy_unref(struct policy *policy)
     g_ptr_array_unref(policy->caps);
     g_ptr_array_unref(policy->allocations);
     g_ptr_array_unref(policy->rates);
-    roster_destroy(policy->roster);
+    account_index_destroy(policy->account_index);
     g_ptr_array_unref(policy->accounts);
     g_hash_table_unref(policy->default_accounts);
     g_hash_table_unref(policy->priority.shares);

@@ -54,17 +54,17 @@ struct cap {
     double max[CAP_RESOURCES]; /* INFINITY where there is none */
 };
 
-enum currency {
-    CORE_HOURS,
-    GPU_HOURS,
-    CURRENCIES,
+enum unit {
+    UNIT_CORE_HOURS,
+    UNIT_GPU_HOURS,
+    UNIT_COUNT,
 };
 
-extern const char *const currency_keys[CURRENCIES + 1]; /* "core_hours" */
+extern const char *const currency_keys[UNIT_COUNT + 1]; /* "core_hours" */
 
 /* An amount of each currency; as a price, what one hour of a job costs. */
-struct hours {
-    double of[CURRENCIES];
+struct amounts {
+    double of[UNIT_COUNT];
 };
 
 enum exhausted {
@@ -83,8 +83,8 @@ struct allocation {
     GHashTable *demote_to; /* partition -> partition; never NULL */
     /* A currency with no figure is INFINITY. An account's entry is already merged with `default`.
      */
-    struct hours *fallback; /* `default`, or NULL */
-    GHashTable *accounts;   /* name in lower case -> struct hours; never NULL */
+    struct amounts *fallback; /* `default`, or NULL */
+    GHashTable *accounts;     /* name in lower case -> struct amounts; never NULL */
 };
 
 struct rate {
@@ -139,9 +139,9 @@ struct policy {
     GPtrArray *gpu_types, *rules, *caps, *allocations, *rates;
     GPtrArray *accounts; /* of struct account */
     bool has_accounts;
-    bool names_groups;            /* in a condition, or as an account's members */
-    struct roster *roster;        /* finds a user's accounts */
-    GHashTable *default_accounts; /* user -> account in lower case; never NULL */
+    bool names_groups;                   /* in a condition, or as an account's members */
+    struct account_index *account_index; /* finds a user's accounts */
+    GHashTable *default_accounts;        /* user -> account in lower case; never NULL */
     struct priority_policy priority;
     struct lua_policy lua;
 };

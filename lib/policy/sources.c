@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "lib/policy/document.h"
-#include "lib/policy/site.h"
+#include "lib/policy/sources.h"
 
 #define LUA_FILES_MAX 256
 #define LUA_SIZE_MAX (4 << 20) /* of all files together */
@@ -71,7 +71,7 @@ bool source_read(const char *path, struct source *source, GPtrArray *errors)
     return true;
 }
 
-struct walk {
+struct folder_walk {
     const char *top;
     GPtrArray *files, *errors;
     size_t entries, size;
@@ -83,7 +83,7 @@ static bool is_lua_name(const char *name)
     return suffix && !g_ascii_strcasecmp(suffix, ".lua");
 }
 
-static bool read_lua_file(struct walk *walk, const char *path)
+static bool read_lua_file(struct folder_walk *walk, const char *path)
 {
     if (walk->files->len == LUA_FILES_MAX)
         return fail(walk->errors, walk->top, "it holds more than %d Lua files", LUA_FILES_MAX);
@@ -98,7 +98,7 @@ static bool read_lua_file(struct walk *walk, const char *path)
                 LUA_SIZE_MAX >> 20);
 }
 
-static bool read_folder(struct walk *walk, const char *folder, int depth)
+static bool read_folder(struct folder_walk *walk, const char *folder, int depth)
 {
     if (depth > DEPTH_MAX)
         return fail(walk->errors, folder, "folders may be nested %d deep at most", DEPTH_MAX);
@@ -137,7 +137,7 @@ struct sources *sources_read(const char *policy_path, GPtrArray *errors)
     struct sources *sources = sources_create();
     g_autofree char *beside = g_path_get_dirname(policy_path);
     g_autofree char *folder = g_build_filename(beside, LUA_FOLDER, NULL);
-    struct walk walk = {folder, sources->lua, errors, 0, 0};
+    struct folder_walk walk = {folder, sources->lua, errors, 0, 0};
     if (!source_read(policy_path, &sources->policy, errors) || !read_folder(&walk, folder, 0)) {
         sources_destroy(sources);
         return NULL;

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "lib/allocations/allocations.h"
+#include "lib/accounting/balance.h"
 
 #define HALF_TIME_MINUTES 1440.0
 
@@ -37,19 +37,19 @@ double size_factor(const struct priority_policy *policy, const struct cluster *c
     return policy->favour_large ? largeness : 1 - largeness;
 }
 
-double allocation_left(const struct setting *setting, const struct allocation *allocation,
+double allocation_left(const struct context *context, const struct allocation *allocation,
                        const char *account)
 {
     struct balance balance;
-    if (!allocation_balance(setting->standing, allocation, account, setting->now, &balance))
+    if (!allocation_balance(context->usage_source, allocation, account, context->now, &balance))
         return 1;
     double left = 1;
-    for (enum currency c = 0; c < CURRENCIES; c++) {
+    for (enum unit c = 0; c < UNIT_COUNT; c++) {
         double granted = balance.granted.of[c];
         /* An account that is given no GPU-hours has not used them up. */
         if (granted > 0)
             left = fmin(left, 1 - balance.used.of[c] / granted);
-        else if (c == CORE_HOURS || balance.used.of[c] > 0)
+        else if (c == UNIT_CORE_HOURS || balance.used.of[c] > 0)
             left = 0;
     }
     return fmax(0, left);
@@ -63,9 +63,9 @@ static double halving(double amount, double half)
 struct score priority_score(const struct priority_policy *policy, double half,
                             const struct candidate *candidate)
 {
-    const struct hours *used = &candidate->usage.used;
+    const struct amounts *used = &candidate->usage.used;
     struct score score = {
-        .usage = (used->of[CORE_HOURS] + used->of[GPU_HOURS] * policy->cores_per_gpu) /
+        .usage = (used->of[UNIT_CORE_HOURS] + used->of[UNIT_GPU_HOURS] * policy->cores_per_gpu) /
                  candidate->shares,
     };
     double age = (double)candidate->eligible / 60 / (double)policy->max_age;

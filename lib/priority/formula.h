@@ -2,7 +2,7 @@
 #ifndef LIB_PRIORITY_FORMULA_H
 #define LIB_PRIORITY_FORMULA_H
 
-#include "lib/rules/setting.h"
+#include "lib/policy/context.h"
 
 #define POINTS_BASE 1000000 /* room for --nice */
 #define POINTS_MAX 2000000000
@@ -34,7 +34,7 @@ double size_factor(const struct priority_policy *policy, const struct cluster *c
                    const struct job_size *size);
 
 /* The fraction of an allocation that the account has not used; 1 if it has no limit. */
-double allocation_left(const struct setting *setting, const struct allocation *allocation,
+double allocation_left(const struct context *context, const struct allocation *allocation,
                        const char *account);
 
 struct score priority_score(const struct priority_policy *policy, double half,

@@ -1,3 +1,3 @@
-libcore_la_SOURCES += lib/ledger/lists.h \
+libcore_la_SOURCES += \
 	lib/query/query.c lib/query/query.h \
 	lib/query/statement.c lib/query/statement.h

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
+#include "lib/util/quantity.h"
 #include "lib/util/text.h"
-#include "lib/util/units.h"
 
 #define JOB_ID_MAX 0xfffffff0
 

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "lib/allocations/allocations.h"
+#include "lib/accounting/balance.h"
 #include "lib/util/text.h"
 
 char *job_label(uint32_t job_id, uint32_t array_job_id, uint32_t array_task_id)
@@ -18,10 +18,10 @@ json_t *hours_to_json(double hours)
     return isfinite(hours) ? json_real(round(hours * 1e6) / 1e6 + 0.0) : json_null();
 }
 
-json_t *cost_to_json(const struct hours *cost)
+json_t *cost_to_json(const struct amounts *cost)
 {
     json_t *object = json_object();
-    for (enum currency c = 0; c < CURRENCIES; c++)
+    for (enum unit c = 0; c < UNIT_COUNT; c++)
         json_object_set_new(object, currency_keys[c], hours_to_json(cost->of[c]));
     return object;
 }
@@ -67,14 +67,14 @@ GPtrArray *statement_past_views(const struct policy *policy, struct period span,
 
 /* When the hours will be gone, at the period's average rate so far; null if they will last. */
 static json_t *runs_out(const struct statement *statement, const struct balance *balance,
-                        enum currency currency)
+                        enum unit unit)
 {
-    double used = balance->used.of[currency];
+    double used = balance->used.of[unit];
     double elapsed = (double)(statement->now - balance->period.start);
     if (used <= 0 || statement->now >= balance->period.end)
         return json_null();
     double at = (double)statement->now +
-                fmax(0, balance->granted.of[currency] - used) / used * fmax(elapsed, 1);
+                fmax(0, balance->granted.of[unit] - used) / used * fmax(elapsed, 1);
     return at < (double)balance->period.end
                ? json_string(show_instant(statement->book->policy->zone, (time_t)at).text)
                : json_null();
@@ -88,9 +88,9 @@ static json_t *users_to_json(const struct statement *statement, GHashTable *user
     for (const GList *name = names; name; name = name->next) {
         if (statement->only_user && strcmp(name->data, statement->only_user) != 0)
             continue;
-        const struct hours *seconds = g_hash_table_lookup(users, name->data);
+        const struct amounts *seconds = g_hash_table_lookup(users, name->data);
         json_t *user = json_pack("{s:o}", "user", json_text(name->data));
-        for (enum currency c = 0; c < CURRENCIES; c++)
+        for (enum unit c = 0; c < UNIT_COUNT; c++)
             json_object_set_new(user, currency_keys[c], hours_to_json(seconds->of[c] / 3600));
         json_array_append_new(list, user);
     }
@@ -117,11 +117,11 @@ static json_t *refusers_to_json(const struct policy *policy, const char *account
 
 /* What an account that has no allocation may use: nothing, if one that covers all jobs refuses it.
  */
-static const struct hours *figures_without_allocation(const struct policy *policy,
-                                                      const char *account)
+static const struct amounts *figures_without_allocation(const struct policy *policy,
+                                                        const char *account)
 {
-    static const struct hours no_limit = {{INFINITY, INFINITY}};
-    static const struct hours nothing = {{0, 0}};
+    static const struct amounts no_limit = {{INFINITY, INFINITY}};
+    static const struct amounts nothing = {{0, 0}};
     for (guint i = 0; i < policy->allocations->len; i++) {
         const struct allocation *allocation = policy->allocations->pdata[i];
         if (refuses(allocation, account) && !allocation->selector.when &&
@@ -140,7 +140,7 @@ static json_t *balance_to_json(const struct statement *statement, const char *ac
                                "enforced", allocation && !allocation->audit, "start",
                                show_instant(zone, balance->period.start).text, "end",
                                show_instant(zone, balance->period.end).text);
-    for (enum currency c = 0; c < CURRENCIES; c++)
+    for (enum unit c = 0; c < UNIT_COUNT; c++)
         json_object_set_new(object, currency_keys[c],
                             json_pack("{s:o, s:o, s:o, s:o, s:o}", "granted",
                                       hours_to_json(balance->granted.of[c]), "used",
@@ -152,7 +152,7 @@ static json_t *balance_to_json(const struct statement *statement, const char *ac
 }
 
 static bool add_periods(const struct statement *statement, const char *account,
-                        const struct allocation *allocation, const struct hours *figures,
+                        const struct allocation *allocation, const struct amounts *figures,
                         json_t *refusers, json_t *balances)
 {
     const struct book *book = statement->book;
@@ -160,17 +160,17 @@ static bool add_periods(const struct statement *statement, const char *account,
         const struct view *view = find_past(statement->past, book->policy, allocation, at);
         if (!view)
             view = allocation ? book_view(book, allocation) : book->overall;
-        struct tally tally;
-        if (allocation ? !book_tally(book, view, allocation, account, at, &tally)
-                       : !view || !view_tally(view, account, at, &tally))
+        struct account_totals account_totals;
+        if (allocation ? !book_tally(book, view, allocation, account, at, &account_totals)
+                       : !view || !view_tally(view, account, at, &account_totals))
             return false;
-        struct balance balance = balance_of(figures, &tally);
+        struct balance balance = balance_of(figures, &account_totals);
         json_t *object = balance_to_json(statement, account, allocation, &balance);
         json_object_set_new(object, "users",
                             users_to_json(statement, view_users(view, account, at)));
         json_object_set(object, "refused_by", refusers);
         json_array_append_new(balances, object);
-        at = tally.period.end;
+        at = account_totals.period.end;
     }
     return true;
 }
@@ -181,7 +181,7 @@ bool statement_add(const struct statement *statement, const char *account, json_
     g_autoptr(json_t) refusers = refusers_to_json(statement->book->policy, account);
     bool any = false;
     for (guint i = 0; i < allocations->len; i++) {
-        const struct hours *figures = allocation_figures(allocations->pdata[i], account);
+        const struct amounts *figures = allocation_figures(allocations->pdata[i], account);
         if (!figures)
             continue;
         if (!add_periods(statement, account, allocations->pdata[i], figures, refusers, balances))

@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "lib/allocations/book.h"
+#include "lib/accounting/book.h"
 
 struct statement {
     const struct book *book;
@@ -28,6 +28,6 @@ char *job_label(uint32_t job_id, uint32_t array_job_id, uint32_t array_task_id);
 json_t *hours_to_json(double hours);
 
 /* {"core_hours": ..., "gpu_hours": ...} */
-json_t *cost_to_json(const struct hours *cost);
+json_t *cost_to_json(const struct amounts *cost);
 
 #endif

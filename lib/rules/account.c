@@ -5,7 +5,7 @@
 
 void account_resolve(struct judging *judging)
 {
-    const struct setting *setting = judging->setting;
+    const struct context *context = judging->context;
     struct job *job = judging->job;
     if (!job->implied_qos)
         job->implied_qos = g_strdup(judging->submission->default_qos);
@@ -15,8 +15,8 @@ void account_resolve(struct judging *judging)
         return;
     }
     const char *slurms = judging->submission->default_account;
-    if (!setting->associations)
-        job->account = policy_default_account(setting->policy, job->user, job->groups);
+    if (!context->associations)
+        job->account = policy_default_account(context->policy, job->user, job->groups);
     else if (slurms)
         job->account = g_ascii_strdown(slurms, -1);
     job->account_implied = true;
@@ -39,7 +39,7 @@ static bool accounts_count(const struct policy *policy)
 static void check_membership(struct judging *judging)
 {
     const struct job *job = judging->job;
-    g_autoptr(GPtrArray) own = policy_accounts_of(judging->setting->policy, job->user, job->groups);
+    g_autoptr(GPtrArray) own = policy_accounts_of(judging->context->policy, job->user, job->groups);
     if (job->account && g_ptr_array_find_with_equal_func(own, job->account, g_str_equal, NULL))
         return;
     if (!own->len) {
@@ -58,10 +58,10 @@ static void check_membership(struct judging *judging)
                       "You belong to several accounts. Add --account with one of them: %s.", names);
 }
 
-char *judge_membership(const struct setting *setting, const struct job *job)
+char *judge_membership(const struct context *context, const struct job *job)
 {
-    const struct policy *policy = setting->policy;
-    if (setting->associations || !policy->has_accounts || policy->audit || !job->account)
+    const struct policy *policy = context->policy;
+    if (context->associations || !policy->has_accounts || policy->audit || !job->account)
         return NULL;
     g_autoptr(GPtrArray) own = policy_accounts_of(policy, job->user, job->groups);
     if (g_ptr_array_find_with_equal_func(own, job->account, g_str_equal, NULL))
@@ -79,10 +79,10 @@ char *judge_membership(const struct setting *setting, const struct job *job)
 /* `named` is the account that the user named, or NULL. */
 void account_check(struct judging *judging, const char *named)
 {
-    const struct policy *policy = judging->setting->policy;
+    const struct policy *policy = judging->context->policy;
     const struct job *job = judging->job;
     bool as_named = named && job->account && !g_ascii_strcasecmp(named, job->account);
-    if (judging->setting->associations) {
+    if (judging->context->associations) {
         judging->foreign_account = as_named && judging->submission->no_association;
         return;
     }

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "lib/job/wording.h"
 #include "lib/rules/judging.h"
-#include "lib/rules/wording.h"
 #include "lib/util/text.h"
 
 static struct finding *add_fault(struct verdict *verdict, const struct rule *rule,
@@ -15,37 +15,37 @@ static struct finding *add_fault(struct verdict *verdict, const struct rule *rul
     return fault;
 }
 
-static void check_required(const struct rule *rule, const struct reading *reading, enum field field,
-                           struct verdict *verdict)
+static void check_required(const struct rule *rule, const struct estimate *estimate,
+                           enum field field, struct verdict *verdict)
 {
-    if (field_stated(reading, field) || (field == FIELD_EXCLUSIVE && reading->facts.exclusive))
+    if (field_stated(estimate, field) || (field == FIELD_EXCLUSIVE && estimate->facts.exclusive))
         return;
     const char *text = wordings[field].missing;
-    if (field == FIELD_MEMORY && field_stated(reading, FIELD_ALL_MEMORY))
+    if (field == FIELD_MEMORY && field_stated(estimate, FIELD_ALL_MEMORY))
         text = "--mem=0 takes all of a node's memory. Give what the job needs, for example "
                "--mem=16G, or use --exclusive-node.";
     add_fault(verdict, rule, field, text)->too_little = true;
 }
 
 /* Why the figure is not simply one that the user typed. */
-static const char *cause_of(const struct reading *reading, enum field field)
+static const char *cause_of(const struct estimate *estimate, enum field field)
 {
-    if (fields[field].type == TYPE_SIZE && field_stated(reading, FIELD_ALL_MEMORY))
+    if (fields[field].type == TYPE_SIZE && field_stated(estimate, FIELD_ALL_MEMORY))
         return " (--mem=0 is all of a node's)";
     if (fields[field].type != TYPE_COUNT)
-        return field_given(reading->job, field) ? "" : " (by default)";
+        return field_given(estimate->job, field) ? "" : " (by default)";
     bool grows = field == FIELD_CPUS || field == FIELD_GPUS || field == FIELD_CPUS_PER_GPU;
-    return grows && reading->facts.exclusive ? " (as it takes whole nodes)" : "";
+    return grows && estimate->facts.exclusive ? " (as it takes whole nodes)" : "";
 }
 
-static void check_bound(const struct rule *rule, const struct reading *reading,
+static void check_bound(const struct rule *rule, const struct estimate *estimate,
                         const struct bound *bound, bool upper, struct verdict *verdict)
 {
     enum field field = bound->field;
-    double figure = field_measure(reading, upper ? &reading->most : &reading->least, field);
+    double figure = field_measure(estimate, upper ? &estimate->most : &estimate->least, field);
     double excess = upper ? figure - bound->limit : bound->limit - figure;
     /* Only an array has array tasks to count. */
-    if (!(excess > 0) || (field == FIELD_ARRAY_TASKS && !reading->facts.array))
+    if (!(excess > 0) || (field == FIELD_ARRAY_TASKS && !estimate->facts.array))
         return;
     const struct wording *wording = &wordings[field];
     struct shown limit = show_figure(field, bound->limit);
@@ -56,61 +56,61 @@ static void check_bound(const struct rule *rule, const struct reading *reading,
                               limit.text, limit.text)
             : g_strdup_printf("This job's %s is %s%s, and the %s allowed is %s. %s %s.",
                               wording->noun, show_figure(field, figure).text,
-                              cause_of(reading, field), upper ? "most" : "least", limit.text,
+                              cause_of(estimate, field), upper ? "most" : "least", limit.text,
                               upper ? "Lower" : "Raise", wording->option);
     struct finding *fault = add_fault(verdict, rule, field, text);
     fault->excess = excess;
     fault->too_little = !upper;
 }
 
-static void check_rule(const struct rule *rule, const struct reading *reading,
+static void check_rule(const struct rule *rule, const struct estimate *estimate,
                        struct verdict *verdict)
 {
     if (rule->forbid_all)
         add_fault(verdict, rule, FIELD_COUNT, "The site's policy does not allow this job.");
     for (guint i = 0; i < rule->required->len; i++)
-        check_required(rule, reading, g_array_index(rule->required, enum field, i), verdict);
+        check_required(rule, estimate, g_array_index(rule->required, enum field, i), verdict);
     for (guint i = 0; i < rule->forbidden->len; i++) {
         enum field field = g_array_index(rule->forbidden, enum field, i);
-        if (field_stated(reading, field) || (field == FIELD_CONSTRAINT && reading->job->prefer))
+        if (field_stated(estimate, field) || (field == FIELD_CONSTRAINT && estimate->job->prefer))
             add_fault(verdict, rule, field, wordings[field].present);
     }
     for (guint i = 0; i < rule->minima->len; i++)
-        check_bound(rule, reading, &g_array_index(rule->minima, struct bound, i), false, verdict);
+        check_bound(rule, estimate, &g_array_index(rule->minima, struct bound, i), false, verdict);
     for (guint i = 0; i < rule->maxima->len; i++)
-        check_bound(rule, reading, &g_array_index(rule->maxima, struct bound, i), true, verdict);
+        check_bound(rule, estimate, &g_array_index(rule->maxima, struct bound, i), true, verdict);
     if (rule->warn)
         verdict_add(verdict, FINDING_WARNING, rule->name, rule->audit, "%s", rule->warn);
 }
 
-void rules_check(const struct judging *judging, const struct reading *reading,
+void rules_check(const struct judging *judging, const struct estimate *estimate,
                  struct verdict *verdict)
 {
-    const GPtrArray *rules = judging->setting->policy->rules;
+    const GPtrArray *rules = judging->context->policy->rules;
     for (guint i = 0; i < rules->len; i++) {
         const struct rule *rule = rules->pdata[i];
         if (!(rule->forbid_all || rule->required->len || rule->forbidden->len ||
               rule->minima->len || rule->maxima->len || rule->warn) ||
-            !selector_matches(&rule->selector, &reading->facts))
+            !selector_matches(&rule->selector, &estimate->facts))
             continue;
         if (judging->job->options.explain)
             verdict_add(verdict, FINDING_MATCH, rule->name, rule->audit, "%s", "");
-        check_rule(rule, reading, verdict);
+        check_rule(rule, estimate, verdict);
     }
 }
 
 /* Whether Slurm, by spreading the job over more nodes, could take it past one of the maxima. */
-static bool could_outgrow(const struct setting *setting, const struct rule *rule,
-                          const struct reading *reading)
+static bool could_outgrow(const struct context *context, const struct rule *rule,
+                          const struct estimate *estimate)
 {
     for (guint i = 0; i < rule->maxima->len; i++) {
         const struct bound *bound = &g_array_index(rule->maxima, struct bound, i);
         if (bound->field != FIELD_NODES && bound->field != FIELD_GPUS && bound->field != FIELD_CPUS)
             continue;
-        struct job spread = *reading->job;
-        spread.max_nodes = reading->ceiling;
-        struct reading widest;
-        job_read(&spread, setting->cluster, reading->partition, setting->policy, &widest);
+        struct job spread = *estimate->job;
+        spread.max_nodes = estimate->ceiling;
+        struct estimate widest;
+        job_estimate(&spread, context->cluster, estimate->partition, context->policy, &widest);
         if (field_measure(&widest, &widest.most, bound->field) > bound->limit)
             return true;
     }
@@ -120,20 +120,20 @@ static bool could_outgrow(const struct setting *setting, const struct rule *rule
 /* Keeps a job that sets no upper node count to the nodes that it was judged on. */
 void rules_bound(struct judging *judging)
 {
-    const GPtrArray *rules = judging->setting->policy->rules;
-    const struct reading *readings = judging_read(judging);
+    const GPtrArray *rules = judging->context->policy->rules;
+    const struct estimate *estimates = judging_estimates(judging);
     const struct rule *cause = NULL;
     int64_t nodes = 0;
     for (guint at = 0; at < judging->partitions; at++) {
-        const struct reading *reading = &readings[at];
-        if (reading->misfit.what)
+        const struct estimate *estimate = &estimates[at];
+        if (estimate->misfit.what)
             continue;
-        nodes = MAX(nodes, reading->most.nodes);
-        for (guint i = 0; !cause && !reading->bounded && i < rules->len; i++) {
+        nodes = MAX(nodes, estimate->most.nodes);
+        for (guint i = 0; !cause && !estimate->bounded && i < rules->len; i++) {
             const struct rule *rule = rules->pdata[i];
             if (!rule->audit && rule->maxima->len &&
-                selector_matches(&rule->selector, &reading->facts) &&
-                could_outgrow(judging->setting, rule, reading))
+                selector_matches(&rule->selector, &estimate->facts) &&
+                could_outgrow(judging->context, rule, estimate))
                 cause = rule;
         }
     }

@@ -3,28 +3,28 @@
 
 #include "lib/rules/judging.h"
 
-const char *gpus_spelling(const struct setting *setting, const char *type)
+const char *gpus_spelling(const struct context *context, const char *type)
 {
-    const GPtrArray *types = setting->cluster->gpu_types;
+    const GPtrArray *types = context->cluster->gpu_types;
     for (guint i = 0; i < types->len; i++)
         if (!strcmp(types->pdata[i], type))
             return types->pdata[i];
     for (guint i = 0; i < types->len; i++)
         if (!g_ascii_strcasecmp(types->pdata[i], type))
             return types->pdata[i];
-    const struct gpu_type *entry = policy_gpu_type(setting->policy, type);
+    const struct gpu_type *entry = policy_gpu_type(context->policy, type);
     for (guint i = 0; entry && i < types->len; i++)
-        if (policy_gpu_type(setting->policy, types->pdata[i]) == entry)
+        if (policy_gpu_type(context->policy, types->pdata[i]) == entry)
             return types->pdata[i];
     /* Offline, the cluster may be unknown. */
-    if (!setting->cluster->kinds->len)
+    if (!context->cluster->kinds->len)
         return entry ? entry->name : type;
     return NULL;
 }
 
 struct finding *gpus_refuse_type(struct judging *judging, const char *type)
 {
-    const GPtrArray *types = judging->setting->cluster->gpu_types;
+    const GPtrArray *types = judging->context->cluster->gpu_types;
     if (!types->len)
         return judging_fault(judging, FIELD_GPU_TYPE,
                              "This cluster has no GPU of type %.64s, nor of any other named type. "
@@ -40,12 +40,12 @@ struct finding *gpus_refuse_type(struct judging *judging, const char *type)
 
 static void respell_list(struct judging *judging, struct gpu_list *gpus)
 {
-    bool audit = judging->setting->policy->audit;
+    bool audit = judging->context->policy->audit;
     struct gpu_list respelled;
     respelled.length = 0;
     for (size_t i = 0; i < gpus->length; i++) {
         const char *type = gpus->of[i].type;
-        const char *own = *type ? gpus_spelling(judging->setting, type) : type;
+        const char *own = *type ? gpus_spelling(judging->context, type) : type;
         if (own && strcmp(own, type) != 0)
             verdict_add(judging->verdict, FINDING_REWRITE, NULL, audit,
                         "Spelled the GPU type %s as %s.", type, own);

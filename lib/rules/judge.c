@@ -1,19 +1,19 @@
 /* The passes that a submission goes through, in order. */
 #include "lib/rules/judge.h"
 
-#include "lib/allocations/allocations.h"
-#include "lib/caps/caps.h"
+#include "lib/accounting/balance.h"
+#include "lib/gate/caps.h"
+#include "lib/job/wording.h"
 #include "lib/lua/hooks.h"
 #include "lib/rules/judging.h"
-#include "lib/rules/wording.h"
 
 void hooks_run(struct judging *judging, const struct job *previous)
 {
-    if (!judging->setting->hooks)
+    if (!judging->context->hooks)
         return;
     const struct job *job = judging->job;
     g_autofree char *constraint = job->prefer ? g_strdup(job->constraint) : NULL;
-    hooks_on_submit(judging->setting, previous, judging->job, judging->verdict);
+    hooks_on_submit(judging->context, previous, judging->job, judging->verdict);
     if (job->prefer && job->constraint && g_strcmp0(constraint, job->constraint) != 0)
         refuse_preference(judging, NULL);
     judging->fresh = false;
@@ -22,55 +22,56 @@ void hooks_run(struct judging *judging, const struct job *previous)
 
 void sizes_bound(struct judging *judging)
 {
-    const struct reading *readings = judging_read(judging);
+    const struct estimate *estimates = judging_estimates(judging);
     bool settled = true;
     for (guint i = 0; i < judging->partitions; i++)
         settled =
-            settled && readings[i].bounded && readings[i].least.nodes == readings[i].most.nodes;
+            settled && estimates[i].bounded && estimates[i].least.nodes == estimates[i].most.nodes;
     if (settled)
         return;
     int64_t max_nodes = judging->job->max_nodes;
-    caps_bound(judging->setting, judging->job, judging->verdict);
+    caps_bound(judging->context, judging->job, judging->verdict);
     judging->fresh = judging->job->max_nodes == max_nodes;
     rules_bound(judging);
 }
 
-static void check_in(const struct judging *judging, const struct reading *reading,
+static void check_in(const struct judging *judging, const struct estimate *estimate,
                      struct verdict *verdict)
 {
-    if (!*reading->partition->name)
+    if (!*estimate->partition->name)
         return;
-    rules_check(judging, reading, verdict);
+    rules_check(judging, estimate, verdict);
     if (judging->job->started)
         return;
     if (judging->job->options.explain) {
-        g_autofree char *text = describe_reading(reading);
+        g_autofree char *text = describe_estimate(estimate);
         verdict_add(verdict, FINDING_REMARK, NULL, false, "%s", text);
     }
-    caps_admit(judging->setting, judging->submission->earlier, reading, verdict);
+    caps_admit(judging->context, judging->submission->earlier, estimate, verdict);
     if (judging->job->account && !judging->foreign_account)
-        allocations_admit(judging->setting, reading, verdict);
+        allocations_admit(judging->context, estimate, verdict);
 }
 
 void checks_run(struct judging *judging)
 {
-    const struct reading *readings = judging_read(judging);
+    const struct estimate *estimates = judging_estimates(judging);
     for (guint i = 0; i < judging->partitions; i++)
-        check_in(judging, &readings[i], judging->verdict);
+        check_in(judging, &estimates[i], judging->verdict);
     placement_check(judging);
 }
 
 /* Of the partitions that have the job's GPU type, keeps those where the policy lets it run. */
 static void narrow_placement(struct judging *judging)
 {
-    const struct reading *readings = judging_read(judging);
+    const struct estimate *estimates = judging_estimates(judging);
     g_autoptr(GString) kept = g_string_new(NULL);
     for (guint i = 0; judging->partitions > 1 && i < judging->partitions; i++) {
-        g_autoptr(verdict_t) trial = verdict_create();
-        check_in(judging, &readings[i], trial);
-        if (!verdict_refusal(trial) &&
-            placement_suits(judging->setting, judging->job, readings[i].partition))
-            g_string_append_printf(kept, "%s%s", kept->len ? "," : "", readings[i].partition->name);
+        g_autoptr(verdict_t) probe = verdict_create();
+        check_in(judging, &estimates[i], probe);
+        if (!verdict_refusal(probe) &&
+            placement_suits(judging->context, judging->job, estimates[i].partition))
+            g_string_append_printf(kept, "%s%s", kept->len ? "," : "",
+                                   estimates[i].partition->name);
     }
     if (kept->len)
         judging_set(judging, &(struct field_value){FIELD_PARTITION, kept->str, UNSET});
@@ -99,37 +100,37 @@ static void drop_consequences(struct judging *judging)
 
 static void rewrite(struct judging *judging, const char *named_account)
 {
-    const struct setting *setting = judging->setting;
+    const struct context *context = judging->context;
     struct job *job = judging->job;
     rules_rewrite(judging);
     if (judging->placement == PLACED_BY_OPTION)
         narrow_placement(judging);
     hooks_run(judging, NULL);
     account_check(judging, named_account);
-    if (setting->policy->allocations->len && job->account && !judging->foreign_account) {
-        allocations_demote(setting, job, judging->verdict);
+    if (context->policy->allocations->len && job->account && !judging->foreign_account) {
+        allocations_demote(context, job, judging->verdict);
         judging->fresh = judging->fresh && !judging->verdict->demoted_from;
     }
     sizes_bound(judging);
 }
 
-struct verdict *judge_by_rules(const struct setting *setting, struct job *job)
+struct verdict *judge_by_rules(const struct context *context, struct job *job)
 {
-    struct judging judging = judging_begin(setting, NULL, job);
-    const struct reading *readings = judging_read(&judging);
+    struct judging judging = judging_begin(context, NULL, job);
+    const struct estimate *estimates = judging_estimates(&judging);
     for (guint i = 0; i < judging.partitions; i++)
-        if (*readings[i].partition->name)
-            rules_check(&judging, &readings[i], judging.verdict);
+        if (*estimates[i].partition->name)
+            rules_check(&judging, &estimates[i], judging.verdict);
     return judging_end(&judging);
 }
 
-struct verdict *judge_submission(const struct setting *setting, const struct submission *submission,
+struct verdict *judge_submission(const struct context *context, const struct submission *submission,
                                  struct job *job)
 {
-    struct judging judging = judging_begin(setting, submission, job);
+    struct judging judging = judging_begin(context, submission, job);
     g_autoptr(job_t) asked = job->interactive ? job_copy(job) : NULL;
     g_autofree char *named = g_strdup(job->account);
-    if (job->core_spec && setting->cluster->allows_core_spec)
+    if (job->core_spec && context->cluster->allows_core_spec)
         job->exclusive = true;
     bool exclusive = job->exclusive;
     account_resolve(&judging);

@@ -2,8 +2,8 @@
 #ifndef LIB_RULES_JUDGE_H
 #define LIB_RULES_JUDGE_H
 
-#include "lib/rules/setting.h"
-#include "lib/rules/verdict.h"
+#include "lib/policy/context.h"
+#include "lib/policy/verdict.h"
 
 /* What is known of a submission beyond the job itself. All of it may be zero. */
 struct submission {
@@ -16,22 +16,22 @@ struct submission {
 };
 
 /* Applies the submit options, rewrites `job` in place and checks it. */
-struct verdict *judge_submission(const struct setting *setting, const struct submission *submission,
+struct verdict *judge_submission(const struct context *context, const struct submission *submission,
                                  struct job *job);
 
 /* Judges `job`, which is `previous` with an update merged in. Only a fault that the update adds
  * or worsens refuses it. */
-struct verdict *judge_update(const struct setting *setting, const struct job *previous,
+struct verdict *judge_update(const struct context *context, const struct job *previous,
                              struct job *job);
 
 /* Only the rules' checks, on the job as it stands. */
-struct verdict *judge_by_rules(const struct setting *setting, struct job *job);
+struct verdict *judge_by_rules(const struct context *context, struct job *job);
 
 /* Why a queued job may not spend its account, as when its owner has left it; or NULL. */
-char *judge_membership(const struct setting *setting, const struct job *job);
+char *judge_membership(const struct context *context, const struct job *job);
 
 /* An operator's update skips the rules. All that is left is to keep the job's size known. */
-struct verdict *judge_operator_update(const struct setting *setting, const struct job *previous,
+struct verdict *judge_operator_update(const struct context *context, const struct job *previous,
                                       struct job *job);
 
 #endif

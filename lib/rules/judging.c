@@ -1,12 +1,12 @@
 /* One job on its way through the passes: its readings, kept for as long as it does not change. */
 #include "lib/rules/judging.h"
 
-struct judging judging_begin(const struct setting *setting, const struct submission *submission,
+struct judging judging_begin(const struct context *context, const struct submission *submission,
                              struct job *job)
 {
     static const struct submission plain;
     return (struct judging){
-        .setting = setting,
+        .context = context,
         .submission = submission ? submission : &plain,
         .job = job,
         .verdict = verdict_create(),
@@ -16,11 +16,11 @@ struct judging judging_begin(const struct setting *setting, const struct submiss
 
 struct verdict *judging_end(struct judging *judging)
 {
-    g_clear_pointer(&judging->readings, g_free);
+    g_clear_pointer(&judging->estimates, g_free);
     return judging->verdict;
 }
 
-const struct reading *judging_read(struct judging *judging)
+const struct estimate *judging_estimates(struct judging *judging)
 {
     /* A job that has no partition yet is read as it asks, so that a rule can route it. */
     static GArray no_groups;
@@ -31,16 +31,17 @@ const struct reading *judging_read(struct judging *judging)
         .max_time = UNSET,
     };
     if (judging->fresh)
-        return judging->readings;
-    const struct setting *setting = judging->setting;
-    g_autoptr(GPtrArray) partitions = job_partitions(judging->job, setting->cluster);
+        return judging->estimates;
+    const struct context *context = judging->context;
+    g_autoptr(GPtrArray) partitions = job_partitions(judging->job, context->cluster);
     judging->partitions = MAX(partitions->len, 1);
-    judging->readings = g_renew(struct reading, judging->readings, judging->partitions);
+    judging->estimates = g_renew(struct estimate, judging->estimates, judging->partitions);
     for (guint i = 0; i < judging->partitions; i++)
-        job_read(judging->job, setting->cluster, partitions->len ? partitions->pdata[i] : &nowhere,
-                 setting->policy, &judging->readings[i]);
+        job_estimate(judging->job, context->cluster,
+                     partitions->len ? partitions->pdata[i] : &nowhere, context->policy,
+                     &judging->estimates[i]);
     judging->fresh = true;
-    return judging->readings;
+    return judging->estimates;
 }
 
 void judging_set(struct judging *judging, const struct field_value *value)
@@ -56,7 +57,7 @@ struct finding *judging_fault(struct judging *judging, enum field subject, const
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     struct finding *fault = verdict_add(judging->verdict, FINDING_FAULT, NULL,
-                                        judging->setting->policy->audit, "%s", text);
+                                        judging->context->policy->audit, "%s", text);
     fault->subject = subject;
     return fault;
 }

@@ -13,7 +13,7 @@ enum placement {
 };
 
 struct judging {
-    const struct setting *setting;
+    const struct context *context;
     const struct submission *submission;
     struct job *job;
     struct verdict *verdict;
@@ -22,19 +22,19 @@ struct judging {
     enum placement placement;
     const struct rule *route; /* the first that would have placed the job, had the user not */
 
-    /* One for each partition, and at least one. Use judging_read. */
-    struct reading *readings;
+    /* One for each partition, and at least one. Use judging_estimates. */
+    struct estimate *estimates;
     guint partitions;
     bool fresh;
 };
 
 /* The caller takes the verdict, or destroys it. */
-struct judging judging_begin(const struct setting *setting, const struct submission *submission,
+struct judging judging_begin(const struct context *context, const struct submission *submission,
                              struct job *job);
 struct verdict *judging_end(struct judging *judging);
 
 /* The job's readings, made again only if `fresh` was cleared. */
-const struct reading *judging_read(struct judging *judging);
+const struct estimate *judging_estimates(struct judging *judging);
 void judging_set(struct judging *judging, const struct field_value *value);
 
 /* A fault that no rule names. Under a whole-policy audit it refuses nobody. */
@@ -54,21 +54,21 @@ void checks_run(struct judging *judging);
 /* Parts of those. */
 void refuse_preference(struct judging *judging, const struct rule *rule);
 void rules_bound(struct judging *judging);
-void rules_check(const struct judging *judging, const struct reading *reading,
+void rules_check(const struct judging *judging, const struct estimate *estimate,
                  struct verdict *verdict);
 void placement_check(struct judging *judging);
 void steps_show_gpus(struct judging *judging);
 void steps_check(struct judging *judging, const struct job *asked);
 
 /* Whether the partition has the nodes for the job, and lets it run for that long. */
-bool placement_suits(const struct setting *setting, const struct job *job,
+bool placement_suits(const struct context *context, const struct job *job,
                      const struct partition *partition);
 
 /* The visible partitions that suit the job, as a comma list; NULL if there are none. */
-char *placement_options(const struct setting *setting, const struct job *job);
+char *placement_options(const struct context *context, const struct job *job);
 
 /* The cluster's own spelling of a GPU type or alias; NULL if it has no such GPU. */
-const char *gpus_spelling(const struct setting *setting, const char *type);
+const char *gpus_spelling(const struct context *context, const char *type);
 struct finding *gpus_refuse_type(struct judging *judging, const char *type);
 
 #endif

@@ -34,16 +34,16 @@ static int64_t memory_of(const struct policy *policy, const char *type)
 /* Whether the job, with GPUs of `type`, could run in a partition that is open to it. */
 static bool runs_with(const struct judging *judging, const char *type)
 {
-    const struct setting *setting = judging->setting;
+    const struct context *context = judging->context;
     struct job probe = *judging->job; /* shares the strings, and changes only the GPUs */
     give_type(&probe, type);
     if (!probe.partition) {
-        g_autofree char *options = placement_options(setting, &probe);
+        g_autofree char *options = placement_options(context, &probe);
         return options != NULL;
     }
-    g_autoptr(GPtrArray) named = job_partitions(&probe, setting->cluster);
+    g_autoptr(GPtrArray) named = job_partitions(&probe, context->cluster);
     for (guint i = 0; i < named->len; i++)
-        if (placement_suits(setting, &probe, named->pdata[i]))
+        if (placement_suits(context, &probe, named->pdata[i]))
             return true;
     return false;
 }
@@ -53,8 +53,8 @@ static bool takes_one_gpu(const struct judging *judging)
     struct job probe = *judging->job;
     give_type(&probe, NULL);
     probe.partition = ""; /* read as it asks, whatever the nodes */
-    struct judging alone = {.setting = judging->setting, .job = &probe};
-    bool one = !probe.exclusive && judging_read(&alone)->facts.gpus == 1;
+    struct judging alone = {.context = judging->context, .job = &probe};
+    bool one = !probe.exclusive && judging_estimates(&alone)->facts.gpus == 1;
     judging_end(&alone);
     return one;
 }
@@ -62,15 +62,15 @@ static bool takes_one_gpu(const struct judging *judging)
 /* The smallest type with enough memory, among those that can run the job if any can. */
 static const char *smallest_type(struct judging *judging, int64_t megabytes)
 {
-    const struct setting *setting = judging->setting;
-    const struct policy *policy = setting->policy;
+    const struct context *context = judging->context;
+    const struct policy *policy = context->policy;
     bool slices = takes_one_gpu(judging);
     const char *best = NULL;
     bool best_runs = false;
     int64_t largest = UNSET;
     for (guint i = 0; i < policy->gpu_types->len; i++) {
         const struct gpu_type *entry = policy->gpu_types->pdata[i];
-        const char *type = gpus_spelling(setting, entry->name);
+        const char *type = gpus_spelling(context, entry->name);
         if (!type || (!slices && policy_is_slice(policy, type)))
             continue;
         largest = MAX(largest, entry->memory);
@@ -114,7 +114,7 @@ static const char *type_for_memory(struct judging *judging, const char *type)
     }
     if (!type)
         return smallest_type(judging, megabytes);
-    int64_t has = memory_of(judging->setting->policy, type);
+    int64_t has = memory_of(judging->context->policy, type);
     if (has == UNSET || has >= megabytes)
         return type;
     enforce(judging_fault(judging, FIELD_GPU_TYPE,
@@ -147,7 +147,7 @@ static const char *chosen_type(struct judging *judging)
     }
     const char *type = job_gpu_type(job);
     if (is_given(job->options.gpu_type)) {
-        type = gpus_spelling(judging->setting, job->options.gpu_type);
+        type = gpus_spelling(judging->context, job->options.gpu_type);
         if (!type) {
             enforce(gpus_refuse_type(judging, job->options.gpu_type));
             return NULL;
@@ -174,7 +174,7 @@ static void apply_type(struct judging *judging, const char *type)
         verdict_add(judging->verdict, FINDING_REWRITE, NULL, false, "Set the GPU type to %s.",
                     type);
     give_type(job, type);
-    if (job->partition || !(job->partition = placement_options(judging->setting, job)))
+    if (job->partition || !(job->partition = placement_options(judging->context, job)))
         return;
     judging->placement = PLACED_BY_OPTION;
 }
@@ -191,17 +191,17 @@ void options_apply(struct judging *judging)
     if (!is_given(job->options.gpu_type) && !is_given(job->options.gpu_memory))
         return;
     /* The type and the partitions are chosen among the nodes that the job may get. */
-    const struct setting *setting = judging->setting;
-    struct setting among_usable = *setting;
-    struct cluster *usable = cluster_usable_by(setting->cluster, job);
+    const struct context *context = judging->context;
+    struct context among_usable = *context;
+    struct cluster *usable = cluster_usable_by(context->cluster, job);
     if (usable) {
         among_usable.cluster = usable;
-        judging->setting = &among_usable;
+        judging->context = &among_usable;
     }
     g_autofree char *type = g_strdup(chosen_type(judging));
     if (type)
         apply_type(judging, type);
-    judging->setting = setting;
+    judging->context = context;
     cluster_destroy(usable);
     judging->fresh = false;
 }

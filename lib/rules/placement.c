@@ -6,29 +6,29 @@
 #include "lib/util/suggest.h"
 #include "lib/util/text.h"
 
-static bool is_whole_gpu_work(const struct reading *reading)
+static bool is_whole_gpu_work(const struct estimate *estimate)
 {
-    return !job_gpu_type(reading->job) && reading->facts.gpus > 1;
+    return !job_gpu_type(estimate->job) && estimate->facts.gpus > 1;
 }
 
-bool placement_suits(const struct setting *setting, const struct job *job,
+bool placement_suits(const struct context *context, const struct job *job,
                      const struct partition *partition)
 {
-    struct reading reading;
-    job_read(job, setting->cluster, partition, setting->policy, &reading);
+    struct estimate estimate;
+    job_estimate(job, context->cluster, partition, context->policy, &estimate);
     int64_t time = job->time_min != UNSET ? job->time_min : job->time;
-    return partition->nodes && !reading.misfit.what &&
+    return partition->nodes && !estimate.misfit.what &&
            (partition->max_time == UNSET || time == UNLIMITED || time <= partition->max_time) &&
-           (partition->max_nodes == UNSET || reading.least.nodes <= partition->max_nodes) &&
-           !(reading.facts.mig && is_whole_gpu_work(&reading));
+           (partition->max_nodes == UNSET || estimate.least.nodes <= partition->max_nodes) &&
+           !(estimate.facts.mig && is_whole_gpu_work(&estimate));
 }
 
-char *placement_options(const struct setting *setting, const struct job *job)
+char *placement_options(const struct context *context, const struct job *job)
 {
     GString *names = g_string_new(NULL);
-    for (guint i = 0; i < setting->cluster->partitions->len; i++) {
-        const struct partition *partition = setting->cluster->partitions->pdata[i];
-        if (!partition->hidden && placement_suits(setting, job, partition))
+    for (guint i = 0; i < context->cluster->partitions->len; i++) {
+        const struct partition *partition = context->cluster->partitions->pdata[i];
+        if (!partition->hidden && placement_suits(context, job, partition))
             g_string_append_printf(names, "%s%s", names->len ? "," : "", partition->name);
     }
     return g_string_free(names, !names->len);
@@ -36,7 +36,7 @@ char *placement_options(const struct setting *setting, const struct job *job)
 
 static bool check_names(struct judging *judging)
 {
-    const struct cluster *cluster = judging->setting->cluster;
+    const struct cluster *cluster = judging->context->cluster;
     const char *list = judging->job->partition;
     if (!list && !cluster->default_partition) {
         judging_fault(judging, FIELD_PARTITION,
@@ -44,7 +44,7 @@ static bool check_names(struct judging *judging)
         return false;
     }
     /* Slurm itself refuses a list of which only some names are wrong. */
-    if (!list || *judging_read(judging)->partition->name)
+    if (!list || *judging_estimates(judging)->partition->name)
         return true;
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (guint i = 0; i < cluster->partitions->len; i++) {
@@ -65,7 +65,7 @@ static bool check_types(struct judging *judging)
     for (int scope = 0; scope < GPU_SCOPES; scope++) {
         for (size_t i = 0; i < job->gpus[scope].length; i++) {
             const char *type = job->gpus[scope].of[i].type;
-            if (*type && !gpus_spelling(judging->setting, type)) {
+            if (*type && !gpus_spelling(judging->context, type)) {
                 gpus_refuse_type(judging, type);
                 return false;
             }
@@ -95,10 +95,10 @@ static char *show_amount(const struct misfit *misfit, int64_t amount)
     }
 }
 
-static char *describe_misfit(const struct reading *reading)
+static char *describe_misfit(const struct estimate *estimate)
 {
-    const struct misfit *misfit = &reading->misfit;
-    const char *name = reading->partition->name;
+    const struct misfit *misfit = &estimate->misfit;
+    const char *name = estimate->partition->name;
     g_autofree char *needed = show_amount(misfit, misfit->needed);
     struct shown offered = misfit->what == MISFIT_MEMORY ? show_size(misfit->offered)
                                                          : show_number((double)misfit->offered);
@@ -107,21 +107,21 @@ static char *describe_misfit(const struct reading *reading)
     if (misfit->per_node)
         return g_strdup_printf("This job needs %s on a node, and the most in partition %s is %s.",
                                needed, name, offered.text);
-    if (misfit->what == MISFIT_NODES && misfit->offered == reading->job->max_nodes)
+    if (misfit->what == MISFIT_NODES && misfit->offered == estimate->job->max_nodes)
         return g_strdup_printf("This job needs %s of partition %s, and --nodes allows it %s.",
                                needed, name, offered.text);
     return g_strdup_printf("This job needs %s, and partition %s has %s that it can use.", needed,
                            name, offered.text);
 }
 
-static char *advise(const struct judging *judging, const struct reading *reading)
+static char *advise(const struct judging *judging, const struct estimate *estimate)
 {
-    const struct setting *setting = judging->setting;
+    const struct context *context = judging->context;
     if (judging->route)
         return g_strdup_printf("Use --partition=%s.", judging->route->route);
-    g_autofree char *options = placement_options(setting, judging->job);
-    if (!options && reading->misfit.what == MISFIT_NODES &&
-        reading->misfit.offered == reading->job->max_nodes)
+    g_autofree char *options = placement_options(context, judging->job);
+    if (!options && estimate->misfit.what == MISFIT_NODES &&
+        estimate->misfit.offered == estimate->job->max_nodes)
         return g_strdup("Raise --nodes, or ask for less.");
     if (!options)
         return g_strdup("No partition can run it: ask for less.");
@@ -136,20 +136,20 @@ static void check_fit(struct judging *judging)
     static const enum field subjects[] = {
         [MISFIT_GPUS] = FIELD_GPUS, [MISFIT_SHARDS] = FIELD_GPUS,   [MISFIT_MPS] = FIELD_GPUS,
         [MISFIT_CPUS] = FIELD_CPUS, [MISFIT_MEMORY] = FIELD_MEMORY, [MISFIT_NODES] = FIELD_NODES};
-    const struct reading *readings = judging_read(judging);
-    const struct reading *nearest = readings;
+    const struct estimate *estimates = judging_estimates(judging);
+    const struct estimate *nearest = estimates;
     for (guint i = 0; i < judging->partitions; i++) {
-        if (!readings[i].misfit.what)
+        if (!estimates[i].misfit.what)
             return;
-        if (readings[i].misfit.what > nearest->misfit.what)
-            nearest = &readings[i];
+        if (estimates[i].misfit.what > nearest->misfit.what)
+            nearest = &estimates[i];
     }
     g_autofree char *trouble = describe_misfit(nearest);
     g_autofree char *advice = advise(judging, nearest);
     judging_fault(judging, subjects[nearest->misfit.what], "%s %s", trouble, advice)->excess =
         (double)(nearest->misfit.needed - nearest->misfit.offered);
 
-    const struct partition *usual = judging->setting->cluster->default_partition;
+    const struct partition *usual = judging->context->cluster->default_partition;
     if (judging->route && usual && !g_strcmp0(judging->job->partition, usual->name))
         verdict_add(
             judging->verdict, FINDING_LOG, judging->route->name, false,
@@ -160,10 +160,11 @@ static void check_fit(struct judging *judging)
 /* Slurm queues a job that only lacks more nodes of the kinds there are, and those may yet join. */
 static bool may_wait_for_new_nodes(struct judging *judging)
 {
-    if (!judging->setting->cluster->takes_new_nodes)
+    if (!judging->context->cluster->takes_new_nodes)
         return false;
-    enum misfit_kind what = judging_read(judging)->misfit.what;
-    return what == MISFIT_NODES || (what != MISFIT_NONE && !judging_read(judging)->misfit.per_node);
+    enum misfit_kind what = judging_estimates(judging)->misfit.what;
+    return what == MISFIT_NODES ||
+           (what != MISFIT_NONE && !judging_estimates(judging)->misfit.per_node);
 }
 
 void placement_check(struct judging *judging)

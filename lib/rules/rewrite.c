@@ -2,14 +2,14 @@
  * only what the update has undone or newly called for is rewritten. */
 #include <string.h>
 
+#include "lib/job/wording.h"
 #include "lib/rules/judging.h"
-#include "lib/rules/wording.h"
 
 static bool matches_everywhere(struct judging *judging, const struct rule *rule)
 {
-    const struct reading *readings = judging_read(judging);
+    const struct estimate *estimates = judging_estimates(judging);
     for (guint i = 0; i < judging->partitions; i++)
-        if (!selector_matches(&rule->selector, &readings[i].facts))
+        if (!selector_matches(&rule->selector, &estimates[i].facts))
             return false;
     return true;
 }
@@ -20,7 +20,7 @@ static void apply(struct judging *judging, const struct rule *rule, const struct
         if (value->field == FIELD_ACCOUNT && !rule->audit)
             judging->job->account_implied = false;
     } else {
-        g_autofree char *text = describe_setting(value);
+        g_autofree char *text = describe_rewrite(value);
         verdict_add(judging->verdict, FINDING_REWRITE, rule->name, rule->audit, "%s", text);
         if (!rule->audit)
             judging_set(judging, value);
@@ -33,9 +33,9 @@ static bool suits_any(const struct judging *judging, const char *partitions)
 {
     struct job probe = *judging->job;
     probe.partition = (char *)partitions;
-    g_autoptr(GPtrArray) named = job_partitions(&probe, judging->setting->cluster);
+    g_autoptr(GPtrArray) named = job_partitions(&probe, judging->context->cluster);
     for (guint i = 0; i < named->len; i++)
-        if (placement_suits(judging->setting, &probe, named->pdata[i]))
+        if (placement_suits(judging->context, &probe, named->pdata[i]))
             return true;
     return false;
 }
@@ -43,15 +43,15 @@ static bool suits_any(const struct judging *judging, const char *partitions)
 /* Whether going to `partitions` would put whole-GPU or multi-GPU work on MIG slices. */
 static bool misuses_slices(struct judging *judging, const char *partitions)
 {
-    const struct job_facts *facts = &judging_read(judging)->facts;
+    const struct job_facts *facts = &judging_estimates(judging)->facts;
     bool typed = job_gpu_type(judging->job) != NULL;
     if (!job_asks_gpus(judging->job) || (typed ? facts->mig : facts->gpus == 1))
         return false;
     struct job probe = *judging->job;
     probe.partition = (char *)partitions;
-    g_autoptr(GPtrArray) named = job_partitions(&probe, judging->setting->cluster);
+    g_autoptr(GPtrArray) named = job_partitions(&probe, judging->context->cluster);
     for (guint i = 0; i < named->len; i++)
-        if (partition_has_only_slices(named->pdata[i], judging->setting->policy))
+        if (partition_has_only_slices(named->pdata[i], judging->context->policy))
             return true;
     return false;
 }
@@ -202,7 +202,7 @@ static void apply_each(struct judging *judging, const struct rule *rule, const G
 
 void rules_rewrite(struct judging *judging)
 {
-    const GPtrArray *rules = judging->setting->policy->rules;
+    const GPtrArray *rules = judging->context->policy->rules;
     for (guint i = 0; i < rules->len; i++) {
         const struct rule *rule = rules->pdata[i];
         if (!(rule->defaults->len || rule->sets->len || rule->appends->len || rule->route) ||

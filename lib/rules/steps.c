@@ -1,8 +1,8 @@
 /* Sees to it that a plain step works in a job that was rewritten, or else refuses the job. */
 #include <string.h>
 
+#include "lib/job/wording.h"
 #include "lib/rules/judging.h"
-#include "lib/rules/wording.h"
 
 /* Whether a step that asks for `asked` finds it among `given`. */
 static bool step_finds(const struct gpu_count *asked, const struct gpu_list *given)
@@ -68,10 +68,10 @@ void steps_check(struct judging *judging, const struct job *asked)
  * whole nodes asks for as many as each of them is sure to have. */
 void steps_show_gpus(struct judging *judging)
 {
-    const struct reading *readings = judging_read(judging);
+    const struct estimate *estimates = judging_estimates(judging);
     int64_t count = UNLIMITED;
     for (guint i = 0; i < judging->partitions; i++)
-        count = MIN(count, gpu_list_total(&readings[i].least.gpus) / readings[i].least.nodes);
+        count = MIN(count, gpu_list_total(&estimates[i].least.gpus) / estimates[i].least.nodes);
     if (count && !field_given(judging->job, FIELD_GPUS)) {
         gpu_list_add(&judging->job->gpus[GPUS_PER_NODE], NULL, count);
         judging->fresh = false;

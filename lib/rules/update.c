@@ -2,9 +2,9 @@
  * job before is forgiven, since the policy may have changed since it was submitted. */
 #include <string.h>
 
-#include "lib/caps/caps.h"
+#include "lib/gate/caps.h"
+#include "lib/job/wording.h"
 #include "lib/rules/judging.h"
-#include "lib/rules/wording.h"
 
 static void drop_findings_from(struct verdict *verdict, guint first)
 {
@@ -36,7 +36,7 @@ static void bound_again(struct judging *judging, const struct job *previous)
     if (job->max_nodes == max_nodes || !same)
         return;
     g_autoptr(job_t) earlier = job_copy(previous);
-    struct judging before = judging_begin(judging->setting, NULL, earlier);
+    struct judging before = judging_begin(judging->context, NULL, earlier);
     sizes_bound(&before);
     verdict_destroy(judging_end(&before));
     if (earlier->max_nodes == job->max_nodes) {
@@ -77,10 +77,10 @@ static void restore_fixed(struct judging *judging, const struct job *asked)
 
 /* What the hooks and the checks find in the job as it was. `hooked` is left as the hooks leave it.
  */
-static struct verdict *judge_previous(const struct setting *setting, const struct job *previous,
+static struct verdict *judge_previous(const struct context *context, const struct job *previous,
                                       struct job *hooked)
 {
-    struct judging judging = judging_begin(setting, NULL, hooked);
+    struct judging judging = judging_begin(context, NULL, hooked);
     hooks_run(&judging, NULL);
     g_autoptr(job_t) plain = job_copy(previous);
     judging.job = plain;
@@ -118,7 +118,7 @@ static void compare(struct judging *judging, const struct job *previous, guint f
     if (fixed == FIELD_COUNT && !has_faults(judging->verdict))
         return;
     g_autoptr(job_t) hooked = job_copy(previous);
-    g_autoptr(verdict_t) before = judge_previous(judging->setting, previous, hooked);
+    g_autoptr(verdict_t) before = judge_previous(judging->context, previous, hooked);
     for (guint i = findings->len; i-- > first;) {
         const struct finding *finding = findings->pdata[i];
         if (finding->kind == FINDING_FAULT && was_there(finding, before))
@@ -138,7 +138,7 @@ static void check_spelling(struct judging *judging, const struct job *previous)
     for (int scope = 0; !job_gpus_equal(previous, job) && scope < GPU_SCOPES; scope++) {
         for (size_t i = 0; i < job->gpus[scope].length; i++) {
             const char *type = job->gpus[scope].of[i].type;
-            const char *own = *type ? gpus_spelling(judging->setting, type) : NULL;
+            const char *own = *type ? gpus_spelling(judging->context, type) : NULL;
             if (own && !g_str_equal(own, type))
                 judging_fault(judging, FIELD_GPU_TYPE,
                               "An update needs the GPU type as the cluster spells it. Write %s in "
@@ -151,7 +151,7 @@ static void check_spelling(struct judging *judging, const struct job *previous)
 static void rewrite_again(struct judging *judging, const struct job *previous)
 {
     g_autoptr(job_t) earlier = job_copy(previous);
-    struct judging before = judging_begin(judging->setting, NULL, earlier);
+    struct judging before = judging_begin(judging->context, NULL, earlier);
     judging->before = &before;
     rules_rewrite(judging);
     judging->before = NULL;
@@ -213,10 +213,10 @@ static void judge_queued(struct judging *judging, const struct job *previous)
     compare(judging, previous, first, fixed);
 }
 
-struct verdict *judge_update(const struct setting *setting, const struct job *previous,
+struct verdict *judge_update(const struct context *context, const struct job *previous,
                              struct job *job)
 {
-    struct judging judging = judging_begin(setting, NULL, job);
+    struct judging judging = judging_begin(context, NULL, job);
     account_resolve(&judging);
     check_spelling(&judging, previous);
     if (job->started)
@@ -227,11 +227,11 @@ struct verdict *judge_update(const struct setting *setting, const struct job *pr
     return judging_end(&judging);
 }
 
-struct verdict *judge_operator_update(const struct setting *setting, const struct job *previous,
+struct verdict *judge_operator_update(const struct context *context, const struct job *previous,
                                       struct job *job)
 {
     struct verdict *verdict = verdict_create();
     if (!job->started && !same_shape(previous, job))
-        caps_bound(setting, job, verdict);
+        caps_bound(context, job, verdict);
     return verdict;
 }

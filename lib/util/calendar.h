@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <time.h>
 
-#include "lib/util/units.h"
+#include "lib/util/quantity.h"
 
 /* The value is the length in months. */
 enum period_kind {

@@ -1,12 +1,12 @@
 /* Starts and stops the background threads as Slurm loads and unloads the plugins. Slurm calls all
  * of this from one thread at a time. */
-#include "plugins/controller/names.h"
-#include "plugins/controller/query/clerk.h"
-#include "plugins/controller/reload.h"
-#include "plugins/controller/report.h"
-#include "plugins/controller/scribe.h"
-#include "plugins/controller/state.h"
-#include "plugins/controller/sweep.h"
+#include "plugins/controller/gate/ledger_writer.h"
+#include "plugins/controller/gate/sweep.h"
+#include "plugins/controller/policy/reload.h"
+#include "plugins/controller/policy/verdict_log.h"
+#include "plugins/controller/query/server.h"
+#include "plugins/controller/runtime/names.h"
+#include "plugins/controller/runtime/state.h"
 
 static bool attached[SITEPOLICY_PARTS];
 static bool metering;
@@ -20,7 +20,7 @@ void sitepolicy_attach(enum sitepolicy_part part)
     reload_start();
     if (part == SITEPOLICY_SUBMIT)
         reload_note_submit(true);
-    worker_start(&journal);
+    worker_start(&decision_log_writer);
 }
 
 /* A backup controller loads job_submit at its start, but gets here only when it takes over. */
@@ -29,20 +29,20 @@ void sitepolicy_jobs_loaded(void)
     if (!running_in_slurmctld() || metering)
         return;
     if (layout_refused()) {
-        worker_start(&clerk); /* to say so */
+        worker_start(&query_server); /* to say so */
         return;
     }
     metering = true;
     state_lock(TASK_UPKEEP, NULL);
     meter_destroy(state.meter);
     state.meter = meter_create(state.site->policy);
-    state.primed = state.closing = false;
+    state.recovered = state.closing = false;
     state.stir.everyone = true;
     state_leave();
-    scribe_prepare();
-    worker_start(&scribe);
+    ledger_writer_prepare();
+    worker_start(&ledger_writer);
     worker_start(&sweeper);
-    worker_start(&clerk);
+    worker_start(&query_server);
 }
 
 /* From 23.11, when a reconfigure fails, the old process loads its plugins again. It keeps its jobs,
@@ -66,7 +66,7 @@ static void stop_sweeping(enum sitepolicy_part part)
 {
     if (!sweeper.running)
         return;
-    worker_stop(&clerk);
+    worker_stop(&query_server);
     worker_stop(&sweeper);
     if (part == SITEPOLICY_PRIORITY)
         schedule_job_save();
@@ -77,12 +77,12 @@ static void stop_sweeping(enum sitepolicy_part part)
 static void stop_metering(void)
 {
     metering = false;
-    worker_stop(&scribe);
+    worker_stop(&ledger_writer);
     state_lock(TASK_UPKEEP, NULL);
     /* A thread that is stuck may yet come back to it. */
-    if (!scribe.running && !sweeper.running && !clerk.running)
+    if (!ledger_writer.running && !sweeper.running && !query_server.running)
         g_clear_pointer(&state.meter, meter_destroy);
-    state.primed = false;
+    state.recovered = false;
     state_leave();
 }
 
@@ -98,9 +98,9 @@ void sitepolicy_detach(enum sitepolicy_part part)
             stop_metering();
     }
     /* From 23.11, a reconfigure ends the process without unloading job_submit. */
-    worker_stop(&journal);
+    worker_stop(&decision_log_writer);
     if (attached[SITEPOLICY_SUBMIT] || attached[SITEPOLICY_PRIORITY] || attached[SITEPOLICY_GATE])
-        worker_start(&journal);
+        worker_start(&decision_log_writer);
     else
         reload_stop();
     if (part == SITEPOLICY_SUBMIT)

@@ -80,9 +80,9 @@ int bb_p_job_validate2(struct job_record *record, char **message)
 }
 
 /* Refusing a trial would skip Slurm's own check that the job can ever run. */
-int bb_p_job_test_stage_in(struct job_record *record, bool trial)
+int bb_p_job_test_stage_in(struct job_record *record, bool test_only)
 {
-    return trial || sitepolicy_may_start(record) ? STAGE_DONE : STAGE_NOT_STARTED;
+    return test_only || sitepolicy_may_start(record) ? STAGE_DONE : STAGE_NOT_STARTED;
 }
 
 int bb_p_job_begin(struct job_record *record)

@@ -1,6 +1,6 @@
 /* job_submit/sitepolicy: hands each submission and update to the controller library. */
 #include "plugins/controller/controller.h"
-#include "plugins/controller/slurm.h"
+#include "plugins/controller/slurm/slurm.h"
 
 const char plugin_name[] = "Site policy job submit plugin";
 const char plugin_type[] = "job_submit/sitepolicy";

@@ -2,11 +2,11 @@
  * number of jobs: that number, then the median nanoseconds of CPU for a decision. */
 #include <stdio.h>
 
-#include "lib/allocations/meter.h"
-#include "lib/caps/gate.h"
-#include "lib/policy/site.h"
+#include "lib/accounting/meter.h"
+#include "lib/gate/gate.h"
+#include "lib/rules/site.h"
 #include "tools/common/command.h"
-#include "tools/offline/slurm_conf.h"
+#include "tools/formats/slurm_conf.h"
 
 #define USERS 5000
 #define ACCOUNTS 1000
@@ -24,7 +24,7 @@ static const struct command command = {
     .failure = "a file has a mistake, or the policy makes a job wait",
 };
 
-struct trial {
+struct timed_meter {
     int running;
     struct meter *meter;
     double nanoseconds[ROUNDS];
@@ -45,40 +45,42 @@ static struct job *generate(GRand *random)
     return job;
 }
 
-static struct meter *meter_with_runs(const struct setting *setting, int count, GRand *random)
+static struct meter *meter_with_runs(const struct context *context, int count, GRand *random)
 {
-    struct meter *meter = meter_create(setting->policy);
-    g_autoptr(GPtrArray) views = book_wanted(meter->book, setting->now, true);
+    struct meter *meter = meter_create(context->policy);
+    g_autoptr(GPtrArray) views = book_wanted(meter->book, context->now, true);
     meter_install(meter, views);
     for (int i = 0; i < count; i++) {
         g_autoptr(job_t) job = generate(random);
-        struct reading reading;
-        job_read(job, setting->cluster, setting->cluster->default_partition, setting->policy,
-                 &reading);
-        struct shape model = {.job_id = (uint32_t)i + 1,
-                              .start = setting->now - 60,
-                              .facts = reading.facts,
-                              .size = reading.most,
-                              .nodes = g_new0(char *, 2)};
+        struct estimate estimate;
+        job_estimate(job, context->cluster, context->cluster->default_partition, context->policy,
+                     &estimate);
+        struct run_spec model = {.job_id = (uint32_t)i + 1,
+                                 .start = context->now - 60,
+                                 .facts = estimate.facts,
+                                 .size = estimate.most,
+                                 .nodes = g_new0(char *, 2)};
         model.nodes[0] = g_strdup_printf("node%d", i / 8);
-        struct progress progress = {.seconds = 60, .until = setting->now, .limit = job->time * 60};
-        meter_advance(meter, meter_begin(meter, shape_create(setting->policy, &model)), progress,
-                      setting->now);
+        struct run_progress progress = {
+            .seconds = 60, .until = context->now, .limit = job->time * 60};
+        meter_advance(meter, meter_begin(meter, run_spec_create(context->policy, &model)), progress,
+                      context->now);
     }
     return meter;
 }
 
 /* All that the gate asks of the core, from the plain job on. */
-static bool must_wait(const struct setting *setting, const struct meter *meter,
+static bool must_wait(const struct context *context, const struct meter *meter,
                       const struct job *job)
 {
-    struct reading reading;
+    struct estimate estimate;
     struct obstacle obstacle;
     const struct cap *tightest;
-    job_read(job, setting->cluster, setting->cluster->default_partition, setting->policy, &reading);
-    struct claim claim = {.facts = &reading.facts, .reading = &reading, .size = &reading.most};
-    return caps_node_limit(setting, &reading, false, &tightest) != UNSET ||
-           gate_blocks(setting, meter->holdings, &claim, 1, false, &obstacle);
+    job_estimate(job, context->cluster, context->cluster->default_partition, context->policy,
+                 &estimate);
+    struct claim claim = {.facts = &estimate.facts, .estimate = &estimate, .size = &estimate.most};
+    return caps_node_limit(context, &estimate, false, &tightest) != UNSET ||
+           gate_blocks(context, meter->holdings, &claim, 1, false, &obstacle);
 }
 
 static double cpu_ns(void)
@@ -89,15 +91,15 @@ static double cpu_ns(void)
 }
 
 /* Only a job that may start is put to every cap and allocation, so one that waits spoils it. */
-static bool time_round(struct setting setting, struct job **candidates, struct trial *trial,
+static bool time_round(struct context context, struct job **candidates, struct timed_meter *timed,
                        int round)
 {
-    setting.standing = &trial->meter->standing;
+    context.usage_source = &timed->meter->usage_source;
     double start = cpu_ns();
     for (int i = 0; i < DECISIONS; i++)
-        if (must_wait(&setting, trial->meter, candidates[i % CANDIDATES]))
+        if (must_wait(&context, timed->meter, candidates[i % CANDIDATES]))
             return false;
-    trial->nanoseconds[round] = (cpu_ns() - start) / DECISIONS;
+    timed->nanoseconds[round] = (cpu_ns() - start) / DECISIONS;
     return true;
 }
 
@@ -106,24 +108,24 @@ static int by_value(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static int measure(const struct setting *setting)
+static int measure(const struct context *context)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     g_autoptr(GPtrArray) candidates = g_ptr_array_new_with_free_func((GDestroyNotify)job_destroy);
     while (candidates->len < CANDIDATES)
         g_ptr_array_add(candidates, generate(random));
-    struct trial trials[] = {{.running = 1000}, {.running = 100000}};
-    const struct trial *end = trials + G_N_ELEMENTS(trials);
-    for (struct trial *trial = trials; trial < end; trial++)
-        trial->meter = meter_with_runs(setting, trial->running, random);
+    struct timed_meter meters[] = {{.running = 1000}, {.running = 100000}};
+    const struct timed_meter *end = meters + G_N_ELEMENTS(meters);
+    for (struct timed_meter *timed = meters; timed < end; timed++)
+        timed->meter = meter_with_runs(context, timed->running, random);
     bool started = true;
     for (int round = 0; round < ROUNDS; round++)
-        for (struct trial *trial = trials; trial < end; trial++)
-            started &= time_round(*setting, (struct job **)candidates->pdata, trial, round);
-    for (struct trial *trial = trials; trial < end; trial++) {
-        qsort(trial->nanoseconds, ROUNDS, sizeof(double), by_value);
-        printf("%d %.0f\n", trial->running, trial->nanoseconds[ROUNDS / 2]);
-        meter_destroy(trial->meter);
+        for (struct timed_meter *timed = meters; timed < end; timed++)
+            started &= time_round(*context, (struct job **)candidates->pdata, timed, round);
+    for (struct timed_meter *timed = meters; timed < end; timed++) {
+        qsort(timed->nanoseconds, ROUNDS, sizeof(double), by_value);
+        printf("%d %.0f\n", timed->running, timed->nanoseconds[ROUNDS / 2]);
+        meter_destroy(timed->meter);
     }
     return started ? EXIT_SUCCESS : fail("a job had to wait. Raise the policy's limits.");
 }
@@ -137,7 +139,7 @@ int main(int argc, char **argv)
     struct sources *sources = sources_read(paths[0], errors);
     struct site *site = sources ? site_create(sources, errors) : NULL;
     int status = site && conf
-                     ? measure(&(struct setting){
+                     ? measure(&(struct context){
                            .policy = site->policy, .cluster = conf->cluster, .now = time(NULL)})
                      : fail_lines(errors);
     site_destroy(site);

@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <time.h>
 
-#include "plugins/controller/slurm.h"
+#include "plugins/controller/slurm/slurm.h"
 #include "test/bench/request.h"
 
 const char plugin_name[] = "Benchmark probe";
@@ -18,9 +18,9 @@ struct pass {
     time_t start;
 };
 
-static int visit(void *record, void *context)
+static int visit(void *record, void *user_data)
 {
-    struct pass *pass = context;
+    struct pass *pass = user_data;
     if (pass->add_usage(record, &pass->start))
         pass->weigh(record, &pass->start);
     return 0;

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <time.h>
 
-#include "plugins/controller/slurm.h"
+#include "plugins/controller/slurm/slurm.h"
 
 const char plugin_name[] = "Benchmark stopwatch";
 const char plugin_type[] = "job_submit/stopwatch";

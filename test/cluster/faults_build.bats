@@ -97,7 +97,7 @@ plugins_do_nothing() {
     for pair in slurm_conf_t:configuration job_desc_msg_t:'job request' node_record:'node record' \
         part_record_t:'partition record' gres_job_state:'GRES of a job'; do
         controller_stop
-        build_altered "${pair%:*}" "$TOP/plugins/controller/layout.c"
+        build_altered "${pair%:*}" "$TOP/plugins/controller/slurm/layout.c"
         controller_start
         submit bob -G 1
         wait_for log_has "this slurmctld's ${pair#*:} is not as"

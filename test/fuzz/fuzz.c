@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "lib/policy/decision.h"
+#include "lib/policy/decision_log.h"
 #include "lib/util/text.h"
 
 char *fuzz_text(const uint8_t *data, size_t size)
@@ -16,7 +16,7 @@ GPtrArray *fuzz_errors(void)
     return g_ptr_array_new_with_free_func(g_free);
 }
 
-struct trial fuzz_trial(void)
+struct offline_judge fuzz_trial(void)
 {
     static struct site *site;
     static struct slurm_conf *conf;
@@ -30,9 +30,9 @@ struct trial fuzz_trial(void)
         EXPECT(site && conf);
         sources_destroy(sources);
     }
-    struct trial trial = trial_begin(site, conf);
-    trial.setting.now = 1800000000;
-    return trial;
+    struct offline_judge judge = offline_judge_begin(site, conf);
+    judge.context.now = 1800000000;
+    return judge;
 }
 
 struct job *fuzz_job(void)
@@ -44,17 +44,18 @@ struct job *fuzz_job(void)
     return job;
 }
 
-struct job *fuzz_judge(struct trial *trial, const struct job *previous, const struct job *asked)
+struct job *fuzz_judge(struct offline_judge *judge, const struct job *previous,
+                       const struct job *asked)
 {
     g_autoptr(job_t) job = NULL;
-    g_autoptr(verdict_t) verdict = trial_judge(trial, NULL, previous, asked, &job);
+    g_autoptr(verdict_t) verdict = offline_judge_job(judge, NULL, previous, asked, &job);
     bool refused = verdict_refusal(verdict) != NULL;
 
-    g_autofree char *message = verdict_message(verdict, trial->setting.policy, job);
+    g_autofree char *message = verdict_message(verdict, judge->context.policy, job);
     EXPECT(message || !refused);
     EXPECT(!message || (g_utf8_validate(message, -1, NULL) && !strpbrk(message, "\r\33")));
 
-    g_autoptr(json_t) line = decision_to_json(asked, job, verdict, trial->setting.now);
+    g_autoptr(json_t) line = decision_to_json(asked, job, verdict, judge->context.now);
     EXPECT(line || !refused);
     return refused ? NULL : g_steal_pointer(&job);
 }

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-#include "tools/offline/trial.h"
+#include "tools/common/offline_judge.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -18,13 +18,14 @@ char *fuzz_text(const uint8_t *data, size_t size);
 GPtrArray *fuzz_errors(void);
 
 /* The site's policy, Lua rules and cluster, at a fixed time. They are loaded once. */
-struct trial fuzz_trial(void);
+struct offline_judge fuzz_trial(void);
 
 /* A job of alice's, with nothing stated. */
 struct job *fuzz_job(void);
 
 /* Judges the job, as an update if there is a `previous`, and checks what the user and the decision
  * log would be told. Returns the rewritten job, or NULL if it is refused. */
-struct job *fuzz_judge(struct trial *trial, const struct job *previous, const struct job *asked);
+struct job *fuzz_judge(struct offline_judge *judge, const struct job *previous,
+                       const struct job *asked);
 
 #endif

@@ -20,19 +20,19 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(GPtrArray) files = g_ptr_array_new();
     g_ptr_array_add(files, &file);
 
-    struct trial trial = fuzz_trial();
+    struct offline_judge judge = fuzz_trial();
     g_autoptr(GPtrArray) errors = fuzz_errors();
-    trial.setting.hooks = hooks_create(trial.setting.policy, files, errors);
-    EXPECT(!trial.setting.hooks == (errors->len > 0));
-    if (trial.setting.hooks) {
+    judge.context.hooks = hooks_create(judge.context.policy, files, errors);
+    EXPECT(!judge.context.hooks == (errors->len > 0));
+    if (judge.context.hooks) {
         g_autoptr(job_t) job = fuzz_job();
         job->interactive = job->options.explain = true;
-        job_destroy(fuzz_judge(&trial, NULL, job));
+        job_destroy(fuzz_judge(&judge, NULL, job));
         job->interactive = false;
-        g_autoptr(job_t) next = fuzz_judge(&trial, NULL, job);
+        g_autoptr(job_t) next = fuzz_judge(&judge, NULL, job);
         EXPECT(next && g_strcmp0(next->name, "xx") == 0);
     }
-    hooks_destroy(trial.setting.hooks);
-    trial_end(&trial);
+    hooks_destroy(judge.context.hooks);
+    offline_judge_end(&judge);
     return 0;
 }

@@ -10,21 +10,21 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!policy)
         return 0;
 
-    struct trial trial = fuzz_trial();
-    trial.setting.policy = policy;
-    trial.setting.hooks = NULL;
+    struct offline_judge judge = fuzz_trial();
+    judge.context.policy = policy;
+    judge.context.hooks = NULL;
     g_autoptr(job_t) job = fuzz_job();
     job->options.explain = true;
-    g_autoptr(job_t) plain = fuzz_judge(&trial, NULL, job);
+    g_autoptr(job_t) plain = fuzz_judge(&judge, NULL, job);
     job->partition = g_strdup("gpu,mig");
     job->time = 90;
     job->max_nodes = 4;
     job->min_nodes = 1;
     gpu_list_add(&job->gpus[GPUS_PER_NODE], NULL, 2);
-    job_destroy(fuzz_judge(&trial, NULL, job));
+    job_destroy(fuzz_judge(&judge, NULL, job));
     if (plain)
-        job_destroy(fuzz_judge(&trial, plain, job));
-    trial_end(&trial);
+        job_destroy(fuzz_judge(&judge, plain, job));
+    offline_judge_end(&judge);
     policy_unref(policy);
     return 0;
 }

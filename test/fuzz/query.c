@@ -16,11 +16,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct job_name name;
     if (query.job && parse_job_name(query.job, &name))
         EXPECT(name.id > 0 && (name.task == UNSET || name.component == UNSET));
-    struct trial trial = fuzz_trial();
+    struct offline_judge judge = fuzz_trial();
     struct period period;
-    if (query.period && parse_period(trial.setting.policy->zone, query.period, &period))
+    if (query.period && parse_period(judge.context.policy->zone, query.period, &period))
         EXPECT(period.start < period.end);
-    trial_end(&trial);
+    offline_judge_end(&judge);
 
     g_autofree char *written = query_format(&query);
     g_autoptr(json_t) copy = written ? query_parse(written, &again) : NULL;

@@ -30,13 +30,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!conf)
         return 0;
 
-    struct trial trial = fuzz_trial();
-    trial.setting.cluster = conf->cluster;
+    struct offline_judge judge = fuzz_trial();
+    judge.context.cluster = conf->cluster;
     g_autoptr(job_t) job = fuzz_job();
     job->tasks = 5;
     job->options.gpu_memory = g_strdup("30G");
-    job_destroy(fuzz_judge(&trial, NULL, job));
-    trial_end(&trial);
+    job_destroy(fuzz_judge(&judge, NULL, job));
+    offline_judge_end(&judge);
     slurm_conf_free(conf);
     return 0;
 }

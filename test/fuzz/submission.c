@@ -2,30 +2,30 @@
  */
 #include "test/fuzz/fuzz.h"
 
-#include "tools/offline/sbatch_options.h"
+#include "tools/formats/sbatch_options.h"
 
 /* The first component, or NULL. */
-static struct job *read_options(const struct setting *setting, const char *text,
+static struct job *read_options(const struct context *context, const char *text,
                                 const struct job *base)
 {
     g_autofree char *error = NULL;
     g_autoptr(GPtrArray) jobs =
-        sbatch_options_read(text, base, setting->policy->zone, setting->now, &error);
+        sbatch_options_read(text, base, context->policy->zone, context->now, &error);
     EXPECT(!jobs != !error);
     return jobs ? job_copy(jobs->pdata[0]) : NULL;
 }
 
 /* No spelling gets round the site's "three-days" and "eight-gpus". */
-static void expect_within_limits(const struct setting *setting, const struct job *job)
+static void expect_within_limits(const struct context *context, const struct job *job)
 {
-    g_autoptr(GPtrArray) partitions = job_partitions(job, setting->cluster);
+    g_autoptr(GPtrArray) partitions = job_partitions(job, context->cluster);
     EXPECT(partitions->len > 0);
     for (guint i = 0; i < partitions->len; i++) {
-        struct reading reading;
-        job_read(job, setting->cluster, partitions->pdata[i], setting->policy, &reading);
-        EXPECT(reading.facts.time <= 3 * 24 * 60);
-        EXPECT(gpu_list_total(&reading.least.gpus) <= 8);
-        EXPECT(reading.least.nodes > 0 && reading.least.cpus > 0);
+        struct estimate estimate;
+        job_estimate(job, context->cluster, partitions->pdata[i], context->policy, &estimate);
+        EXPECT(estimate.facts.time <= 3 * 24 * 60);
+        EXPECT(gpu_list_total(&estimate.least.gpus) <= 8);
+        EXPECT(estimate.least.nodes > 0 && estimate.least.cpus > 0);
     }
 }
 
@@ -35,18 +35,18 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_auto(GStrv) lines = g_strsplit(text, "\n", 2);
     if (!lines[0])
         return 0;
-    struct trial trial = fuzz_trial();
+    struct offline_judge judge = fuzz_trial();
     g_autoptr(job_t) base = fuzz_job();
     base->interactive = text[0] == ' ';
-    g_autoptr(job_t) asked = read_options(&trial.setting, lines[0], base);
-    g_autoptr(job_t) job = asked ? fuzz_judge(&trial, NULL, asked) : NULL;
+    g_autoptr(job_t) asked = read_options(&judge.context, lines[0], base);
+    g_autoptr(job_t) job = asked ? fuzz_judge(&judge, NULL, asked) : NULL;
     if (job)
-        expect_within_limits(&trial.setting, job);
+        expect_within_limits(&judge.context, job);
 
-    g_autoptr(job_t) update = job && lines[1] ? read_options(&trial.setting, lines[1], job) : NULL;
-    g_autoptr(job_t) updated = update ? fuzz_judge(&trial, job, update) : NULL;
+    g_autoptr(job_t) update = job && lines[1] ? read_options(&judge.context, lines[1], job) : NULL;
+    g_autoptr(job_t) updated = update ? fuzz_judge(&judge, job, update) : NULL;
     if (updated)
-        expect_within_limits(&trial.setting, updated);
-    trial_end(&trial);
+        expect_within_limits(&judge.context, updated);
+    offline_judge_end(&judge);
     return 0;
 }

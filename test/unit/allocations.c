@@ -2,8 +2,8 @@
 #include <glib/gstdio.h>
 #include <math.h>
 
-#include "lib/allocations/allocations.h"
-#include "lib/allocations/meter.h"
+#include "lib/accounting/balance.h"
+#include "lib/accounting/meter.h"
 #include "lib/query/statement.h"
 #include "lib/util/text.h"
 #include "test/unit/judging_fixture.h"
@@ -31,9 +31,9 @@ static void read_book(struct scene *scene, time_t now)
 
 static void write_ledger(struct scene *scene)
 {
-    g_autoptr(GPtrArray) stretches = meter_take(scene->meter);
+    g_autoptr(GPtrArray) segments = meter_take(scene->meter);
     bool stale = false;
-    assert_true(stretches_write(stretches, scene->ledger, &stale, NULL));
+    assert_true(segments_write(segments, scene->ledger, &stale, NULL));
     assert_false(stale);
 }
 
@@ -68,20 +68,20 @@ static int tear_down(void **state)
 static struct run *begin(struct scene *scene, uint32_t id, const char *partition, int64_t cores,
                          time_t start, int64_t limit)
 {
-    struct shape model = {
+    struct run_spec model = {
         .job_id = id,
         .start = start,
         .facts = {.user = "alice", .account = "physics", .partition = partition},
         .size = {.nodes = 1, .cpus = cores, .cores = cores},
     };
-    struct run *run = meter_begin(scene->meter, shape_create(scene->policy, &model));
-    meter_advance(scene->meter, run, (struct progress){.until = start, .limit = limit}, start);
+    struct run *run = meter_begin(scene->meter, run_spec_create(scene->policy, &model));
+    meter_advance(scene->meter, run, (struct run_progress){.until = start, .limit = limit}, start);
     return run;
 }
 
 static void advance(struct scene *scene, struct run *run, int64_t seconds, time_t until, bool ended)
 {
-    struct progress progress = {
+    struct run_progress progress = {
         .seconds = seconds, .until = until, .limit = run->progress.limit, .ended = ended};
     meter_advance(scene->meter, run, progress, until);
 }
@@ -89,16 +89,16 @@ static void advance(struct scene *scene, struct run *run, int64_t seconds, time_
 static struct balance balance_at(const struct scene *scene, time_t at)
 {
     struct balance balance;
-    assert_true(allocation_balance(&scene->meter->standing, scene->policy->allocations->pdata[0],
-                                   "physics", at, &balance));
+    assert_true(allocation_balance(&scene->meter->usage_source,
+                                   scene->policy->allocations->pdata[0], "physics", at, &balance));
     return balance;
 }
 
 static enum cover cover_for(const struct scene *scene, double cores, int64_t hours, time_t start)
 {
-    struct setting setting = {.policy = scene->policy, .standing = &scene->meter->standing};
+    struct context context = {.policy = scene->policy, .usage_source = &scene->meter->usage_source};
     struct spending job = {{{cores, 0}}, hours * 60};
-    return allocation_shortfall(&setting, scene->policy->allocations->pdata[0], "physics", &job, 1,
+    return allocation_shortfall(&context, scene->policy->allocations->pdata[0], "physics", &job, 1,
                                 start)
         .cover;
 }
@@ -107,12 +107,12 @@ static void a_run_across_a_boundary_commits_and_uses_hours_on_both_sides(void **
 {
     struct scene *scene = *state;
     struct run *run = begin(scene, 1, "cpu", 8, FEBRUARY - 2 * HOUR, 5 * HOUR);
-    assert_hours(balance_at(scene, JANUARY).committed.of[CORE_HOURS], 16);
-    assert_hours(balance_at(scene, FEBRUARY).committed.of[CORE_HOURS], 24);
+    assert_hours(balance_at(scene, JANUARY).committed.of[UNIT_CORE_HOURS], 16);
+    assert_hours(balance_at(scene, FEBRUARY).committed.of[UNIT_CORE_HOURS], 24);
     advance(scene, run, 4 * HOUR, FEBRUARY + 2 * HOUR, true);
-    assert_hours(balance_at(scene, JANUARY).used.of[CORE_HOURS], 16);
-    assert_hours(balance_at(scene, FEBRUARY).used.of[CORE_HOURS], 16);
-    assert_hours(balance_at(scene, FEBRUARY).available.of[CORE_HOURS], 84);
+    assert_hours(balance_at(scene, JANUARY).used.of[UNIT_CORE_HOURS], 16);
+    assert_hours(balance_at(scene, FEBRUARY).used.of[UNIT_CORE_HOURS], 16);
+    assert_hours(balance_at(scene, FEBRUARY).available.of[UNIT_CORE_HOURS], 84);
 }
 
 static void a_job_fits_to_the_last_hour_and_in_each_period(void **state)
@@ -137,8 +137,8 @@ static void a_grant_counts_in_its_own_period_and_allocation(void **state)
     g_ptr_array_add(list, &grants[0]);
     g_ptr_array_add(list, &grants[1]);
     book_set_grants(scene->meter->book, list);
-    assert_hours(balance_at(scene, JANUARY).granted.of[CORE_HOURS], 70);
-    assert_hours(balance_at(scene, FEBRUARY).granted.of[CORE_HOURS], 100);
+    assert_hours(balance_at(scene, JANUARY).granted.of[UNIT_CORE_HOURS], 70);
+    assert_hours(balance_at(scene, FEBRUARY).granted.of[UNIT_CORE_HOURS], 100);
 }
 
 static void a_statement_says_when_the_hours_run_out(void **state)
@@ -186,7 +186,7 @@ static void runs_that_end_during_a_failing_write_count_toward_the_limit(void **s
     GPtrArray *batch = meter_take(scene->meter);
     run_briefly(scene, UNWRITTEN_MAX, 10);
     meter_put_back(scene->meter, batch);
-    assert_int_equal(scene->meter->stretches->len, UNWRITTEN_MAX);
+    assert_int_equal(scene->meter->segments->len, UNWRITTEN_MAX);
     assert_int_equal(scene->meter->dropped, 9);
 }
 
@@ -201,10 +201,10 @@ static void the_end_of_a_run_that_the_ledger_has_is_kept_past_the_limit(void **s
     run_briefly(scene, 2, UNWRITTEN_MAX);
     advance(scene, run, 2 * HOUR, JANUARY + 2 * HOUR, true);
     assert_int_equal(scene->meter->dropped, 0);
-    g_ptr_array_remove_range(scene->meter->stretches, 0, UNWRITTEN_MAX);
+    g_ptr_array_remove_range(scene->meter->segments, 0, UNWRITTEN_MAX);
     write_ledger(scene);
     read_book(scene, JANUARY);
-    assert_hours(balance_at(scene, JANUARY).used.of[CORE_HOURS], 2);
+    assert_hours(balance_at(scene, JANUARY).used.of[UNIT_CORE_HOURS], 2);
 }
 
 /* Runs start, pause and end at random, while the ledger is written and the book read at random. */
@@ -225,7 +225,7 @@ static void the_book_is_always_what_has_run_however_it_is_written_and_read(void 
         for (int i = 0; i < SLOTS; i++) {
             if (!runs[i] || g_rand_int_range(random, 0, 4) == 0)
                 continue;
-            double price = runs[i]->shape->price.of[CORE_HOURS] / HOUR;
+            double price = runs[i]->spec->price.of[UNIT_CORE_HOURS] / HOUR;
             expected[0] += price * (double)MAX(MIN(now, FEBRUARY) - from, 0);
             expected[1] += price * (double)MAX(now - MAX(from, FEBRUARY), 0);
             bool ends = g_rand_int_range(random, 0, 5) == 0 || step > 750;
@@ -244,14 +244,14 @@ static void the_book_is_always_what_has_run_however_it_is_written_and_read(void 
             write_ledger(scene);
         else if (chore == 2)
             read_book(scene, JANUARY);
-        assert_hours(balance_at(scene, JANUARY).used.of[CORE_HOURS], expected[0]);
-        assert_hours(balance_at(scene, FEBRUARY).used.of[CORE_HOURS], expected[1]);
+        assert_hours(balance_at(scene, JANUARY).used.of[UNIT_CORE_HOURS], expected[0]);
+        assert_hours(balance_at(scene, FEBRUARY).used.of[UNIT_CORE_HOURS], expected[1]);
     }
-    const struct standing *standing = &scene->meter->standing;
-    assert_int_equal(standing->usage(standing->context, "alice", JANUARY).jobs +
-                         standing->usage(standing->context, "alice", FEBRUARY).jobs,
+    const struct usage_source *usage_source = &scene->meter->usage_source;
+    assert_int_equal(usage_source->usage(usage_source->user_data, "alice", JANUARY).jobs +
+                         usage_source->usage(usage_source->user_data, "alice", FEBRUARY).jobs,
                      jobs);
-    assert_true(balance_at(scene, FEBRUARY).committed.of[CORE_HOURS] == 0);
+    assert_true(balance_at(scene, FEBRUARY).committed.of[UNIT_CORE_HOURS] == 0);
 }
 
 #define scene_test(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)

@@ -1,20 +1,20 @@
 /* Caps: what a job counts for, bounding it, and the gate's decision. */
-#include "lib/caps/gate.h"
+#include "lib/gate/gate.h"
 #include "test/unit/judging_fixture.h"
 
 #define EIGHT "'caps': [{'name': 'eight', 'per': 'user', 'max': {'gpus': 8}}]"
 
 struct scene {
-    struct setting setting;
+    struct context context;
     struct holdings *holdings;
-    GPtrArray *jobs, *readings;
+    GPtrArray *jobs, *estimates;
 };
 
 static struct scene scene_create(const char *sections)
 {
     struct policy *policy = example_policy(sections);
     return (struct scene){
-        {.policy = policy, .cluster = example_cluster(), .standing = &standing_clean},
+        {.policy = policy, .cluster = example_cluster(), .usage_source = &no_usage_source},
         holdings_create(policy),
         g_ptr_array_new_with_free_func((GDestroyNotify)job_destroy),
         g_ptr_array_new_with_free_func(g_free),
@@ -25,20 +25,21 @@ static void scene_clear(struct scene *scene)
 {
     holdings_destroy(scene->holdings);
     g_ptr_array_unref(scene->jobs);
-    g_ptr_array_unref(scene->readings);
-    policy_unref((struct policy *)scene->setting.policy);
-    cluster_destroy((struct cluster *)scene->setting.cluster);
+    g_ptr_array_unref(scene->estimates);
+    policy_unref((struct policy *)scene->context.policy);
+    cluster_destroy((struct cluster *)scene->context.cluster);
 }
 
 static struct claim claim_of(struct scene *scene, const char *words)
 {
     struct job *job = example_job(words);
-    struct reading *reading = g_new(struct reading, 1);
-    g_autoptr(GPtrArray) partitions = job_partitions(job, scene->setting.cluster);
-    job_read(job, scene->setting.cluster, partitions->pdata[0], scene->setting.policy, reading);
+    struct estimate *estimate = g_new(struct estimate, 1);
+    g_autoptr(GPtrArray) partitions = job_partitions(job, scene->context.cluster);
+    job_estimate(job, scene->context.cluster, partitions->pdata[0], scene->context.policy,
+                 estimate);
     g_ptr_array_add(scene->jobs, job);
-    g_ptr_array_add(scene->readings, reading);
-    return (struct claim){&reading->facts, reading, &reading->most, job->nodelist, false, 0};
+    g_ptr_array_add(scene->estimates, estimate);
+    return (struct claim){&estimate->facts, estimate, &estimate->most, job->nodelist, false, 0};
 }
 
 static struct claim start(struct scene *scene, const char *words)
@@ -53,9 +54,9 @@ static void assert_claims_wait(struct scene *scene, const struct claim *claims, 
                                const char *expected)
 {
     struct obstacle obstacle;
-    bool blocked = gate_blocks(&scene->setting, scene->holdings, claims, count, false, &obstacle);
+    bool blocked = gate_blocks(&scene->context, scene->holdings, claims, count, false, &obstacle);
     g_autofree char *reason =
-        blocked ? obstacle_describe(&obstacle, scene->setting.policy) : g_strdup("");
+        blocked ? obstacle_describe(&obstacle, scene->context.policy) : g_strdup("");
     assert_string_equal(reason, expected);
 }
 
@@ -69,7 +70,7 @@ static int64_t bound_of(struct scene *scene, const char *words)
 {
     g_autoptr(job_t) job = example_job(words);
     g_autoptr(verdict_t) verdict = verdict_create();
-    caps_bound(&scene->setting, job, verdict);
+    caps_bound(&scene->context, job, verdict);
     return job->max_nodes;
 }
 
@@ -168,7 +169,7 @@ static void no_order_of_starts_and_ends_exceeds_the_cap_or_strands_a_job(void **
     for (int step = 0; step < 20000; step++) {
         int k = g_rand_int_range(random, 0, G_N_ELEMENTS(kinds));
         struct obstacle obstacle;
-        bool blocked = gate_blocks(&scene.setting, scene.holdings, &claims[k], 1, false, &obstacle);
+        bool blocked = gate_blocks(&scene.context, scene.holdings, &claims[k], 1, false, &obstacle);
         assert_int_equal(blocked, held + kinds[k].quarters > 32);
         int sign = g_rand_boolean(random) ? !blocked : -(running[k] > 0);
         if (sign)

@@ -3,16 +3,16 @@
 
 #include "test/unit/judging_fixture.h"
 
-static struct setting setting = {.standing = &standing_clean, .now = 1800000000};
+static struct context context = {.usage_source = &no_usage_source, .now = 1800000000};
 static struct job *job; /* as the last verdict left it */
 static char *said;      /* to the user; "" if nothing */
 static bool refused;
 
 static void use(const char *sections)
 {
-    if (setting.policy)
-        policy_unref((struct policy *)setting.policy);
-    setting.policy = example_policy(sections);
+    if (context.policy)
+        policy_unref((struct policy *)context.policy);
+    context.policy = example_policy(sections);
 }
 
 #define RULES(text) use("'rules': [" text "]")
@@ -20,7 +20,7 @@ static void use(const char *sections)
 static const char *hear(struct verdict *verdict)
 {
     g_free(said);
-    said = verdict_message(verdict, setting.policy, job);
+    said = verdict_message(verdict, context.policy, job);
     said = said ? said : g_strdup("");
     refused = verdict_refusal(verdict) != NULL;
     verdict_destroy(verdict);
@@ -31,7 +31,7 @@ static const char *submit(const char *words)
 {
     job_destroy(job);
     job = example_job(words);
-    return hear(judge_submission(&setting, NULL, job));
+    return hear(judge_submission(&context, NULL, job));
 }
 
 static const char *update(const char *words, const char *change)
@@ -43,7 +43,7 @@ static const char *update(const char *words, const char *change)
     job_destroy(job);
     job = job_copy(previous);
     example_edit(job, change);
-    return hear(judge_update(&setting, previous, job));
+    return hear(judge_update(&context, previous, job));
 }
 
 #define assert_silent(text) assert_string_equal(text, "")
@@ -309,17 +309,17 @@ TEST(the_balance_of_a_foreign_account_is_never_shown)
     assert_null(strstr(submit("explain time=1 account=bio"), "777"));
     assert_null(strstr(update("account=mine time=1", "account=bio time=99-0"), "777"));
     assert_true(refused);
-    setting.associations = true;
+    context.associations = true;
     example_edit(job, "explain account=bio");
-    hear(judge_submission(&setting, &(struct submission){.no_association = true}, job));
-    setting.associations = false;
+    hear(judge_submission(&context, &(struct submission){.no_association = true}, job));
+    context.associations = false;
     assert_null(strstr(said, "777"));
 }
 
 int main(void)
 {
     struct cluster *cluster = example_cluster();
-    setting.cluster = cluster;
+    context.cluster = cluster;
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(all_faults_are_reported_together_and_once),
         cmocka_unit_test(the_first_default_and_the_last_set_win),

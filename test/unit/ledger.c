@@ -74,17 +74,17 @@ static void a_new_price_does_not_reprice_the_past(void **state)
     struct fixture *f = *state;
     write_one(f->ledger, running(1, JANUARY, HOUR));
     struct ledger_entry cheaper = ended(1, JANUARY, 2 * HOUR);
-    cheaper.price = (struct hours){{2, 0.25}};
+    cheaper.price = (struct amounts){{2, 0.25}};
     write_one(f->ledger, cheaper);
     assert_close(core_hours(f->ledger, january), 10);
-    assert_close(total_of(f->ledger, NULL, january).seconds.of[GPU_HOURS], 900);
+    assert_close(total_of(f->ledger, NULL, january).seconds.of[UNIT_GPU_HOURS], 900);
 }
 
 static void a_price_that_is_no_number_does_not_block_its_batch(void **state)
 {
     struct fixture *f = *state;
     struct ledger_entry entry = ended(1, JANUARY, HOUR);
-    entry.price.of[GPU_HOURS] = NAN;
+    entry.price.of[UNIT_GPU_HOURS] = NAN;
     write_one(f->ledger, entry);
     assert_close(core_hours(f->ledger, january), 8);
 }
@@ -136,7 +136,7 @@ static void a_selector_written_later_sees_every_fact_of_a_run(void **state)
     write_one(f->ledger, ended(1, JANUARY, HOUR));
     write_one(f->ledger, odd);
     for (size_t i = 0; i < G_N_ELEMENTS(conditions); i++)
-        if (total_of(f->ledger, conditions[i], january).seconds.of[CORE_HOURS] != 16 * HOUR)
+        if (total_of(f->ledger, conditions[i], january).seconds.of[UNIT_CORE_HOURS] != 16 * HOUR)
             fail_msg("%s", conditions[i]);
 }
 
@@ -158,7 +158,7 @@ static void a_forgotten_run_is_ended_and_goes_on_if_it_turns_up(void **state)
 
 static void list_run(const struct ledger_run *run, void *list)
 {
-    g_string_append_printf(list, "%u:%.0f ", run->job_id, run->cost.of[CORE_HOURS]);
+    g_string_append_printf(list, "%u:%.0f ", run->job_id, run->cost.of[UNIT_CORE_HOURS]);
 }
 
 static void recent_runs_are_a_users_last_to_end_the_oldest_first(void **state)
@@ -193,7 +193,7 @@ static void another_handles_grant_is_noticed_and_ones_own_writes_are_not(void **
 
     g_autoptr(GPtrArray) grants = ledger_grants(f->ledger, NULL);
     assert_int_equal(grants->len, 1);
-    assert_close(((struct ledger_grant *)grants->pdata[0])->hours.of[CORE_HOURS], -5);
+    assert_close(((struct ledger_grant *)grants->pdata[0])->hours.of[UNIT_CORE_HOURS], -5);
     assert_string_equal(((struct ledger_grant *)grants->pdata[0])->reason, "it's");
 }
 
@@ -223,9 +223,9 @@ static void add_seconds(const struct ledger_span *span, void *meddler)
     ((struct meddler *)meddler)->seconds += span->until - span->since;
 }
 
-static bool write_meanwhile(G_GNUC_UNUSED double fraction, void *context)
+static bool write_meanwhile(G_GNUC_UNUSED double fraction, void *user_data)
 {
-    struct meddler *meddler = context;
+    struct meddler *meddler = user_data;
     write_one(meddler->writer, ended(20000 + (uint32_t)meddler->writes++, JANUARY, 2 * HOUR));
     return true;
 }
@@ -238,7 +238,7 @@ static void a_long_scan_lets_the_writer_in_and_sees_one_moment(void **state)
     struct meddler meddler = {.writer = f->ledger}; /* which waits for no lock */
     struct ledger *reader = ledger_open(f->path, false, NULL);
     struct ledger_scan scan = {
-        .period = january, .each = add_seconds, .progress = write_meanwhile, .context = &meddler};
+        .period = january, .each = add_seconds, .progress = write_meanwhile, .user_data = &meddler};
     assert_true(ledger_scan(reader, &scan, NULL));
     ledger_close(reader);
     assert_int_equal(meddler.writes, 3);
@@ -262,9 +262,11 @@ static void totals_equal_a_plain_count_whatever_the_order_of_events(void **state
                 jobs[run->start >= FEBRUARY]++;
             }
             time_t since = g_rand_int_range(random, 0, 4) ? run->until : MAX(run->until, now - 99);
-            run->price.of[CORE_HOURS] += g_rand_int_range(random, 0, 5) == 0;
-            expected[0] += run->price.of[CORE_HOURS] * (double)MAX(MIN(now, FEBRUARY) - since, 0);
-            expected[1] += run->price.of[CORE_HOURS] * (double)MAX(now - MAX(since, FEBRUARY), 0);
+            run->price.of[UNIT_CORE_HOURS] += g_rand_int_range(random, 0, 5) == 0;
+            expected[0] +=
+                run->price.of[UNIT_CORE_HOURS] * (double)MAX(MIN(now, FEBRUARY) - since, 0);
+            expected[1] +=
+                run->price.of[UNIT_CORE_HOURS] * (double)MAX(now - MAX(since, FEBRUARY), 0);
             run->seconds += now - since;
             run->until = now;
             run->ended = g_rand_boolean(random);
@@ -278,7 +280,7 @@ static void totals_equal_a_plain_count_whatever_the_order_of_events(void **state
         }
         for (int month = 0; month < 2; month++) {
             struct ledger_total total = total_of(f->ledger, NULL, month ? february : january);
-            assert_close(total.seconds.of[CORE_HOURS], expected[month]);
+            assert_close(total.seconds.of[UNIT_CORE_HOURS], expected[month]);
             assert_int_equal(total.jobs, jobs[month]);
         }
     }

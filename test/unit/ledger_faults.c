@@ -76,7 +76,7 @@ static void describe_span(const struct ledger_span *span, void *list)
 static void describe_run(const struct ledger_run *run, void *list)
 {
     g_string_append_printf(list, "%u %s %.1f %.1f\n", run->job_id, run->name,
-                           run->cost.of[CORE_HOURS], run->cost.of[GPU_HOURS]);
+                           run->cost.of[UNIT_CORE_HOURS], run->cost.of[UNIT_GPU_HOURS]);
 }
 
 static void a_ledger_of_format_1_opens_whole(void **state)
@@ -93,11 +93,11 @@ static void a_ledger_of_format_1_opens_whole(void **state)
     assert_close(core_hours(f->ledger, january), 40);
     assert_close(core_hours(f->ledger, february), 32);
     assert_int_equal(total_of(f->ledger, NULL, january).jobs, 3);
-    assert_close(total_of(f->ledger, "{\"mig\": true}", january).seconds.of[GPU_HOURS], 1800);
+    assert_close(total_of(f->ledger, "{\"mig\": true}", january).seconds.of[UNIT_GPU_HOURS], 1800);
 
     g_autoptr(GString) list = g_string_new(NULL);
     struct ledger_scan scan = {
-        .period = january, .detailed = true, .each = describe_span, .context = list};
+        .period = january, .detailed = true, .each = describe_span, .user_data = list};
     assert_true(ledger_scan(f->ledger, &scan, NULL));
     assert_true(ledger_recent(f->ledger, "bob", 10, describe_run, list, NULL));
     assert_string_equal(
@@ -111,9 +111,10 @@ static void a_ledger_of_format_1_opens_whole(void **state)
 
     g_autoptr(GPtrArray) grants = ledger_grants(f->ledger, NULL);
     const struct ledger_grant *grant = grants->pdata[0];
-    g_autofree char *told = g_strdup_printf(
-        "%s %s %.1f %.1f %d %s %s", grant->account, grant->allocation, grant->hours.of[CORE_HOURS],
-        grant->hours.of[GPU_HOURS], (int)(grant->made - JANUARY), grant->by, grant->reason);
+    g_autofree char *told =
+        g_strdup_printf("%s %s %.1f %.1f %d %s %s", grant->account, grant->allocation,
+                        grant->hours.of[UNIT_CORE_HOURS], grant->hours.of[UNIT_GPU_HOURS],
+                        (int)(grant->made - JANUARY), grant->by, grant->reason);
     assert_string_equal(told, "physics monthly 500.0 -2.5 60 root Outage");
 
     assert_int_equal(write_one(f->ledger, ended(1, FEBRUARY - 2 * HOUR, 9 * HOUR)), 0);

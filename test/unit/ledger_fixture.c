@@ -106,7 +106,7 @@ struct ledger_total total_of(struct ledger *ledger, const char *when, struct per
     struct ledger_total sum = {0};
     for (guint i = 0; totals && i < totals->len; i++) {
         const struct ledger_total *total = totals->pdata[i];
-        for (int c = 0; c < CURRENCIES; c++)
+        for (int c = 0; c < UNIT_COUNT; c++)
             sum.seconds.of[c] += total->seconds.of[c];
         sum.jobs += total->jobs;
     }
@@ -116,7 +116,7 @@ struct ledger_total total_of(struct ledger *ledger, const char *when, struct per
 
 double core_hours(struct ledger *ledger, struct period period)
 {
-    return total_of(ledger, NULL, period).seconds.of[CORE_HOURS] / 3600;
+    return total_of(ledger, NULL, period).seconds.of[UNIT_CORE_HOURS] / 3600;
 }
 
 static int keep_first(void *value, int count, char **values, G_GNUC_UNUSED char **names)

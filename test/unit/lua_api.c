@@ -211,7 +211,7 @@ static bool update_is_refused(struct fixture *fixture, enum field field, char *t
 {
     g_autoptr(job_t) job = job_copy(fixture->job);
     field_set(job, &(struct field_value){field, text, number});
-    g_autoptr(verdict_t) verdict = judge_update(&fixture->setting, fixture->job, job);
+    g_autoptr(verdict_t) verdict = judge_update(&fixture->context, fixture->job, job);
     return verdict_refusal(verdict) != NULL;
 }
 
@@ -264,8 +264,8 @@ static void priority_points_add_up(void **state)
                         "match b\nremark b: Priority points: -30.\n"
                         "audit match d\naudit remark d: Priority points: +5.\n");
     assert_int_equal(fixture->points, 70);
-    assert_int_equal(hooks_names(fixture->setting.hooks, true)->len, 4);
-    assert_int_equal(hooks_names(fixture->setting.hooks, false)->len, 1);
+    assert_int_equal(hooks_names(fixture->context.hooks, true)->len, 4);
+    assert_int_equal(hooks_names(fixture->context.hooks, false)->len, 1);
 }
 
 static void a_failed_priority_hook_gives_nothing_and_refuses_nobody(void **state)
@@ -312,32 +312,33 @@ static void the_cluster_can_be_read(void **state)
                   "3 true nil 8 a100 262144 inf a100 81920 2.0 nil");
 }
 
-static struct holding holding(const void *context, const char *user)
+static struct holding holding(const void *user_data, const char *user)
 {
-    (void)context;
+    (void)user_data;
     return (struct holding){.gpus = (int64_t)strlen(user)};
 }
 
-static struct usage usage(const void *context, const char *user, time_t at)
+static struct usage usage(const void *user_data, const char *user, time_t at)
 {
-    (void)context;
+    (void)user_data;
     (void)user;
-    return (struct usage){.used.of[GPU_HOURS] = 1.5, .jobs = at};
+    return (struct usage){.used.of[UNIT_GPU_HOURS] = 1.5, .jobs = at};
 }
 
-static bool tally(const void *context, const struct allocation *allocation, const char *account,
-                  time_t at, struct tally *tally)
+static bool account_totals(const void *user_data, const struct allocation *allocation,
+                           const char *account, time_t at, struct account_totals *account_totals)
 {
-    (void)context;
+    (void)user_data;
     (void)at;
-    *tally = (struct tally){.used.of[CORE_HOURS] = 30, .committed.of[CORE_HOURS] = 5};
+    *account_totals =
+        (struct account_totals){.used.of[UNIT_CORE_HOURS] = 30, .committed.of[UNIT_CORE_HOURS] = 5};
     return strcmp(account, "physics") == 0 && strcmp(allocation->name, "unread") != 0;
 }
 
 static void the_users_standing_can_be_read(void **state)
 {
     struct fixture *fixture = *state;
-    fixture->setting.standing = &(struct standing){holding, usage, tally, NULL};
+    fixture->context.usage_source = &(struct usage_source){holding, usage, account_totals, NULL};
     fixture->job->account = g_strdup("Physics");
     assert_prints(fixture,
                   "'allocations': [{'name': 'gpu', 'when': {'partition': ['gpu']}, 'default': "

@@ -189,9 +189,9 @@ static void each_hook_has_the_whole_limit_and_is_never_stopped_early(void **stat
     assert_null(strstr(report, "fault"));
 }
 
-static struct holding holding_after_a_nap(const void *context, const char *user)
+static struct holding holding_after_a_nap(const void *user_data, const char *user)
 {
-    (void)context;
+    (void)user_data;
     (void)user;
     g_usleep(100000);
     return (struct holding){.jobs = 7};
@@ -204,17 +204,17 @@ static void hooks_that_outlast_the_budget_refuse_the_job_even_under_skip(void **
         fixture, "'lua': {'time_limit_ms': 5000, 'on_error': 'skip'}",
         FILES("r.lua", PRELUDE "policy.on_submit('a', function(job) while not job.name do end end) "
                                "policy.on_submit('b', function() print('ran') end)")));
-    hooks_set_deadline(fixture->setting.hooks, 0);
+    hooks_set_deadline(fixture->context.hooks, 0);
     const char *report = fixture_submit(fixture);
     assert_contains(report, "fault a: " HOOKS_OVERRUN_TEXT);
     assert_contains(report, "sitepolicy.d/r.lua:1: stopped");
-    assert_true(hooks_ran_out(fixture->setting.hooks));
+    assert_true(hooks_ran_out(fixture->context.hooks));
 
     fixture->job->name = g_strdup("quick");
     assert_string_equal(fixture_submit(fixture), "log b: ran\n");
-    assert_false(hooks_ran_out(fixture->setting.hooks));
+    assert_false(hooks_ran_out(fixture->context.hooks));
 
-    hooks_set_deadline(fixture->setting.hooks, hooks_clock());
+    hooks_set_deadline(fixture->context.hooks, hooks_clock());
     assert_contains(fixture_submit(fixture), "fault b: " HOOKS_OVERRUN_TEXT);
 }
 
@@ -222,10 +222,10 @@ static void an_update_is_not_forgiven_for_running_out_of_time(void **state)
 {
     struct fixture *fixture = *state;
     fixture_run(fixture, "", HOOK(""));
-    hooks_set_deadline(fixture->setting.hooks, hooks_clock());
+    hooks_set_deadline(fixture->context.hooks, hooks_clock());
     fixture->previous = job_copy(fixture->job);
     fixture->job->name = g_strdup("renamed");
-    g_autoptr(verdict_t) verdict = judge_update(&fixture->setting, fixture->previous, fixture->job);
+    g_autoptr(verdict_t) verdict = judge_update(&fixture->context, fixture->previous, fixture->job);
     assert_non_null(verdict_refusal(verdict));
     assert_string_equal(verdict_refusal(verdict)->text, HOOKS_OVERRUN_TEXT);
 }
@@ -233,7 +233,7 @@ static void an_update_is_not_forgiven_for_running_out_of_time(void **state)
 static void time_off_the_cpu_does_not_count(void **state)
 {
     struct fixture *fixture = *state;
-    fixture->setting.standing = &(struct standing){.holding = holding_after_a_nap};
+    fixture->context.usage_source = &(struct usage_source){.holding = holding_after_a_nap};
     assert_string_equal(fixture_run(fixture, "", HOOK("print(policy.running().jobs)")),
                         "log h: 7\n");
 }

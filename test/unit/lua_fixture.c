@@ -26,8 +26,8 @@ int fixture_create(void **state)
     add_partition(cluster, "gpu", 32, 8)->max_time = 600;
 
     struct fixture *fixture = g_new0(struct fixture, 1);
-    fixture->setting =
-        (struct setting){.cluster = cluster, .standing = &standing_clean, .now = 1800027000};
+    fixture->context =
+        (struct context){.cluster = cluster, .usage_source = &no_usage_source, .now = 1800027000};
     fixture->job = job_create();
     fixture->job->user = "alice";
     fixture->job->uid = 1001;
@@ -38,9 +38,9 @@ int fixture_create(void **state)
 
 static void unload(struct fixture *fixture)
 {
-    g_clear_pointer(&fixture->setting.hooks, hooks_destroy);
-    if (fixture->setting.policy)
-        policy_unref((struct policy *)fixture->setting.policy);
+    g_clear_pointer(&fixture->context.hooks, hooks_destroy);
+    if (fixture->context.policy)
+        policy_unref((struct policy *)fixture->context.policy);
     g_clear_pointer(&fixture->report, g_free);
 }
 
@@ -48,7 +48,7 @@ int fixture_destroy(void **state)
 {
     struct fixture *fixture = *state;
     unload(fixture);
-    cluster_destroy((struct cluster *)fixture->setting.cluster);
+    cluster_destroy((struct cluster *)fixture->context.cluster);
     job_destroy(fixture->job);
     g_clear_pointer(&fixture->previous, job_destroy);
     g_free(fixture);
@@ -60,9 +60,9 @@ bool fixture_load(struct fixture *fixture, const char *sections, const char *con
     unload(fixture);
     g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
     g_autofree char *json = g_strdup_printf("{\"version\": 1%s%s}", *sections ? "," : "", sections);
-    fixture->setting.policy =
+    fixture->context.policy =
         policy_parse("sitepolicy.json", g_strdelimit(json, "'", '"'), strlen(json), errors);
-    if (!fixture->setting.policy)
+    if (!fixture->context.policy)
         fail_msg("%s", (char *)errors->pdata[0]);
 
     g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func(g_free);
@@ -74,13 +74,13 @@ bool fixture_load(struct fixture *fixture, const char *sections, const char *con
                                   .length = strlen(files[1])};
         g_ptr_array_add(sources, source);
     }
-    fixture->setting.hooks = hooks_create(fixture->setting.policy, sources, errors);
+    fixture->context.hooks = hooks_create(fixture->context.policy, sources, errors);
     /* Filling the memory or the stack takes long under a sanitizer. */
-    if (fixture->setting.hooks)
-        hooks_set_deadline(fixture->setting.hooks, INT64_MAX);
+    if (fixture->context.hooks)
+        hooks_set_deadline(fixture->context.hooks, INT64_MAX);
     g_ptr_array_add(errors, NULL);
     fixture->report = g_strjoinv("\n", (GStrv)errors->pdata);
-    return fixture->setting.hooks != NULL;
+    return fixture->context.hooks != NULL;
 }
 
 static const char *report(struct fixture *fixture, struct verdict *verdict)
@@ -105,14 +105,14 @@ static const char *report(struct fixture *fixture, struct verdict *verdict)
 const char *fixture_submit(struct fixture *fixture)
 {
     struct verdict *verdict = verdict_create();
-    hooks_on_submit(&fixture->setting, fixture->previous, fixture->job, verdict);
+    hooks_on_submit(&fixture->context, fixture->previous, fixture->job, verdict);
     return report(fixture, verdict);
 }
 
 const char *fixture_prioritise(struct fixture *fixture)
 {
     struct verdict *verdict = verdict_create();
-    fixture->points = hooks_on_priority(&fixture->setting, fixture->job, verdict);
+    fixture->points = hooks_on_priority(&fixture->context, fixture->job, verdict);
     return report(fixture, verdict);
 }
 

@@ -19,7 +19,7 @@
 /* The cluster has `cpu` (the default: 16 cores), `big` (64) and `gpu` (8 a100). The job is alice's,
  * and states nothing. The time is Friday 2027-01-15, 15:30 UTC. */
 struct fixture {
-    struct setting setting;
+    struct context context;
     struct job *job, *previous;
     int64_t points;
     char *report; /* the errors in loading, or the findings of the last run: a line for each */

@@ -26,7 +26,7 @@ static void the_stubs_and_the_reference_match_the_host(void **state)
     g_string_append(given, "}}");
 
     /* Every optional field of a record is set, so that `pairs` finds it. */
-    ((struct partition *)cluster_partition(fixture->setting.cluster, "gpu"))->default_time = 60;
+    ((struct partition *)cluster_partition(fixture->context.cluster, "gpu"))->default_time = 60;
     fixture->job->account = g_strdup("physics");
     assert_true(fixture_load(fixture,
                              "'lua': {'time_limit_ms': 5000}, "

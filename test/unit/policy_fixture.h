@@ -9,7 +9,7 @@
 
 #include <cmocka.h>
 
-#include "lib/policy/site.h"
+#include "lib/rules/site.h"
 #include "lib/util/text.h"
 
 typedef struct policy parsed_t;

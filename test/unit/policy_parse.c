@@ -50,10 +50,10 @@ static void limits_and_priority_keep_their_figures(void **state G_GNUC_UNUSED)
     assert_int_equal(allocation->period, PERIOD_QUARTER);
     assert_int_equal(allocation->exhausted, EXHAUSTED_DEMOTE);
     assert_string_equal(g_hash_table_lookup(allocation->demote_to, "cpu"), "low");
-    const struct hours *physics = g_hash_table_lookup(allocation->accounts, "physics");
-    assert_true(physics->of[CORE_HOURS] == 80000 && physics->of[GPU_HOURS] == 2000);
-    const struct hours *biology = g_hash_table_lookup(allocation->accounts, "biology");
-    assert_true(biology->of[CORE_HOURS] == 10000 && isinf(biology->of[GPU_HOURS]));
+    const struct amounts *physics = g_hash_table_lookup(allocation->accounts, "physics");
+    assert_true(physics->of[UNIT_CORE_HOURS] == 80000 && physics->of[UNIT_GPU_HOURS] == 2000);
+    const struct amounts *biology = g_hash_table_lookup(allocation->accounts, "biology");
+    assert_true(biology->of[UNIT_CORE_HOURS] == 10000 && isinf(biology->of[UNIT_GPU_HOURS]));
     for (enum factor factor = 0; factor < FACTORS; factor++)
         assert_true(policy->priority.weights[factor] == factor + 1);
     assert_true(*(double *)g_hash_table_lookup(policy->priority.shares, "alice") == 2.5);

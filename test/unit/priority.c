@@ -53,7 +53,7 @@ static void each_factor_lies_from_0_to_1_and_more_use_never_helps(void **state)
             .time = i % 10 ? g_rand_int_range(random, 1, 100000) : UNLIMITED,
         };
         struct candidate heavy = light;
-        heavy.usage.used.of[CORE_HOURS] *= 2;
+        heavy.usage.used.of[UNIT_CORE_HOURS] *= 2;
         struct score before = priority_score(&policy->priority, 1000, &light);
         struct score after = priority_score(&policy->priority, 1000, &heavy);
         for (enum factor f = 0; f < FACTORS; f++)

@@ -8,7 +8,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "tools/offline/sacct.h"
+#include "tools/formats/sacct.h"
 
 #define HEADER "JobID|JobName|User|Start|End|Elapsed|AllocTRES\n"
 #define TIMES "2027-01-01T00:00:00|2027-01-01T01:00:00|01:00:00"

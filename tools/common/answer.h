@@ -2,8 +2,8 @@
 #ifndef TOOLS_COMMON_ANSWER_H
 #define TOOLS_COMMON_ANSWER_H
 
+#include "lib/util/quantity.h"
 #include "lib/util/text.h"
-#include "lib/util/units.h"
 
 /* A member of an answer: NULL if it is missing or null. */
 const char *text_at(const json_t *object, const char *key);

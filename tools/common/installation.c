@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <unistd.h>
 
-#include "lib/policy/site.h"
+#include "lib/rules/site.h"
 #include "tools/common/command.h"
 
 /* libslurm exports the slurm.conf that it has read, though only a private header says so. Asking

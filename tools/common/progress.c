@@ -8,16 +8,16 @@
 #define BAR_WIDTH 30
 #define REDRAW_INTERVAL (G_USEC_PER_SEC / 5)
 
-struct progress progress_start(const char *label)
+struct progress_bar progress_start(const char *label)
 {
-    return (struct progress){
+    return (struct progress_bar){
         .label = label,
         .terminal = isatty(STDERR_FILENO),
         .next = g_get_monotonic_time() + REDRAW_INTERVAL,
     };
 }
 
-void progress_show(struct progress *progress, double fraction)
+void progress_show(struct progress_bar *progress, double fraction)
 {
     if (!progress->terminal || g_get_monotonic_time() < progress->next)
         return;
@@ -33,7 +33,7 @@ void progress_show(struct progress *progress, double fraction)
         fprintf(stderr, " %3d%%", (int)(MIN(fraction, 1) * 100));
 }
 
-void progress_clear(struct progress *progress)
+void progress_clear(struct progress_bar *progress)
 {
     if (progress->shown)
         fputs("\r\033[K", stderr);

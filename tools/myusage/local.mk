@@ -1,3 +1,4 @@
 bin_PROGRAMS += myusage
-myusage_SOURCES += tools/myusage/myusage.c
+myusage_SOURCES += \
+	tools/myusage/myusage.c
 dist_man_MANS += docs/man/myusage.1

@@ -8,7 +8,7 @@
 
 #define RULER "=================================================="
 
-static const char *const labels[CURRENCIES] = {"CPU", "GPU"};
+static const char *const labels[UNIT_COUNT] = {"CPU", "GPU"};
 
 static const struct command command = {
     .name = "myusage",
@@ -17,18 +17,18 @@ static const struct command command = {
     .failure = "the controller did not answer, or refused",
 };
 
-static double figure(const json_t *balance, enum currency currency, const char *key)
+static double figure(const json_t *balance, enum unit unit, const char *key)
 {
-    return number_at(json_object_get(balance, currency_keys[currency]), key);
+    return number_at(json_object_get(balance, currency_keys[unit]), key);
 }
 
 /* GPUs are shown only where there are GPU-hours. */
-static enum currency currencies_shown(const json_t *balance)
+static enum unit currencies_shown(const json_t *balance)
 {
-    double granted = figure(balance, GPU_HOURS, "granted");
-    bool any = (isfinite(granted) && granted > 0) || figure(balance, GPU_HOURS, "used") > 0 ||
-               figure(balance, GPU_HOURS, "committed") > 0;
-    return any ? CURRENCIES : GPU_HOURS;
+    double granted = figure(balance, UNIT_GPU_HOURS, "granted");
+    bool any = (isfinite(granted) && granted > 0) || figure(balance, UNIT_GPU_HOURS, "used") > 0 ||
+               figure(balance, UNIT_GPU_HOURS, "committed") > 0;
+    return any ? UNIT_COUNT : UNIT_GPU_HOURS;
 }
 
 /* Whether the account has no allocation, and some or all of its jobs need one. */
@@ -38,11 +38,11 @@ static bool lacks_allocation(const json_t *balance)
            json_array_size(json_object_get(balance, "refused_by"));
 }
 
-static void print_used(const json_t *balance, enum currency currency)
+static void print_used(const json_t *balance, enum unit unit)
 {
-    double used = figure(balance, currency, "used");
-    double granted = figure(balance, currency, "granted");
-    printf("  %s Used:  %s hours", labels[currency], show_hours(used).text);
+    double used = figure(balance, unit, "used");
+    double granted = figure(balance, unit, "granted");
+    printf("  %s Used:  %s hours", labels[unit], show_hours(used).text);
     if (lacks_allocation(balance))
         puts(" (no allocation)");
     else if (isinf(granted))
@@ -55,7 +55,7 @@ static void print_used(const json_t *balance, enum currency currency)
 
 static void print_users(const json_t *balance)
 {
-    bool gpus = currencies_shown(balance) == CURRENCIES;
+    bool gpus = currencies_shown(balance) == UNIT_COUNT;
     print_line("%-18s %-11s %s", "USER", "CPU-Hours", gpus ? "GPU-Hours" : "");
     print_line("%-18s %-11s %s", "----", "---------", gpus ? "---------" : "");
     const json_t *users = json_object_get(balance, "users");
@@ -67,18 +67,18 @@ static void print_users(const json_t *balance)
     }
 }
 
-static void print_outlook(const json_t *balance, enum currency currency)
+static void print_outlook(const json_t *balance, enum unit unit)
 {
-    const char *label = labels[currency];
-    double granted = figure(balance, currency, "granted");
+    const char *label = labels[unit];
+    double granted = figure(balance, unit, "granted");
     if (isinf(granted) || lacks_allocation(balance))
         return;
     printf("  %s Committed:  %s hours, which running jobs may still use\n", label,
-           show_hours(figure(balance, currency, "committed")).text);
+           show_hours(figure(balance, unit, "committed")).text);
     printf("  %s Available:  %s hours\n", label,
-           show_hours(figure(balance, currency, "available")).text);
-    const char *runs_out = text_at(json_object_get(balance, currency_keys[currency]), "runs_out");
-    if (figure(balance, currency, "used") >= granted)
+           show_hours(figure(balance, unit, "available")).text);
+    const char *runs_out = text_at(json_object_get(balance, currency_keys[unit]), "runs_out");
+    if (figure(balance, unit, "used") >= granted)
         printf("  %s Runs out:   used up\n", label);
     else if (runs_out)
         printf("  %s Runs out:   %s, at the present rate\n", label, show_minute(runs_out).text);
@@ -93,7 +93,7 @@ static void print_balance(const json_t *answer, const json_t *balance)
                text_at(balance, "account"), text_at(answer, "cluster"), text_at(balance, "start"),
                end);
     puts(RULER);
-    for (enum currency c = 0; c < currencies_shown(balance); c++)
+    for (enum unit c = 0; c < currencies_shown(balance); c++)
         print_used(balance, c);
     puts(RULER);
     print_users(balance);
@@ -107,7 +107,7 @@ static void print_balance(const json_t *answer, const json_t *balance)
     for (size_t i = 0; i < json_array_size(refusers); i++)
         print_line("  Refused:        any job under the allocation %s, which this account lacks",
                    json_string_value(json_array_get(refusers, i)));
-    for (enum currency c = 0; c < currencies_shown(balance); c++)
+    for (enum unit c = 0; c < currencies_shown(balance); c++)
         print_outlook(balance, c);
     printf("  Resets:         %s\n", show_minute(end).text);
 }
@@ -130,7 +130,7 @@ static void print_jobs(const json_t *jobs)
             table_add(table, "%s", text_at(job, keys[k]) ? text_at(job, keys[k]) : "");
         table_add(table, "%s", show_minute(text_at(job, "start")).text);
         table_add(table, "%s", show_seconds(number_at(job, "seconds")).text);
-        for (enum currency c = 0; c < CURRENCIES; c++)
+        for (enum unit c = 0; c < UNIT_COUNT; c++)
             table_add(table, "%.2f", number_at(job, currency_keys[c]));
         table_add(table, "%s", text_at(job, "end") ? "" : "so far");
     }

@@ -5,14 +5,14 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "lib/allocations/allocations.h"
+#include "lib/accounting/balance.h"
 #include "lib/query/statement.h"
 #include "lib/util/suggest.h"
 #include "lib/util/text.h"
 #include "tools/common/command.h"
 #include "tools/sitepolicy/granted.h"
 #include "tools/sitepolicy/inputs.h"
-#include "tools/sitepolicy/state.h"
+#include "tools/sitepolicy/ledger_file.h"
 #include "tools/sitepolicy/subcommands.h"
 
 #define HOURS_MAX 1e12
@@ -32,13 +32,14 @@ static const struct command command = {
 };
 
 static struct {
-    char *allocation, *hours[CURRENCIES], *period, *reason;
+    char *allocation, *hours[UNIT_COUNT], *period, *reason;
     gboolean json;
 } given;
 
 static const GOptionEntry options[] = {
-    {"core-hours", 0, 0, G_OPTION_ARG_STRING, &given.hours[CORE_HOURS], "Core-hours to add", "N"},
-    {"gpu-hours", 0, 0, G_OPTION_ARG_STRING, &given.hours[GPU_HOURS], "GPU-hours to add", "N"},
+    {"core-hours", 0, 0, G_OPTION_ARG_STRING, &given.hours[UNIT_CORE_HOURS], "Core-hours to add",
+     "N"},
+    {"gpu-hours", 0, 0, G_OPTION_ARG_STRING, &given.hours[UNIT_GPU_HOURS], "GPU-hours to add", "N"},
     {"reason", 0, 0, G_OPTION_ARG_STRING, &given.reason, "Why; it is kept on record", "TEXT"},
     {"allocation", 0, 0, G_OPTION_ARG_STRING, &given.allocation,
      "Which allocation, if the account has several", "NAME"},
@@ -50,7 +51,7 @@ static const GOptionEntry options[] = {
 
 static int read_options(struct ledger_grant *grant)
 {
-    for (enum currency c = 0; c < CURRENCIES; c++) {
+    for (enum unit c = 0; c < UNIT_COUNT; c++) {
         if (!given.hours[c])
             continue;
         char *end;
@@ -60,7 +61,7 @@ static int read_options(struct ledger_grant *grant)
                               "under 10^12.",
                               given.hours[c], currency_names[c]);
     }
-    if (grant->hours.of[CORE_HOURS] == 0 && grant->hours.of[GPU_HOURS] == 0)
+    if (grant->hours.of[UNIT_CORE_HOURS] == 0 && grant->hours.of[UNIT_GPU_HOURS] == 0)
         return fail_usage("say how much, with --core-hours or --gpu-hours.");
     if (!given.reason || !*g_strstrip(given.reason))
         return fail_usage("say why, with --reason. It is kept on record.");
@@ -148,14 +149,14 @@ static int check_account(const struct policy *policy, struct ledger *ledger, con
 /* Works out what the account will have been granted in all. */
 static int check_hours(struct ledger *ledger, const struct allocation *allocation,
                        const struct ledger_grant *grant, struct period period,
-                       struct hours *granted)
+                       struct amounts *granted)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(GPtrArray) earlier = ledger_grants(ledger, &error);
     if (!earlier)
         return fail("%s", error->message);
     *granted = granted_hours(allocation, grant->account, period, earlier);
-    for (enum currency c = 0; c < CURRENCIES; c++) {
+    for (enum unit c = 0; c < UNIT_COUNT; c++) {
         double hours = grant->hours.of[c];
         if (hours != 0 && isinf(granted->of[c]))
             return fail("the allocation '%s' sets no limit on %s for '%s', so a grant of them "
@@ -181,7 +182,7 @@ static char *who_runs_this(void)
 }
 
 static void print_grant(const struct policy *policy, const struct ledger_grant *grant,
-                        struct period period, const struct hours *granted)
+                        struct period period, const struct amounts *granted)
 {
     if (given.json) {
         g_autoptr(json_t) object = grant_json(policy, grant);
@@ -189,7 +190,7 @@ static void print_grant(const struct policy *policy, const struct ledger_grant *
         print_json(object);
         return;
     }
-    for (enum currency c = 0; c < CURRENCIES; c++) {
+    for (enum unit c = 0; c < UNIT_COUNT; c++) {
         double hours = grant->hours.of[c];
         if (hours != 0)
             printf("%s %s %s %s %s. Its allocation '%s' is now %s %s, from %s to %s.\n",
@@ -213,9 +214,9 @@ static int record(const struct policy *policy, struct ledger_grant *grant)
     grant->allocation = allocation->name;
     grant->period_start = period.start;
 
-    g_autoptr(state_t) ledger = NULL;
-    struct hours granted = {0};
-    if (!state_open(NULL, MISSING_IS_MADE, &ledger) ||
+    g_autoptr(ledger_t) ledger = NULL;
+    struct amounts granted = {0};
+    if (!ledger_file_open(NULL, MISSING_IS_MADE, &ledger) ||
         check_hours(ledger, allocation, grant, period, &granted) ||
         check_account(policy, ledger, grant->account))
         return EXIT_FAILURE;
@@ -238,6 +239,6 @@ int grant_main(int argc, char **argv)
     if (status)
         return status;
 
-    g_autoptr(site_t) site = state_site();
+    g_autoptr(site_t) site = site_in_force();
     return site ? record(site->policy, &grant) : EXIT_FAILURE;
 }

@@ -2,8 +2,8 @@
 #ifndef TOOLS_SITEPOLICY_INPUTS_H
 #define TOOLS_SITEPOLICY_INPUTS_H
 
-#include "lib/policy/site.h"
-#include "tools/offline/slurm_conf.h"
+#include "lib/rules/site.h"
+#include "tools/formats/slurm_conf.h"
 
 #define SLURM_CONF_OPTION(variable)                                                                \
     {                                                                                              \

@@ -3,9 +3,9 @@
 
 #include <string.h>
 
-#include "plugins/controller/slurm.h"
+#include "plugins/controller/slurm/slurm.h"
 
-struct search {
+struct association_search {
     uint32_t uid;
     GPtrArray *accounts;
     const char *account;
@@ -31,7 +31,7 @@ void accounts_add(GPtrArray *accounts, const char *account)
         g_ptr_array_add(accounts, g_steal_pointer(&lower));
 }
 
-static void each_association(ListForF visit, struct search *search)
+static void each_association(ListForF visit, struct association_search *search)
 {
     assoc_mgr_lock_t locks = {.assoc = READ_LOCK};
     assoc_mgr_lock(&locks);
@@ -42,10 +42,10 @@ static void each_association(ListForF visit, struct search *search)
     assoc_mgr_unlock(&locks);
 }
 
-static int add_if_own(void *item, void *context)
+static int add_if_own(void *item, void *user_data)
 {
     const slurmdb_assoc_rec_t *association = item;
-    struct search *search = context;
+    struct association_search *search = user_data;
     if (association->user && association->acct && association->uid == search->uid)
         accounts_add(search->accounts, association->acct);
     return 0;
@@ -56,7 +56,8 @@ GPtrArray *accounts_of_member(const struct policy *policy, bool associations, ui
 {
     GPtrArray *accounts = g_ptr_array_new_with_free_func(g_free);
     if (associations) {
-        each_association(add_if_own, &(struct search){.uid = uid, .accounts = accounts});
+        each_association(add_if_own,
+                         &(struct association_search){.uid = uid, .accounts = accounts});
         return accounts;
     }
     g_autoptr(GPtrArray) listed = policy_accounts_of(policy, who->name, who->groups);
@@ -68,10 +69,10 @@ GPtrArray *accounts_of_member(const struct policy *policy, bool associations, ui
     return accounts;
 }
 
-static int note_if_named(void *item, void *context)
+static int note_if_named(void *item, void *user_data)
 {
     const slurmdb_assoc_rec_t *association = item;
-    struct search *search = context;
+    struct association_search *search = user_data;
     search->found = !xstrcasecmp(association->acct, search->account);
     return search->found ? -1 : 0; /* which ends the walk */
 }
@@ -79,7 +80,7 @@ static int note_if_named(void *item, void *context)
 bool account_is_listed(const struct policy *policy, bool associations, const char *account)
 {
     if (associations) {
-        struct search search = {.account = account};
+        struct association_search search = {.account = account};
         each_association(note_if_named, &search);
         return search.found;
     }

@@ -4,9 +4,9 @@
 #define PLUGINS_CONTROLLER_QUERY_MEMBERSHIP_H
 
 #include "lib/policy/policy.h"
-#include "plugins/controller/names.h"
+#include "plugins/controller/runtime/names.h"
 
-/* Their names (char *), in lower case. `associations` is as in struct setting. */
+/* Their names (char *), in lower case. `associations` is as in struct context. */
 GPtrArray *accounts_of_member(const struct policy *policy, bool associations, uint32_t uid,
                               const struct identity *who);
 

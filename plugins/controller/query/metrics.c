@@ -1,13 +1,13 @@
 /* The answer to `sitepolicy metrics`: families of samples, which the command only prints. */
 #include <math.h>
 
-#include "lib/allocations/allocations.h"
+#include "lib/accounting/balance.h"
 #include "lib/util/text.h"
-#include "plugins/controller/query/clerk.h"
-#include "plugins/controller/ranking.h"
-#include "plugins/controller/reload.h"
-#include "plugins/controller/report.h"
-#include "plugins/controller/walk.h"
+#include "plugins/controller/policy/reload.h"
+#include "plugins/controller/policy/verdict_log.h"
+#include "plugins/controller/priority/refresh.h"
+#include "plugins/controller/query/server.h"
+#include "plugins/controller/runtime/walk.h"
 
 #define ACCOUNTS_PER_SLICE 2000
 
@@ -66,7 +66,7 @@ static void add_health(json_t *families)
     single(families, "ledger_written_timestamp_seconds",
            "When runs were last written; 0 if none since the start.", (double)state.ledger_written);
     single(families, "ledger_unwritten_entries", "Entries that wait to be written to the ledger.",
-           state.meter->stretches->len);
+           state.meter->segments->len);
     single(families, "ledger_dropped_entries_total",
            "Entries left out because too many were waiting.", (double)state.meter->dropped);
     single(families, "decision_log_dropped_lines_total", "Decisions that could not be logged.",
@@ -122,7 +122,7 @@ static void add_timings(json_t *families)
     }
     single(families, "priority_refresh_seconds",
            "How long the last refresh of all priorities held the job lock, in all its slices.",
-           ranking_refresh_seconds());
+           refresh_seconds());
 }
 
 /* The accounts that the allocation may have figures for, some more than once. */
@@ -156,14 +156,14 @@ static bool gather_balances(const struct policy *policy, const struct allocation
     for (guint first = 0; first < names->len; first += ACCOUNTS_PER_SLICE) {
         if (first)
             rest(PAUSE_MS);
-        struct setting setting;
-        state_lock(TASK_QUERY, &setting);
-        bool current = setting.policy == policy;
+        struct context context;
+        state_lock(TASK_QUERY, &context);
+        bool current = context.policy == policy;
         for (guint i = first; current && i < MIN(first + ACCOUNTS_PER_SLICE, names->len); i++) {
             char *name = names->pdata[i];
             struct account_balance entry = {.allocation = allocation};
             if (!g_hash_table_add(seen, name) || !allocation_figures(allocation, name) ||
-                !allocation_balance(setting.standing, allocation, name, setting.now,
+                !allocation_balance(context.usage_source, allocation, name, context.now,
                                     &entry.balance))
                 continue;
             entry.account = g_strdup(name);
@@ -187,14 +187,14 @@ static void add_balances(json_t *families, const GArray *balances)
     for (guint i = 0; i < balances->len; i++) {
         const struct account_balance *entry = &g_array_index(balances, struct account_balance, i);
         const struct balance *balance = &entry->balance;
-        const struct hours *figures[] = {&balance->granted, &balance->used, &balance->committed,
-                                         &balance->available};
+        const struct amounts *figures[] = {&balance->granted, &balance->used, &balance->committed,
+                                           &balance->available};
         for (size_t f = 0; f < G_N_ELEMENTS(lists); f++)
-            for (enum currency c = 0; c < CURRENCIES; c++)
+            for (enum unit c = 0; c < UNIT_COUNT; c++)
                 if (isfinite(figures[f]->of[c]))
                     sample(lists[f], round(figures[f]->of[c] * 3600 * 1000) / 1000, "allocation",
                            entry->allocation->name, "account", entry->account, "resource",
-                           c == CORE_HOURS ? "core" : "gpu", NULL);
+                           c == UNIT_CORE_HOURS ? "core" : "gpu", NULL);
         g_free(entry->account);
     }
 }
@@ -204,9 +204,9 @@ json_t *answer_metrics(const struct asker *asker)
     json_t *families = json_array();
     g_autoptr(GArray) balances = g_array_new(FALSE, FALSE, sizeof(struct account_balance));
     bool hidden = is_kept_from(asker, PRIVATE_USAGE);
-    struct setting setting;
-    state_lock(TASK_QUERY, &setting);
-    struct policy *policy = policy_ref(setting.policy);
+    struct context context;
+    state_lock(TASK_QUERY, &context);
+    struct policy *policy = policy_ref(context.policy);
     bool metering = state.meter != NULL;
     if (metering) {
         add_health(families);

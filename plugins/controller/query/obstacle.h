@@ -4,10 +4,10 @@
 
 #include <jansson.h>
 
-#include "plugins/controller/waiting.h"
+#include "plugins/controller/gate/waiting.h"
 
 /* Lists only `only_user`'s jobs, unless that is NULL. Needs the state, with a meter. */
-json_t *obstacle_to_json(const struct setting *setting, const struct waiting *waiting,
+json_t *obstacle_to_json(const struct context *context, const struct waiting *waiting,
                          const struct obstacle *obstacle, const char *only_user);
 
 #endif

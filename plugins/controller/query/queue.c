@@ -2,13 +2,13 @@
  * questions that come close together are answered from one copy of it. */
 #include "plugins/controller/query/queue.h"
 
-#include "plugins/controller/walk.h"
+#include "plugins/controller/runtime/walk.h"
 
 #define KEPT_PER_BUSY 30 /* a copy is used for so many times as long as it held the lock */
 #define SHORT_QUEUE 1000 /* jobs; so few are walked afresh each time */
 #define KEPT_US_MAX (5 * G_TIME_SPAN_SECOND)
 
-static GHashTable *queues; /* a partition's name -> GArray of struct queued_job */
+static GHashTable *queues; /* a partition's name -> GArray of struct ranked_job */
 static gint64 good_until;
 
 static int add_to_partition(void *item, void *job)
@@ -16,20 +16,20 @@ static int add_to_partition(void *item, void *job)
     const part_record_t *partition = item;
     GArray *queue = g_hash_table_lookup(queues, partition->name);
     if (!queue) {
-        queue = g_array_new(FALSE, FALSE, sizeof(struct queued_job));
+        queue = g_array_new(FALSE, FALSE, sizeof(struct ranked_job));
         g_hash_table_insert(queues, g_strdup(partition->name), queue);
     }
     g_array_append_vals(queue, job, 1);
     return 0;
 }
 
-static void copy_job(const struct setting *setting G_GNUC_UNUSED, job_record_t *record,
+static void copy_job(const struct context *context G_GNUC_UNUSED, job_record_t *record,
                      void *visited)
 {
     ++*(int *)visited;
     if (!IS_JOB_PENDING(record) || !record->priority || !record->details)
         return;
-    struct queued_job job = {record->job_id, record->priority, record->details->submit_time};
+    struct ranked_job job = {record->job_id, record->priority, record->details->submit_time};
     if (record->part_ptr_list)
         list_for_each(record->part_ptr_list, add_to_partition, &job);
     else if (record->part_ptr)
@@ -46,7 +46,7 @@ static void copy_queues(void)
         good_until = g_get_monotonic_time() + MIN(held * KEPT_PER_BUSY, KEPT_US_MAX);
 }
 
-static bool goes_before(const struct queued_job *a, const struct queued_job *b)
+static bool goes_before(const struct ranked_job *a, const struct ranked_job *b)
 {
     if (a->priority != b->priority)
         return a->priority > b->priority;
@@ -55,14 +55,14 @@ static bool goes_before(const struct queued_job *a, const struct queued_job *b)
     return a->job_id < b->job_id;
 }
 
-struct place queue_place(const char *partition, const struct queued_job *job)
+struct queue_position queue_position_of(const char *partition, const struct ranked_job *job)
 {
     if (g_get_monotonic_time() >= good_until)
         copy_queues();
-    struct place place = {1, 1};
+    struct queue_position place = {1, 1};
     const GArray *queue = g_hash_table_lookup(queues, partition);
     for (guint i = 0; queue && i < queue->len; i++) {
-        const struct queued_job *other = &g_array_index(queue, struct queued_job, i);
+        const struct ranked_job *other = &g_array_index(queue, struct ranked_job, i);
         if (other->job_id == job->job_id)
             continue;
         place.of++;

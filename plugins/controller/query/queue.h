@@ -5,16 +5,16 @@
 #include <stdint.h>
 #include <time.h>
 
-struct queued_job {
+struct ranked_job {
     uint32_t job_id, priority;
     time_t submitted;
 };
 
-struct place {
+struct queue_position {
     int64_t number, of; /* the first is number 1 */
 };
 
 /* Call it with no lock held. The other jobs are as they were a moment ago. */
-struct place queue_place(const char *partition, const struct queued_job *job);
+struct queue_position queue_position_of(const char *partition, const struct ranked_job *job);
 
 #endif

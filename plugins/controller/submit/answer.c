@@ -61,10 +61,10 @@ int answer_no_policy(char **message)
                        message);
 }
 
-bool needs_fresh_groups(const struct setting *setting)
+bool needs_fresh_groups(const struct context *context)
 {
-    const struct policy *policy = setting->policy;
-    bool has_hooks = setting->hooks && hooks_names(setting->hooks, false)->len;
+    const struct policy *policy = context->policy;
+    bool has_hooks = context->hooks && hooks_names(context->hooks, false)->len;
     return policy && !policy->audit && (policy->names_groups || has_hooks);
 }
 

@@ -66,8 +66,8 @@ static char *show_gpus(const struct gpu_list *before, const struct gpu_list *aft
     return g_string_free(text, FALSE);
 }
 
-void environment_mend(job_desc_msg_t *holder, const job_desc_msg_t *request,
-                      const struct job *asked, const struct job *job)
+void environment_update(job_desc_msg_t *holder, const job_desc_msg_t *request,
+                        const struct job *asked, const struct job *job)
 {
     static const char *const names[GPU_SCOPES] = {
         [GPUS_PER_JOB] = "SLURM_GPUS",

@@ -2,17 +2,17 @@
 #include <errno.h>
 
 #include "lib/rules/judge.h"
-#include "plugins/controller/budget.h"
-#include "plugins/controller/carried.h"
 #include "plugins/controller/controller.h"
-#include "plugins/controller/notes.h"
-#include "plugins/controller/recheck.h"
-#include "plugins/controller/record.h"
-#include "plugins/controller/state.h"
-#include "plugins/controller/submit/association.h"
+#include "plugins/controller/gate/recheck.h"
+#include "plugins/controller/gate/updates.h"
+#include "plugins/controller/runtime/budget.h"
+#include "plugins/controller/runtime/state.h"
+#include "plugins/controller/slurm/association.h"
+#include "plugins/controller/slurm/client_identity.h"
+#include "plugins/controller/slurm/notes.h"
+#include "plugins/controller/slurm/record.h"
 #include "plugins/controller/submit/request.h"
-#include "plugins/controller/submit/ruling.h"
-#include "plugins/controller/updates.h"
+#include "plugins/controller/submit/shared_verdict.h"
 
 /* Slurm keeps the old CPU count unless the update gives one. */
 static void keep_min_cpus(const job_desc_msg_t *request, const job_record_t *record,
@@ -23,11 +23,11 @@ static void keep_min_cpus(const job_desc_msg_t *request, const job_record_t *rec
 }
 
 /* Slurm changes a job's account only to one of its own associations. */
-static void change_account(const struct setting *setting, job_record_t *record, const char *account)
+static void change_account(const struct context *context, job_record_t *record, const char *account)
 {
-    if (account_needs_note(setting)) {
+    if (account_needs_note(context)) {
         note_set(record, NOTE_ACCOUNT, account);
-    } else if (!setting->associations) {
+    } else if (!context->associations) {
         xfree(record->account);
         record->account = xstrdup(account);
     }
@@ -45,112 +45,113 @@ struct update {
 
 /* Finds or makes the ruling. Like jobs share it, so it must follow from `previous` and `asked`
  * alone. Takes `unreadable`, which may be NULL. */
-static struct ruling *rule_on(const struct setting *setting, const struct update *update,
-                              const struct job *previous, const struct job *asked,
-                              struct verdict *unreadable)
+static struct shared_verdict *find_or_judge(const struct context *context,
+                                            const struct update *update, const struct job *previous,
+                                            const struct job *asked, struct verdict *unreadable)
 {
-    struct ruling *ruling = ruling_find(previous, asked, setting->now);
-    if (ruling) {
+    struct shared_verdict *shared = shared_verdict_find(previous, asked, context->now);
+    if (shared) {
         g_clear_pointer(&unreadable, verdict_destroy);
-        return ruling;
+        return shared;
     }
     if (!unreadable && !update->by_operator && !budget_left(EXPENSE_JUDGING)) {
-        ruling = ruling_on_overflow(asked);
-        if (ruling->verdict)
-            return ruling;
-        ruling->verdict = verdict_out_of_time(setting->policy);
+        shared = shared_verdict_on_overflow(asked);
+        if (shared->verdict)
+            return shared;
+        shared->verdict = verdict_out_of_time(context->policy);
     } else {
-        ruling = ruling_add(previous, asked);
-        budget_start_work(EXPENSE_JUDGING, setting);
+        shared = shared_verdict_add(previous, asked);
+        budget_start_work(EXPENSE_JUDGING, context);
         if (unreadable)
-            ruling->verdict = unreadable;
+            shared->verdict = unreadable;
         else if (update->by_operator)
-            ruling->verdict = judge_operator_update(setting, previous, ruling->job);
+            shared->verdict = judge_operator_update(context, previous, shared->job);
         else
-            ruling->verdict = judge_update(setting, previous, ruling->job);
-        budget_end_work(EXPENSE_JUDGING, setting);
+            shared->verdict = judge_update(context, previous, shared->job);
+        budget_end_work(EXPENSE_JUDGING, context);
     }
-    state_report(setting, ruling->asked, ruling->job, ruling->verdict);
-    return ruling;
+    state_report(context, shared->asked, shared->job, shared->verdict);
+    return shared;
 }
 
 /* `why` finds the refusal of any task under its array's id. */
-static void report_for_array(const struct setting *setting, const job_record_t *record,
-                             const struct ruling *ruling)
+static void report_for_array(const struct context *context, const job_record_t *record,
+                             const struct shared_verdict *shared)
 {
-    if (!record->array_job_id || record->array_job_id == ruling->job->id)
+    if (!record->array_job_id || record->array_job_id == shared->job->id)
         return;
-    struct job array = *ruling->job;
+    struct job array = *shared->job;
     array.id = record->array_job_id;
-    state_report(setting, NULL, &array, ruling->verdict);
+    state_report(context, NULL, &array, shared->verdict);
 }
 
-static void order_recheck(const struct setting *setting, job_record_t *record,
-                          struct ruling *ruling)
+static void order_recheck(const struct context *context, job_record_t *record,
+                          struct shared_verdict *shared)
 {
     if (recheck_is_due(record))
         return;
-    if (ruling->recheck) {
-        note_set(record, NOTE_RECHECK, ruling->recheck);
+    if (shared->recheck) {
+        note_set(record, NOTE_RECHECK, shared->recheck);
         return;
     }
-    recheck_order(setting, record, ruling->previous);
-    ruling->recheck = g_strdup(note_get(record, NOTE_RECHECK));
+    recheck_order(context, record, shared->previous);
+    shared->recheck = g_strdup(note_get(record, NOTE_RECHECK));
 }
 
 /* Does what each job needs, whether or not its ruling is shared. It has to be quick. */
-static int apply(const struct setting *setting, const struct update *update, struct ruling *ruling,
-                 char **message)
+static int apply(const struct context *context, const struct update *update,
+                 struct shared_verdict *shared, char **message)
 {
     job_record_t *record = update->record;
-    const struct job *job = ruling->job;
-    int code = answer_verdict(ruling->verdict, setting->policy, job, message);
-    ruling->jobs++;
-    if (code != SLURM_SUCCESS && ruling->jobs == 2)
-        report_for_array(setting, record, ruling);
+    const struct job *job = shared->job;
+    int code = answer_verdict(shared->verdict, context->policy, job, message);
+    shared->jobs++;
+    if (code != SLURM_SUCCESS && shared->jobs == 2)
+        report_for_array(context, record, shared);
     /* Only an audit accepts a job that was not judged. */
-    if (code != SLURM_SUCCESS || !ruling->previous)
+    if (code != SLURM_SUCCESS || !shared->previous)
         return code;
-    request_write(update->request, ruling->asked, job);
+    request_write(update->request, shared->asked, job);
     if (update->by_operator)
         recheck_waive(record);
     else if (!job->started)
-        order_recheck(setting, record, ruling);
+        order_recheck(context, record, shared);
     if (update->request->account && !job->started)
-        change_account(setting, record, job->account);
+        change_account(context, record, job->account);
     return SLURM_SUCCESS;
 }
 
-static int judge(const struct setting *setting, const struct update *update, char **message)
+static int judge(const struct context *context, const struct update *update, char **message)
 {
     const job_desc_msg_t *request = update->request;
-    g_autoptr(job_t) previous = job_from_record(setting, update->record, update->owner);
+    g_autoptr(job_t) previous = job_from_record(context, update->record, update->owner);
     g_autoptr(job_t) asked = job_copy(previous);
-    g_autoptr(verdict_t) unreadable = request_read(request, asked, setting->policy);
+    g_autoptr(verdict_t) unreadable = request_read(request, asked, context->policy);
     keep_min_cpus(request, update->record, asked);
     if (request->qos && !*request->qos) {
         g_free(asked->implied_qos);
         asked->implied_qos = g_strdup(update->default_qos);
     }
     g_autoptr(verdict_t) no_room =
-        update->by_operator || !setting->policy
+        update->by_operator || !context->policy
             ? NULL
-            : update_check_resize(setting, update->record, request, asked);
+            : update_check_resize(context, update->record, request, asked);
     if (no_room) {
-        state_report(setting, NULL, asked, no_room);
-        return answer_verdict(no_room, setting->policy, asked, message);
+        state_report(context, NULL, asked, no_room);
+        return answer_verdict(no_room, context->policy, asked, message);
     }
     /* A hold or a release, say, changes nothing that the policy can see. */
     if (!unreadable && job_equal(previous, asked))
         return SLURM_SUCCESS;
-    if (update->by_operator && (!setting->policy || unreadable))
+    if (update->by_operator && (!context->policy || unreadable))
         return SLURM_SUCCESS;
-    if (!setting->policy)
+    if (!context->policy)
         return answer_no_policy(message);
-    if (update->owner_is_stale && !update->by_operator && needs_fresh_groups(setting))
+    if (update->owner_is_stale && !update->by_operator && needs_fresh_groups(context))
         return answer_no_name(message);
-    struct ruling *ruling = rule_on(setting, update, previous, asked, g_steal_pointer(&unreadable));
-    return apply(setting, update, ruling, message);
+    struct shared_verdict *shared =
+        find_or_judge(context, update, previous, asked, g_steal_pointer(&unreadable));
+    return apply(context, update, shared, message);
 }
 
 static int modify(job_desc_msg_t *request, job_record_t *record, uint32_t caller, char **message)
@@ -162,13 +163,13 @@ static int modify(job_desc_msg_t *request, job_record_t *record, uint32_t caller
     if (!update.by_operator && caller != record->user_id &&
         !IS_COORDINATOR(caller, record->account))
         return SLURM_SUCCESS;
-    if (rulings_open(request)) {
+    if (shared_verdicts_open(request)) {
         budget_begin();
         if (update.by_operator)
             info("sitepolicy: the update of job %u by operator uid %u skips the rules",
                  record->job_id, caller);
     }
-    carried_by_record(record);
+    client_identity_from_record(record);
     update.owner = names_await(record->user_id);
     if (!update.owner) {
         update.owner = names_peek(record->user_id);
@@ -190,9 +191,9 @@ static int modify(job_desc_msg_t *request, job_record_t *record, uint32_t caller
         return ESLURM_INVALID_ACCOUNT;
     update.default_qos = association.qos;
 
-    struct setting setting;
-    state_enter(&setting);
-    int code = judge(&setting, &update, message);
+    struct context context;
+    state_enter(&context);
+    int code = judge(&context, &update, message);
     if (code == SLURM_SUCCESS)
         update_note(record, request, update.by_operator);
     state_leave();

@@ -3,7 +3,7 @@
 
 #include "lib/job/array.h"
 #include "lib/job/gres.h"
-#include "plugins/controller/record.h"
+#include "plugins/controller/slurm/record.h"
 #include "plugins/controller/submit/request.h"
 
 #define PARTITIONS_TEXT_MAX 4096

@@ -2,9 +2,9 @@
 #ifndef PLUGINS_CONTROLLER_SUBMIT_REQUEST_H
 #define PLUGINS_CONTROLLER_SUBMIT_REQUEST_H
 
-#include "lib/rules/setting.h"
-#include "lib/rules/verdict.h"
-#include "plugins/controller/slurm.h"
+#include "lib/policy/context.h"
+#include "lib/policy/verdict.h"
+#include "plugins/controller/slurm/slurm.h"
 
 /* Lays what the request states over `job`: a new one, or the job that it updates. Returns NULL, or
  * a verdict that says what cannot be read. */
@@ -19,8 +19,8 @@ void request_write(job_desc_msg_t *request, const struct job *asked, const struc
 
 /* sbatch puts the request into the job's environment, where srun finds it. Brings that up to date
  * after request_write. `holder` is the request that has the environment: the first component's. */
-void environment_mend(job_desc_msg_t *holder, const job_desc_msg_t *request,
-                      const struct job *asked, const struct job *job);
+void environment_update(job_desc_msg_t *holder, const job_desc_msg_t *request,
+                        const struct job *asked, const struct job *job);
 
 /* Adds what the user is told to `message`, which may be NULL, and returns Slurm's error code. */
 int answer_verdict(const struct verdict *verdict, const struct policy *policy,
@@ -30,7 +30,7 @@ int answer_no_name(char **message);
 
 /* Whether a request must wait for the directory, rather than be judged by its owner's old groups.
  */
-bool needs_fresh_groups(const struct setting *setting);
+bool needs_fresh_groups(const struct context *context);
 
 /* The verdict on a job that its request's budget leaves no time to judge. */
 struct verdict *verdict_out_of_time(const struct policy *policy);

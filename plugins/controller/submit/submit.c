@@ -2,14 +2,14 @@
 #include <string.h>
 
 #include "lib/rules/judge.h"
-#include "plugins/controller/budget.h"
-#include "plugins/controller/carried.h"
 #include "plugins/controller/controller.h"
-#include "plugins/controller/notes.h"
-#include "plugins/controller/record.h"
-#include "plugins/controller/reload.h"
-#include "plugins/controller/state.h"
-#include "plugins/controller/submit/association.h"
+#include "plugins/controller/policy/reload.h"
+#include "plugins/controller/runtime/budget.h"
+#include "plugins/controller/runtime/state.h"
+#include "plugins/controller/slurm/association.h"
+#include "plugins/controller/slurm/client_identity.h"
+#include "plugins/controller/slurm/notes.h"
+#include "plugins/controller/slurm/record.h"
 #include "plugins/controller/submit/request.h"
 
 /* Slurm hands us the components of a heterogeneous job one by one, in one thread, and stops at the
@@ -61,14 +61,14 @@ static void open_budget(const job_desc_msg_t *request, const struct components *
     crontab_owner = in_crontab ? request->user_id : NO_VAL;
 }
 
-static struct verdict *judge_within_budget(const struct setting *setting,
+static struct verdict *judge_within_budget(const struct context *context,
                                            const struct submission *submission, struct job *job)
 {
     if (!budget_left(EXPENSE_JUDGING))
-        return verdict_out_of_time(setting->policy);
-    budget_start_work(EXPENSE_JUDGING, setting);
-    struct verdict *verdict = judge_submission(setting, submission, job);
-    budget_end_work(EXPENSE_JUDGING, setting);
+        return verdict_out_of_time(context->policy);
+    budget_start_work(EXPENSE_JUDGING, context);
+    struct verdict *verdict = judge_submission(context, submission, job);
+    budget_end_work(EXPENSE_JUDGING, context);
     return verdict;
 }
 
@@ -83,7 +83,7 @@ static bool steps_follow_gres(const job_desc_msg_t *request)
     return SRUN_FOLLOWS_GRES || g_str_has_suffix(program, "salloc");
 }
 
-static void leave_notes(job_desc_msg_t *request, const struct setting *setting,
+static void leave_notes(job_desc_msg_t *request, const struct context *context,
                         const struct job *job, const struct verdict *verdict)
 {
     char *rewrites = NULL;
@@ -99,7 +99,7 @@ static void leave_notes(job_desc_msg_t *request, const struct setting *setting,
     xfree(rewrites);
     if (verdict->demoted_from)
         notes_add(request, NOTE_HOME, verdict->demoted_from);
-    if (job->account && account_needs_note(setting))
+    if (job->account && account_needs_note(context))
         notes_add(request, NOTE_ACCOUNT, job->account);
 }
 
@@ -116,26 +116,26 @@ static void defer_node_limit(job_desc_msg_t *request, const struct job *asked,
     notes_add(request, NOTE_NODE_LIMIT, show_number((double)job->max_nodes).text);
 }
 
-static int judge(const struct setting *setting, const struct submission *submission,
+static int judge(const struct context *context, const struct submission *submission,
                  job_desc_msg_t *request, job_desc_msg_t *first, struct job *job, char **message)
 {
     request_read_options(request, &job->options);
-    g_autoptr(verdict_t) verdict = request_read(request, job, setting->policy);
+    g_autoptr(verdict_t) verdict = request_read(request, job, context->policy);
     g_autoptr(job_t) asked = job_copy(job);
     if (!verdict)
-        verdict = judge_within_budget(setting, submission, job);
-    state_report(setting, asked, job, verdict);
-    int code = answer_verdict(verdict, setting->policy, job, message);
+        verdict = judge_within_budget(context, submission, job);
+    state_report(context, asked, job, verdict);
+    int code = answer_verdict(verdict, context->policy, job, message);
     if (code != SLURM_SUCCESS)
         return code;
-    leave_notes(request, setting, job, verdict);
+    leave_notes(request, context, job, verdict);
     /* An audit changes nothing, and Slurm fills in an account from its own associations. */
-    if (job->account_implied && (setting->policy->audit || setting->associations))
+    if (job->account_implied && (context->policy->audit || context->associations))
         asked->account = g_strdup(job->account);
     request_write(request, asked, job);
     defer_node_limit(request, asked, job);
     if (!job->interactive)
-        environment_mend(first, request, asked, job);
+        environment_update(first, request, asked, job);
     return SLURM_SUCCESS;
 }
 
@@ -145,7 +145,7 @@ int sitepolicy_submit(job_desc_msg_t *request, uint32_t caller G_GNUC_UNUSED, ch
         return SLURM_SUCCESS;
     struct components *components = components_before(request);
     open_budget(request, components);
-    carried_by_request(request);
+    client_identity_from_request(request);
     const struct identity *owner = names_await(request->user_id);
     bool owner_is_stale = !owner;
     if (owner_is_stale)
@@ -170,15 +170,15 @@ int sitepolicy_submit(job_desc_msg_t *request, uint32_t caller G_GNUC_UNUSED, ch
         .steps_follow_gres = job->interactive && steps_follow_gres(request),
     };
 
-    struct setting setting;
-    state_enter(&setting);
+    struct context context;
+    state_enter(&context);
     int code;
-    if (!setting.policy)
+    if (!context.policy)
         code = answer_no_policy(message);
-    else if (owner_is_stale && needs_fresh_groups(&setting))
+    else if (owner_is_stale && needs_fresh_groups(&context))
         code = answer_no_name(message);
     else
-        code = judge(&setting, &submission, request, components ? components->first : request, job,
+        code = judge(&context, &submission, request, components ? components->first : request, job,
                      message);
     state_leave();
     if (components && code == SLURM_SUCCESS)

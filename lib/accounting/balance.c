@@ -1,0 +1,157 @@
+/* Prices and balances: what a job costs, and whether its account can pay. */
+#include "lib/accounting/balance.h"
+
+#include <math.h>
+
+#include "lib/accounting/view.h"
+
+#define TOLERANCE_HOURS 1e-7 /* far below a core-second */
+
+const char *const currency_names[UNIT_COUNT] = {"core-hours", "GPU-hours"};
+
+const struct amounts *allocation_figures(const struct allocation *allocation, const char *account)
+{
+    const struct amounts *own = account ? g_hash_table_lookup(allocation->accounts, account) : NULL;
+    return own ? own : allocation->fallback;
+}
+
+struct balance balance_of(const struct amounts *figures,
+                          const struct account_totals *account_totals)
+{
+    struct balance balance = {.used = account_totals->used,
+                              .committed = account_totals->committed,
+                              .period = account_totals->period};
+    for (enum unit c = 0; c < UNIT_COUNT; c++) {
+        balance.granted.of[c] = (figures ? figures->of[c] : 0) + account_totals->adjusted.of[c];
+        balance.available.of[c] =
+            balance.granted.of[c] - account_totals->used.of[c] - account_totals->committed.of[c];
+    }
+    return balance;
+}
+
+static bool balance_at(const struct usage_source *usage_source, const struct allocation *allocation,
+                       const char *account, const struct amounts *figures, time_t at,
+                       struct balance *balance)
+{
+    struct account_totals account_totals = {0};
+    if (!usage_source->account_totals(usage_source->user_data, allocation, account, at,
+                                      &account_totals))
+        return false;
+    *balance = balance_of(figures, &account_totals);
+    return true;
+}
+
+bool allocation_balance(const struct usage_source *usage_source,
+                        const struct allocation *allocation, const char *account, time_t at,
+                        struct balance *balance)
+{
+    return balance_at(usage_source, allocation, account, allocation_figures(allocation, account),
+                      at, balance);
+}
+
+static double charge(const char *type, const void *policy)
+{
+    const struct gpu_type *entry = policy_gpu_type(policy, type);
+    return entry ? entry->charge : 1;
+}
+
+double job_rate(const struct policy *policy, const struct job_facts *facts)
+{
+    for (guint i = 0; i < policy->rates->len; i++) {
+        const struct rate *rate = policy->rates->pdata[i];
+        if (selector_matches(&rate->selector, facts))
+            return rate->factor;
+    }
+    return 1;
+}
+
+struct amounts job_price(const struct policy *policy, const struct job_facts *facts,
+                         const struct estimate *estimate, const struct job_size *size)
+{
+    double factor = job_rate(policy, facts);
+    return (struct amounts){{
+        [UNIT_CORE_HOURS] = factor * (double)size->cores,
+        [UNIT_GPU_HOURS] = factor * job_weigh_gpus(estimate, size, charge, policy),
+    }};
+}
+
+/* What the jobs spend from `from` to `to`, both in seconds since their start. */
+static double spent(const struct spending *jobs, size_t count, enum unit unit, time_t from,
+                    time_t to)
+{
+    double hours = 0;
+    for (size_t i = 0; i < count; i++) {
+        double end = fmin((double)jobs[i].minutes * 60, (double)to);
+        hours += jobs[i].price.of[unit] * fmax(0, end - (double)from) / 3600;
+    }
+    return hours;
+}
+
+static bool falls_short(const struct allocation *allocation, double needed, double available)
+{
+    if (allocation->exhausted == EXHAUSTED_DEMOTE)
+        return needed > 0 && available < TOLERANCE_HOURS;
+    return needed > 0 && needed > available + TOLERANCE_HOURS;
+}
+
+struct shortfall allocation_shortfall(const struct context *context,
+                                      const struct allocation *allocation, const char *account,
+                                      const struct spending *jobs, size_t count, time_t start)
+{
+    struct shortfall found = {.cover = COVER_UNLISTED};
+    const struct amounts *figures = allocation_figures(allocation, account);
+    if (!figures)
+        return found;
+    double longest = 0;
+    for (size_t i = 0; i < count; i++)
+        longest = fmax(longest, (double)jobs[i].minutes * 60);
+
+    int periods = allocation->exhausted == EXHAUSTED_DEMOTE ? 1 : VIEW_PERIODS - 1;
+    struct period *period = &found.balance.period;
+    for (time_t at = start; periods-- && (double)(at - start) < longest; at = period->end) {
+        if (!balance_at(context->usage_source, allocation, account, figures, at, &found.balance)) {
+            /* What lies past the end of the books has nothing committed in it. */
+            found.cover = at == start ? COVER_UNKNOWN : COVER_ENOUGH;
+            return found;
+        }
+        if (!period->end)
+            *period = period_at(context->policy->zone, allocation->period, at);
+        for (enum unit c = 0; c < UNIT_COUNT; c++) {
+            found.unit = c;
+            found.needed = spent(jobs, count, c, at - start, period->end - start);
+            if (falls_short(allocation, found.needed, found.balance.available.of[c])) {
+                found.cover = COVER_SHORT;
+                found.later = at != start;
+                return found;
+            }
+        }
+    }
+    found.cover = COVER_ENOUGH;
+    return found;
+}
+
+char *shortfall_span(const struct shortfall *shortfall, GTimeZone *zone)
+{
+    struct period period = shortfall->balance.period;
+    if (shortfall->later)
+        return g_strdup_printf("from %s to %s", show_date(zone, period.start).text,
+                               show_date(zone, period.end).text);
+    return g_strdup_printf("until %s", show_date(zone, period.end).text);
+}
+
+int64_t job_least_time(const struct job *job, const struct job_facts *facts)
+{
+    /* The components of a heterogeneous job end together, so none is cut alone. */
+    if (job->time_min <= 0 || job->time_min >= facts->time || job->het_offset != UNSET)
+        return 0;
+    return job->time_min;
+}
+
+char *describe_hours(const struct amounts *hours)
+{
+    if (hours->of[UNIT_GPU_HOURS] == 0)
+        return g_strdup_printf("%s core-hours", show_hours(hours->of[UNIT_CORE_HOURS]).text);
+    return g_strdup_printf("%s core-hours and %s GPU-hours",
+                           show_hours(hours->of[UNIT_CORE_HOURS]).text,
+                           show_hours(hours->of[UNIT_GPU_HOURS]).text);
+}

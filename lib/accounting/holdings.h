@@ -1,0 +1,33 @@
+/* What each user and account holds at once, against each cap of one policy. */
+#ifndef LIB_ACCOUNTING_HOLDINGS_H
+#define LIB_ACCOUNTING_HOLDINGS_H
+
+#include "lib/gate/caps.h"
+
+/* A job, or one component, that holds resources or wants to. */
+struct claim {
+    const struct job_facts *facts;
+    const struct estimate *estimate; /* NULL once Slurm has picked what it gets */
+    const struct job_size *size;
+    GStrv nodes;     /* those of its nodes that are known; may be NULL */
+    bool under_way;  /* another component of its job has just started */
+    int64_t minutes; /* for which it must be able to pay, if less than its time limit; else 0 */
+};
+
+/* The policy must outlive them. */
+struct holdings *holdings_create(const struct policy *policy);
+void holdings_destroy(struct holdings *holdings);
+
+/* Counts a running job, or with a `sign` of -1 stops counting it. */
+void holdings_count(struct holdings *holdings, const struct claim *claim, int sign);
+
+struct holding holdings_of_user(const struct holdings *holdings, const char *user);
+
+/* What `holder` has against the policy's cap number `cap`. Each node counts once. */
+struct load holdings_held(const struct holdings *holdings, guint cap, const char *holder);
+
+/* How many of `nodes` are among those. */
+int64_t holdings_nodes_held(const struct holdings *holdings, guint cap, const char *holder,
+                            GStrv nodes);
+
+#endif

@@ -1,0 +1,398 @@
+/* The meter follows each run from its start to its end. */
+#include "lib/accounting/meter.h"
+
+#define FAR_AHEAD (INT64_C(100) * 365 * 24 * 3600)
+
+/* Longer than a node takes to tell a new controller of a job that has ended. */
+#define HEARING_SECONDS 60
+
+/* A run that gains more seconds than this in one step was not being watched: the controller was
+ * down or stalled, or its clock jumped. */
+#define UNWATCHED_SECONDS 60
+
+/* Longer than Slurm takes to hear of a job's end, or to miss its node. */
+#define DOUBT_SECONDS 900
+
+/* Seconds of one run, without a break and in one shape. */
+struct segment {
+    struct run_spec *spec;
+    int64_t length;
+    struct run_progress progress; /* of the run, at the stretch's end */
+    bool first, recovered;
+    bool closing; /* it ends a run that the ledger has as open */
+};
+
+static void segment_destroy(void *segment)
+{
+    run_spec_unref(((struct segment *)segment)->spec);
+    g_free(segment);
+}
+
+static void run_destroy(void *run)
+{
+    run_spec_unref(((struct run *)run)->spec);
+    run_spec_unref(((struct run *)run)->foreseen);
+    g_free(run);
+}
+
+static struct holding meter_holding(const void *meter, const char *user)
+{
+    return holdings_of_user(((const struct meter *)meter)->holdings, user);
+}
+
+static struct usage meter_usage(const void *meter, const char *user, time_t at)
+{
+    const struct view *view = ((const struct meter *)meter)->book->overall;
+    struct usage usage = {0};
+    if (view)
+        view_usage(view, user, at, &usage);
+    return usage;
+}
+
+static bool meter_account_totals(const void *meter, const struct allocation *allocation,
+                                 const char *account, time_t at,
+                                 struct account_totals *account_totals)
+{
+    const struct book *book = ((const struct meter *)meter)->book;
+    return book_tally(book, book_view(book, allocation), allocation, account, at, account_totals);
+}
+
+struct meter *meter_create(const struct policy *policy)
+{
+    struct meter *meter = g_new0(struct meter, 1);
+    meter->book = book_create();
+    meter->usage_source =
+        (struct usage_source){meter_holding, meter_usage, meter_account_totals, meter};
+    meter->runs = g_hash_table_new_full(g_int_hash, g_int_equal, NULL, run_destroy);
+    meter->segments = g_ptr_array_new_with_free_func(segment_destroy);
+    meter_follow(meter, policy);
+    return meter;
+}
+
+void meter_destroy(struct meter *meter)
+{
+    if (!meter)
+        return;
+    holdings_destroy(meter->holdings);
+    book_destroy(meter->book);
+    g_hash_table_unref(meter->runs);
+    g_ptr_array_unref(meter->segments);
+    g_free(meter);
+}
+
+struct run *meter_run(const struct meter *meter, uint32_t job_id)
+{
+    return g_hash_table_lookup(meter->runs, &job_id);
+}
+
+struct run *meter_next_running(GHashTableIter *each)
+{
+    struct run *run;
+    while (g_hash_table_iter_next(each, NULL, (void **)&run))
+        if (run->spec)
+            return run;
+    return NULL;
+}
+
+static void hold(struct meter *meter, const struct run *run, int sign)
+{
+    struct claim claim = run_spec_claim(run->spec);
+    holdings_count(meter->holdings, &claim, sign);
+    if (run->foreseen) {
+        claim = run_spec_claim(run->foreseen);
+        holdings_count(meter->holdings, &claim, sign);
+    }
+}
+
+static void commit(GPtrArray *views, const struct run *run, int sign)
+{
+    const struct run_spec *specs[] = {run->spec, run->foreseen};
+    for (size_t s = 0; s < G_N_ELEMENTS(specs) && specs[s]; s++)
+        for (guint i = 0; i < views->len; i++)
+            view_commit(views->pdata[i], &specs[s]->facts, &specs[s]->price, run->ahead.start,
+                        run->ahead.end, sign);
+}
+
+static void count(struct meter *meter, const struct run *run, int sign)
+{
+    hold(meter, run, sign);
+    commit(meter->book->views, run, sign);
+}
+
+void meter_follow(struct meter *meter, const struct policy *policy)
+{
+    holdings_destroy(meter->holdings);
+    book_follow(meter->book, policy);
+    meter->holdings = holdings_create(policy);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, meter->runs);
+    for (struct run *run; (run = meter_next_running(&each));)
+        hold(meter, run, 1);
+}
+
+/* Takes `segment`, and drops it if too many are waiting. An import can make up for a run that the
+ * ledger lacks, but not for one that it has as open. */
+static bool queue(struct meter *meter, struct segment *segment)
+{
+    if (meter->segments->len < UNWRITTEN_MAX || segment->recovered || segment->closing) {
+        g_ptr_array_add(meter->segments, segment);
+        return true;
+    }
+    segment_destroy(segment);
+    meter->dropped++;
+    return false;
+}
+
+static void cut(struct meter *meter, struct run *run, bool recovered)
+{
+    struct segment *segment = g_new(struct segment, 1);
+    g_atomic_int_inc(&run->spec->references);
+    *segment = (struct segment){.spec = run->spec,
+                                .length = run->unwritten,
+                                .progress = run->progress,
+                                .first = run->counted && !run->announced,
+                                .recovered = recovered,
+                                .closing = run->announced && run->progress.ended};
+    run->unwritten = 0;
+    run->announced |= queue(meter, segment);
+}
+
+static void end(struct meter *meter, struct run *run)
+{
+    run->progress.ended = true;
+    cut(meter, run, false);
+    count(meter, run, -1);
+    g_clear_pointer(&run->spec, run_spec_unref);
+}
+
+static void charge(GPtrArray *views, const struct run_spec *spec, time_t from, time_t to,
+                   bool first)
+{
+    for (guint i = 0; i < views->len; i++)
+        view_charge(views->pdata[i], &spec->facts, &spec->price, from, to, first && !spec->restart);
+}
+
+static struct run_progress below_ceiling(const struct run *run, struct run_progress progress)
+{
+    if (progress.seconds > run->ceiling) {
+        progress.until -= progress.seconds - run->ceiling;
+        progress.seconds = run->ceiling;
+    }
+    return progress;
+}
+
+static bool has_outrun_limit(const struct run *run, struct run_progress progress, bool watched)
+{
+    if (!progress.open_ended || progress.ended || progress.seconds <= progress.allowed)
+        return false;
+    if (run->ceiling == UNLIMITED)
+        return watched;
+    return progress.seconds - run->doubted > DOUBT_SECONDS;
+}
+
+/* Slurm stamps a job that ended unheard with the time at which it hears of it. So a run that has
+ * not been watched is charged no further than Slurm would have let it run. */
+static void review_ceiling(struct run *run, struct run_progress progress, bool watched)
+{
+    int64_t allowed = progress.allowed ? progress.allowed : UNLIMITED;
+    /* The record of a job that has ended no longer says when it was due to end. */
+    if (progress.ended && run->allowed != UNLIMITED)
+        allowed = MAX(allowed, run->allowed);
+    run->allowed = allowed;
+    run->runs_on |= has_outrun_limit(run, progress, watched);
+    if (run->runs_on || allowed > run->ceiling)
+        run->ceiling = UNLIMITED;
+    if (!run->runs_on && !watched && progress.seconds + HEARING_SECONDS > allowed &&
+        run->ceiling != allowed) {
+        run->ceiling = allowed;
+        run->doubted = progress.seconds;
+    }
+}
+
+static void add_cost(struct run *run, int64_t seconds)
+{
+    for (enum unit c = 0; c < UNIT_COUNT; c++)
+        run->cost.of[c] += run->spec->price.of[c] * (double)seconds / 3600;
+}
+
+void meter_advance(struct meter *meter, struct run *run, struct run_progress progress, time_t now)
+{
+    if (!run->spec)
+        return;
+    review_ceiling(run, progress, progress.seconds - run->progress.seconds <= UNWATCHED_SECONDS);
+    progress = below_ceiling(run, progress);
+    int64_t added = progress.seconds - run->progress.seconds;
+    if (added <= 0) {
+        /* Nothing is refunded when the clock is set back. */
+        added = 0;
+        progress.seconds = run->progress.seconds;
+        progress.until = run->progress.until;
+    } else if (run->unwritten && progress.until - added != run->progress.until) {
+        cut(meter, run, false);
+    }
+    if (added || (progress.ended && !run->counted)) {
+        charge(meter->book->views, run->spec, progress.until - added, progress.until,
+               !run->counted);
+        run->counted = true;
+    }
+    add_cost(run, added);
+    run->unwritten += added;
+    run->progress = progress;
+    if (progress.ended) {
+        end(meter, run);
+        return;
+    }
+    int64_t left = CLAMP(progress.limit - progress.seconds, 0, FAR_AHEAD);
+    if (run->ahead.start != now || run->ahead.end != now + left) {
+        commit(meter->book->views, run, -1);
+        run->ahead = (struct period){now, now + left};
+        commit(meter->book->views, run, 1);
+    }
+}
+
+struct run *meter_begin(struct meter *meter, struct run_spec *spec)
+{
+    struct run *earlier = meter_run(meter, spec->job_id);
+    if (earlier && earlier->spec && earlier->counted)
+        end(meter, earlier);
+    else if (earlier)
+        meter_revoke(meter, earlier);
+    struct run *run = g_new(struct run, 1);
+    *run = (struct run){.job_id = spec->job_id,
+                        .start = spec->start,
+                        .spec = spec,
+                        .progress = {.until = spec->start},
+                        .allowed = UNLIMITED,
+                        .ceiling = UNLIMITED};
+    g_hash_table_replace(meter->runs, &run->job_id, run);
+    count(meter, run, 1);
+    return run;
+}
+
+struct run *meter_recover(struct meter *meter, struct run_spec *spec, struct run_progress progress)
+{
+    struct run *run = meter_begin(meter, spec);
+    review_ceiling(run, progress, false);
+    run->progress = below_ceiling(run, progress);
+    run->progress.ended = false;
+    run->counted = true;
+    add_cost(run, run->progress.seconds);
+    cut(meter, run, true);
+    return run;
+}
+
+void meter_set_spec(struct meter *meter, struct run *run, struct run_spec *spec)
+{
+    if (run->unwritten)
+        cut(meter, run, false);
+    count(meter, run, -1);
+    run_spec_unref(run->spec);
+    run->spec = spec;
+    count(meter, run, 1);
+}
+
+void meter_foresee(struct meter *meter, struct run *run, struct run_spec *spec)
+{
+    count(meter, run, -1);
+    run_spec_unref(run->foreseen);
+    run->foreseen = spec;
+    count(meter, run, 1);
+}
+
+void meter_revoke(struct meter *meter, struct run *run)
+{
+    if (run->spec)
+        count(meter, run, -1);
+    g_hash_table_remove(meter->runs, &run->job_id);
+}
+
+bool meter_drop_unseen(struct meter *meter, unsigned seen)
+{
+    bool any = false;
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, meter->runs);
+    for (struct run *run; g_hash_table_iter_next(&each, NULL, (void **)&run);) {
+        if (run->seen == seen)
+            continue;
+        if (run->spec) {
+            end(meter, run);
+            any = true;
+        }
+        g_hash_table_iter_remove(&each);
+    }
+    return any;
+}
+
+void meter_cut(struct meter *meter)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, meter->runs);
+    for (struct run *run; (run = meter_next_running(&each));)
+        if (run->unwritten)
+            cut(meter, run, false);
+}
+
+GPtrArray *meter_take(struct meter *meter)
+{
+    GPtrArray *taken = meter->segments;
+    meter->segments = g_ptr_array_new_with_free_func(segment_destroy);
+    return taken;
+}
+
+void meter_put_back(struct meter *meter, GPtrArray *segments)
+{
+    g_autoptr(GPtrArray) later = meter->segments;
+    g_ptr_array_set_free_func(later, NULL);
+    meter->segments = segments;
+    for (guint i = 0; i < later->len; i++)
+        queue(meter, later->pdata[i]);
+}
+
+bool segments_write(const GPtrArray *segments, struct ledger *ledger, bool *stale, GError **error)
+{
+    g_autoptr(GPtrArray) entries = g_ptr_array_new_full(segments->len, g_free);
+    int64_t expected = 0;
+    bool recovered = false;
+    for (guint i = 0; i < segments->len; i++) {
+        const struct segment *segment = segments->pdata[i];
+        const struct run_spec *spec = segment->spec;
+        struct ledger_entry *entry = g_new(struct ledger_entry, 1);
+        *entry = (struct ledger_entry){.job_id = spec->job_id,
+                                       .start = spec->start,
+                                       .array_job_id = spec->array_job_id,
+                                       .array_task_id = spec->array_task_id,
+                                       .restart = spec->restart,
+                                       .facts = spec->facts,
+                                       .cores = spec->size.cores,
+                                       .price = spec->price,
+                                       .seconds = segment->progress.seconds,
+                                       .until = segment->progress.until,
+                                       .ended = segment->progress.ended};
+        g_ptr_array_add(entries, entry);
+        expected += segment->length;
+        recovered |= segment->recovered;
+    }
+    int64_t added = 0;
+    if (!ledger_write(ledger, entries, &added, error))
+        return false;
+    *stale |= recovered || added != expected;
+    return true;
+}
+
+void meter_install(struct meter *meter, GPtrArray *views)
+{
+    for (guint i = 0; i < meter->segments->len; i++) {
+        const struct segment *segment = meter->segments->pdata[i];
+        time_t until = segment->progress.until;
+        if (!segment->recovered)
+            charge(views, segment->spec, until - segment->length, until, segment->first);
+    }
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, meter->runs);
+    for (struct run *run; (run = meter_next_running(&each));) {
+        time_t until = run->progress.until;
+        charge(views, run->spec, until - run->unwritten, until, run->counted && !run->announced);
+        commit(views, run, 1);
+    }
+    book_install(meter->book, views);
+}

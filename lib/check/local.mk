@@ -1,0 +1,15 @@
+libcore_la_SOURCES += \
+	lib/check/accounts.c \
+	lib/check/check.c lib/check/check.h \
+	lib/check/facts.c lib/check/facts.h \
+	lib/check/grants.c \
+	lib/check/logic.c \
+	lib/check/mentions.c \
+	lib/check/name_set.c lib/check/name_set.h \
+	lib/check/names.c \
+	lib/check/overlap.c \
+	lib/check/partitions.c \
+	lib/check/parts.h \
+	lib/check/people.c \
+	lib/check/plugins.c lib/check/plugins.h \
+	lib/check/settings.c

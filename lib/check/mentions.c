@@ -1,0 +1,99 @@
+/* Walks over every name and glob in a policy. */
+#include <string.h>
+
+#include "lib/check/parts.h"
+
+struct mention_walk {
+    struct review *review;
+    mention_visitor *visit;
+    void *user_data;
+};
+
+G_GNUC_PRINTF(5, 6)
+static void mention(const struct mention_walk *walk, enum field field, enum mention_use use,
+                    GStrv globs, const char *format, ...)
+{
+    if (!globs || !*globs)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *path = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    walk->visit(walk->review, &(struct mention){path, field, use, globs}, walk->user_data);
+}
+
+static void walk_selector(const struct mention_walk *walk, const char *list, guint index,
+                          const struct selector *selector)
+{
+    const GPtrArray *const sides[] = {
+        [MENTION_WHEN] = selector->when, [MENTION_UNLESS] = selector->unless};
+    for (enum mention_use use = MENTION_WHEN; use <= MENTION_UNLESS; use++) {
+        for (guint i = 0; sides[use] && i < sides[use]->len; i++) {
+            const GArray *clauses = sides[use]->pdata[i];
+            for (guint j = 0; j < clauses->len; j++) {
+                const struct clause *clause = &g_array_index(clauses, struct clause, j);
+                mention(walk, clause->field, use, clause->globs, "%s[%u].%s.%s", list, index,
+                        use == MENTION_WHEN ? "when" : "unless", fields[clause->field].name);
+            }
+        }
+    }
+}
+
+static void walk_values(const struct mention_walk *walk, guint rule, const char *key,
+                        const GArray *values)
+{
+    for (guint i = 0; i < values->len; i++) {
+        const struct field_value *value = &g_array_index(values, struct field_value, i);
+        g_auto(GStrv) names = g_strsplit(value->text ? value->text : "", ",", -1);
+        mention(walk, value->field, MENTION_VALUE, names, "rules[%u].%s.%s", rule, key,
+                fields[value->field].name);
+    }
+}
+
+static void walk_keys(const struct mention_walk *walk, const char *path, enum field field,
+                      GHashTable *table)
+{
+    g_autoptr(GList) keys = g_list_sort(g_hash_table_get_keys(table), (GCompareFunc)strcmp);
+    for (const GList *key = keys; key; key = key->next) {
+        mention(walk, field, MENTION_FIGURES, (char *[]){key->data, NULL}, "%s", path);
+        if (field == FIELD_PARTITION)
+            mention(walk, field, MENTION_VALUE,
+                    (char *[]){g_hash_table_lookup(table, key->data), NULL}, "%s", path);
+    }
+}
+
+void review_mentions(struct review *review, mention_visitor *visit, void *user_data)
+{
+    const struct mention_walk walk = {review, visit, user_data};
+    const struct policy *policy = review->policy;
+    for (guint i = 0; i < policy->rules->len; i++) {
+        const struct rule *rule = policy->rules->pdata[i];
+        walk_selector(&walk, "rules", i, &rule->selector);
+        walk_values(&walk, i, "default", rule->defaults);
+        walk_values(&walk, i, "set", rule->sets);
+        g_auto(GStrv) route = g_strsplit(rule->route ? rule->route : "", ",", -1);
+        mention(&walk, FIELD_PARTITION, MENTION_VALUE, route, "rules[%u].route", i);
+    }
+    for (guint i = 0; i < policy->caps->len; i++) {
+        const struct cap *cap = policy->caps->pdata[i];
+        walk_selector(&walk, "caps", i, &cap->selector);
+        mention(&walk, FIELD_GPU_TYPE, MENTION_WHEN, cap->gpu_types, "caps[%u].gpu_type", i);
+    }
+    for (guint i = 0; i < policy->allocations->len; i++) {
+        const struct allocation *allocation = policy->allocations->pdata[i];
+        walk_selector(&walk, "allocations", i, &allocation->selector);
+        g_autofree char *accounts = g_strdup_printf("allocations[%u].accounts", i);
+        walk_keys(&walk, accounts, FIELD_ACCOUNT, allocation->accounts);
+        g_autofree char *demote_to = g_strdup_printf("allocations[%u].demote_to", i);
+        walk_keys(&walk, demote_to, FIELD_PARTITION, allocation->demote_to);
+    }
+    for (guint i = 0; i < policy->rates->len; i++)
+        walk_selector(&walk, "rates", i, &((const struct rate *)policy->rates->pdata[i])->selector);
+    for (guint i = 0; i < policy->accounts->len; i++) {
+        const struct account *account = policy->accounts->pdata[i];
+        mention(&walk, FIELD_USER, MENTION_WHEN, account->users, "accounts.%s", account->name);
+        mention(&walk, FIELD_GROUP, MENTION_WHEN, account->groups, "accounts.%s", account->name);
+    }
+    walk_keys(&walk, "default_accounts", FIELD_USER, policy->default_accounts);
+    walk_keys(&walk, "priority.shares", FIELD_USER, policy->priority.shares);
+}

@@ -1,0 +1,214 @@
+/* The gate's decision: may a job start now? */
+#include "lib/gate/gate.h"
+
+#include <math.h>
+
+bool gate_cap_blocks(const struct policy *policy, const struct holdings *holdings, guint cap,
+                     const struct claim *claims, size_t count, struct obstacle *obstacle)
+{
+    const struct cap *limits = policy->caps->pdata[cap];
+    const char *holders[COMPONENTS_MAX];
+    for (size_t i = 0; i < count; i++)
+        holders[i] = cap_holder(limits, claims[i].facts);
+
+    for (size_t i = 0; i < count; i++) {
+        const char *holder = holders[i];
+        if (!holder)
+            continue;
+        struct load load = {0};
+        int64_t nodes_held = 0;
+        for (size_t j = i; j < count; j++) {
+            if (g_strcmp0(holders[j], holder) != 0)
+                continue;
+            holders[j] = NULL;
+            struct load own = cap_load(policy, limits, claims[j].estimate, claims[j].size);
+            load_add(&load, &own, 1);
+            nodes_held += holdings_nodes_held(holdings, cap, holder, claims[j].nodes);
+        }
+        struct load held = holdings_held(holdings, cap, holder);
+        enum cap_resource over = cap_exceeded(limits, NULL, &load);
+        bool never = over != CAP_RESOURCES;
+        if (!never) {
+            load.of[CAP_NODES] -= (double)nodes_held;
+            over = cap_exceeded(limits, &held, &load);
+        }
+        if (over != CAP_RESOURCES) {
+            *obstacle = (struct obstacle){.name = limits->name,
+                                          .holder = holder,
+                                          .cap = limits,
+                                          .resource = over,
+                                          .held = held.of[over],
+                                          .needed = load.of[over],
+                                          .never = never};
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Under `demote`, only a job that has somewhere lower to go waits, until it is moved there. What
+ * one component has committed must not stop the next. */
+static bool draws_on(const struct allocation *allocation, const struct claim *claim)
+{
+    return (allocation->exhausted != EXHAUSTED_DEMOTE ||
+            (!claim->under_way &&
+             g_hash_table_contains(allocation->demote_to, claim->facts->partition))) &&
+           selector_matches(&allocation->selector, claim->facts);
+}
+
+bool gate_allocation_blocks(const struct context *context, const struct allocation *allocation,
+                            const struct claim *claims, size_t count, struct obstacle *obstacle)
+{
+    const char *accounts[COMPONENTS_MAX];
+    for (size_t i = 0; i < count; i++)
+        accounts[i] = draws_on(allocation, &claims[i]) ? claims[i].facts->account : NULL;
+
+    for (size_t i = 0; i < count; i++) {
+        const char *account = accounts[i];
+        if (!account)
+            continue;
+        struct spending jobs[COMPONENTS_MAX];
+        size_t spenders = 0;
+        for (size_t j = i; j < count; j++) {
+            if (g_strcmp0(accounts[j], account) != 0)
+                continue;
+            accounts[j] = NULL;
+            const struct claim *claim = &claims[j];
+            jobs[spenders++] = (struct spending){
+                job_price(context->policy, claim->facts, claim->estimate, claim->size),
+                claim->minutes ? claim->minutes : claim->facts->time};
+        }
+        struct shortfall shortfall =
+            allocation_shortfall(context, allocation, account, jobs, spenders, context->now);
+        if (shortfall.cover == COVER_ENOUGH ||
+            (shortfall.cover == COVER_UNKNOWN && allocation->exhausted == EXHAUSTED_DEMOTE))
+            continue;
+        *obstacle = (struct obstacle){.name = allocation->name,
+                                      .holder = account,
+                                      .allocation = allocation,
+                                      .shortfall = shortfall};
+        return true;
+    }
+    return false;
+}
+
+static bool any_allocation_blocks(const struct context *context, const struct claim *claims,
+                                  size_t count, bool audit, struct obstacle *obstacle)
+{
+    const GPtrArray *allocations = context->policy->allocations;
+    for (guint i = 0; i < allocations->len; i++) {
+        const struct allocation *allocation = allocations->pdata[i];
+        if (allocation->audit == audit &&
+            gate_allocation_blocks(context, allocation, claims, count, obstacle))
+            return true;
+    }
+    return false;
+}
+
+bool gate_blocks(const struct context *context, const struct holdings *holdings,
+                 const struct claim *claims, size_t count, bool audit, struct obstacle *obstacle)
+{
+    const struct policy *policy = context->policy;
+    count = MIN(count, COMPONENTS_MAX);
+    for (guint i = 0; i < policy->caps->len; i++)
+        if (((struct cap *)policy->caps->pdata[i])->audit == audit &&
+            gate_cap_blocks(policy, holdings, i, claims, count, obstacle))
+            return true;
+    return any_allocation_blocks(context, claims, count, audit, obstacle);
+}
+
+static bool can_pay_for(const struct context *context, struct claim claim, int64_t minutes)
+{
+    struct obstacle obstacle;
+    claim.minutes = minutes;
+    return !any_allocation_blocks(context, &claim, 1, false, &obstacle);
+}
+
+int64_t gate_longest_time(const struct context *context, const struct claim *claim)
+{
+    if (!claim->minutes || can_pay_for(context, *claim, claim->facts->time))
+        return claim->facts->time;
+    int64_t affordable = claim->minutes;
+    int64_t too_long = MIN(claim->facts->time, INT32_MAX);
+    while (too_long - affordable > 1) {
+        int64_t middle = affordable + (too_long - affordable) / 2;
+        if (can_pay_for(context, *claim, middle))
+            affordable = middle;
+        else
+            too_long = middle;
+    }
+    return affordable;
+}
+
+bool gate_blocks_change(const struct context *context, const struct holdings *holdings,
+                        const struct job_facts *before, const struct claim *after,
+                        struct obstacle *obstacle)
+{
+    const struct policy *policy = context->policy;
+    for (guint i = 0; i < policy->caps->len; i++) {
+        const struct cap *cap = policy->caps->pdata[i];
+        if (!cap->audit && !cap_holder(cap, before) &&
+            gate_cap_blocks(policy, holdings, i, after, 1, obstacle))
+            return true;
+    }
+    for (guint i = 0; i < policy->allocations->len; i++) {
+        const struct allocation *allocation = policy->allocations->pdata[i];
+        if (!allocation->audit && !selector_matches(&allocation->selector, before) &&
+            gate_allocation_blocks(context, allocation, after, 1, obstacle))
+            return true;
+    }
+    return false;
+}
+
+bool gate_treats_alike(const struct policy *policy, const struct job_facts *a,
+                       const struct job_facts *b)
+{
+    for (guint i = 0; i < policy->caps->len; i++) {
+        const struct cap *cap = policy->caps->pdata[i];
+        if (!cap->audit && g_strcmp0(cap_holder(cap, a), cap_holder(cap, b)) != 0)
+            return false;
+    }
+    for (guint i = 0; i < policy->allocations->len; i++) {
+        const struct allocation *allocation = policy->allocations->pdata[i];
+        if (selector_matches(&allocation->selector, a) !=
+            selector_matches(&allocation->selector, b))
+            return false;
+    }
+    return !g_strcmp0(a->account, b->account) && job_rate(policy, a) == job_rate(policy, b);
+}
+
+static char *describe_cap(const struct obstacle *at)
+{
+    double most = at->cap->max[at->resource];
+    if (at->never)
+        return g_strdup_printf("%s: this job needs %s and the cap is %s, so it can never start",
+                               at->name, show_load(at->resource, at->needed).text,
+                               show_number(most).text);
+    return g_strdup_printf("%s: %s holds %s of %s and this job needs %s", at->name, at->holder,
+                           show_number(at->held).text, show_load(at->resource, most).text,
+                           show_number(at->needed).text);
+}
+
+char *obstacle_describe(const struct obstacle *obstacle, const struct policy *policy)
+{
+    if (obstacle->cap)
+        return describe_cap(obstacle);
+    const struct shortfall *lack = &obstacle->shortfall;
+    if (lack->cover == COVER_UNKNOWN)
+        return g_strdup_printf("%s: waiting for the ledger to be read", obstacle->name);
+    if (lack->cover == COVER_UNLISTED)
+        return g_strdup_printf("%s: account %s has no allocation", obstacle->name,
+                               obstacle->holder);
+    struct shown reset = show_date(policy->zone, lack->balance.period.end);
+    if (obstacle->allocation->exhausted == EXHAUSTED_DEMOTE)
+        return g_strdup_printf("%s: %s has no %s left until %s and this job has not been moved to "
+                               "a lower partition",
+                               obstacle->name, obstacle->holder, currency_names[lack->unit],
+                               reset.text);
+    g_autofree char *span = shortfall_span(lack, policy->zone);
+    return g_strdup_printf("%s: %s has %s %s available %s and this job needs %s%s", obstacle->name,
+                           obstacle->holder,
+                           show_hours(fmax(0, lack->balance.available.of[lack->unit])).text,
+                           currency_names[lack->unit], span, show_hours(lack->needed).text,
+                           lack->later ? " of them, as it would run into that period" : "");
+}

@@ -1,0 +1,86 @@
+/* The one reading of a job: its totals in a partition, from every option that can imply them. */
+#ifndef LIB_JOB_ESTIMATE_H
+#define LIB_JOB_ESTIMATE_H
+
+#include "lib/job/job.h"
+
+struct policy;
+
+/* All that a condition can see of a job in one partition. The ledger stores these with each run.
+ * Strings are borrowed, and NULL if unset; `gpu_types` is a comma list, "" if none is known: an
+ * untyped request has a type where the partition has only one. */
+struct job_facts {
+    const char *user;
+    const char *const *groups;
+    const char *account, *partition, *qos, *reservation, *name, *work_dir;
+    char gpu_types[GPU_TYPES_MAX * GPU_TYPE_SIZE];
+    bool mig, interactive, exclusive, array;
+    int64_t time;   /* minutes: the job's, else the one that Slurm will give it; or UNLIMITED */
+    int64_t memory; /* megabytes on a node */
+    int64_t nodes, cpus;
+    int64_t gpus; /* a part of a GPU is rounded up */
+};
+
+struct job_size {
+    int64_t nodes, tasks, cpus;
+    int64_t cores;  /* physical */
+    int64_t memory; /* megabytes on a node */
+    struct gpu_list gpus;
+    int64_t total_memory; /* megabytes on all its nodes */
+};
+
+enum misfit_kind {
+    MISFIT_NONE,
+    MISFIT_GPUS,
+    MISFIT_SHARDS,
+    MISFIT_MPS,
+    MISFIT_CPUS,
+    MISFIT_MEMORY,
+    MISFIT_NODES,
+};
+
+/* Why a partition could never run a job, even if it were empty. */
+struct misfit {
+    enum misfit_kind what;
+    const char *gpu_type; /* "" if untyped */
+    bool per_node;        /* the figures are for one node, and not for the whole job */
+    int64_t needed, offered;
+};
+
+struct estimate {
+    const struct job *job;
+    const struct partition *partition;
+    struct job_facts facts; /* its figures are those of `most` */
+    struct job_size least;  /* on the fewest and smallest nodes that fit */
+    /* On as many nodes as it allows, of the largest kind that fits. With no upper node count, as
+     * on the fewest nodes that fit. */
+    struct job_size most;
+    /* Whether Slurm can give it no more nodes than most.nodes. */
+    bool bounded;
+    int64_t ceiling; /* the most nodes that Slurm can give it */
+    struct misfit misfit;
+    const struct cluster *cluster;
+};
+
+/* Reads `job` as it would run in `partition`. Allocates nothing and cannot fail: a job that no
+ * node fits is read as it asks. The reading borrows from its arguments. */
+void job_estimate(const struct job *job, const struct cluster *cluster,
+                  const struct partition *partition, const struct policy *policy,
+                  struct estimate *estimate);
+
+/* The job's partitions, or the default one; a name that the cluster lacks is left out. */
+GPtrArray *job_partitions(const struct job *job, const struct cluster *cluster);
+
+/* Whether it has GPUs, and all of them are MIG slices. */
+bool partition_has_only_slices(const struct partition *partition, const struct policy *policy);
+
+/* What one GPU of `type` ("" if untyped) counts for. */
+typedef double gpu_weigher(const char *type, const void *user_data);
+
+/* The most that the GPUs of `size` can weigh. An untyped GPU is taken to be of the heaviest type
+ * in the partition, and a whole node of the heaviest kind that fits. With no `estimate`, `size` is
+ * what a running job holds, and is weighed as it stands. */
+double job_weigh_gpus(const struct estimate *estimate, const struct job_size *size,
+                      gpu_weigher *weigh, const void *user_data);
+
+#endif

@@ -1,0 +1,184 @@
+/* The thread that keeps the ledger and the book in step. It alone writes runs, so that the book is
+ * always the ledger plus what the meter has not handed over. It holds no lock on the disk's time.
+ */
+#include "plugins/controller/gate/ledger_writer.h"
+
+#include "plugins/controller/gate/sweep.h"
+#include "plugins/controller/runtime/state.h"
+
+#define REST_MS 500
+#define BATCH_MS 50 /* between writes, however many jobs end */
+#define LAST_TRIES 5
+#define REREAD_US G_TIME_SPAN_HOUR /* which leaves the next start little to add up */
+
+/* Running jobs are written every so often: less often, the more there are. */
+#define CUT_US_MIN (2 * G_TIME_SPAN_SECOND)
+#define CUT_US_MAX (60 * G_TIME_SPAN_SECOND)
+#define CUT_US_PER_RUN (2 * G_TIME_SPAN_MILLISECOND)
+
+static char *path;
+static struct {
+    struct ledger *ledger;
+    bool unusable; /* it is damaged or newer, so an admin may move it away to start afresh */
+    bool settled;  /* the runs that Slurm has forgotten are ended */
+    bool stale;    /* the book should be read again */
+    bool behind;   /* the last write failed */
+    gint64 cut_at, read_at;
+    int64_t dropped;
+    bool dropping; /* the log has said so, during the present fault */
+} writer;
+
+void ledger_writer_prepare(void)
+{
+    if (!path)
+        path = g_build_filename(slurm_conf.state_save_location, LEDGER_FILE, NULL);
+}
+
+const char *ledger_writer_path(void)
+{
+    return path;
+}
+
+static bool open_ledger(GError **failure)
+{
+    if (writer.ledger)
+        return true;
+    bool existed = g_file_test(path, G_FILE_TEST_EXISTS);
+    writer.ledger = ledger_open(path, true, failure);
+    if (writer.ledger && !existed)
+        info("sitepolicy: ledger: there was none, so a new one is started at %s", path);
+    writer.stale = true;
+    writer.unusable = writer.settled = false;
+    return writer.ledger != NULL;
+}
+
+static bool write_segments(bool last, GError **failure)
+{
+    gint64 now = g_get_monotonic_time();
+    state_lock(TASK_UPKEEP, NULL);
+    gint64 pause = g_hash_table_size(state.meter->runs) * CUT_US_PER_RUN;
+    if (last || (!writer.behind && now - writer.cut_at > CLAMP(pause, CUT_US_MIN, CUT_US_MAX))) {
+        meter_cut(state.meter);
+        writer.cut_at = now;
+    }
+    GPtrArray *batch = meter_take(state.meter);
+    state_leave();
+
+    writer.behind = batch->len && !segments_write(batch, writer.ledger, &writer.stale, failure);
+    state_lock(TASK_UPKEEP, NULL);
+    if (writer.behind)
+        meter_put_back(state.meter, g_steal_pointer(&batch));
+    else if (batch->len)
+        state.ledger_written = time(NULL);
+    state_leave();
+    g_clear_pointer(&batch, g_ptr_array_unref);
+
+    if (!writer.behind && !writer.settled)
+        writer.settled = ledger_end_forgotten(writer.ledger, failure);
+    return !writer.behind && writer.settled;
+}
+
+/* While writes fail, reads only the views that are missing, so as not to start afresh at each try.
+ */
+static bool read_totals(bool written, GError **failure)
+{
+    bool changed = false;
+    if (!ledger_changed(writer.ledger, &changed, failure))
+        return false;
+    /* A backup that was put in its place has runs open that have since ended. */
+    writer.settled &= !changed;
+    writer.stale |= changed || g_get_monotonic_time() - writer.read_at > REREAD_US;
+    state_lock(TASK_UPKEEP, NULL);
+    g_autoptr(GPtrArray) views =
+        book_wanted(state.meter->book, time(NULL), writer.stale && written);
+    state_leave();
+    if (!views->len)
+        return true;
+
+    for (guint i = 0; i < views->len; i++)
+        if (!view_load(views->pdata[i], writer.ledger, VIEW_PERIODS, failure))
+            return false;
+    g_autoptr(GPtrArray) grants = ledger_grants(writer.ledger, failure);
+    if (!grants)
+        return false;
+
+    state_lock(TASK_UPKEEP, NULL);
+    meter_install(state.meter, views);
+    book_set_grants(state.meter->book, grants);
+    state.stir.everyone = true;
+    state_leave();
+    writer.stale &= !written;
+    writer.read_at = g_get_monotonic_time();
+    worker_wake(&sweeper);
+    return true;
+}
+
+static void report(const GError *failure)
+{
+    const char *fault = failure ? failure->message : NULL;
+    state_lock(TASK_UPKEEP, NULL);
+    bool news = g_strcmp0(state.ledger_fault, fault) != 0;
+    g_free(state.ledger_fault);
+    state.ledger_fault = g_strdup(fault);
+    int64_t dropped = state.meter->dropped;
+    state_leave();
+
+    if (news && fault)
+        error("sitepolicy: ledger: %s%s Usage is kept in memory, and written when that is fixed.",
+              fault,
+              failure->code == LEDGER_ERROR_MISSING
+                  ? " Put it back, or restart slurmctld to start a new one."
+                  : "");
+    else if (news)
+        info("sitepolicy: ledger: in order again, and up to date");
+    bool dropping = dropped > writer.dropped;
+    if (dropping && !writer.dropping)
+        error("sitepolicy: ledger: too much usage is waiting to be written, so runs are left out "
+              "from now on. Once it is fixed, add them with `sitepolicy import`.");
+    writer.dropped = dropped;
+    writer.dropping = failure && (writer.dropping || dropping);
+}
+
+static bool write_and_read(bool last)
+{
+    g_autoptr(GError) failure = NULL;
+    bool written = open_ledger(&failure) && write_segments(last, &failure);
+    if (writer.ledger && !last)
+        read_totals(written, failure ? NULL : &failure);
+
+    /* The handle is kept, as it remembers damage that opening the file again would not find. A good
+     * ledger that goes missing is a loss, and no call for a new one. */
+    int code = failure ? failure->code : -1;
+    if (code == LEDGER_ERROR_MISSING && writer.unusable) {
+        g_clear_pointer(&writer.ledger, ledger_close);
+        writer.unusable = false;
+        return false;
+    }
+    writer.unusable = code == LEDGER_ERROR_DAMAGED || code == LEDGER_ERROR_NEWER;
+    report(failure);
+    return written;
+}
+
+static int take_turn(bool last)
+{
+    state_lock(TASK_UPKEEP, NULL);
+    bool recovered = state.recovered;
+    state_leave();
+    if (!recovered)
+        return REST_MS;
+    if (!last) {
+        write_and_read(false);
+        rest(BATCH_MS);
+        return REST_MS;
+    }
+    int tries = 0;
+    while (!write_and_read(true) && ++tries < LAST_TRIES)
+        rest(BATCH_MS);
+    g_clear_pointer(&writer.ledger, ledger_close);
+    if (tries == LAST_TRIES)
+        error("sitepolicy: ledger: stopping with usage unwritten. The next start recovers the runs "
+              "that Slurm still has; add any others with `sitepolicy import`.");
+    return 0;
+}
+
+struct worker ledger_writer = {.name = "sp-ledger", .turn = take_turn};

@@ -1,0 +1,21 @@
+/* Tells the meter what Slurm's records say of each run. The gate's hooks report a begin and an end
+ * as they happen; the sweep reports everything, and so mends what a hook never said. All of this
+ * needs the job write lock and the state, with a meter. */
+#ifndef PLUGINS_CONTROLLER_GATE_RUNS_H
+#define PLUGINS_CONTROLLER_GATE_RUNS_H
+
+#include "plugins/controller/runtime/names.h"
+#include "plugins/controller/runtime/state.h"
+
+/* The meter's run for the job's present or last start; or NULL. */
+struct run *runs_find(const job_record_t *record);
+
+/* The job begins, for at most `minutes`. Takes `spec`. */
+void runs_begin(const struct context *context, job_record_t *record, struct run_spec *spec,
+                int64_t minutes);
+
+/* For any job, in any state; `ending` where it has not yet been given its last. False if it has a
+ * run that cannot be read until its owner's name is known. */
+bool runs_observe(const struct context *context, job_record_t *record, bool ending);
+
+#endif

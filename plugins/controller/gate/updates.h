@@ -1,0 +1,19 @@
+/* What an update means for the gate, whatever the rules say of it. Call these before Slurm applies
+ * the update, with the job write lock and the state. */
+#ifndef PLUGINS_CONTROLLER_GATE_UPDATES_H
+#define PLUGINS_CONTROLLER_GATE_UPDATES_H
+
+#include "lib/policy/context.h"
+#include "lib/policy/verdict.h"
+#include "plugins/controller/slurm/slurm.h"
+
+/* A running job that gives up nodes may come under a cap or an allocation for smaller jobs. Returns
+ * a refusal if there is no room for it there; else takes that room, and returns NULL. `asked` is
+ * the job as updated. */
+struct verdict *update_check_resize(const struct context *context, const job_record_t *record,
+                                    const job_desc_msg_t *request, const struct job *asked);
+
+/* For an update that we let through. */
+void update_note(job_record_t *record, const job_desc_msg_t *request, bool by_operator);
+
+#endif

@@ -1,0 +1,117 @@
+/* Copies what a review of the policy needs from slurmctld's own records. */
+#include "plugins/controller/policy/check_facts.h"
+
+#include <string.h>
+
+#include "plugins/controller/slurm/slurm.h"
+#include "plugins/controller/slurm/snapshot.h"
+
+#pragma weak resv_list /* see slurm.h */
+
+static void copy_setting(struct cluster_facts *facts, const char *key, const char *value)
+{
+    g_hash_table_insert(facts->settings, (char *)key, g_strdup(value));
+}
+
+static int copy_reservation(void *item, void *names)
+{
+    const slurmctld_resv_t *reservation = item;
+    if (reservation->name)
+        g_ptr_array_add(names, g_strdup(reservation->name));
+    return 0;
+}
+
+static void copy_cluster(struct cluster_facts *facts)
+{
+    uint64_t digest;
+    facts->cluster = snapshot_take(&digest);
+    facts->conf_path = g_strdup(slurm_conf.slurm_conf);
+    facts->settings = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    copy_setting(facts, "jobsubmitplugins", slurm_conf.job_submit_plugins);
+    copy_setting(facts, "burstbuffertype", slurm_conf.bb_type);
+    copy_setting(facts, "prioritytype", slurm_conf.priority_type);
+    copy_setting(facts, "prioritysitefactorplugin", slurm_conf.site_factor_plugin);
+    copy_setting(facts, "schedulerparameters", slurm_conf.sched_params);
+#if SLURM_SINCE(23, 2)
+    copy_setting(facts, "preemptparameters", slurm_conf.preempt_params);
+#endif
+    facts->accounting_known = true;
+    facts->slurmdbd = slurm_with_slurmdbd();
+    facts->associations = accounting_enforce & ACCOUNTING_ENFORCE_ASSOCS;
+    facts->qos_enforced = accounting_enforce & ACCOUNTING_ENFORCE_QOS;
+    facts->dynamic_nodes = facts->cluster->takes_new_nodes;
+    facts->reservations = g_ptr_array_new_with_free_func(g_free);
+    if (resv_list)
+        list_for_each_ro(resv_list, copy_reservation, facts->reservations);
+}
+
+static int copy_qos(void *item, void *names)
+{
+    const slurmdb_qos_rec_t *qos = item;
+    if (qos->name)
+        g_ptr_array_add(names, g_strdup(qos->name));
+    return 0;
+}
+
+/* There may be very many, so under the lock each is only appended to one buffer: a byte that says
+ * whether it is a user's, then its account and its parent, each with a NUL. */
+static int copy_association(void *item, void *buffer)
+{
+    const slurmdb_assoc_rec_t *association = item;
+    if (!association->acct)
+        return 0;
+    const char *parent =
+        association->parent_acct && !association->user ? association->parent_acct : "";
+    g_string_append_c(buffer, association->user != NULL);
+    g_string_append_len(buffer, association->acct, (gssize)strlen(association->acct) + 1);
+    g_string_append_len(buffer, parent, (gssize)strlen(parent) + 1);
+    return 0;
+}
+
+static void copy_accounting(const struct policy *policy, struct cluster_facts *facts)
+{
+    bool wants_accounts = facts->associations && policy_uses_accounts(policy);
+    g_autoptr(GString) buffer = g_string_new(NULL);
+    assoc_mgr_lock_t locks = {.assoc = READ_LOCK, .qos = READ_LOCK};
+    assoc_mgr_lock(&locks);
+    if (assoc_mgr_qos_list) {
+        facts->qos = g_ptr_array_new_with_free_func(g_free);
+        list_for_each_ro(assoc_mgr_qos_list, copy_qos, facts->qos);
+    }
+    if (assoc_mgr_assoc_list && wants_accounts)
+        list_for_each_ro(assoc_mgr_assoc_list, copy_association, buffer);
+    assoc_mgr_unlock(&locks);
+
+    for (const char *at = buffer->str; at < buffer->str + buffer->len;) {
+        const char *account = at + 1;
+        const char *parent = account + strlen(account) + 1;
+        facts_add_association(facts, account, parent, *at);
+        at = parent + strlen(parent) + 1;
+    }
+}
+
+bool gather_facts(const struct policy *policy, struct cluster_facts *facts)
+{
+    static const slurmctld_lock_t locks = {.conf = READ_LOCK, .node = READ_LOCK, .part = READ_LOCK};
+    /* slurmctld makes this list as it begins to read its state, and holds the write locks until it
+     * has read it all. */
+    if (!part_list || slurmctld_config.shutdown_time)
+        return false;
+    lock_slurmctld(locks);
+    bool ready = part_list && !slurmctld_config.shutdown_time && !layout_refused();
+    if (ready)
+        copy_cluster(facts);
+    unlock_slurmctld(locks);
+    if (ready && facts->slurmdbd)
+        copy_accounting(policy, facts);
+    facts->now = time(NULL);
+    return ready;
+}
+
+void gather_clear(struct cluster_facts *facts)
+{
+    facts_clear(facts);
+    cluster_destroy((struct cluster *)g_steal_pointer(&facts->cluster));
+    g_free((char *)g_steal_pointer(&facts->conf_path));
+    g_clear_pointer(&facts->settings, g_hash_table_unref);
+}

@@ -1,0 +1,249 @@
+/* Keeps the policy on disk in force, or the last good one. The files are small, so a change is
+ * found by reading them: timestamps can miss one. */
+#include "plugins/controller/policy/reload.h"
+
+#include <string.h>
+
+#include "lib/ledger/ledger.h"
+#include "lib/util/text.h"
+#include "plugins/controller/gate/ledger_writer.h"
+#include "plugins/controller/gate/sweep.h"
+#include "plugins/controller/policy/check_thread.h"
+#include "plugins/controller/runtime/names.h"
+#include "plugins/controller/runtime/state.h"
+
+#define WATCH_MS 1000
+#define SETTLE_MS 250 /* a change must stand this long, so that a file being saved is not read */
+
+/* What one look at the disk found: the files, or why they could not be read. */
+struct look {
+    struct sources *sources;
+    GPtrArray *errors;
+};
+
+static char *policy_path, *last_good_path, *ledger_path;
+static struct look good;         /* the last that was loaded */
+static struct look bad;          /* the last that was not, if it is the later */
+static struct look settling;     /* a change that has been seen once */
+static struct sources *restored; /* the last good policy, until there is a good one on disk */
+static bool saved, saving_failed;
+
+static struct loaded_plugins plugins; /* guarded by the state */
+static bool submit_when_logged;
+
+static struct look look_at_disk(void)
+{
+    GPtrArray *errors = g_ptr_array_new_with_free_func(g_free);
+    return (struct look){sources_read(policy_path, errors), errors};
+}
+
+static void look_clear(struct look *look)
+{
+    g_clear_pointer(&look->sources, sources_destroy);
+    g_clear_pointer(&look->errors, g_ptr_array_unref);
+}
+
+static bool looks_alike(const struct look *a, const struct look *b)
+{
+    if (a->sources || b->sources)
+        return sources_equal(a->sources, b->sources);
+    return a->errors && b->errors && !strcmp(a->errors->pdata[0], b->errors->pdata[0]);
+}
+
+static void log_errors(const GPtrArray *errors)
+{
+    for (guint i = 0; i < errors->len; i++) {
+        g_auto(GStrv) lines = g_strsplit(errors->pdata[i], "\n", 0);
+        for (char **line = lines; *line; line++) {
+            g_autofree char *text = printable(g_strdelimit(*line, "\t", ' '));
+            error("sitepolicy: %s", text);
+        }
+    }
+}
+
+static void log_missing_plugins(bool only_news)
+{
+    g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
+    state_lock(TASK_UPKEEP, NULL);
+    if (!only_news || submit_when_logged != plugins.job_submit)
+        site_missing_plugins(state.site, plugins, errors);
+    submit_when_logged = plugins.job_submit;
+    state_leave();
+    log_errors(errors);
+}
+
+static void put_in_force(struct site *site, time_t loaded)
+{
+    state_lock(TASK_UPKEEP, NULL);
+    struct site *old = state.site;
+    state.site = site;
+    state.policy_loaded = loaded;
+    state.generation++;
+    state.stir.everyone = true;
+    if (state.meter)
+        meter_follow(state.meter, site->policy);
+    state_leave();
+    g_clear_pointer(&old, site_destroy);
+    log_missing_plugins(false);
+    names_refresh();
+    worker_wake(&ledger_writer);
+    worker_wake(&sweeper);
+}
+
+static void set_fault(const char *fault)
+{
+    state_lock(TASK_UPKEEP, NULL);
+    g_free(state.policy_fault);
+    state.policy_fault = g_strdup(fault);
+    state_leave();
+}
+
+/* A backup controller in standby leaves the file to the one whose policy is in force. */
+static void save_last_good(void)
+{
+    if (saved || !(slurmctld_primary || sweeper.running))
+        return;
+    g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
+    saved = sources_save(good.sources, last_good_path, errors);
+    if (!saving_failed)
+        log_errors(errors);
+    saving_failed = !saved;
+}
+
+/* Takes up the saved policy if it has changed, as it does under a backup controller that has no
+ * good one of its own. */
+static bool restore_last_good(GPtrArray *errors)
+{
+    struct sources *sources = sources_restore(last_good_path, errors);
+    if (!sources || sources_equal(sources, restored)) {
+        sources_destroy(sources);
+        return false;
+    }
+    sources_destroy(restored);
+    restored = sources;
+    struct site *site = site_create(sources, errors);
+    if (site)
+        put_in_force(site, time(NULL));
+    return site != NULL;
+}
+
+static void start_without_files(void)
+{
+    g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
+    if (restore_last_good(errors))
+        return;
+    if (g_file_test(last_good_path, G_FILE_TEST_EXISTS))
+        log_errors(errors);
+    static const char empty[] = "{\"version\": 1}";
+    struct site *site = g_new0(struct site, 1);
+    site->policy = policy_parse("", empty, strlen(empty), errors);
+    put_in_force(site, 0);
+}
+
+static void log_loaded(const struct policy *policy, guint files)
+{
+    guint rules = policy->rules->len;
+    guint caps = policy->caps->len;
+    guint allocations = policy->allocations->len;
+    info("sitepolicy: policy loaded from %s%s: %u rule%s, %u cap%s, %u allocation%s, %u Lua file%s",
+         policy_path, policy->audit ? " in audit mode" : "", rules, plural(rules), caps,
+         plural(caps), allocations, plural(allocations), files, plural(files));
+}
+
+/* Only this thread replaces state.site, so it may read it without the mutex. */
+static void try_to_load(struct look look)
+{
+    look_clear(&bad);
+    struct site *site = look.sources ? site_create(look.sources, look.errors) : NULL;
+    set_fault(site ? NULL : look.errors->pdata[0]);
+    if (!site) {
+        bad = look;
+        log_errors(look.errors);
+        if (!state.site)
+            start_without_files();
+        error("sitepolicy: policy not loaded from %s: %s", policy_path,
+              state.policy_loaded ? "the last good one stays in force."
+                                  : "there is no good one, so submissions are refused until the "
+                                    "file is mended.");
+        return;
+    }
+    look_clear(&good);
+    good = look;
+    g_clear_pointer(&restored, sources_destroy);
+    put_in_force(site, time(NULL));
+    g_autoptr(GPtrArray) ignored = g_ptr_array_new_with_free_func(g_free);
+    struct sources *earlier = sources_restore(last_good_path, ignored);
+    saved = false;
+    save_last_good();
+    log_loaded(site->policy, look.sources->lua->len);
+    check_thread_ask(policy_path, ledger_path, site->policy, earlier);
+}
+
+static void tend_last_good(void)
+{
+    g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
+    if (good.sources)
+        save_last_good();
+    else if (restore_last_good(errors))
+        info("sitepolicy: took up the last good policy from %s", last_good_path);
+}
+
+static int watch(bool last)
+{
+    if (last || layout_refused())
+        return WATCH_MS;
+    log_missing_plugins(true);
+    tend_last_good();
+    struct look look = look_at_disk();
+    bool settled = looks_alike(&look, &settling);
+    look_clear(&settling);
+    if (looks_alike(&look, bad.errors ? &bad : &good)) {
+        look_clear(&look);
+    } else if (settled) {
+        try_to_load(look);
+    } else {
+        settling = look;
+        return SETTLE_MS;
+    }
+    return WATCH_MS;
+}
+
+static struct worker watcher = {.name = "sp-policy", .turn = watch};
+
+void reload_note_submit(bool loaded)
+{
+    state_lock(TASK_UPKEEP, NULL);
+    plugins.job_submit = loaded;
+    /* Its going is news, even if it came since the last look. */
+    submit_when_logged |= loaded;
+    state_leave();
+}
+
+struct loaded_plugins reload_plugins(void)
+{
+    return plugins;
+}
+
+void reload_start(void)
+{
+    if (!policy_path) {
+        g_autofree char *folder = g_path_get_dirname(slurm_conf.slurm_conf);
+        policy_path = g_build_filename(folder, POLICY_FILE, NULL);
+        last_good_path = g_build_filename(slurm_conf.state_save_location, LAST_GOOD_FILE, NULL);
+        ledger_path = g_build_filename(slurm_conf.state_save_location, LEDGER_FILE, NULL);
+        state.cluster = cluster_create(slurm_conf.cluster_name);
+        /* Only job_submit can come or go without a restart, whatever slurm.conf says later. */
+        plugins = (struct loaded_plugins){
+            .job_submit = xstrstr(slurm_conf.job_submit_plugins, "sitepolicy") != NULL,
+            .priority = xstrstr(slurm_conf.priority_type, "sitepolicy") != NULL,
+            .gate = xstrstr(slurm_conf.bb_type, "sitepolicy") != NULL,
+        };
+        try_to_load(look_at_disk());
+    }
+    worker_start(&watcher);
+}
+
+void reload_stop(void)
+{
+    worker_stop(&watcher);
+}

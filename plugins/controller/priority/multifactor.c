@@ -1,0 +1,47 @@
+/* Slurm's own priority plugin, loaded inside ours. */
+#include "plugins/controller/priority/multifactor.h"
+
+#include "plugins/controller/slurm/slurm.h"
+
+static const char *names[] = {
+    "priority_p_set",
+    "priority_p_reconfig",
+    "priority_p_set_assoc_usage",
+    "priority_p_job_end",
+    "priority_p_get_priority_factors_list",
+#if !SLURM_SINCE(25, 11)
+    "priority_p_calc_fs_factor",
+#endif
+#if SLURM_SINCE(23, 2)
+    "priority_p_recover",
+#endif
+#if SLURM_SINCE_MICRO(23, 11, 6)
+    "priority_p_thread_start",
+#endif
+};
+
+_Static_assert(sizeof names == sizeof(struct multifactor), "a name for each entry point");
+
+const struct multifactor *_Atomic multifactor;
+
+static struct multifactor entry_points;
+static plugin_context_t *context;
+
+const struct multifactor *sitepolicy_multifactor_load(void)
+{
+    context = plugin_context_create("priority", "priority/multifactor", (void **)&entry_points,
+                                    names, sizeof names);
+    if (!context)
+        error(
+            "sitepolicy: cannot load priority/multifactor. Keep Slurm's own folder in PluginDir.");
+    multifactor = context ? &entry_points : NULL;
+    return multifactor;
+}
+
+void sitepolicy_multifactor_unload(void)
+{
+    multifactor = NULL;
+    if (context)
+        plugin_context_destroy(context);
+    context = NULL;
+}

@@ -1,0 +1,148 @@
+/* Scores a new or changed job, at once or afterwards. */
+#include "plugins/controller/priority/scoring.h"
+
+#include "plugins/controller/gate/sweep.h"
+#include "plugins/controller/gate/waiting.h"
+#include "plugins/controller/priority/multifactor.h"
+#include "plugins/controller/priority/points.h"
+#include "plugins/controller/priority/rating.h"
+#include "plugins/controller/runtime/budget.h"
+#include "plugins/controller/runtime/walk.h"
+#include "plugins/controller/slurm/client_identity.h"
+
+/* The backlog holds up the sweep for this long at a time, and has Slurm's job lock for a fifth of
+ * the time at most. */
+#define TURN_US (200 * G_TIME_SPAN_MILLISECOND)
+#define REST_PER_BUSY 4
+
+#define TASKS_US (5 * G_TIME_SPAN_MILLISECOND)
+
+static GQueue backlog;   /* of job ids; guarded by the state */
+static GQueue ownerless; /* those that wait for their owner's name until the next turn; likewise */
+static GHashTable *enqueued; /* the set of the ids in the backlog; likewise */
+
+void scoring_enqueue(uint32_t job_id)
+{
+    if (!enqueued)
+        enqueued = g_hash_table_new(NULL, NULL);
+    if (g_hash_table_add(enqueued, GUINT_TO_POINTER(job_id)))
+        g_queue_push_tail(&backlog, GUINT_TO_POINTER(job_id));
+}
+
+bool scoring_has_backlog(void)
+{
+    return backlog.length > 0;
+}
+
+/* False if the hooks ran out of time, and this is not the `last_try`. */
+static bool score(const struct context *context, job_record_t *record, const struct identity *owner,
+                  bool last_try)
+{
+    g_autoptr(job_t) job = waiting_job(context, record, owner);
+    if (!points_work_out(context, record, job, owner, last_try))
+        return false;
+    rating_make_profile(context, record, job, owner);
+    if (is_parked(record))
+        state_stir(owner->name, NULL);
+    struct rating rating;
+    if (rate_job(context, record, &rating))
+        record->site_factor = rating_site_factor(context, rating.score.points);
+    return true;
+}
+
+/* A hook might take points away, so where there are hooks the job goes last until they have run. */
+static void postpone(const struct context *context, job_record_t *record)
+{
+    points_postpone(record);
+    if (!scoring_has_backlog())
+        worker_wake(&sweeper);
+    scoring_enqueue(record->job_id);
+    struct profile *profile = profile_find(record->job_id);
+    if (profile)
+        profile->due = true;
+    if (points_have_hooks(context))
+        record->site_factor = rating_site_factor(context, 1);
+    else if (record->site_factor <= NICE_OFFSET)
+        record->site_factor = rating_site_factor(context, POINTS_BASE);
+}
+
+static bool has_time_for(const job_record_t *record)
+{
+    /* Thousands of tasks may follow this one, and each costs a little even if it is postponed. */
+    if (record->array_task_id != NO_VAL &&
+        budget_spent(EXPENSE_JUDGING) + budget_spent(EXPENSE_PRIORITY) > TASKS_US)
+        return false;
+    return budget_left(EXPENSE_PRIORITY) > 0;
+}
+
+static void score_within_budget(job_record_t *record)
+{
+    budget_resume();
+    const struct identity *owner = NULL;
+    if (has_time_for(record)) {
+        client_identity_from_record(record);
+        owner = names_peek(record->user_id);
+        if (!owner)
+            owner = names_await(record->user_id);
+    }
+    struct context context;
+    state_lock(TASK_PRIORITY, &context);
+    bool scored = false;
+    if (owner) {
+        budget_start_work(EXPENSE_PRIORITY, &context);
+        scored = score(&context, record, owner, false);
+        budget_end_work(EXPENSE_PRIORITY, &context);
+    }
+    if (!scored)
+        postpone(&context, record);
+    state_leave();
+}
+
+uint32_t sitepolicy_priority(uint32_t last, struct job_record *record)
+{
+    if (layout_fits_record(record) && record->details && IS_JOB_PENDING(record)) {
+        time_limit_note(record);
+        score_within_budget(record);
+    }
+    return multifactor->set(last, record);
+}
+
+static bool score_next(const struct context *context, void *scored)
+{
+    /* Slurm skips its last save if it finds a lock taken. */
+    if (!scoring_has_backlog() || slurmctld_config.shutdown_time)
+        return false;
+    void *job_id = g_queue_pop_head(&backlog);
+    g_hash_table_remove(enqueued, job_id);
+    job_record_t *record = find_job_record(GPOINTER_TO_UINT(job_id));
+    if (!record || !layout_fits_record(record) || !record->details || !IS_JOB_PENDING(record))
+        return true;
+    const struct identity *owner = names_peek(record->user_id);
+    if (!owner)
+        g_queue_push_tail(&ownerless, GUINT_TO_POINTER(record->job_id));
+    if (!owner || !points_are_due(context, record, owner))
+        return true;
+    score(context, record, owner, true);
+    /* Giving a held job a priority would release it. */
+    if (record->priority && !record->direct_set_prio)
+        record->priority = multifactor->set(0, record);
+    last_job_update = context->now;
+    *(bool *)scored = true;
+    return true;
+}
+
+bool scoring_catch_up(void)
+{
+    static gint64 not_before;
+    state_lock(TASK_UPKEEP, NULL);
+    while (ownerless.length)
+        scoring_enqueue(GPOINTER_TO_UINT(g_queue_pop_head(&ownerless)));
+    bool needed = scoring_has_backlog();
+    state_leave();
+    if (!needed || g_get_monotonic_time() < not_before)
+        return false;
+    bool scored = false;
+    int64_t held = walk_while(TASK_REFRESH, score_next, &scored, TURN_US);
+    not_before = g_get_monotonic_time() + held * REST_PER_BUSY;
+    return scored;
+}

@@ -1,0 +1,126 @@
+/* The query channel. Slurm holds its burst buffer mutex around the hook, so a slow answer there
+ * would stall the scheduler, and taking a lock of Slurm's would deadlock. The hook therefore only
+ * leaves the question on a desk, or picks up the answer that the clerk has put there. */
+#include "plugins/controller/query/server.h"
+
+#include <string.h>
+
+#include "lib/util/text.h"
+#include "plugins/controller/query/membership.h"
+#include "plugins/controller/query/pending.h"
+#include "plugins/controller/runtime/state.h"
+
+#define REST_MS 5000
+/* Each topic has the state, or one of Slurm's locks, for a twentieth of the time at most... */
+#define REST_PER_BUSY 19
+#define FORCED_REST_US_MAX (2 * G_TIME_SPAN_SECOND) /* ...unless its callers would then give up */
+#define CREDIT_US (20 * G_TIME_SPAN_MILLISECOND)    /* a few quick questions need no rest between */
+
+static gint64 rested_at[TOPICS];
+
+json_t *refusal(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return json_pack("{s:o}", "error", json_text(text));
+}
+
+bool is_kept_from(const struct asker *asker, uint16_t flags)
+{
+    return (slurm_conf.private_data & flags) && !asker->is_operator;
+}
+
+json_t *refuse_unproven(const struct asker *asker, uint16_t flags)
+{
+    if (asker->proven || !is_kept_from(asker, flags))
+        return NULL;
+    return refusal("this cluster keeps such data private (PrivateData), and before Slurm 23.02 the "
+                   "controller cannot tell who is asking. An admin can run `sitepolicy usage` on "
+                   "the controller");
+}
+
+static json_t *answer(const char *question, struct asker asker)
+{
+    struct query query;
+    g_autoptr(json_t) document = query_parse(question, &query);
+    if (!document)
+        return refusal("the controller does not understand the question. Use the commands of its "
+                       "own version, " PACKAGE_VERSION);
+    if (layout_refused())
+        return refusal("the plugins were not built for this slurmctld, and are doing nothing");
+    if (asker.proven)
+        asker.is_operator = validate_operator(asker.uid);
+    if (query.topic == TOPIC_USAGE)
+        return answer_usage(&query, &asker);
+    return query.topic == TOPIC_WHY ? answer_why(&query, &asker) : answer_metrics(&asker);
+}
+
+/* Only this thread adds to it. */
+static int64_t held_us(void)
+{
+    return state.timings[TASK_QUERY].total_ns / 1000 + membership_held_us();
+}
+
+static void serve_request(enum topic topic, struct pending_request *request)
+{
+    int64_t held_before = held_us();
+    json_t *document = answer(request->question, request->asker);
+    char *text = json_dumps(document, JSON_COMPACT);
+    /* malloc tidies small freed blocks at the next large request, which takes up to 30 ms after a
+     * long answer. So that request is the desk's copy, and not one made under the state. */
+    json_decref(document);
+    pending_answer(request, text ? text : "{\"error\":\"the controller has no answer\"}");
+    free(text);
+    int64_t rest_us = MIN((held_us() - held_before) * REST_PER_BUSY, FORCED_REST_US_MAX);
+    rested_at[topic] = MAX(rested_at[topic], g_get_monotonic_time()) + rest_us;
+}
+
+/* Answers one question of each topic that has had its rest. */
+static int serve(bool last)
+{
+    if (last) {
+        pending_clear();
+        return 0;
+    }
+    /* Slurm skips its last save of the jobs if it finds a lock taken. */
+    if (slurmctld_config.shutdown_time)
+        return REST_MS;
+    int next_turn_ms = REST_MS;
+    for (enum topic topic = 0; topic < TOPICS; topic++) {
+        gint64 rest_left = rested_at[topic] - CREDIT_US - g_get_monotonic_time();
+        if (rest_left > 0) {
+            next_turn_ms = MIN(next_turn_ms, (int)(rest_left / 1000) + 1);
+            continue;
+        }
+        struct pending_request *request = pending_next(topic);
+        if (request) {
+            serve_request(topic, request);
+            next_turn_ms = 0;
+        }
+    }
+    return next_turn_ms;
+}
+
+struct worker query_server = {.name = "sp-query", .turn = serve};
+
+char *sitepolicy_query(uint32_t argc, char **argv, const uint32_t *caller)
+{
+    if (argc != 2 || xstrcmp(argv[0], QUERY_GREETING) != 0 || !argv[1] ||
+        strnlen(argv[1], QUERY_SIZE_MAX + 1) > QUERY_SIZE_MAX)
+        return xstrdup("This is the site policy's gate, which has no buffers. Try myusage, or "
+                       "sitepolicy why JOBID.\n");
+    /* A question that cannot be read gets its refusal in turn, like any other answer. */
+    struct query query;
+    g_autoptr(json_t) document = query_parse(argv[1], &query);
+    if (!document)
+        query = (struct query){.topic = TOPIC_METRICS};
+    struct asker asker = {.uid = caller ? *caller : query.uid, .proven = caller != NULL};
+    bool crowded;
+    char *found = pending_poll(query.topic, argv[1], asker, &crowded);
+    if (found)
+        return found;
+    worker_wake(&query_server);
+    return xstrdup(crowded ? QUERY_CROWDED : QUERY_PENDING);
+}

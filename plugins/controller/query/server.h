@@ -1,0 +1,33 @@
+/* The thread that answers queries from login nodes, and its answers. They run on that thread
+ * alone, with no lock held, and return an object with "error" to refuse. */
+#ifndef PLUGINS_CONTROLLER_QUERY_SERVER_H
+#define PLUGINS_CONTROLLER_QUERY_SERVER_H
+
+#include <glib.h>
+
+#include "lib/query/query.h"
+#include "plugins/controller/runtime/worker.h"
+
+#define PRIVATE_USAGE (PRIVATE_DATA_USAGE | PRIVATE_DATA_USERS | PRIVATE_DATA_ACCOUNTS)
+
+extern struct worker query_server;
+
+struct asker {
+    uint32_t uid;
+    bool proven;      /* Slurm vouches for the uid, which 22.05 does not */
+    bool is_operator; /* and for this */
+};
+
+/* Whether any of these PrivateData flags keeps other people's data from the asker. */
+bool is_kept_from(const struct asker *asker, uint16_t flags);
+
+/* The refusal for an asker who cannot be told from others under these flags; else NULL. */
+json_t *refuse_unproven(const struct asker *asker, uint16_t flags);
+
+json_t *refusal(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+json_t *answer_usage(const struct query *query, const struct asker *asker);
+json_t *answer_why(const struct query *query, const struct asker *asker);
+json_t *answer_metrics(const struct asker *asker);
+
+#endif

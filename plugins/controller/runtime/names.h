@@ -1,0 +1,42 @@
+/* Users' names and groups, from a cache that a thread of its own fills: a slow directory server
+ * must not stall the controller. */
+#ifndef PLUGINS_CONTROLLER_RUNTIME_NAMES_H
+#define PLUGINS_CONTROLLER_RUNTIME_NAMES_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Lives as long as the process. A uid with no passwd entry is named by its digits. */
+struct identity {
+    const char *name;
+    const char *const *groups; /* NULL-terminated */
+    unsigned change;           /* names_changes() once it had replaced another; else 0 */
+    bool named;                /* false if `name` is only the digits */
+    unsigned digest;           /* of the name and the groups; the same after a restart */
+    atomic_bool replaced;      /* the user has another identity by now */
+};
+
+/* NULL if the uid is not in the cache yet; it is then looked up in the background. */
+const struct identity *names_peek(uint32_t uid);
+
+/* An identity that is at most a minute old, after a wait that is charged to the request's budget.
+ * NULL if the look-up takes longer: try again in a second. If the directory fails, or has still not
+ * answered by then, the user's old identity is given. Do not hold the state. */
+const struct identity *names_await(uint32_t uid);
+
+#define NAMES_NEW_JOB UINT32_MAX
+
+/* Takes an identity that came with a job, unless a later job has brought one. From then on the
+ * directory is not asked about this user. */
+void names_learn(uint32_t uid, const char *name, char *const *groups, size_t group_count,
+                 uint32_t job_id);
+
+/* How many times a known user's name or groups have changed. */
+unsigned names_changes(void);
+
+/* Looks each known user up again, in the background. */
+void names_refresh(void);
+
+#endif

@@ -1,0 +1,41 @@
+/* Notes that we keep on a job. They ride in its SPANK environment, which Slurm saves with the job,
+ * copies to array tasks, shows to nobody and lets no update change. */
+#ifndef PLUGINS_CONTROLLER_SLURM_NOTES_H
+#define PLUGINS_CONTROLLER_SLURM_NOTES_H
+
+#include "plugins/controller/slurm/slurm.h"
+
+#define NOTE_REWRITES "REWRITES" /* a line for each; "" on a job that was judged and left alone */
+#define NOTE_HOME "HOME"         /* its partitions before it was demoted */
+#define NOTE_ACCOUNT "ACCOUNT"   /* see account_needs_note */
+#define NOTE_LOWER "LOWER"       /* and after */
+#define NOTE_RECHECK "RECHECK"   /* see recheck.h */
+#define NOTE_POINTS "POINTS"     /* what the on_priority hooks gave; then a line for each */
+#define NOTE_TIME "TIME"         /* its time limit, which backfill lowers for a moment */
+#define NOTE_FIRST_TIME                                                                            \
+    "FIRST_TIME" /* the limit that it was submitted with, if it has --time-min */
+#define NOTE_PAID_TIME                                                                             \
+    "PAID_TIME" /* the limit that the gate let it start with, until that is set */
+#define NOTE_ACCOUNT_GIVEN "GIVEN" /* the account that an operator moved it to */
+#define NOTE_BOOTING "BOOTING"     /* the start for which it waited for nodes to boot */
+#define NOTE_READY "READY"         /* when it was last seen waiting for its nodes to be set up */
+#define NOTE_RUN "RUN"             /* which of its runs the notes of labels.h are for */
+#define NOTE_NODE_LIMIT "NODES"  /* the upper node count that it is to get once it has been made */
+#define NOTE_RANGE "RANGE"       /* its upper node count, which the gate lowers for a moment */
+#define NOTE_PINNED "PINNED"     /* and to what */
+#define NOTE_TURNED_BACK "BACK"  /* when the nodes picked for it last proved too much */
+#define NOTE_PRIORITY "PRIORITY" /* what it had then, until the hold that follows is lifted */
+
+/* Drops any note that came with the submission: a client can send what it likes. */
+void notes_clear(job_desc_msg_t *request);
+void notes_add(job_desc_msg_t *request, const char *key, const char *value);
+
+const char *note_get(const job_record_t *record, const char *key);
+/* Needs the job write lock. A NULL value removes the note. */
+void note_set(job_record_t *record, const char *key, const char *value);
+
+/* The same for numbers, with UNSET for no note. */
+int64_t note_get_number(const job_record_t *record, const char *key);
+void note_set_number(job_record_t *record, const char *key, int64_t value);
+
+#endif

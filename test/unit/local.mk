@@ -1,0 +1,53 @@
+## The unit tests. One with no line for its sources is a single file.
+check_PROGRAMS += test/unit/sacct
+check_PROGRAMS += test/unit/spelling
+check_PROGRAMS += test/unit/table
+
+POLICY_FIXTURE = test/unit/policy_fixture.c test/unit/policy_fixture.h
+check_PROGRAMS += test/unit/check
+test_unit_check_SOURCES = test/unit/check.c $(POLICY_FIXTURE)
+check_PROGRAMS += test/unit/policy_condition
+test_unit_policy_condition_SOURCES = test/unit/policy_condition.c $(POLICY_FIXTURE)
+check_PROGRAMS += test/unit/policy_parse
+test_unit_policy_parse_SOURCES = test/unit/policy_parse.c $(POLICY_FIXTURE)
+check_PROGRAMS += test/unit/policy_schema
+test_unit_policy_schema_SOURCES = test/unit/policy_schema.c $(POLICY_FIXTURE)
+check_PROGRAMS += test/unit/policy_sources
+test_unit_policy_sources_SOURCES = test/unit/policy_sources.c $(POLICY_FIXTURE)
+check_PROGRAMS += test/unit/sbatch_options
+test_unit_sbatch_options_SOURCES = test/unit/sbatch_options.c $(POLICY_FIXTURE)
+check_PROGRAMS += test/unit/slurm_conf
+test_unit_slurm_conf_SOURCES = test/unit/slurm_conf.c $(POLICY_FIXTURE)
+
+JUDGING_FIXTURE = test/unit/judging_fixture.c test/unit/judging_fixture.h
+check_PROGRAMS += test/unit/allocations
+test_unit_allocations_SOURCES = test/unit/allocations.c $(JUDGING_FIXTURE)
+check_PROGRAMS += test/unit/caps
+test_unit_caps_SOURCES = test/unit/caps.c $(JUDGING_FIXTURE)
+check_PROGRAMS += test/unit/estimate
+test_unit_estimate_SOURCES = test/unit/estimate.c $(JUDGING_FIXTURE)
+check_PROGRAMS += test/unit/judging
+test_unit_judging_SOURCES = test/unit/judging.c $(JUDGING_FIXTURE)
+check_PROGRAMS += test/unit/priority
+test_unit_priority_SOURCES = test/unit/priority.c $(JUDGING_FIXTURE)
+
+LEDGER_FIXTURE = test/unit/ledger_fixture.c test/unit/ledger_fixture.h
+check_PROGRAMS += test/unit/ledger
+test_unit_ledger_SOURCES = test/unit/ledger.c $(LEDGER_FIXTURE)
+check_PROGRAMS += test/unit/ledger_faults
+test_unit_ledger_faults_SOURCES = test/unit/ledger_faults.c $(LEDGER_FIXTURE)
+check_PROGRAMS += test/unit/ledger_past
+test_unit_ledger_past_SOURCES = test/unit/ledger_past.c $(LEDGER_FIXTURE)
+
+LUA_FIXTURE = test/unit/lua_fixture.c test/unit/lua_fixture.h
+check_PROGRAMS += test/unit/lua_api
+test_unit_lua_api_SOURCES = test/unit/lua_api.c $(LUA_FIXTURE)
+check_PROGRAMS += test/unit/lua_arena
+check_PROGRAMS += test/unit/lua_containment
+test_unit_lua_containment_SOURCES = test/unit/lua_containment.c $(LUA_FIXTURE)
+check_PROGRAMS += test/unit/lua_loading
+test_unit_lua_loading_SOURCES = test/unit/lua_loading.c $(LUA_FIXTURE)
+check_PROGRAMS += test/unit/lua_stubs
+test_unit_lua_stubs_SOURCES = test/unit/lua_stubs.c $(LUA_FIXTURE)
+
+EXTRA_DIST += test/unit/ledger_format_1.sql test/unit/lua_stubs.lua test/unit/policy_full.json

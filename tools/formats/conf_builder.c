@@ -1,0 +1,58 @@
+/* Reads the values of one line of slurm.conf or gres.conf. */
+#include "tools/formats/conf_builder.h"
+
+#include "lib/util/text.h"
+
+const char *conf_value(const struct conf_builder *builder, const char *key)
+{
+    const char *value = g_hash_table_lookup(builder->line->values, key);
+    return value || !builder->defaults ? value : g_hash_table_lookup(builder->defaults, key);
+}
+
+bool conf_says(const struct conf_builder *builder, const char *key, const char *word)
+{
+    const char *value = conf_value(builder, key);
+    return value && !g_ascii_strcasecmp(value, word);
+}
+
+bool conf_is_true(const struct conf_builder *builder, const char *key)
+{
+    return conf_says(builder, key, "yes") || conf_says(builder, key, "true") ||
+           conf_says(builder, key, "up") || conf_says(builder, key, "1");
+}
+
+void conf_bad_value(struct conf_builder *builder, const char *key, const char *value)
+{
+    add_line(builder->errors, "%s: cannot read %s=%.60s.", builder->line->place, key, value);
+}
+
+/* Slurm takes 0 and UNLIMITED for no figure, and k for 1024. */
+int64_t conf_to_figure(struct conf_builder *builder, const char *key, const char *value,
+                       int64_t most)
+{
+    if (!value || !*value || !g_ascii_strcasecmp(value, "unlimited") ||
+        !g_ascii_strcasecmp(value, "infinite"))
+        return UNSET;
+    char *end;
+    int64_t number = g_ascii_strtoll(value, &end, 10);
+    int64_t scale = g_ascii_strcasecmp(end, "k") ? 1 : 1024;
+    if (end != value && (!*end || scale > 1) && number >= 0 && number <= most / scale)
+        return number ? number * scale : UNSET;
+    conf_bad_value(builder, key, value);
+    return UNSET;
+}
+
+int64_t conf_figure(struct conf_builder *builder, const char *key, int64_t most, int64_t fallback)
+{
+    int64_t number = conf_to_figure(builder, key, conf_value(builder, key), most);
+    return number > 0 ? number : fallback;
+}
+
+GPtrArray *conf_hosts(struct conf_builder *builder, const char *key)
+{
+    const char *list = conf_value(builder, key);
+    GPtrArray *hosts = expand_hosts(list ? list : "");
+    if (!hosts)
+        conf_bad_value(builder, key, list);
+    return hosts ? hosts : g_ptr_array_new();
+}

@@ -1,0 +1,275 @@
+/* Reads past jobs from a decision log, or rebuilds their requests from sacct's output. */
+#include "tools/formats/history.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "lib/policy/decision_log.h"
+#include "lib/util/text.h"
+#include "tools/formats/sacct_caveats.h"
+#include "tools/formats/sacct_run.h"
+
+#define LOG_LINE_MAX (1 << 20)
+#define BLANK_LINES_MAX 50 /* above the first line of a log */
+
+struct history {
+    FILE *file;
+    const char *name;
+    const struct cluster *cluster;
+    struct past_job job;
+    struct sacct_reader *sacct; /* NULL for a log, which has the rest */
+    char *buffer;
+    json_t *line;
+    struct decision decision;
+    int64_t size, done, updates;
+    bool cut_short;
+};
+
+G_GNUC_PRINTF(2, 3) static void *refuse(GError **error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *line = printable(text);
+    g_set_error_literal(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, line);
+    return NULL;
+}
+
+/* Looks past a BOM and blank lines. The lines are put back, so that later ones keep their numbers.
+ */
+static bool starts_as_log(FILE *file)
+{
+    int first = getc(file);
+    if (first == 0xEF && getc(file) == 0xBB && getc(file) == 0xBF)
+        first = getc(file);
+    int blank_lines = 0;
+    for (; g_ascii_isspace(first) && blank_lines < BLANK_LINES_MAX; first = getc(file))
+        blank_lines += first == '\n';
+    ungetc(first, file);
+    for (; blank_lines > 0; blank_lines--)
+        ungetc('\n', file);
+    return first == '{';
+}
+
+static bool has_columns(const struct history *history, GError **error)
+{
+    const struct sacct_reader *sacct = history->sacct;
+    const char *missing = NULL;
+    if (!sacct_has(sacct, SACCT_USER))
+        missing = "User";
+    else if (!sacct_has(sacct, SACCT_SUBMIT) && !sacct_has(sacct, SACCT_START))
+        missing = "Submit";
+    else if (!sacct_has(sacct, SACCT_REQ_TRES) && !sacct_has(sacct, SACCT_ALLOC_TRES) &&
+             !sacct_has(sacct, SACCT_REQ_CPUS) && !sacct_has(sacct, SACCT_ALLOC_CPUS))
+        missing = "ReqTRES";
+    if (missing)
+        refuse(error, "%s has no column %s. Make it with: %s --format=%s", history->name, missing,
+               SACCT_COMMAND, SACCT_FORMAT);
+    return !missing;
+}
+
+struct history *history_open(FILE *file, const char *name, GTimeZone *zone,
+                             const struct cluster *cluster, GError **error)
+{
+    struct history *history = g_new(struct history, 1);
+    *history = (struct history){.file = file, .name = name, .cluster = cluster};
+    if (starts_as_log(file)) {
+        struct stat status;
+        history->size = fstat(fileno(file), &status) == 0 ? status.st_size : 0;
+        history->buffer = g_malloc(LOG_LINE_MAX);
+        return history;
+    }
+    history->sacct = sacct_reader_create(file, name, zone, error);
+    if (!history->sacct || !has_columns(history, error))
+        g_clear_pointer(&history, history_close);
+    return history;
+}
+
+static void forget_job(struct history *history)
+{
+    decision_clear(&history->decision);
+    history->decision = (struct decision){0};
+    g_clear_pointer(&history->line, json_decref);
+}
+
+void history_close(struct history *history)
+{
+    if (!history)
+        return;
+    forget_job(history);
+    g_clear_pointer(&history->sacct, sacct_reader_destroy);
+    g_free(history->buffer);
+    g_free(history);
+}
+
+/* Whether the line in hand begins the output of sacct --json. A lone brace is no line of a log
+ * either way, so the next line may be used up to find the first key. */
+static bool starts_sacct_json(const struct history *history)
+{
+    char start[128];
+    g_strlcpy(start, history->buffer, sizeof start);
+    if (!strcmp(g_strstrip(start), "{") && !fgets(start + 1, sizeof start - 1, history->file))
+        return false;
+    return g_regex_match_simple("^{\\s*\"(meta|jobs)\"\\s*:", start, G_REGEX_RAW, 0);
+}
+
+static const struct past_job *next_decision(struct history *history, GError **error)
+{
+    struct past_job *job = &history->job;
+    for (; fgets(history->buffer, LOG_LINE_MAX, history->file); forget_job(history)) {
+        job->line++;
+        size_t length = strlen(history->buffer);
+        history->done += (int64_t)length;
+        if (!job->asked && starts_sacct_json(history))
+            return refuse(error, "%s is the output of sacct --json. %s.", history->name,
+                          SACCT_NOT_JSON);
+        if (length == LOG_LINE_MAX - 1)
+            return refuse(error, "%s:%" PRId64 ": the line is longer than %d MB.", history->name,
+                          job->line, LOG_LINE_MAX >> 20);
+        if (length && strspn(history->buffer, " \t\r\n") == length)
+            continue;
+        json_error_t mistake;
+        history->line = json_loadb(history->buffer, length, 0, &mistake);
+        history->cut_short =
+            !history->line && feof(history->file) && (job->asked || history->updates);
+        if (history->cut_short) /* the controller may be writing it */
+            break;
+        const char *key =
+            history->line ? decision_from_json(history->line, &history->decision) : NULL;
+        if (!history->line || key)
+            return refuse(error,
+                          "%s:%" PRId64 ": this is not a line of a decision log: %s%s. Remove it, "
+                          "or name the policy with --policy and the log as FILE.",
+                          history->name, job->line, key ? "no valid " : "",
+                          key ? key : mistake.text);
+        if (history->decision.is_start)
+            continue;
+        if (history->decision.asked->id) {
+            history->updates++;
+            continue;
+        }
+        job->submitted = history->decision.time;
+        job->asked = history->decision.asked;
+        job->submission.default_account = history->decision.default_account;
+        job->submission.default_qos = history->decision.default_qos;
+        return job;
+    }
+    return ferror(history->file)
+               ? refuse(error, "cannot read %s: %s", history->name, g_strerror(errno))
+               : NULL;
+}
+
+/* Whether the job's partitions have nodes, and none with that much memory. */
+static bool outgrows_nodes(const struct job *job, const struct cluster *cluster, int64_t memory)
+{
+    int64_t most = 0;
+    g_autoptr(GPtrArray) partitions = job_partitions(job, cluster);
+    for (guint i = 0; i < partitions->len; i++) {
+        const GArray *groups = ((const struct partition *)partitions->pdata[i])->groups;
+        for (guint j = 0; j < groups->len; j++)
+            most = MAX(most, g_array_index(groups, struct node_group, j).kind->memory);
+    }
+    return most && memory > most;
+}
+
+/* sacct gives a job's totals, and not the options that led to them. */
+static void rebuild_size(const struct history *history, const struct sacct_row *row,
+                         struct job *job)
+{
+    /* A request with no node count is recorded as if for one node. */
+    bool spread = row->allocated.nodes > MAX(row->requested.nodes, 1);
+    const struct sacct_resources *size =
+        row->requested.cpus <= 0 || (spread && row->allocated.cpus > 0) ? &row->allocated
+                                                                        : &row->requested;
+    int64_t nodes = MAX(size->nodes, 1);
+    job->min_nodes = nodes;
+    job->max_nodes = row->allocated.nodes > 0 || nodes > 1 ? nodes : UNSET;
+    job->tasks = MAX(size->cpus, nodes);
+    int64_t memory = size->memory > 0 ? size->memory : row->allocated.memory;
+    /* Slurm accepted the job, so if one node cannot hold it, its memory goes with its CPUs. */
+    if (job->max_nodes == UNSET && outgrows_nodes(job, history->cluster, memory))
+        job->memory_per_cpu = (memory + job->tasks - 1) / job->tasks;
+    else
+        job->memory_per_node = memory > 0 ? (memory + nodes - 1) / nodes : UNSET;
+    const struct gpu_list *gpus = size->gpus.length ? &size->gpus : &row->allocated.gpus;
+    for (size_t i = 0; i < gpus->length; i++)
+        gpu_list_add(&job->gpus[GPUS_PER_JOB], sacct_gpu_type(history->cluster, gpus->of[i].type),
+                     gpus->of[i].count);
+    for (enum sharing sharing = 0; sharing < SHARINGS && !gpus->length; sharing++)
+        job->shares[GPUS_PER_JOB][sharing].count = size->shares[sharing];
+}
+
+static const struct past_job *next_row(struct history *history, GError **error)
+{
+    const struct sacct_row *row = sacct_next(history->sacct, error);
+    if (!row)
+        return NULL;
+    const char *const *text = row->text;
+    if (!text[SACCT_USER] ||
+        (!row->submit && !row->start && sacct_has(history->sacct, SACCT_SUBMIT)))
+        return refuse(error, "%s:%" PRId64 ": the job has no %s.", history->name, row->line,
+                      text[SACCT_USER] ? "time of submission" : "user");
+    struct job *job = history->decision.asked = job_create();
+    job->user = text[SACCT_USER];
+    job->account = g_strdup(text[SACCT_ACCOUNT]);
+    const struct partition *usual = history->cluster->default_partition;
+    if (!usual || g_strcmp0(usual->name, text[SACCT_PARTITION]) != 0)
+        job->partition = g_strdup(text[SACCT_PARTITION]);
+    if (g_strcmp0(text[SACCT_QOS], "normal") != 0)
+        job->qos = g_strdup(text[SACCT_QOS]);
+    job->reservation = g_strdup(text[SACCT_RESERVATION]);
+    job->name = g_strdup(text[SACCT_JOB_NAME]);
+    job->work_dir = g_strdup(text[SACCT_WORK_DIR]);
+    job->constraint = g_strdup(text[SACCT_CONSTRAINTS]);
+    job->time = row->time_limit;
+    job->array_tasks = row->array_job_id != 0;
+    rebuild_size(history, row, job);
+    history->job = (struct past_job){
+        .id = row->id,
+        .line = row->line,
+        .submitted = row->submit ? row->submit : row->start,
+        .asked = job,
+        .submission = {.default_account = job->user, .default_qos = text[SACCT_QOS]},
+        .row = row,
+    };
+    return &history->job;
+}
+
+const struct past_job *history_next(struct history *history, GError **error)
+{
+    forget_job(history);
+    return history->sacct ? next_row(history, error) : next_decision(history, error);
+}
+
+double history_progress(const struct history *history)
+{
+    if (history->sacct)
+        return sacct_progress(history->sacct);
+    return history->size > 0 ? (double)history->done / (double)history->size : -1;
+}
+
+bool history_is_log(const struct history *history)
+{
+    return !history->sacct;
+}
+
+void history_caveats(const struct history *history, const struct policy *policy, GPtrArray *lines)
+{
+    if (history->sacct)
+        sacct_caveats(history->sacct, policy, lines);
+    else
+        add_line(lines, "A decision log holds only the jobs that were refused, rewritten or hit by "
+                        "an audit, and not what they used. Replay sacct's output for the others, "
+                        "and for who would have run out of hours.");
+    if (history->updates)
+        add_line(lines, "Updates of jobs are not replayed: the log has %" PRId64 ".",
+                 history->updates);
+    if (history->cut_short)
+        add_line(lines, "The last line is not whole, and was left out.");
+    if (policy->caps->len)
+        add_line(lines, "A cap counts here only where a job alone exceeds it: waits are not "
+                        "simulated.");
+}

@@ -1,0 +1,12 @@
+libtools_la_SOURCES += \
+	tools/formats/conf_builder.c tools/formats/conf_builder.h \
+	tools/formats/conf_file.c tools/formats/conf_file.h \
+	tools/formats/history.c tools/formats/history.h \
+	tools/formats/sacct.c tools/formats/sacct.h \
+	tools/formats/sacct_caveats.c tools/formats/sacct_caveats.h \
+	tools/formats/sacct_run.c tools/formats/sacct_run.h \
+	tools/formats/sacct_values.c tools/formats/sacct_values.h \
+	tools/formats/sbatch_options.c tools/formats/sbatch_options.h \
+	tools/formats/sbatch_table.c tools/formats/sbatch_table.h \
+	tools/formats/slurm_conf.c tools/formats/slurm_conf.h \
+	tools/formats/slurm_conf_nodes.c

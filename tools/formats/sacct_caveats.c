@@ -1,0 +1,88 @@
+/* Works out which of a policy's rules turn on what sacct's output cannot tell. */
+#include "tools/formats/sacct_caveats.h"
+
+#include "lib/util/text.h"
+
+#define FIELD_BIT(field) (UINT64_C(1) << (field))
+
+/* The fields of which this file says nothing at all. */
+static uint64_t unknown_fields(const struct sacct_reader *sacct)
+{
+    static const struct {
+        enum field field;
+        enum sacct_column column, other;
+    } sources[] = {
+        {FIELD_ACCOUNT, SACCT_ACCOUNT, SACCT_ACCOUNT},
+        {FIELD_PARTITION, SACCT_PARTITION, SACCT_PARTITION},
+        {FIELD_QOS, SACCT_QOS, SACCT_QOS},
+        {FIELD_RESERVATION, SACCT_RESERVATION, SACCT_RESERVATION},
+        {FIELD_NAME, SACCT_JOB_NAME, SACCT_JOB_NAME},
+        {FIELD_WORK_DIR, SACCT_WORK_DIR, SACCT_WORK_DIR},
+        {FIELD_CONSTRAINT, SACCT_CONSTRAINTS, SACCT_CONSTRAINTS},
+        {FIELD_TIME, SACCT_TIME_LIMIT, SACCT_TIME_LIMIT_RAW},
+        {FIELD_MEMORY, SACCT_REQ_TRES, SACCT_ALLOC_TRES},
+        {FIELD_GPUS, SACCT_REQ_TRES, SACCT_ALLOC_TRES},
+    };
+    uint64_t unknown = FIELD_BIT(FIELD_INTERACTIVE) | FIELD_BIT(FIELD_EXCLUSIVE) |
+                       FIELD_BIT(FIELD_ALL_MEMORY) | FIELD_BIT(FIELD_LICENSES) |
+                       FIELD_BIT(FIELD_COMMENT) | FIELD_BIT(FIELD_REQUEUE) | FIELD_BIT(FIELD_NICE) |
+                       FIELD_BIT(FIELD_TASKS) | FIELD_BIT(FIELD_CPUS_PER_TASK) |
+                       FIELD_BIT(FIELD_ARRAY_TASKS);
+    for (size_t i = 0; i < G_N_ELEMENTS(sources); i++)
+        if (!sacct_has(sacct, sources[i].column) && !sacct_has(sacct, sources[i].other))
+            unknown |= FIELD_BIT(sources[i].field);
+    return unknown;
+}
+
+/* `items` holds structures that begin with a field. */
+static uint64_t fields_in(GArray *items)
+{
+    uint64_t found = 0;
+    for (guint i = 0; i < items->len; i++)
+        found |= FIELD_BIT(*(enum field *)(items->data + i * g_array_get_element_size(items)));
+    return found;
+}
+
+static uint64_t unsure_fields(const struct rule *rule, uint64_t unknown)
+{
+    static const uint64_t filled_in =
+        FIELD_BIT(FIELD_ACCOUNT) | FIELD_BIT(FIELD_PARTITION) | FIELD_BIT(FIELD_QOS) |
+        FIELD_BIT(FIELD_TIME) | FIELD_BIT(FIELD_NODES) | FIELD_BIT(FIELD_CPUS) |
+        FIELD_BIT(FIELD_MEMORY) | FIELD_BIT(FIELD_MEMORY_PER_CPU) |
+        FIELD_BIT(FIELD_MEMORY_PER_GPU) | FIELD_BIT(FIELD_GPU_TYPE) | FIELD_BIT(FIELD_CPUS_PER_GPU);
+    uint64_t stated = fields_in(rule->defaults) | fields_in(rule->required) |
+                      fields_in(rule->forbidden) | (rule->route ? FIELD_BIT(FIELD_PARTITION) : 0);
+    uint64_t used = fields_in(rule->sets) | fields_in(rule->appends) | fields_in(rule->minima) |
+                    fields_in(rule->maxima);
+    const GPtrArray *const lists[] = {rule->selector.when, rule->selector.unless};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        for (guint j = 0; lists[i] && j < lists[i]->len; j++)
+            used |= fields_in(lists[i]->pdata[j]);
+    return (stated & filled_in) | ((stated | used) & unknown);
+}
+
+void sacct_caveats(const struct sacct_reader *sacct, const struct policy *policy, GPtrArray *lines)
+{
+    add_line(lines, "sacct does not tell a value that the user gave from Slurm's default. Each "
+                    "counts as given, except the default partition and the QOS normal.");
+    add_line(lines, "sacct does not show interactive jobs, --exclusive, our submit options, jobs "
+                    "that were refused, or GPUs and types missing from AccountingStorageTRES. "
+                    "Groups are today's.");
+    uint64_t unknown = unknown_fields(sacct);
+    for (guint i = 0; i < policy->rules->len; i++) {
+        const struct rule *rule = policy->rules->pdata[i];
+        uint64_t unsure = unsure_fields(rule, unknown);
+        g_autoptr(GString) names = g_string_new(NULL);
+        for (enum field field = 0; field < FIELD_COUNT; field++)
+            if (unsure & FIELD_BIT(field))
+                g_string_append_printf(names, "%s%s", names->len ? ", " : "", fields[field].name);
+        if (unsure)
+            add_line(lines, "So the count for the rule \"%s\" is unsure, as it turns on: %s.",
+                     rule->name, names->str);
+    }
+    if (policy->allocations->len && !sacct_has(sacct, SACCT_START))
+        add_line(lines, "The file has no column Start, so no hours were counted.");
+    else if (policy->allocations->len)
+        add_line(lines, "Hours are counted as the jobs really ran, without those that a rule or a "
+                        "cap refuses, and without grants.");
+}

@@ -1,0 +1,266 @@
+/* What a run in sacct's output held. sacct counts threads as CPUs, and may not know a GPU's type;
+ * the nodes in slurm.conf tell the rest. */
+#include "tools/formats/sacct_run.h"
+
+#include <grp.h>
+#include <math.h>
+#include <pwd.h>
+#include <string.h>
+
+#include "lib/accounting/balance.h"
+#include "tools/formats/conf_file.h"
+
+#define GROUPS_MAX 65536
+
+struct sacct_pricer {
+    const struct policy *policy;
+    const struct cluster *cluster;
+    GHashTable *groups;           /* user -> GStrv */
+    GHashTable *default_accounts; /* user -> account, or NULL */
+    GStringChunk *accounts;
+};
+
+/* Some nodes: those that a job had, or else those that it might have had. */
+struct nodes {
+    double cpus, cores;
+    bool threads_differ, has_gpus;
+    const char *gpu_type; /* one of theirs */
+    bool types_differ, charges_differ;
+    struct shared_gpu {
+        const char *type;
+        int64_t shares; /* 0 if none of the nodes has any */
+        bool others_differ;
+    } shared[SHARINGS]; /* one of their GPUs that has shares; of several, the one with the most */
+};
+
+struct sacct_pricer *sacct_pricer_create(const struct policy *policy, const struct cluster *cluster)
+{
+    struct sacct_pricer *pricer = g_new(struct sacct_pricer, 1);
+    *pricer = (struct sacct_pricer){
+        .policy = policy,
+        .cluster = cluster,
+        .groups =
+            g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_strfreev),
+        .default_accounts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+        .accounts = g_string_chunk_new(1024),
+    };
+    return pricer;
+}
+
+void sacct_pricer_destroy(struct sacct_pricer *pricer)
+{
+    g_hash_table_unref(pricer->groups);
+    g_hash_table_unref(pricer->default_accounts);
+    g_string_chunk_free(pricer->accounts);
+    g_free(pricer);
+}
+
+static GStrv look_up_groups(const char *user)
+{
+    g_autofree gid_t *ids = g_new(gid_t, GROUPS_MAX);
+    int count = GROUPS_MAX;
+    const struct passwd *entry = getpwnam(user);
+    if (!entry || getgrouplist(user, entry->pw_gid, ids, &count) < 0)
+        count = 0;
+    GPtrArray *names = g_ptr_array_new();
+    for (int i = 0; i < count; i++) {
+        const struct group *group = getgrgid(ids[i]);
+        if (group)
+            g_ptr_array_add(names, g_strdup(group->gr_name));
+    }
+    g_ptr_array_add(names, NULL);
+    return (GStrv)g_ptr_array_free(names, FALSE);
+}
+
+const char *const *sacct_groups(struct sacct_pricer *pricer, const char *user)
+{
+    GStrv groups = g_hash_table_lookup(pricer->groups, user);
+    if (!groups) {
+        groups = look_up_groups(user);
+        g_hash_table_insert(pricer->groups, g_strdup(user), groups);
+    }
+    return (const char *const *)groups;
+}
+
+static const char *account_of(struct sacct_pricer *pricer, const struct sacct_row *row)
+{
+    const char *user = row->text[SACCT_USER];
+    if (row->text[SACCT_ACCOUNT]) {
+        g_autofree char *lower = g_ascii_strdown(row->text[SACCT_ACCOUNT], -1);
+        return g_string_chunk_insert_const(pricer->accounts, lower);
+    }
+    if (!g_hash_table_contains(pricer->default_accounts, user))
+        g_hash_table_insert(
+            pricer->default_accounts, g_strdup(user),
+            policy_default_account(pricer->policy, user, sacct_groups(pricer, user)));
+    return g_hash_table_lookup(pricer->default_accounts, user);
+}
+
+static double charge_of(const struct policy *policy, const char *type)
+{
+    const struct gpu_type *entry = policy_gpu_type(policy, type);
+    return entry ? entry->charge : 1;
+}
+
+static void add_shared_gpu(struct shared_gpu *known, const struct policy *policy, const char *type,
+                           int64_t shares)
+{
+    if (!shares)
+        return;
+    if (known->shares &&
+        (known->shares != shares || charge_of(policy, known->type) != charge_of(policy, type)))
+        known->others_differ = true;
+    if (shares > known->shares) {
+        known->type = type;
+        known->shares = shares;
+    }
+}
+
+static void add_nodes(struct nodes *nodes, const struct policy *policy,
+                      const struct node_kind *kind, int64_t count)
+{
+    nodes->threads_differ |= nodes->cpus * (double)kind->cores != nodes->cores * (double)kind->cpus;
+    nodes->cpus += (double)(kind->cpus * count);
+    nodes->cores += (double)(kind->cores * count);
+    for (size_t i = 0; i < kind->gpus.length; i++) {
+        const char *type = kind->gpus.of[i].type;
+        if (nodes->has_gpus && strcmp(nodes->gpu_type, type) != 0) {
+            nodes->types_differ = true;
+            nodes->charges_differ |= charge_of(policy, nodes->gpu_type) != charge_of(policy, type);
+        }
+        nodes->has_gpus = true;
+        nodes->gpu_type = type;
+        for (enum sharing sharing = 0; sharing < SHARINGS; sharing++)
+            add_shared_gpu(&nodes->shared[sharing], policy, type, kind->shares[sharing][i].per_gpu);
+    }
+}
+
+static struct nodes nodes_of(const struct sacct_pricer *pricer, const struct sacct_row *row,
+                             const struct partition *partition)
+{
+    struct nodes nodes = {0};
+    for (guint i = 0; partition && i < partition->groups->len; i++) {
+        const struct node_group *group = &g_array_index(partition->groups, struct node_group, i);
+        add_nodes(&nodes, pricer->policy, group->kind, group->count);
+    }
+    /* Most partitions are of one kind of node, which spares expanding the list. */
+    if (!pricer->cluster || !row->text[SACCT_NODE_LIST] ||
+        (partition && partition->groups->len == 1))
+        return nodes;
+
+    struct nodes named = {0};
+    g_autoptr(GPtrArray) hosts = expand_hosts(row->text[SACCT_NODE_LIST]);
+    for (guint i = 0; hosts && i < hosts->len; i++) {
+        const struct node_kind *kind = g_hash_table_lookup(pricer->cluster->nodes, hosts->pdata[i]);
+        if (kind)
+            add_nodes(&named, pricer->policy, kind, 1);
+    }
+    return named.cpus > 0 ? named : nodes;
+}
+
+const char *sacct_gpu_type(const struct cluster *cluster, const char *type)
+{
+    for (guint i = 0; cluster && i < cluster->gpu_types->len; i++)
+        if (!g_ascii_strcasecmp(cluster->gpu_types->pdata[i], type))
+            return cluster->gpu_types->pdata[i];
+    return type;
+}
+
+/* A whole node's shares are no more than its GPUs, which it shows too. */
+static void read_shares(const struct sacct_resources *given, const struct nodes *nodes,
+                        struct sacct_run *run)
+{
+    for (enum sharing sharing = 0; sharing < SHARINGS && !given->gpus.length; sharing++) {
+        const struct shared_gpu *gpu = &nodes->shared[sharing];
+        if (!given->shares[sharing])
+            continue;
+        run->shares_unsure |= !gpu->shares || gpu->others_differ;
+        if (gpu->shares)
+            gpu_list_add_part(&run->size.gpus, gpu->type,
+                              (double)given->shares[sharing] / (double)gpu->shares);
+    }
+}
+
+static void read_gpus(const struct sacct_pricer *pricer, const struct sacct_resources *given,
+                      const struct nodes *nodes, struct sacct_run *run)
+{
+    const struct gpu_list *listed = &given->gpus;
+    struct gpu_list *gpus = &run->size.gpus;
+    for (size_t i = 0; i < listed->length; i++) {
+        const char *type = sacct_gpu_type(pricer->cluster, listed->of[i].type);
+        /* Of several types that are charged alike, any gives the right price. */
+        if (!*type && nodes->has_gpus && !nodes->charges_differ)
+            type = nodes->types_differ && charge_of(pricer->policy, nodes->gpu_type) == 1
+                       ? ""
+                       : nodes->gpu_type;
+        run->types_unsure |= !*type && nodes->charges_differ;
+        gpu_list_add(gpus, type, listed->of[i].count);
+    }
+    read_shares(given, nodes, run);
+    struct job_facts *facts = &run->facts;
+    for (size_t i = 0; i < gpus->length; i++) {
+        if (!*gpus->of[i].type)
+            continue;
+        if (*facts->gpu_types)
+            g_strlcat(facts->gpu_types, ",", sizeof facts->gpu_types);
+        g_strlcat(facts->gpu_types, gpus->of[i].type, sizeof facts->gpu_types);
+        facts->mig |= policy_is_slice(pricer->policy, gpus->of[i].type);
+    }
+    facts->gpus = gpu_list_rounded(gpus);
+    run->gpus_unseen = nodes->has_gpus && !facts->gpus;
+    run->shares_seen = given->shares[SHARING_SHARD] || given->shares[SHARING_MPS];
+    run->shares_unseen =
+        !facts->gpus && (nodes->shared[SHARING_SHARD].shares || nodes->shared[SHARING_MPS].shares);
+}
+
+bool sacct_ran(const struct sacct_row *row)
+{
+    /* A job that is cancelled in the queue gets a start, and sometimes the CPUs it asked for. */
+    const char *nodes = row->text[SACCT_NODE_LIST];
+    return row->start && row->allocated.cpus > 0 && !(nodes && !strcmp(nodes, "None assigned"));
+}
+
+static int64_t time_limit_of(const struct sacct_row *row, const struct partition *partition)
+{
+    if (row->time_limit != UNSET)
+        return row->time_limit;
+    return partition && partition->max_time != UNSET ? partition->max_time : UNLIMITED;
+}
+
+void sacct_price(struct sacct_pricer *pricer, const struct sacct_row *row, struct sacct_run *run)
+{
+    const char *const *text = row->text;
+    const struct partition *partition =
+        pricer->cluster && text[SACCT_PARTITION]
+            ? cluster_partition(pricer->cluster, text[SACCT_PARTITION])
+            : NULL;
+    struct nodes nodes = nodes_of(pricer, row, partition);
+    *run = (struct sacct_run){.cores_unsure = nodes.threads_differ || nodes.cpus == 0};
+
+    struct job_size *size = &run->size;
+    size->nodes = MAX(row->allocated.nodes, 1);
+    size->cpus = row->allocated.cpus;
+    size->cores =
+        nodes.cpus > 0 ? (int64_t)ceil((double)size->cpus * nodes.cores / nodes.cpus) : size->cpus;
+    size->total_memory = MAX(row->allocated.memory, 0);
+    size->memory = size->total_memory / size->nodes;
+
+    run->facts = (struct job_facts){
+        .user = text[SACCT_USER],
+        .groups = sacct_groups(pricer, text[SACCT_USER]),
+        .account = account_of(pricer, row),
+        .partition = text[SACCT_PARTITION],
+        .qos = text[SACCT_QOS],
+        .reservation = text[SACCT_RESERVATION],
+        .name = text[SACCT_JOB_NAME],
+        .work_dir = text[SACCT_WORK_DIR],
+        .exclusive = partition && partition->exclusive,
+        .array = row->array_job_id != 0,
+        .time = time_limit_of(row, partition),
+        .memory = size->memory,
+        .nodes = size->nodes,
+        .cpus = size->cpus,
+    };
+    read_gpus(pricer, &row->allocated, &nodes, run);
+    run->price = job_price(pricer->policy, &run->facts, NULL, size);
+}

@@ -1,0 +1,3 @@
+libtools_la_SOURCES += \
+	tools/sitepolicy/import/command.c \
+	tools/sitepolicy/import/outcome.c tools/sitepolicy/import/outcome.h

@@ -1,0 +1,102 @@
+/* Opens the cluster's ledger for a command. Root does it as SlurmUser, so that it leaves no file
+ * that the controller cannot write, and so that NFS's root_squash is no obstacle. */
+#include "tools/sitepolicy/ledger_file.h"
+
+#include <errno.h>
+#include <grp.h>
+#include <pwd.h>
+#include <unistd.h>
+
+#include "tools/common/command.h"
+#include "tools/common/installation.h"
+#include "tools/sitepolicy/inputs.h"
+
+#define PATIENCE 20 /* seconds */
+
+static bool become(uid_t slurm_user)
+{
+    if (geteuid() == slurm_user)
+        return true;
+    const struct passwd *user = getpwuid(slurm_user);
+    if (geteuid() != 0 || !user) {
+        notice("only root and SlurmUser (%s) may open the ledger. Use sudo; or for your own "
+               "balance, run myusage.",
+               user ? user->pw_name : "who has no passwd entry here");
+        return false;
+    }
+    if (initgroups(user->pw_name, user->pw_gid) == 0 && setegid(user->pw_gid) == 0 &&
+        seteuid(slurm_user) == 0)
+        return true;
+    notice("cannot act as SlurmUser (%s): %s", user->pw_name, g_strerror(errno));
+    return false;
+}
+
+struct site *site_in_force(void)
+{
+    const struct installation *cluster = installation_require();
+    g_autofree char *path = policy_path_beside(cluster->conf_path);
+    g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
+    struct site *site = load_site(path, errors);
+    if (site)
+        return site;
+    g_autofree char *saved = g_build_filename(cluster->state_path, LAST_GOOD_FILE, NULL);
+    if (is_missing(path) && is_missing(saved)) {
+        notice("the cluster's policy is not on this machine. Run this on the controller, where "
+               "%s lies beside slurm.conf.",
+               POLICY_FILE);
+        return NULL;
+    }
+    fail_lines(errors);
+    if (!become(cluster->slurm_user))
+        return NULL;
+    struct sources *sources = sources_restore(saved, errors);
+    state_close(NULL);
+    site = sources ? site_create(sources, errors) : NULL;
+    sources_destroy(sources);
+    if (site)
+        notice("warning: going by the last good policy, as the controller does.");
+    return site;
+}
+
+bool ledger_file_open(const char *path, enum if_missing if_missing, struct ledger **ledger)
+{
+    g_autofree char *own = NULL;
+    if (!path) {
+        const struct installation *cluster = installation_require();
+        if (!become(cluster->slurm_user))
+            return false;
+        if (!g_file_test(cluster->state_path, G_FILE_TEST_IS_DIR)) {
+            notice("StateSaveLocation (%s) is not on this machine. Run this on the controller.",
+                   cluster->state_path);
+            state_close(NULL);
+            return false;
+        }
+        path = own = g_build_filename(cluster->state_path, LEDGER_FILE, NULL);
+    }
+    bool existed = g_file_test(path, G_FILE_TEST_EXISTS);
+    g_autoptr(GError) error = NULL;
+    *ledger = ledger_open_waiting(path, if_missing == MISSING_IS_MADE, PATIENCE, &error);
+    /* A controller that has lost its ledger takes this one, and every balance starts afresh. */
+    if (*ledger && !existed)
+        notice("there was no ledger, so a new one is started at %s. If one was lost, put its "
+               "backup there.",
+               path);
+    if (*ledger)
+        return true;
+    state_close(NULL);
+    bool missing = error->code == LEDGER_ERROR_MISSING;
+    if (missing && if_missing == MISSING_IS_NULL)
+        return true;
+    notice("%s%s", error->message,
+           own && missing ? " The controller makes it once the plugins are loaded, as does "
+                            "'sitepolicy import'. Run this on the controller."
+                          : "");
+    return false;
+}
+
+void state_close(struct ledger *ledger)
+{
+    ledger_close(ledger);
+    if (seteuid(getuid()) != 0 || setegid(getgid()) != 0)
+        exit(fail("cannot stop acting as SlurmUser: %s", g_strerror(errno)));
+}

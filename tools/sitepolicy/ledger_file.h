@@ -1,0 +1,27 @@
+/* Opens the cluster's ledger for a command, and the policy that goes with it. */
+#ifndef TOOLS_SITEPOLICY_LEDGER_FILE_H
+#define TOOLS_SITEPOLICY_LEDGER_FILE_H
+
+#include "lib/ledger/ledger.h"
+#include "lib/rules/site.h"
+
+/* The cluster's policy; while that is broken, the last good one, which the controller enforces.
+ * Returns NULL after a message on stderr. */
+struct site *site_in_force(void);
+
+enum if_missing {
+    MISSING_FAILS,
+    MISSING_IS_MADE,
+    MISSING_IS_NULL, /* it is no failure, and `ledger` is NULL */
+};
+
+/* Opens the file at `path`, or for NULL the one in StateSaveLocation. That one is for root and
+ * SlurmUser only, and root acts as SlurmUser until state_close: so read other files first.
+ * Returns false after a message on stderr. */
+bool ledger_file_open(const char *path, enum if_missing if_missing, struct ledger **ledger);
+void state_close(struct ledger *ledger);
+
+typedef struct ledger ledger_t;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ledger_t, state_close)
+
+#endif

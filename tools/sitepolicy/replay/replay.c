@@ -1,0 +1,319 @@
+/* Judges past jobs under a candidate policy, and perhaps under the old one too. */
+#include "tools/sitepolicy/replay/replay.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "lib/util/text.h"
+#include "tools/sitepolicy/replay/effects.h"
+#include "tools/sitepolicy/replay/spent.h"
+
+enum {
+    CANDIDATE,
+    OLD,
+    SIDES
+};
+
+#define HAS_STARTED (1U << SIDES) /* beside a job's bit for each side */
+
+/* Numbers of jobs. With an old policy, those that the candidate treats otherwise. */
+struct counts {
+    int64_t refused, no_longer_refused, rewritten;
+};
+
+/* The kinds of finding that were counted of one verdict. */
+struct counted {
+    bool fault, rewrite, audit_fault, audit_rewrite;
+};
+
+struct side {
+    struct offline_judge judge;
+    struct sacct_pricer *pricer;
+    struct spent *spent;
+};
+
+struct replay {
+    struct side sides[SIDES];
+    bool against; /* there is an old side */
+    GHashTable *effects;
+    GHashTable *judged; /* the hash of a job's id -> a bit for each side on which it runs */
+    GHashTable *runs;   /* the hash of a job's id and a start -> the seconds charged so far */
+    int64_t jobs;
+    struct counts enforced, audited;
+    time_t first, last;
+};
+
+static guint fold_hash(const void *key)
+{
+    return (guint)((uint64_t)(uintptr_t)key >> 32 ^ (uintptr_t)key);
+}
+
+struct replay *replay_create(const struct site *candidate, const struct site *old,
+                             const struct slurm_conf *conf)
+{
+    struct replay *replay = g_new0(struct replay, 1);
+    replay->against = old != NULL;
+    for (int i = 0; i <= replay->against; i++) {
+        const struct site *site = i == OLD ? old : candidate;
+        struct side *side = &replay->sides[i];
+        side->judge = offline_judge_begin(site, conf);
+        side->pricer = sacct_pricer_create(site->policy, conf ? conf->cluster : NULL);
+        side->spent = spent_create(site->policy);
+        side->judge.context.usage_source = spent_standing(side->spent);
+        /* With nothing to say otherwise, a past job had a right to its account. */
+        side->judge.context.associations |= !conf && !site->policy->has_accounts;
+    }
+    replay->effects = effects_create();
+    replay->judged = g_hash_table_new(fold_hash, NULL);
+    replay->runs = g_hash_table_new(fold_hash, NULL);
+    return replay;
+}
+
+void replay_destroy(struct replay *replay)
+{
+    for (int i = 0; i <= replay->against; i++) {
+        offline_judge_end(&replay->sides[i].judge);
+        sacct_pricer_destroy(replay->sides[i].pricer);
+        spent_destroy(replay->sides[i].spent);
+    }
+    g_hash_table_unref(replay->effects);
+    g_hash_table_unref(replay->judged);
+    g_hash_table_unref(replay->runs);
+    g_free(replay);
+}
+
+const struct cluster *replay_cluster(const struct replay *replay)
+{
+    return replay->sides[CANDIDATE].judge.context.cluster;
+}
+
+static bool has_like(const struct verdict *verdict, const struct finding *finding)
+{
+    for (guint i = 0; i < verdict->findings->len; i++) {
+        const struct finding *other = verdict->findings->pdata[i];
+        if (other->kind == finding->kind && other->audit == finding->audit &&
+            !g_strcmp0(other->rule, finding->rule) &&
+            (finding->kind != FINDING_REWRITE || !strcmp(other->text, finding->text)))
+            return true;
+    }
+    return false;
+}
+
+/* Counts the findings of `verdict` that `other`, which may be NULL, lacks. Of a job that either
+ * refuses, only the faults matter. */
+static struct counted count_findings(struct replay *replay, const struct past_job *job,
+                                     const struct verdict *verdict, const struct verdict *other,
+                                     enum change change, bool same_job)
+{
+    bool refused = verdict_refusal(verdict) || (other && verdict_refusal(other));
+    struct counted counted = {0};
+    for (guint i = 0; i < verdict->findings->len; i++) {
+        const struct finding *finding = verdict->findings->pdata[i];
+        bool rewrite = finding->kind == FINDING_REWRITE && !finding->audit;
+        bool grave = finding->kind == FINDING_FAULT || finding->kind == FINDING_HOOK_ERROR;
+        if (!effect_name(finding->kind) || (refused && !grave) || (rewrite && same_job) ||
+            (other && has_like(other, finding)))
+            continue;
+        effects_add(replay->effects, finding, change, job);
+        counted.fault |= finding->kind == FINDING_FAULT && !finding->audit;
+        counted.audit_fault |= finding->kind == FINDING_FAULT && finding->audit;
+        counted.rewrite |= rewrite;
+        counted.audit_rewrite |= finding->kind == FINDING_REWRITE && finding->audit;
+    }
+    return counted;
+}
+
+static void count_verdicts(struct replay *replay, const struct past_job *job,
+                           struct verdict *const verdicts[SIDES], struct job *const jobs[SIDES])
+{
+    const struct verdict *now = verdicts[CANDIDATE];
+    const struct verdict *before = verdicts[OLD];
+    struct counted newly = {0};
+    struct counted no_longer = {0};
+    if (!before) {
+        newly = count_findings(replay, job, now, NULL, CHANGE_NONE, false);
+    } else if (!verdict_refusal(now) || !verdict_refusal(before)) {
+        bool same = job_equal(jobs[CANDIDATE], jobs[OLD]);
+        newly = count_findings(replay, job, now, before, CHANGE_NEWLY, same);
+        no_longer = count_findings(replay, job, before, now, CHANGE_NO_LONGER, same);
+    }
+    replay->enforced.refused += newly.fault;
+    replay->enforced.no_longer_refused += no_longer.fault;
+    replay->enforced.rewritten += newly.rewrite || no_longer.rewrite;
+    replay->audited.refused += newly.audit_fault;
+    replay->audited.no_longer_refused += no_longer.audit_fault;
+    replay->audited.rewritten += newly.audit_rewrite || no_longer.audit_rewrite;
+}
+
+/* A job that is refused only for want of hours still shows how many its account wanted. */
+static bool spends_hours(const struct policy *policy, const struct verdict *verdict)
+{
+    for (guint i = 0; i < verdict->findings->len; i++) {
+        const struct finding *fault = verdict->findings->pdata[i];
+        bool excused = fault->kind != FINDING_FAULT || fault->audit;
+        for (guint j = 0; !excused && fault->over_limit && j < policy->allocations->len; j++)
+            excused =
+                !g_strcmp0(((struct allocation *)policy->allocations->pdata[j])->name, fault->rule);
+        if (!excused)
+            return false;
+    }
+    return true;
+}
+
+/* Returns a bit for each side on which the job spends hours. */
+static unsigned judge_past_job(struct replay *replay, const struct past_job *job)
+{
+    replay->jobs++;
+    if (job->submitted && (!replay->first || job->submitted < replay->first))
+        replay->first = job->submitted;
+    replay->last = MAX(replay->last, job->submitted);
+    if (job->row)
+        job->asked->groups = sacct_groups(replay->sides[CANDIDATE].pricer, job->asked->user);
+    struct verdict *verdicts[SIDES] = {NULL};
+    struct job *jobs[SIDES] = {NULL};
+    unsigned spends = 0;
+    for (int i = 0; i <= replay->against; i++) {
+        struct offline_judge *judge = &replay->sides[i].judge;
+        judge->context.now = job->submitted;
+        verdicts[i] = offline_judge_job(judge, &job->submission, NULL, job->asked, &jobs[i]);
+        spends |= (unsigned)spends_hours(judge->context.policy, verdicts[i]) << i;
+    }
+    count_verdicts(replay, job, verdicts, jobs);
+    for (int i = 0; i < SIDES; i++) {
+        verdict_destroy(verdicts[i]);
+        job_destroy(jobs[i]);
+    }
+    return spends;
+}
+
+/* A key for the row's job, or with a `start` for one run of it. This is FNV-1a: a million ids take
+ * far less room so than as text. */
+static void *row_key(const struct sacct_row *row, time_t start)
+{
+    const uint64_t prime = UINT64_C(0x100000001b3);
+    uint64_t hash = UINT64_C(0xcbf29ce484222325);
+    for (const char *letter = row->id; *letter; letter++)
+        hash = (hash ^ (unsigned char)*letter) * prime;
+    return GSIZE_TO_POINTER((hash * prime ^ (uint64_t)start) * prime);
+}
+
+/* Like the ledger, charges only the seconds that no earlier row gave for the run: files that were
+ * joined repeat the runs in which they overlap. `sides` has a bit for each side that pays. */
+static void charge_run(struct replay *replay, const struct sacct_row *row, unsigned sides,
+                       bool new_job)
+{
+    void *key = row_key(row, row->start);
+    int64_t charged = (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(replay->runs, key));
+    if (row->seconds <= charged && !new_job)
+        return;
+    g_hash_table_insert(replay->runs, key, GSIZE_TO_POINTER(row->seconds));
+    struct period time = {row->start + charged, row->start + row->seconds};
+    if (row->end)
+        time.end = row->end;
+    for (int i = 0; i <= replay->against; i++) {
+        if (!(sides & 1U << i))
+            continue;
+        struct sacct_run run;
+        sacct_price(replay->sides[i].pricer, row, &run);
+        spent_add(replay->sides[i].spent, &run, time, row->seconds - charged, new_job);
+    }
+}
+
+void replay_job(struct replay *replay, const struct past_job *job)
+{
+    const struct sacct_row *row = job->row;
+    if (!row) {
+        judge_past_job(replay, job);
+        return;
+    }
+    /* A job that was requeued or resized has several rows. It was submitted once, and counts as
+     * started once. */
+    void *key = row_key(row, 0);
+    void *known;
+    unsigned bits;
+    if (g_hash_table_lookup_extended(replay->judged, key, NULL, &known))
+        bits = GPOINTER_TO_UINT(known);
+    else
+        bits = judge_past_job(replay, job);
+    if (sacct_ran(row)) {
+        charge_run(replay, row, bits, !(bits & HAS_STARTED));
+        bits |= HAS_STARTED;
+    }
+    g_hash_table_insert(replay->judged, key, GUINT_TO_POINTER(bits));
+}
+
+static const struct exhaustion *find_like(const GArray *list, const struct exhaustion *wanted)
+{
+    for (guint i = 0; list && i < list->len; i++) {
+        const struct exhaustion *other = &g_array_index(list, struct exhaustion, i);
+        if (other->period.start == wanted->period.start &&
+            !strcmp(other->account, wanted->account) &&
+            !strcmp(other->allocation, wanted->allocation))
+            return other;
+    }
+    return NULL;
+}
+
+/* One of the two may be NULL. */
+static json_t *exhaustion_to_json(GTimeZone *zone, const struct exhaustion *now,
+                                  const struct exhaustion *before)
+{
+    const struct exhaustion *either = now ? now : before;
+    return json_pack("{s:o, s:o, s:o, s:o, s:s, s:f, s:f, s:o, s:o}", "account",
+                     json_text(either->account), "allocation", json_text(either->allocation),
+                     "start", time_to_json(zone, either->period.start), "end",
+                     time_to_json(zone, either->period.end), "resource",
+                     either->unit == UNIT_CORE_HOURS ? "core_hours" : "gpu_hours", "granted",
+                     either->granted, "used", round(either->used * 1000) / 1000, "runs_out",
+                     time_to_json(zone, now ? now->at : 0), "ran_out_before",
+                     time_to_json(zone, before ? before->at : 0));
+}
+
+static json_t *exhaustions_to_json(const struct replay *replay, GTimeZone *zone)
+{
+    g_autoptr(GArray) now = spent_exhaustions(replay->sides[CANDIDATE].spent);
+    g_autoptr(GArray) before = replay->against ? spent_exhaustions(replay->sides[OLD].spent) : NULL;
+    json_t *list = json_array();
+    for (guint i = 0; i < now->len; i++) {
+        const struct exhaustion *each = &g_array_index(now, struct exhaustion, i);
+        const struct exhaustion *old = find_like(before, each);
+        if (!old || old->at != each->at)
+            json_array_append_new(list, exhaustion_to_json(zone, each, old));
+    }
+    for (guint i = 0; before && i < before->len; i++) {
+        const struct exhaustion *old = &g_array_index(before, struct exhaustion, i);
+        if (!find_like(now, old))
+            json_array_append_new(list, exhaustion_to_json(zone, NULL, old));
+    }
+    return list;
+}
+
+static json_t *counts_to_json(const struct counts *counts)
+{
+    return json_pack("{s:I, s:I, s:I}", "refused", (json_int_t)counts->refused, "no_longer_refused",
+                     (json_int_t)counts->no_longer_refused, "rewritten",
+                     (json_int_t)counts->rewritten);
+}
+
+json_t *replay_report(const struct replay *replay, const struct history *history)
+{
+    const struct offline_judge *judge = &replay->sides[CANDIDATE].judge;
+    GTimeZone *zone = judge->context.policy->zone;
+    g_autoptr(GPtrArray) caveats = g_ptr_array_new_with_free_func(g_free);
+    history_caveats(history, judge->context.policy, caveats);
+    if (judge->stand_in)
+        add_line(caveats,
+                 "With no slurm.conf to give the nodes, jobs are read as they ask, and each "
+                 "CPU counts as a core.");
+    json_t *report = json_pack("{s:s, s:I, s:o, s:o}", "source",
+                               history_is_log(history) ? "decision_log" : "sacct", "jobs",
+                               (json_int_t)replay->jobs, "first", time_to_json(zone, replay->first),
+                               "last", time_to_json(zone, replay->last));
+    g_autoptr(json_t) enforced = counts_to_json(&replay->enforced);
+    json_object_update(report, enforced);
+    json_object_set_new(report, "audit", counts_to_json(&replay->audited));
+    json_object_set_new(report, "rules", effects_to_json(replay->effects, zone));
+    json_object_set_new(report, "exhausted", exhaustions_to_json(replay, zone));
+    json_object_set_new(report, "caveats", lines_to_json(caveats));
+    return report;
+}

@@ -1,0 +1,23 @@
+/* Runs past jobs through a candidate policy, and sums up what it would have done. */
+#ifndef TOOLS_SITEPOLICY_REPLAY_REPLAY_H
+#define TOOLS_SITEPOLICY_REPLAY_REPLAY_H
+
+#include <jansson.h>
+
+#include "tools/common/offline_judge.h"
+#include "tools/formats/history.h"
+
+/* With an `old` site, only what differs from it is counted. `conf` may be NULL. Borrows all. */
+struct replay *replay_create(const struct site *candidate, const struct site *old,
+                             const struct slurm_conf *conf);
+void replay_destroy(struct replay *replay);
+
+/* The cluster on which jobs are judged. */
+const struct cluster *replay_cluster(const struct replay *replay);
+
+void replay_job(struct replay *replay, const struct past_job *job);
+
+/* What `sitepolicy replay --json` prints. */
+json_t *replay_report(const struct replay *replay, const struct history *history);
+
+#endif

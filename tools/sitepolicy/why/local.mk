@@ -1,0 +1,3 @@
+libtools_la_SOURCES += \
+	tools/sitepolicy/why/command.c \
+	tools/sitepolicy/why/reasons.c tools/sitepolicy/why/reasons.h
