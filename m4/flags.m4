@@ -5,6 +5,10 @@ AC_DEFUN([SITEPOLICY_FLAGS], [
   AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
   AS_IF([test "$enable_werror" = yes], [WARNING_CFLAGS="$WARNING_CFLAGS -Werror"])
 
+  AC_ARG_ENABLE([lock-checks],
+    [AS_HELP_STRING([--enable-lock-checks], [check that each function has its locks, for the tests])])
+  AS_IF([test "$enable_lock_checks" = yes], [AC_DEFINE([LOCK_CHECKS])])
+
   AC_ARG_ENABLE([sanitizers],
     [AS_HELP_STRING([--enable-sanitizers=LIST],
       [build with -fsanitize=LIST, such as address,undefined or thread])],

@@ -1,13 +1,16 @@
-/* Prices and balances: what a job costs, and whether its account can pay. */
+/* Balances: what an account has, and whether it can pay for a job. */
 #include "lib/accounting/balance.h"
 
 #include <math.h>
 
-#include "lib/accounting/view.h"
+#include "lib/accounting/usage_table.h"
 
 #define TOLERANCE_HOURS 1e-7 /* far below a core-second */
 
-const char *const currency_names[UNIT_COUNT] = {"core-hours", "GPU-hours"};
+bool allocation_applies(const struct allocation *allocation, const struct job_facts *facts)
+{
+    return facts->account && selector_matches(&allocation->selector, facts);
+}
 
 const struct amounts *allocation_figures(const struct allocation *allocation, const char *account)
 {
@@ -27,6 +30,13 @@ struct balance balance_of(const struct amounts *figures,
             balance.granted.of[c] - account_totals->used.of[c] - account_totals->committed.of[c];
     }
     return balance;
+}
+
+struct amounts allocation_granted(const struct allocation *allocation, const char *account,
+                                  struct period period, const struct grants *grants)
+{
+    struct account_totals totals = {.adjusted = grants_sum(grants, allocation, account, period)};
+    return balance_of(allocation_figures(allocation, account), &totals).granted;
 }
 
 static bool balance_at(const struct usage_source *usage_source, const struct allocation *allocation,
@@ -49,30 +59,9 @@ bool allocation_balance(const struct usage_source *usage_source,
                       at, balance);
 }
 
-static double charge(const char *type, const void *policy)
+struct spending spending_of(const struct context *context, const struct estimate *estimate)
 {
-    const struct gpu_type *entry = policy_gpu_type(policy, type);
-    return entry ? entry->charge : 1;
-}
-
-double job_rate(const struct policy *policy, const struct job_facts *facts)
-{
-    for (guint i = 0; i < policy->rates->len; i++) {
-        const struct rate *rate = policy->rates->pdata[i];
-        if (selector_matches(&rate->selector, facts))
-            return rate->factor;
-    }
-    return 1;
-}
-
-struct amounts job_price(const struct policy *policy, const struct job_facts *facts,
-                         const struct estimate *estimate, const struct job_size *size)
-{
-    double factor = job_rate(policy, facts);
-    return (struct amounts){{
-        [UNIT_CORE_HOURS] = factor * (double)size->cores,
-        [UNIT_GPU_HOURS] = factor * job_weigh_gpus(estimate, size, charge, policy),
-    }};
+    return (struct spending){estimate_price(context->policy, estimate), estimate->facts.time};
 }
 
 /* What the jobs spend from `from` to `to`, both in seconds since their start. */
@@ -106,11 +95,11 @@ struct shortfall allocation_shortfall(const struct context *context,
     for (size_t i = 0; i < count; i++)
         longest = fmax(longest, (double)jobs[i].minutes * 60);
 
-    int periods = allocation->exhausted == EXHAUSTED_DEMOTE ? 1 : VIEW_PERIODS - 1;
+    int periods = allocation->exhausted == EXHAUSTED_DEMOTE ? 1 : TABLE_PERIODS - 1;
     struct period *period = &found.balance.period;
     for (time_t at = start; periods-- && (double)(at - start) < longest; at = period->end) {
         if (!balance_at(context->usage_source, allocation, account, figures, at, &found.balance)) {
-            /* What lies past the end of the books has nothing committed in it. */
+            /* What lies past the end of the totals has nothing committed in it. */
             found.cover = at == start ? COVER_UNKNOWN : COVER_ENOUGH;
             return found;
         }
@@ -147,11 +136,13 @@ int64_t job_least_time(const struct job *job, const struct job_facts *facts)
     return job->time_min;
 }
 
-char *describe_hours(const struct amounts *hours)
+void allocation_add_fault(const struct allocation *allocation, enum field subject, double excess,
+                          const char *text, const char *advice, struct verdict *verdict)
 {
-    if (hours->of[UNIT_GPU_HOURS] == 0)
-        return g_strdup_printf("%s core-hours", show_hours(hours->of[UNIT_CORE_HOURS]).text);
-    return g_strdup_printf("%s core-hours and %s GPU-hours",
-                           show_hours(hours->of[UNIT_CORE_HOURS]).text,
-                           show_hours(hours->of[UNIT_GPU_HOURS]).text);
+    struct finding *fault =
+        verdict_add(verdict, FINDING_FAULT, allocation->name, allocation->audit, "%s %s", text,
+                    allocation->message ? allocation->message : advice);
+    fault->subject = subject;
+    fault->excess = excess;
+    fault->over_limit = subject == FIELD_COUNT;
 }

@@ -1,18 +1,31 @@
-/* Allocations, as they bear on one job: its price, and the balances that must cover it. */
+/* Balances: what an account has, and whether it can pay for a job.
+ *
+ * A job may start only if its account can pay for its whole time limit, in each period that it
+ * would touch. From then on that much is committed, and turns into use as the job runs. So under
+ * `hold` and `reject`, use never passes what was granted, however many jobs start at once. */
 #ifndef LIB_ACCOUNTING_BALANCE_H
 #define LIB_ACCOUNTING_BALANCE_H
 
+#include "lib/accounting/grants.h"
+#include "lib/accounting/price.h"
 #include "lib/policy/context.h"
 #include "lib/policy/verdict.h"
 
-/* `granted` includes grants. It and `available` are INFINITY in a currency with no limit. */
+/* `granted` includes grants. It and `available` are INFINITY in a unit with no limit. */
 struct balance {
     struct amounts granted, used, committed, available;
     struct period period;
 };
 
+/* Whether the job is charged to the allocation, if its account has a part in it. */
+bool allocation_applies(const struct allocation *allocation, const struct job_facts *facts);
+
 /* What the policy gives `account` (in lower case) each period; NULL if it has no part in it. */
 const struct amounts *allocation_figures(const struct allocation *allocation, const char *account);
+
+/* The account's figures in the policy, which it must have, plus its grants for the period. */
+struct amounts allocation_granted(const struct allocation *allocation, const char *account,
+                                  struct period period, const struct grants *grants);
 
 /* `figures` may be NULL, for none. */
 struct balance balance_of(const struct amounts *figures,
@@ -23,21 +36,14 @@ bool allocation_balance(const struct usage_source *usage_source,
                         const struct allocation *allocation, const char *account, time_t at,
                         struct balance *balance);
 
-/* The factor of the first rate that matches, or 1. */
-double job_rate(const struct policy *policy, const struct job_facts *facts);
-
-/* What an hour of a job costs, with GPU charges and the first matching rate. `estimate` is NULL for
- * a job that has run, as in job_weigh_gpus. */
-struct amounts job_price(const struct policy *policy, const struct job_facts *facts,
-                         const struct estimate *estimate, const struct job_size *size);
-
-extern const char *const currency_names[UNIT_COUNT]; /* "core-hours" */
-
 /* What a job, or one component of it, will spend: `price` each hour from its start. */
 struct spending {
     struct amounts price;
     int64_t minutes; /* or UNLIMITED */
 };
+
+/* The most that a job that has yet to start will spend. */
+struct spending spending_of(const struct context *context, const struct estimate *estimate);
 
 enum cover {
     COVER_ENOUGH,
@@ -67,16 +73,9 @@ struct shortfall allocation_shortfall(const struct context *context,
                                       const struct allocation *allocation, const char *account,
                                       const struct spending *jobs, size_t count, time_t start);
 
-/* "120.0 core-hours and 4.0 GPU-hours"; the GPU-hours only if there are any. */
-char *describe_hours(const struct amounts *hours);
-
-bool allocations_can_demote(const struct policy *policy);
-
-/* A rewrite: moves a job whose allocation is used up to the lower partitions. */
-void allocations_demote(const struct context *context, struct job *job, struct verdict *verdict);
-
-/* A check: refuses a job that its account cannot pay for, and remarks on the cost. */
-void allocations_admit(const struct context *context, const struct estimate *estimate,
-                       struct verdict *verdict);
+/* Adds a fault under the allocation's name. Its own message, if it has one, replaces `advice`. A
+ * fault with no `subject` is a want of hours. */
+void allocation_add_fault(const struct allocation *allocation, enum field subject, double excess,
+                          const char *text, const char *advice, struct verdict *verdict);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef LIB_ACCOUNTING_HOLDINGS_H
 #define LIB_ACCOUNTING_HOLDINGS_H
 
-#include "lib/gate/caps.h"
+#include "lib/accounting/load.h"
 
 /* A job, or one component, that holds resources or wants to. */
 struct claim {

@@ -13,21 +13,6 @@
 /* Longer than Slurm takes to hear of a job's end, or to miss its node. */
 #define DOUBT_SECONDS 900
 
-/* Seconds of one run, without a break and in one shape. */
-struct segment {
-    struct run_spec *spec;
-    int64_t length;
-    struct run_progress progress; /* of the run, at the stretch's end */
-    bool first, recovered;
-    bool closing; /* it ends a run that the ledger has as open */
-};
-
-static void segment_destroy(void *segment)
-{
-    run_spec_unref(((struct segment *)segment)->spec);
-    g_free(segment);
-}
-
 static void run_destroy(void *run)
 {
     run_spec_unref(((struct run *)run)->spec);
@@ -42,10 +27,10 @@ static struct holding meter_holding(const void *meter, const char *user)
 
 static struct usage meter_usage(const void *meter, const char *user, time_t at)
 {
-    const struct view *view = ((const struct meter *)meter)->book->overall;
+    const struct usage_table *table = ((const struct meter *)meter)->totals->overall;
     struct usage usage = {0};
-    if (view)
-        view_usage(view, user, at, &usage);
+    if (table)
+        usage_table_of_user(table, user, at, &usage);
     return usage;
 }
 
@@ -53,14 +38,15 @@ static bool meter_account_totals(const void *meter, const struct allocation *all
                                  const char *account, time_t at,
                                  struct account_totals *account_totals)
 {
-    const struct book *book = ((const struct meter *)meter)->book;
-    return book_tally(book, book_view(book, allocation), allocation, account, at, account_totals);
+    const struct usage_totals *totals = ((const struct meter *)meter)->totals;
+    return usage_totals_of_account(totals, usage_totals_table(totals, allocation), allocation,
+                                   account, at, account_totals);
 }
 
 struct meter *meter_create(const struct policy *policy)
 {
     struct meter *meter = g_new0(struct meter, 1);
-    meter->book = book_create();
+    meter->totals = usage_totals_create();
     meter->usage_source =
         (struct usage_source){meter_holding, meter_usage, meter_account_totals, meter};
     meter->runs = g_hash_table_new_full(g_int_hash, g_int_equal, NULL, run_destroy);
@@ -74,7 +60,7 @@ void meter_destroy(struct meter *meter)
     if (!meter)
         return;
     holdings_destroy(meter->holdings);
-    book_destroy(meter->book);
+    usage_totals_destroy(meter->totals);
     g_hash_table_unref(meter->runs);
     g_ptr_array_unref(meter->segments);
     g_free(meter);
@@ -104,25 +90,25 @@ static void hold(struct meter *meter, const struct run *run, int sign)
     }
 }
 
-static void commit(GPtrArray *views, const struct run *run, int sign)
+static void commit(GPtrArray *tables, const struct run *run, int sign)
 {
     const struct run_spec *specs[] = {run->spec, run->foreseen};
     for (size_t s = 0; s < G_N_ELEMENTS(specs) && specs[s]; s++)
-        for (guint i = 0; i < views->len; i++)
-            view_commit(views->pdata[i], &specs[s]->facts, &specs[s]->price, run->ahead.start,
-                        run->ahead.end, sign);
+        for (guint i = 0; i < tables->len; i++)
+            usage_table_commit(tables->pdata[i], &specs[s]->facts, &specs[s]->price,
+                               run->ahead.start, run->ahead.end, sign);
 }
 
 static void count(struct meter *meter, const struct run *run, int sign)
 {
     hold(meter, run, sign);
-    commit(meter->book->views, run, sign);
+    commit(meter->totals->tables, run, sign);
 }
 
 void meter_follow(struct meter *meter, const struct policy *policy)
 {
     holdings_destroy(meter->holdings);
-    book_follow(meter->book, policy);
+    usage_totals_follow(meter->totals, policy);
     meter->holdings = holdings_create(policy);
     GHashTableIter each;
     g_hash_table_iter_init(&each, meter->runs);
@@ -165,11 +151,23 @@ static void end(struct meter *meter, struct run *run)
     g_clear_pointer(&run->spec, run_spec_unref);
 }
 
-static void charge(GPtrArray *views, const struct run_spec *spec, time_t from, time_t to,
+static void charge_tables(GPtrArray *tables, const struct job_facts *facts,
+                          const struct amounts *price, time_t from, time_t to, bool new_job)
+{
+    for (guint i = 0; i < tables->len; i++)
+        usage_table_charge(tables->pdata[i], facts, price, from, to, new_job);
+}
+
+static void charge(GPtrArray *tables, const struct run_spec *spec, time_t from, time_t to,
                    bool first)
 {
-    for (guint i = 0; i < views->len; i++)
-        view_charge(views->pdata[i], &spec->facts, &spec->price, from, to, first && !spec->restart);
+    charge_tables(tables, &spec->facts, &spec->price, from, to, first && !spec->restart);
+}
+
+void meter_charge_past(struct meter *meter, const struct job_facts *facts,
+                       const struct amounts *price, time_t from, time_t to, bool new_job)
+{
+    charge_tables(meter->totals->tables, facts, price, from, to, new_job);
 }
 
 static struct run_progress below_ceiling(const struct run *run, struct run_progress progress)
@@ -231,7 +229,7 @@ void meter_advance(struct meter *meter, struct run *run, struct run_progress pro
         cut(meter, run, false);
     }
     if (added || (progress.ended && !run->counted)) {
-        charge(meter->book->views, run->spec, progress.until - added, progress.until,
+        charge(meter->totals->tables, run->spec, progress.until - added, progress.until,
                !run->counted);
         run->counted = true;
     }
@@ -244,9 +242,9 @@ void meter_advance(struct meter *meter, struct run *run, struct run_progress pro
     }
     int64_t left = CLAMP(progress.limit - progress.seconds, 0, FAR_AHEAD);
     if (run->ahead.start != now || run->ahead.end != now + left) {
-        commit(meter->book->views, run, -1);
+        commit(meter->totals->tables, run, -1);
         run->ahead = (struct period){now, now + left};
-        commit(meter->book->views, run, 1);
+        commit(meter->totals->tables, run, 1);
     }
 }
 
@@ -348,51 +346,20 @@ void meter_put_back(struct meter *meter, GPtrArray *segments)
         queue(meter, later->pdata[i]);
 }
 
-bool segments_write(const GPtrArray *segments, struct ledger *ledger, bool *stale, GError **error)
-{
-    g_autoptr(GPtrArray) entries = g_ptr_array_new_full(segments->len, g_free);
-    int64_t expected = 0;
-    bool recovered = false;
-    for (guint i = 0; i < segments->len; i++) {
-        const struct segment *segment = segments->pdata[i];
-        const struct run_spec *spec = segment->spec;
-        struct ledger_entry *entry = g_new(struct ledger_entry, 1);
-        *entry = (struct ledger_entry){.job_id = spec->job_id,
-                                       .start = spec->start,
-                                       .array_job_id = spec->array_job_id,
-                                       .array_task_id = spec->array_task_id,
-                                       .restart = spec->restart,
-                                       .facts = spec->facts,
-                                       .cores = spec->size.cores,
-                                       .price = spec->price,
-                                       .seconds = segment->progress.seconds,
-                                       .until = segment->progress.until,
-                                       .ended = segment->progress.ended};
-        g_ptr_array_add(entries, entry);
-        expected += segment->length;
-        recovered |= segment->recovered;
-    }
-    int64_t added = 0;
-    if (!ledger_write(ledger, entries, &added, error))
-        return false;
-    *stale |= recovered || added != expected;
-    return true;
-}
-
-void meter_install(struct meter *meter, GPtrArray *views)
+void meter_install(struct meter *meter, GPtrArray *tables)
 {
     for (guint i = 0; i < meter->segments->len; i++) {
         const struct segment *segment = meter->segments->pdata[i];
         time_t until = segment->progress.until;
         if (!segment->recovered)
-            charge(views, segment->spec, until - segment->length, until, segment->first);
+            charge(tables, segment->spec, until - segment->length, until, segment->first);
     }
     GHashTableIter each;
     g_hash_table_iter_init(&each, meter->runs);
     for (struct run *run; (run = meter_next_running(&each));) {
         time_t until = run->progress.until;
-        charge(views, run->spec, until - run->unwritten, until, run->counted && !run->announced);
-        commit(views, run, 1);
+        charge(tables, run->spec, until - run->unwritten, until, run->counted && !run->announced);
+        commit(tables, run, 1);
     }
-    book_install(meter->book, views);
+    usage_totals_install(meter->totals, tables);
 }

@@ -1,24 +1,22 @@
-/* The meter follows each run from its start to its end. It keeps the holdings and the book up to
- * date, and gathers what the ledger has yet to be told. It touches no disk. */
+/* The meter follows each run from its start to its end, and touches no disk.
+ *
+ * A running job counts in three places, and the meter changes them together. What it holds is in
+ * the holdings, against caps. What it has used is in the usage totals. What it may still use, up to
+ * its time limit, is committed there. Its seconds only grow: a clock that is set back refunds
+ * nothing.
+ *
+ * Used seconds are also cut into segments, which wait for the ledger. So the usage totals are
+ * always the ledger, plus those segments, plus each run's `unwritten` seconds. meter_install relies
+ * on that to bring tables that were read from the ledger up to date. */
 #ifndef LIB_ACCOUNTING_METER_H
 #define LIB_ACCOUNTING_METER_H
 
-#include "lib/accounting/book.h"
-#include "lib/accounting/run_spec.h"
+#include "lib/accounting/segment.h"
+#include "lib/accounting/usage_totals.h"
 
-/* While the ledger cannot be written, this many stretches wait for it. Later ones are dropped,
+/* While the ledger cannot be written, this many segments wait for it. Later ones are dropped,
  * except the ends of runs that it has been told of. */
 #define UNWRITTEN_MAX 200000
-
-/* How far a run has got, as Slurm has it. */
-struct run_progress {
-    int64_t seconds; /* without suspended time */
-    time_t until;    /* when the last of them ended */
-    int64_t limit;   /* seconds, or UNLIMITED */
-    int64_t allowed; /* the seconds after which Slurm ends it, by OverTimeLimit too; 0 if never */
-    bool open_ended; /* OverTimeLimit=UNLIMITED: `allowed` is its limit, which it may outrun */
-    bool suspended, ended;
-};
 
 struct run {
     uint32_t job_id;
@@ -26,7 +24,7 @@ struct run {
     time_t start;
     struct run_spec *spec;     /* NULL once it has ended */
     struct run_spec *foreseen; /* one that it may be about to take; it holds both meanwhile */
-    uint64_t fingerprint;      /* the caller's, to tell when it needs a new shape */
+    uint64_t fingerprint;      /* the caller's, to tell when it needs a new spec */
     struct run_progress progress;
     struct amounts cost; /* so far */
 
@@ -34,19 +32,19 @@ struct run {
     int64_t ceiling;     /* it is charged no more seconds than this */
     int64_t doubted;     /* its seconds when it was given that ceiling */
     bool runs_on;        /* it is open-ended, and was seen to run past its limit */
-    int64_t unwritten;   /* the last so many seconds are in no stretch yet */
-    bool announced;      /* it has had a stretch */
-    bool counted;        /* the book has counted it as a job */
+    int64_t unwritten;   /* the last so many seconds are in no segment yet */
+    bool announced;      /* it has had a segment */
+    bool counted;        /* the totals have counted it as a job */
     struct period ahead; /* what it has committed */
 };
 
 struct meter {
-    struct book *book;
+    struct usage_totals *totals;
     struct holdings *holdings;
     struct usage_source usage_source;
     GHashTable *runs;    /* job id -> struct run; an ended one stays while Slurm has its job */
     GPtrArray *segments; /* not yet in the ledger, oldest first */
-    int64_t dropped;     /* stretches lost to UNWRITTEN_MAX */
+    int64_t dropped;     /* segments lost to UNWRITTEN_MAX */
 };
 
 struct meter *meter_create(const struct policy *policy);
@@ -63,7 +61,7 @@ struct run *meter_next_running(GHashTableIter *each);
 struct run *meter_begin(struct meter *meter, struct run_spec *spec);
 
 /* The same for a run that began before the meter did. The ledger alone knows how much of its past
- * is new, so that part reaches the book when the book is next read. */
+ * is new, so that part reaches the usage totals when they are next read. */
 struct run *meter_recover(struct meter *meter, struct run_spec *spec, struct run_progress progress);
 
 /* Charges what is new in `progress`, and commits the rest of the time limit from `now`. */
@@ -76,6 +74,10 @@ void meter_set_spec(struct meter *meter, struct run *run, struct run_spec *spec)
  * Takes `spec`, which replaces an earlier one and may be NULL. */
 void meter_foresee(struct meter *meter, struct run *run, struct run_spec *spec);
 
+/* Charges a run that is over, and that no ledger is to hear of, as in a replay. */
+void meter_charge_past(struct meter *meter, const struct job_facts *facts,
+                       const struct amounts *price, time_t from, time_t to, bool new_job);
+
 /* Forgets a start that Slurm took back. */
 void meter_revoke(struct meter *meter, struct run *run);
 
@@ -83,17 +85,14 @@ void meter_revoke(struct meter *meter, struct run *run);
  * still running. */
 bool meter_drop_unseen(struct meter *meter, unsigned seen);
 
-/* Makes stretches of what running jobs have used so far. */
+/* Makes segments of what running jobs have used so far. */
 void meter_cut(struct meter *meter);
 
-/* Hands over the stretches; meter_put_back returns those that could not be written. */
+/* Hands over the segments; meter_put_back returns those that could not be written. */
 GPtrArray *meter_take(struct meter *meter);
 void meter_put_back(struct meter *meter, GPtrArray *segments);
 
-/* Writes stretches, off any lock. Sets `stale` if the ledger did not add just what the book did. */
-bool segments_write(const GPtrArray *segments, struct ledger *ledger, bool *stale, GError **error);
-
-/* Installs views that were loaded since the last write, and brings them up to date. */
-void meter_install(struct meter *meter, GPtrArray *views);
+/* Installs tables that were loaded since the last write, and brings them up to date. */
+void meter_install(struct meter *meter, GPtrArray *tables);
 
 #endif

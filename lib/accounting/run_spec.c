@@ -1,7 +1,7 @@
 /* Whose a run is, what it holds and at what price. */
 #include "lib/accounting/run_spec.h"
 
-#include "lib/accounting/balance.h"
+#include "lib/accounting/price.h"
 
 struct run_spec *run_spec_create(const struct policy *policy, const struct run_spec *model)
 {
@@ -9,12 +9,11 @@ struct run_spec *run_spec_create(const struct policy *policy, const struct run_s
     *spec = *model;
     spec->references = 1;
     struct job_facts *facts = &spec->facts;
-    facts->account = g_strdup(facts->account);
-    facts->partition = g_strdup(facts->partition);
-    facts->qos = g_strdup(facts->qos);
-    facts->reservation = g_strdup(facts->reservation);
-    facts->name = g_strdup(facts->name);
-    facts->work_dir = g_strdup(facts->work_dir);
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        const char **text = field_in_facts(facts, field);
+        if (text)
+            *text = g_strdup(*text);
+    }
     spec->price = job_price(policy, facts, NULL, &spec->size);
     return spec;
 }
@@ -23,11 +22,11 @@ void run_spec_unref(struct run_spec *spec)
 {
     if (!spec || !g_atomic_int_dec_and_test(&spec->references))
         return;
-    const struct job_facts *facts = &spec->facts;
-    const char *owned[] = {facts->account,     facts->partition, facts->qos,
-                           facts->reservation, facts->name,      facts->work_dir};
-    for (size_t i = 0; i < G_N_ELEMENTS(owned); i++)
-        g_free((char *)owned[i]);
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        const char **text = field_in_facts(&spec->facts, field);
+        if (text)
+            g_free((char *)*text);
+    }
     g_strfreev(spec->nodes);
     g_free(spec);
 }

@@ -22,14 +22,14 @@ static bool review_ignored_type(struct review *review, const char *path, const c
 {
     if (!review->facts->ignored_gpu_types)
         return false;
-    const struct gpu_type *entry = policy_gpu_type(review->policy, glob);
+    const struct gpu_type *entry = gpu_type_find(review->policy->gpu_types, glob);
     GHashTableIter each;
     char *type;
     char *node;
     g_hash_table_iter_init(&each, review->facts->ignored_gpu_types);
     while (g_hash_table_iter_next(&each, (void **)&type, (void **)&node)) {
         if (!globs_match((char *[]){(char *)glob, NULL}, type, true) &&
-            !(entry && policy_gpu_type(review->policy, type) == entry))
+            !(entry && gpu_type_find(review->policy->gpu_types, type) == entry))
             continue;
         review_add(review, review->warnings,
                    "%s: Slurm ignores the type \"%s\" on the node %s, as only gres.conf gives it. "
@@ -47,9 +47,9 @@ static void review_gpu_type(struct review *review, const struct known_names *kno
     const struct cluster_facts *facts = review->facts;
     if (review_ignored_type(review, path, glob))
         return;
-    const struct gpu_type *type = policy_gpu_type(review->policy, glob);
+    const struct gpu_type *type = gpu_type_find(review->policy->gpu_types, glob);
     for (guint i = 0; type && i < known->gpu_types.count; i++)
-        if (policy_gpu_type(review->policy, known->gpu_types.names[i]) == type)
+        if (gpu_type_find(review->policy->gpu_types, known->gpu_types.names[i]) == type)
             return;
     if (!facts->cluster->kinds->len || name_set_match(&known->gpu_types, glob, &review->effort))
         return;
@@ -107,7 +107,8 @@ static void review_mention(struct review *review, const struct mention *mention,
         else if (mention->field == FIELD_RESERVATION)
             review_reservation(review, known, mention->path, *glob);
         else if (mention->field == FIELD_GPU_TYPE &&
-                 (mention->use == MENTION_VALUE || !policy_is_alias(review->policy, *glob)))
+                 (mention->use == MENTION_VALUE ||
+                  !gpu_type_is_alias(review->policy->gpu_types, *glob)))
             review_gpu_type(review, known, mention->path, *glob, true);
     }
 }

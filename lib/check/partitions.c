@@ -20,7 +20,7 @@ static struct largest largest_in(const struct review *review, const struct parti
         largest.memory = MAX(largest.memory, kind->memory);
         largest.gpus = MAX(largest.gpus, gpu_list_total(&kind->gpus));
         for (size_t j = 0; j < kind->gpus.length; j++) {
-            if (policy_is_slice(review->policy, kind->gpus.of[j].type))
+            if (gpu_type_is_slice(review->policy->gpu_types, kind->gpus.of[j].type))
                 largest.slice = kind->gpus.of[j].type;
             else
                 largest.whole_gpu = kind->gpus.of[j].type;

@@ -1,7 +1,5 @@
-/* The gate's decision: may a job start now? */
+/* Whether there is room for a job now, under each cap and allocation. */
 #include "lib/gate/gate.h"
-
-#include <math.h>
 
 bool gate_cap_blocks(const struct policy *policy, const struct holdings *holdings, guint cap,
                      const struct claim *claims, size_t count, struct obstacle *obstacle)
@@ -33,7 +31,8 @@ bool gate_cap_blocks(const struct policy *policy, const struct holdings *holding
             over = cap_exceeded(limits, &held, &load);
         }
         if (over != CAP_RESOURCES) {
-            *obstacle = (struct obstacle){.name = limits->name,
+            *obstacle = (struct obstacle){.kind = OBSTACLE_CAP,
+                                          .name = limits->name,
                                           .holder = holder,
                                           .cap = limits,
                                           .resource = over,
@@ -83,7 +82,8 @@ bool gate_allocation_blocks(const struct context *context, const struct allocati
         if (shortfall.cover == COVER_ENOUGH ||
             (shortfall.cover == COVER_UNKNOWN && allocation->exhausted == EXHAUSTED_DEMOTE))
             continue;
-        *obstacle = (struct obstacle){.name = allocation->name,
+        *obstacle = (struct obstacle){.kind = OBSTACLE_ALLOCATION,
+                                      .name = allocation->name,
                                       .holder = account,
                                       .allocation = allocation,
                                       .shortfall = shortfall};
@@ -177,38 +177,12 @@ bool gate_treats_alike(const struct policy *policy, const struct job_facts *a,
     return !g_strcmp0(a->account, b->account) && job_rate(policy, a) == job_rate(policy, b);
 }
 
-static char *describe_cap(const struct obstacle *at)
+bool gate_is_needed(const struct policy *policy)
 {
-    double most = at->cap->max[at->resource];
-    if (at->never)
-        return g_strdup_printf("%s: this job needs %s and the cap is %s, so it can never start",
-                               at->name, show_load(at->resource, at->needed).text,
-                               show_number(most).text);
-    return g_strdup_printf("%s: %s holds %s of %s and this job needs %s", at->name, at->holder,
-                           show_number(at->held).text, show_load(at->resource, most).text,
-                           show_number(at->needed).text);
-}
-
-char *obstacle_describe(const struct obstacle *obstacle, const struct policy *policy)
-{
-    if (obstacle->cap)
-        return describe_cap(obstacle);
-    const struct shortfall *lack = &obstacle->shortfall;
-    if (lack->cover == COVER_UNKNOWN)
-        return g_strdup_printf("%s: waiting for the ledger to be read", obstacle->name);
-    if (lack->cover == COVER_UNLISTED)
-        return g_strdup_printf("%s: account %s has no allocation", obstacle->name,
-                               obstacle->holder);
-    struct shown reset = show_date(policy->zone, lack->balance.period.end);
-    if (obstacle->allocation->exhausted == EXHAUSTED_DEMOTE)
-        return g_strdup_printf("%s: %s has no %s left until %s and this job has not been moved to "
-                               "a lower partition",
-                               obstacle->name, obstacle->holder, currency_names[lack->unit],
-                               reset.text);
-    g_autofree char *span = shortfall_span(lack, policy->zone);
-    return g_strdup_printf("%s: %s has %s %s available %s and this job needs %s%s", obstacle->name,
-                           obstacle->holder,
-                           show_hours(fmax(0, lack->balance.available.of[lack->unit])).text,
-                           currency_names[lack->unit], span, show_hours(lack->needed).text,
-                           lack->later ? " of them, as it would run into that period" : "");
+    bool gates = policy->has_accounts && !policy->audit;
+    for (guint i = 0; !gates && i < policy->caps->len; i++)
+        gates = !((struct cap *)policy->caps->pdata[i])->audit;
+    for (guint i = 0; !gates && i < policy->allocations->len; i++)
+        gates = !((struct allocation *)policy->allocations->pdata[i])->audit;
+    return gates;
 }

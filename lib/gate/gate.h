@@ -1,25 +1,15 @@
-/* The gate's decision: may a job start now? Its cost does not depend on the number of jobs. */
+/* Whether there is room for a job now, under each cap and allocation.
+ *
+ * Nothing here changes anything: the meter counts a job only once it has begun. So a decision holds
+ * only until another job starts, and the caller must keep others from starting in between. It is a
+ * few look-ups in totals, so its cost does not depend on the number of jobs. */
 #ifndef LIB_GATE_GATE_H
 #define LIB_GATE_GATE_H
 
-#include "lib/accounting/balance.h"
 #include "lib/accounting/holdings.h"
+#include "lib/gate/obstacle.h"
 
 #define COMPONENTS_MAX 128 /* of a heterogeneous job: Slurm's own limit */
-
-/* What a job waits for: a cap or an allocation. It borrows from the policy and the claims. */
-struct obstacle {
-    const char *name;   /* of the cap or allocation */
-    const char *holder; /* the user or account */
-
-    const struct cap *cap;
-    enum cap_resource resource;
-    double held, needed;
-    bool never; /* the job alone is over the cap */
-
-    const struct allocation *allocation;
-    struct shortfall shortfall;
-};
 
 /* Whether the claims, which start together, must wait. Asks the caps and allocations that are
  * enforced, or with `audit` only the others. */
@@ -34,6 +24,9 @@ bool gate_cap_blocks(const struct policy *policy, const struct holdings *holding
 bool gate_allocation_blocks(const struct context *context, const struct allocation *allocation,
                             const struct claim *claims, size_t count, struct obstacle *obstacle);
 
+/* Whether any cap, allocation or list of members is enforced. */
+bool gate_is_needed(const struct policy *policy);
+
 /* The longest time limit, from the claim's `minutes` up to its facts' time, that the enforced
  * allocations can pay for. They must be able to pay for the first. */
 int64_t gate_longest_time(const struct context *context, const struct claim *claim);
@@ -47,8 +40,5 @@ bool gate_blocks_change(const struct context *context, const struct holdings *ho
 /* Whether two jobs count against the same caps, allocations and account, at the same rate. */
 bool gate_treats_alike(const struct policy *policy, const struct job_facts *a,
                        const struct job_facts *b);
-
-/* The reason that squeue shows. It starts with the obstacle's name and ": ". */
-char *obstacle_describe(const struct obstacle *obstacle, const struct policy *policy);
 
 #endif

@@ -1,3 +1,11 @@
 libcore_la_SOURCES += \
-	lib/gate/caps.c lib/gate/caps.h \
-	lib/gate/gate.c lib/gate/gate.h
+	lib/gate/demote.c lib/gate/demote.h \
+	lib/gate/dirty.c lib/gate/dirty.h \
+	lib/gate/gate.c lib/gate/gate.h \
+	lib/gate/in_the_way.c lib/gate/in_the_way.h \
+	lib/gate/node_limit.c lib/gate/node_limit.h \
+	lib/gate/obstacle.c lib/gate/obstacle.h \
+	lib/gate/queued.c lib/gate/queued.h \
+	lib/gate/recheck.c lib/gate/recheck.h \
+	lib/gate/release.c lib/gate/release.h \
+	lib/gate/running.c lib/gate/running.h

@@ -80,7 +80,7 @@ int64_t gpus_on(const struct node_kind *kind, const char *type);
 /* Whether a node of `kind` could be one of the job's. If not, and there is a `why`, fills it. */
 bool fit_node(const struct demand *demand, const struct node_kind *kind, struct misfit *why);
 
-/* A bit for each of the partition's first groups that passes fit_node: a reading asks many times.
+/* A bit for each of the partition's first groups that passes fit_node: an estimate asks many times.
  */
 uint64_t fit_first_groups(const struct demand *demand);
 

@@ -1,11 +1,10 @@
-/* The one reading of a job: its totals in a partition, from every option that can imply them. */
+/* The estimate of a job's size in a partition, from every option that can imply it. */
 #include "lib/job/estimate.h"
 
 #include <math.h>
 #include <string.h>
 
 #include "lib/job/demand.h"
-#include "lib/policy/policy.h"
 
 /* Under --overcommit one node takes any number of tasks, unless something else limits them. */
 static bool tasks_need_room(const struct demand *demand)
@@ -76,13 +75,13 @@ static int64_t unranged_nodes(const struct demand *demand, int64_t fewest)
     return nodes;
 }
 
-bool partition_has_only_slices(const struct partition *partition, const struct policy *policy)
+bool partition_has_only_slices(const struct partition *partition, const GPtrArray *gpu_types)
 {
     bool any = false;
     for (guint at = 0; at < partition->groups->len; at++) {
         const struct node_kind *kind = g_array_index(partition->groups, struct node_group, at).kind;
         for (size_t i = 0; i < kind->gpus.length; i++) {
-            if (!policy_is_slice(policy, kind->gpus.of[i].type))
+            if (!gpu_type_is_slice(gpu_types, kind->gpus.of[i].type))
                 return false;
             any = true;
         }
@@ -97,7 +96,7 @@ static void add_type(struct job_facts *facts, const char *type)
     g_strlcat(facts->gpu_types, type, sizeof facts->gpu_types);
 }
 
-static void read_gpu_types(const struct demand *demand, const struct policy *policy,
+static void read_gpu_types(const struct demand *demand, const GPtrArray *gpu_types,
                            struct estimate *estimate)
 {
     struct job_facts *facts = &estimate->facts;
@@ -106,13 +105,13 @@ static void read_gpu_types(const struct demand *demand, const struct policy *pol
     for (size_t i = 0; i < demand->gpu_types; i++) {
         if (*demand->gpus[i].type) {
             add_type(facts, demand->gpus[i].type);
-            facts->mig = facts->mig || policy_is_slice(policy, demand->gpus[i].type);
+            facts->mig = facts->mig || gpu_type_is_slice(gpu_types, demand->gpus[i].type);
         }
     }
     const struct gpu_count *first = &estimate->most.gpus.of[0];
     if (demand->shares && facts->gpus && first->part > 0 && *first->type) {
         add_type(facts, first->type);
-        facts->mig = policy_is_slice(policy, first->type);
+        facts->mig = gpu_type_is_slice(gpu_types, first->type);
     }
     if (*facts->gpu_types || !facts->gpus)
         return;
@@ -127,7 +126,7 @@ static void read_gpu_types(const struct demand *demand, const struct policy *pol
             only = type;
         }
     }
-    facts->mig = partition_has_only_slices(demand->partition, policy);
+    facts->mig = partition_has_only_slices(demand->partition, gpu_types);
     if (only && !several)
         add_type(facts, only);
 }
@@ -151,7 +150,7 @@ static int64_t time_limit(const struct demand *demand)
     return UNLIMITED;
 }
 
-static void read_facts(const struct demand *demand, const struct policy *policy,
+static void read_facts(const struct demand *demand, const GPtrArray *gpu_types,
                        struct estimate *estimate)
 {
     const struct job *job = demand->job;
@@ -159,12 +158,11 @@ static void read_facts(const struct demand *demand, const struct policy *policy,
     struct job_facts *facts = &estimate->facts;
     facts->user = job->user;
     facts->groups = job->groups;
-    facts->account = job->account;
+#define FACT_FIELD(id, member, ...) facts->member = job->member;
+#include "lib/job/fields.def"
     facts->partition = partition->name;
-    facts->qos = job->qos ? job->qos : job->implied_qos;
-    facts->reservation = job->reservation;
-    facts->name = job->name;
-    facts->work_dir = job->work_dir;
+    if (!job->qos)
+        facts->qos = job->implied_qos;
     facts->interactive = job->interactive;
     facts->exclusive = demand->whole_nodes;
     facts->array = job->array_tasks > 0;
@@ -173,11 +171,11 @@ static void read_facts(const struct demand *demand, const struct policy *policy,
     facts->nodes = estimate->most.nodes;
     facts->cpus = estimate->most.cpus;
     facts->gpus = gpu_list_rounded(&estimate->most.gpus);
-    read_gpu_types(demand, policy, estimate);
+    read_gpu_types(demand, gpu_types, estimate);
 }
 
 void job_estimate(const struct job *job, const struct cluster *cluster,
-                  const struct partition *partition, const struct policy *policy,
+                  const struct partition *partition, const GPtrArray *gpu_types,
                   struct estimate *estimate)
 {
     struct demand demand;
@@ -201,7 +199,24 @@ void job_estimate(const struct job *job, const struct cluster *cluster,
         size_on(&demand, fewest, nodes, true, &packed);
         estimate->most.memory = MAX(estimate->most.memory, packed.memory);
     }
-    read_facts(&demand, policy, estimate);
+    read_facts(&demand, gpu_types, estimate);
+}
+
+void facts_set_size(struct job_facts *facts, const struct job_size *size,
+                    const GPtrArray *gpu_types)
+{
+    facts->nodes = size->nodes;
+    facts->cpus = size->cpus;
+    facts->gpus = gpu_list_rounded(&size->gpus);
+    facts->mig = false;
+    facts->gpu_types[0] = '\0';
+    for (size_t i = 0; i < size->gpus.length; i++) {
+        const char *type = size->gpus.of[i].type;
+        if (!*type)
+            continue;
+        add_type(facts, type);
+        facts->mig |= gpu_type_is_slice(gpu_types, type);
+    }
 }
 
 GPtrArray *job_partitions(const struct job *job, const struct cluster *cluster)
@@ -243,7 +258,7 @@ double job_weigh_gpus(const struct estimate *estimate, const struct job_size *si
     bool whole = estimate && estimate->facts.exclusive && size != &estimate->least;
     if (!estimate || !(untyped || whole))
         return weigh_list(gpus, untyped ? weigh("", user_data) : 0, weigh, user_data);
-    /* Where all the nodes that fit have one type, the reading has found it already. */
+    /* Where all the nodes that fit have one type, the estimate has found it already. */
     if (gpus->length == 1 && *estimate->facts.gpu_types && !estimate->facts.exclusive &&
         !estimate->job->nodelist)
         return gpu_list_amount(gpus) * weigh(estimate->facts.gpu_types, user_data);

@@ -1,10 +1,16 @@
-/* The one reading of a job: its totals in a partition, from every option that can imply them. */
+/* The estimate of a job's size in a partition.
+ *
+ * A request seldom states its totals: Slurm works them out from many options, the partition's
+ * defaults and the nodes that it picks. Everything that judges a job before it runs goes by this
+ * one estimate. It is a range. `least` is never more than the job will get, and `most` is never
+ * less, as long as the job is `bounded`. So a minimum is checked against the first, and a maximum,
+ * a cap or a price against the second. An estimate borrows from its job, and is void once that
+ * changes. */
 #ifndef LIB_JOB_ESTIMATE_H
 #define LIB_JOB_ESTIMATE_H
 
+#include "lib/job/gpu_type.h"
 #include "lib/job/job.h"
-
-struct policy;
 
 /* All that a condition can see of a job in one partition. The ledger stores these with each run.
  * Strings are borrowed, and NULL if unset; `gpu_types` is a comma list, "" if none is known: an
@@ -62,17 +68,21 @@ struct estimate {
     const struct cluster *cluster;
 };
 
-/* Reads `job` as it would run in `partition`. Allocates nothing and cannot fail: a job that no
- * node fits is read as it asks. The reading borrows from its arguments. */
+/* Estimates `job` as it would run in `partition`. Allocates nothing and cannot fail: a job that no
+ * node fits is taken at its word. The estimate borrows from its arguments. */
 void job_estimate(const struct job *job, const struct cluster *cluster,
-                  const struct partition *partition, const struct policy *policy,
+                  const struct partition *partition, const GPtrArray *gpu_types,
                   struct estimate *estimate);
+
+/* Sets the facts that follow from what a run holds: its nodes, CPUs and GPUs, and their types. */
+void facts_set_size(struct job_facts *facts, const struct job_size *size,
+                    const GPtrArray *gpu_types);
 
 /* The job's partitions, or the default one; a name that the cluster lacks is left out. */
 GPtrArray *job_partitions(const struct job *job, const struct cluster *cluster);
 
 /* Whether it has GPUs, and all of them are MIG slices. */
-bool partition_has_only_slices(const struct partition *partition, const struct policy *policy);
+bool partition_has_only_slices(const struct partition *partition, const GPtrArray *gpu_types);
 
 /* What one GPU of `type` ("" if untyped) counts for. */
 typedef double gpu_weigher(const char *type, const void *user_data);

@@ -5,13 +5,19 @@
 #include <stddef.h>
 #include <string.h>
 
-#define OWNED_STRINGS(job)                                                                         \
-    {                                                                                              \
-        &(job)->account, &(job)->implied_qos, &(job)->partition, &(job)->qos, &(job)->reservation, \
-            &(job)->name, &(job)->work_dir, &(job)->comment, &(job)->constraint, &(job)->licenses, \
-            &(job)->prefer, &(job)->node_counts, &(job)->options.gpu_type,                         \
-            &(job)->options.gpu_memory                                                             \
-    }
+/* Where a job keeps the strings that it owns. */
+static const uint16_t owned_strings[] = {
+#define TEXT_FIELD(id, member, ...) offsetof(struct job, member),
+#include "lib/job/fields.def"
+    offsetof(struct job, implied_qos),        offsetof(struct job, prefer),
+    offsetof(struct job, node_counts),        offsetof(struct job, options.gpu_type),
+    offsetof(struct job, options.gpu_memory),
+};
+
+static char **owned_string(const struct job *job, size_t index)
+{
+    return G_STRUCT_MEMBER_P(job, owned_strings[index]);
+}
 
 struct job *job_create(void)
 {
@@ -31,9 +37,8 @@ struct job *job_copy(const struct job *job)
 {
     struct job *copy = g_new(struct job, 1);
     *copy = *job;
-    char **strings[] = OWNED_STRINGS(copy);
-    for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
-        *strings[i] = g_strdup(*strings[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(owned_strings); i++)
+        *owned_string(copy, i) = g_strdup(*owned_string(job, i));
     copy->nodelist = g_strdupv(job->nodelist);
     copy->excluded = g_strdupv(job->excluded);
     return copy;
@@ -43,9 +48,8 @@ void job_destroy(struct job *job)
 {
     if (!job)
         return;
-    char **strings[] = OWNED_STRINGS(job);
-    for (size_t i = 0; i < G_N_ELEMENTS(strings); i++)
-        g_free(*strings[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(owned_strings); i++)
+        g_free(*owned_string(job, i));
     g_strfreev(job->nodelist);
     g_strfreev(job->excluded);
     g_free(job);
@@ -68,10 +72,8 @@ bool job_gpus_equal(const struct job *a, const struct job *b)
 
 bool job_equal(const struct job *a, const struct job *b)
 {
-    char *const *left[] = OWNED_STRINGS(a);
-    char *const *right[] = OWNED_STRINGS(b);
-    for (size_t i = 0; i < G_N_ELEMENTS(left); i++)
-        if (g_strcmp0(*left[i], *right[i]) != 0)
+    for (size_t i = 0; i < G_N_ELEMENTS(owned_strings); i++)
+        if (g_strcmp0(*owned_string(a, i), *owned_string(b, i)) != 0)
             return false;
     for (size_t i = 0; a->nodelist && b->nodelist && (a->nodelist[i] || b->nodelist[i]); i++)
         if (g_strcmp0(a->nodelist[i], b->nodelist[i]) != 0)
@@ -86,9 +88,21 @@ bool job_equal(const struct job *a, const struct job *b)
            a->overcommit == b->overcommit;
 }
 
+int64_t job_fewest_nodes(const struct job *job)
+{
+    if (job->nodelist)
+        return MAX(job->min_nodes, g_strv_length(job->nodelist));
+    return MAX(job->min_nodes, 1);
+}
+
+bool job_asks_all_memory(const struct job *job)
+{
+    return job->memory_per_node == 0 || job->memory_per_cpu == 0;
+}
+
 int64_t job_task_cpus(const struct job *job)
 {
-    int64_t nodes = MAX(job->min_nodes, job->nodelist ? g_strv_length(job->nodelist) : 1);
+    int64_t nodes = job_fewest_nodes(job);
     if (job->overcommit)
         return MAX(nodes, 1);
     int64_t tasks = job->tasks > 0 ? job->tasks : nodes * MAX(job->tasks_per_node, 1);

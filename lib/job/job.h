@@ -1,5 +1,5 @@
 /* The plain job: a request as it was made, in terms that depend on no Slurm version or client.
- * Rules edit it; reading.h works out its totals. */
+ * Rules edit it; estimate.h works out its totals, and fields.def names its fields. */
 #ifndef LIB_JOB_JOB_H
 #define LIB_JOB_JOB_H
 
@@ -79,6 +79,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(job_t, job_destroy)
 /* Whether both make the same request. */
 bool job_equal(const struct job *a, const struct job *b);
 bool job_gpus_equal(const struct job *a, const struct job *b);
+
+/* The nodes that --nodes and --nodelist ask for at the least; 1 if there is neither. */
+int64_t job_fewest_nodes(const struct job *job);
+
+/* Whether it has --mem=0. */
+bool job_asks_all_memory(const struct job *job);
 
 /* The CPUs that its tasks take, counted as Slurm's clients count them. */
 int64_t job_task_cpus(const struct job *job);

@@ -1,60 +1,8 @@
-/* How a job's fields are named to the people who submit jobs. */
+/* How the values of a job's fields are shown to the people who submit jobs. */
 #include "lib/job/wording.h"
 
 #include <inttypes.h>
 #include <math.h>
-
-const struct wording wordings[FIELD_COUNT] = {
-    [FIELD_ACCOUNT] = {"account", "--account", "This job names no account. Add --account."},
-    [FIELD_PARTITION] = {"partition", "--partition",
-                         "This job names no partition. Add --partition."},
-    [FIELD_QOS] = {"QOS", "--qos", "This job names no QOS. Add --qos.",
-                   "This job may not choose its QOS. Remove --qos."},
-    [FIELD_RESERVATION] = {"reservation", "--reservation",
-                           "This job names no reservation. Add --reservation.",
-                           "This job may not use a reservation. Remove --reservation."},
-    [FIELD_NAME] = {"name", "--job-name"},
-    [FIELD_GPU_TYPE] = {"GPU type", "--gpu-type",
-                        "This job names no GPU type. Add --gpu-type, or put the type in --gres or "
-                        "--gpus.",
-                        "This job may not choose its GPU type. Ask for GPUs without a type."},
-    [FIELD_CONSTRAINT] = {"constraint", "--constraint",
-                          "This job has no constraint. Add --constraint.",
-                          "This job may not have a constraint. Remove --constraint and --prefer."},
-    [FIELD_LICENSES] = {"licenses", "--licenses", "This job asks for no license. Add --licenses.",
-                        "This job may not use licenses. Remove --licenses."},
-    [FIELD_COMMENT] = {"comment", "--comment", "This job has no comment. Add --comment."},
-    [FIELD_MIG] = {.present = "This job may not use a MIG slice. Ask for a whole GPU."},
-    [FIELD_INTERACTIVE] = {.present = "This job may not be interactive. Submit it with sbatch."},
-    [FIELD_EXCLUSIVE] = {"use of whole nodes", "--exclusive",
-                         "This job must take whole nodes. Add --exclusive-node.",
-                         "This job may not take whole nodes. Remove --exclusive and "
-                         "--exclusive-node."},
-    [FIELD_ARRAY] = {.present = "This job may not be an array. Remove --array."},
-    [FIELD_REQUEUE] = {"requeuing", "--requeue"},
-    [FIELD_ALL_MEMORY] = {"use of all of a node's memory", "--mem=0", NULL,
-                          "This job may not take all of a node's memory. Replace --mem=0 or "
-                          "--exclusive-node with what it needs, for example --mem=16G."},
-    [FIELD_TIME] = {"time limit", "--time",
-                    "This job has no time limit. Add --time, for example --time=4:00:00."},
-    [FIELD_NODES] = {"node count", "--nodes",
-                     "This job has no node count. Add --nodes, for example --nodes=1."},
-    [FIELD_TASKS] = {"task count", "--ntasks",
-                     "This job has no task count. Add --ntasks or --ntasks-per-node."},
-    [FIELD_CPUS] = {"CPU count", "--ntasks or --cpus-per-task",
-                    "This job has no CPU request. Add --cpus-per-task or --ntasks."},
-    [FIELD_GPUS] = {"GPU count", "--gpus or --gres",
-                    "This job asks for no GPU. Add --gpus, for example --gpus=1.",
-                    "This job may not use GPUs. Remove its GPU request."},
-    [FIELD_MEMORY] = {"memory per node", "--mem",
-                      "This job has no memory request. Add --mem, --mem-per-cpu or --mem-per-gpu."},
-    [FIELD_CPUS_PER_TASK] = {"CPU count per task", "--cpus-per-task"},
-    [FIELD_CPUS_PER_GPU] = {"CPU count per GPU", "--cpus-per-gpu or --cpus-per-task"},
-    [FIELD_MEMORY_PER_CPU] = {"memory per CPU", "--mem-per-cpu or --mem"},
-    [FIELD_MEMORY_PER_GPU] = {"memory per GPU", "--mem-per-gpu or --mem"},
-    [FIELD_ARRAY_TASKS] = {"array size", "the range in --array"},
-    [FIELD_NICE] = {"nice value", "--nice"},
-};
 
 struct shown show_figure(enum field field, double figure)
 {
@@ -65,7 +13,7 @@ struct shown show_figure(enum field field, double figure)
 
 char *describe_rewrite(const struct field_value *value)
 {
-    const char *noun = wordings[value->field].noun;
+    const char *noun = fields[value->field].noun;
     if (fields[value->field].type == TYPE_FLAG)
         return g_strdup_printf("Turned %s %s%s.", value->number ? "on" : "off",
                                value->field == FIELD_REQUEUE ? "" : "the ", noun);

@@ -1,17 +1,8 @@
-/* How a job's fields are named to the people who submit jobs. */
+/* How the values of a job's fields are shown to the people who submit jobs. */
 #ifndef LIB_JOB_WORDING_H
 #define LIB_JOB_WORDING_H
 
 #include "lib/job/field.h"
-
-struct wording {
-    const char *noun;    /* "Set the ... to", for a field that can be set */
-    const char *option;  /* what states it */
-    const char *missing; /* the fault under `require` */
-    const char *present; /* the fault under `forbid` */
-};
-
-extern const struct wording wordings[FIELD_COUNT];
 
 /* 4:00:00, 64G, 8 */
 struct shown show_figure(enum field field, double figure);

@@ -216,25 +216,54 @@ bool ledger_scan(struct ledger *ledger, const struct ledger_scan *scan, GError *
     return read;
 }
 
-bool selector_uses(const struct selector *selector, enum field field)
+/* Whether the ledger keeps the field with each span, and not in the profile that many spans share.
+ * Each field that a condition can see must be in one of the two, or past runs would not match. */
+static bool is_kept_in_span(enum field field)
 {
-    const GPtrArray *lists[] = {selector->when, selector->unless};
-    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
-        for (guint j = 0; lists[i] && j < lists[i]->len; j++)
-            if (condition_clause(lists[i]->pdata[j], field))
-                return true;
+    switch (field) {
+    case FIELD_NAME:
+    case FIELD_WORK_DIR:
+    case FIELD_MIG:
+    case FIELD_INTERACTIVE:
+    case FIELD_EXCLUSIVE:
+    case FIELD_ARRAY:
+    case FIELD_TIME:
+    case FIELD_NODES:
+    case FIELD_CPUS:
+    case FIELD_GPUS:
+    case FIELD_MEMORY:
+        return true;
+    /* These are in the profile. */
+    case FIELD_USER:
+    case FIELD_GROUP:
+    case FIELD_ACCOUNT:
+    case FIELD_PARTITION:
+    case FIELD_QOS:
+    case FIELD_RESERVATION:
+    case FIELD_GPU_TYPE:
+    /* No condition can see these, so they are not kept. */
+    case FIELD_CONSTRAINT:
+    case FIELD_LICENSES:
+    case FIELD_COMMENT:
+    case FIELD_REQUEUE:
+    case FIELD_ALL_MEMORY:
+    case FIELD_TASKS:
+    case FIELD_CPUS_PER_TASK:
+    case FIELD_CPUS_PER_GPU:
+    case FIELD_MEMORY_PER_CPU:
+    case FIELD_MEMORY_PER_GPU:
+    case FIELD_ARRAY_TASKS:
+    case FIELD_NICE:
+    case FIELD_COUNT:
+        break;
+    }
     return false;
 }
 
 bool selector_needs_detail(const struct selector *selector)
 {
-    static const bool in_profile[FIELD_COUNT] = {
-        [FIELD_USER] = true,      [FIELD_GROUP] = true, [FIELD_ACCOUNT] = true,
-        [FIELD_PARTITION] = true, [FIELD_QOS] = true,   [FIELD_RESERVATION] = true,
-        [FIELD_GPU_TYPE] = true,
-    };
     for (enum field field = 0; field < FIELD_COUNT; field++)
-        if (!in_profile[field] && selector_uses(selector, field))
+        if (is_kept_in_span(field) && selector_uses(selector, field))
             return true;
     return false;
 }

@@ -32,8 +32,6 @@ struct ledger_scan {
  * time. `each` runs under that lock, so it must not wait for anything. */
 bool ledger_scan(struct ledger *ledger, const struct ledger_scan *scan, GError **error);
 
-bool selector_uses(const struct selector *selector, enum field field);
-
 /* Whether a scan must be `detailed` for the selector to be judged. */
 bool selector_needs_detail(const struct selector *selector);
 

@@ -5,6 +5,8 @@
 
 #include "lib/ledger/database.h"
 
+_Static_assert(UNIT_COUNT == 2, "the tables have a column for each unit: add a migration");
+
 #define APPLICATION_ID 0x53706f6c /* "Spol" */
 
 #define SPAN_COLUMNS_1                                                                             \

@@ -94,7 +94,7 @@ static int api_partition(lua_State *L)
 static const struct gpu_type *find_gpu_type(lua_State *L, const char *name)
 {
     sandbox_hold(L);
-    const struct gpu_type *type = policy_gpu_type(host_of(L)->policy, name);
+    const struct gpu_type *type = gpu_type_find(host_of(L)->policy->gpu_types, name);
     sandbox_release(L);
     return type;
 }
@@ -103,7 +103,7 @@ static void push_gpu_type(lua_State *L, const char *name)
 {
     const struct gpu_type *type = find_gpu_type(L, name);
     sandbox_hold(L);
-    bool slice = policy_is_slice(host_of(L)->policy, name);
+    bool slice = gpu_type_is_slice(host_of(L)->policy->gpu_types, name);
     sandbox_release(L);
     push_record(L, &gpu_type_type);
     put_text(L, "name", name);
@@ -166,7 +166,7 @@ static int api_usage(lua_State *L)
     push_record(L, &usage_type);
     put_figure(L, "jobs", usage.jobs);
     for (int unit = 0; unit < UNIT_COUNT; unit++)
-        put_number(L, currency_keys[unit], usage.used.of[unit]);
+        put_number(L, units[unit].key, usage.used.of[unit]);
     return 1;
 }
 
@@ -215,7 +215,7 @@ static int api_balance(lua_State *L)
         put_number(L, "used", balance.used.of[unit]);
         put_number(L, "committed", balance.committed.of[unit]);
         put_number(L, "available", balance.available.of[unit]);
-        lua_setfield(L, -2, currency_keys[unit]);
+        lua_setfield(L, -2, units[unit].key);
     }
     return 1;
 }

@@ -47,8 +47,8 @@ static void report_edits(struct call *call, bool audit, struct verdict *verdict)
         struct field_value value = field_get(lua_job_estimate(&call->job, call->context), field);
         bool set = fields[field].type == TYPE_FLAG ? value.number != UNSET
                                                    : field_given(call->draft, field);
-        g_autofree char *text = set ? describe_rewrite(&value)
-                                    : g_strdup_printf("Cleared the %s.", wordings[field].noun);
+        g_autofree char *text =
+            set ? describe_rewrite(&value) : g_strdup_printf("Cleared the %s.", fields[field].noun);
         verdict_add(verdict, FINDING_REWRITE, call->hook->name, audit, "%s", text);
     }
 }

@@ -76,9 +76,9 @@ const struct estimate *lua_job_estimate(struct lua_job *lua_job, const struct co
     if (!lua_job->partitions) {
         const struct cluster *cluster = context->cluster;
         lua_job->partitions = job_partitions(lua_job->job, cluster);
-        job_estimate(lua_job->job, cluster,
-                     lua_job->partitions->len > 0 ? lua_job->partitions->pdata[0] : &nowhere,
-                     context->policy, &lua_job->estimate);
+        context_estimate(context, lua_job->job,
+                         lua_job->partitions->len > 0 ? lua_job->partitions->pdata[0] : &nowhere,
+                         &lua_job->estimate);
     }
     return &lua_job->estimate;
 }
@@ -107,8 +107,7 @@ static int64_t figure_of(lua_State *L, const struct lua_job *lua_job, int key)
     for (guint i = 1; i < lua_job->partitions->len; i++) {
         struct estimate other;
         sandbox_hold(L);
-        job_estimate(lua_job->job, context->cluster, lua_job->partitions->pdata[i], context->policy,
-                     &other);
+        context_estimate(context, lua_job->job, lua_job->partitions->pdata[i], &other);
         sandbox_release(L);
         int64_t there = figure_in(&other, key);
         figure = MAX(figure, there);

@@ -56,48 +56,28 @@ static bool within(const struct clause *clause, int64_t number)
     return MAX(number, 0) >= clause->min && number <= clause->max;
 }
 
+static bool text_matches(const struct clause *clause, const void *fact, bool exempts)
+{
+    unsigned match = fields[clause->field].match;
+    if (match & MATCH_GROUPS)
+        return globs_match_group(clause->globs, *(const char *const *const *)fact);
+    const char *text = fact;
+    if (!(match & MATCH_IN_PLACE))
+        text = *(const char *const *)fact;
+    if (match & MATCH_LIST)
+        return names_match(clause->globs, text, match & MATCH_ANY_CASE, exempts);
+    return globs_match(clause->globs, text, match & MATCH_ANY_CASE);
+}
+
 static bool clause_matches(const struct clause *clause, const struct job_facts *facts, bool exempts)
 {
-    switch (clause->field) {
-    case FIELD_USER:
-        return globs_match(clause->globs, facts->user, false);
-    case FIELD_GROUP:
-        return globs_match_group(clause->globs, facts->groups);
-    case FIELD_ACCOUNT:
-        return globs_match(clause->globs, facts->account, true);
-    case FIELD_PARTITION:
-        return globs_match(clause->globs, facts->partition, false);
-    case FIELD_QOS:
-        return names_match(clause->globs, facts->qos, true, exempts);
-    case FIELD_RESERVATION:
-        return names_match(clause->globs, facts->reservation, false, exempts);
-    case FIELD_NAME:
-        return globs_match(clause->globs, facts->name, false);
-    case FIELD_WORK_DIR:
-        return globs_match(clause->globs, facts->work_dir, false);
-    case FIELD_GPU_TYPE:
-        return names_match(clause->globs, facts->gpu_types, true, exempts);
-    case FIELD_MIG:
-        return within(clause, facts->mig);
-    case FIELD_INTERACTIVE:
-        return within(clause, facts->interactive);
-    case FIELD_EXCLUSIVE:
-        return within(clause, facts->exclusive);
-    case FIELD_ARRAY:
-        return within(clause, facts->array);
-    case FIELD_TIME:
-        return within(clause, facts->time);
-    case FIELD_NODES:
-        return within(clause, facts->nodes);
-    case FIELD_CPUS:
-        return within(clause, facts->cpus);
-    case FIELD_GPUS:
-        return within(clause, facts->gpus);
-    case FIELD_MEMORY:
-        return within(clause, facts->memory);
-    default:
-        return false;
-    }
+    const struct field_info *field = &fields[clause->field];
+    const void *fact = G_STRUCT_MEMBER_P(facts, field->fact);
+    if (field->type == TYPE_TEXT)
+        return text_matches(clause, fact, exempts);
+    if (field->type == TYPE_FLAG)
+        return within(clause, *(const bool *)fact);
+    return within(clause, *(const int64_t *)fact);
 }
 
 static bool any_matches(const GPtrArray *conditions, const struct job_facts *facts, bool exempts)
@@ -126,6 +106,16 @@ const struct clause *condition_clause(const GArray *condition, enum field field)
         if (g_array_index(condition, struct clause, i).field == field)
             return &g_array_index(condition, struct clause, i);
     return NULL;
+}
+
+bool selector_uses(const struct selector *selector, enum field field)
+{
+    const GPtrArray *lists[] = {selector->when, selector->unless};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++)
+        for (guint j = 0; lists[i] && j < lists[i]->len; j++)
+            if (condition_clause(lists[i]->pdata[j], field))
+                return true;
+    return false;
 }
 
 void selector_clear(struct selector *selector)

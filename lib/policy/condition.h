@@ -31,6 +31,9 @@ bool glob_is_literal(const char *glob);
 /* The clause on `field` in a condition, which may be NULL; or NULL. */
 const struct clause *condition_clause(const GArray *condition, enum field field);
 
+/* Whether any of its conditions has a clause on `field`. */
+bool selector_uses(const struct selector *selector, enum field field);
+
 /* Frees what the selector holds. */
 void selector_clear(struct selector *selector);
 

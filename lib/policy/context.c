@@ -1,4 +1,4 @@
-/* The standing of a cluster on which nothing has happened yet. */
+/* The usage of a cluster on which nothing has happened yet. */
 #include "lib/policy/context.h"
 
 static struct holding no_holding(const void *user_data G_GNUC_UNUSED,

@@ -1,4 +1,5 @@
-/* The setting in which a job is judged: the policy, the cluster, the time, and how users stand. */
+/* The context in which a job is judged: the policy, the cluster, the time, and what has been used.
+ * It only borrows, and in the controller it holds only for as long as the state is locked. */
 #ifndef LIB_POLICY_CONTEXT_H
 #define LIB_POLICY_CONTEXT_H
 
@@ -22,8 +23,7 @@ struct account_totals {
     struct period period;    /* saves working it out; may be left zero */
 };
 
-/* The controller answers from its books, and the commands from a test case or past jobs. None of
- * these blocks. */
+/* Where usage is looked up: in a meter, or in a test case. None of these blocks. */
 struct usage_source {
     struct holding (*holding)(const void *user_data, const char *user);
     struct usage (*usage)(const void *user_data, const char *user, time_t at);
@@ -38,9 +38,17 @@ struct context {
     struct hooks *hooks; /* may be NULL */
     const struct cluster *cluster;
     const struct usage_source *usage_source; /* never NULL */
+    struct meter *meter;                     /* the running jobs; NULL where none are followed */
     time_t now;
-    bool associations; /* Slurm enforces associations, so it alone decides on accounts */
+    unsigned generation; /* changes with the policy and the cluster */
+    bool associations;   /* Slurm enforces associations, so it alone decides on accounts */
 };
+
+static inline void context_estimate(const struct context *context, const struct job *job,
+                                    const struct partition *partition, struct estimate *estimate)
+{
+    job_estimate(job, context->cluster, partition, context->policy->gpu_types, estimate);
+}
 
 /* Nobody holds or has used anything. */
 extern const struct usage_source no_usage_source;

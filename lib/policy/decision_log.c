@@ -25,16 +25,9 @@ static const struct member {
     enum member_type type;
     size_t offset;
 } members[] = {
-    {"name", TEXT, offsetof(struct job, name)},
-    {"account", TEXT, offsetof(struct job, account)},
-    {"partition", TEXT, offsetof(struct job, partition)},
-    {"qos", TEXT, offsetof(struct job, qos)},
-    {"reservation", TEXT, offsetof(struct job, reservation)},
-    {"work_dir", TEXT, offsetof(struct job, work_dir)},
-    {"comment", TEXT, offsetof(struct job, comment)},
-    {"constraint", TEXT, offsetof(struct job, constraint)},
+#define TEXT_FIELD(id, member, ...) {#member, TEXT, offsetof(struct job, member)},
+#include "lib/job/fields.def"
     {"prefer", TEXT, offsetof(struct job, prefer)},
-    {"licenses", TEXT, offsetof(struct job, licenses)},
     {"nodelist", NODES, offsetof(struct job, nodelist)},
     {"exclude", NODES, offsetof(struct job, excluded)},
     {"node_counts", TEXT, offsetof(struct job, node_counts)},

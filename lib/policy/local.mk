@@ -10,7 +10,9 @@ libcore_la_SOURCES += \
 	lib/policy/parse_selector.c \
 	lib/policy/parse_zone.c \
 	lib/policy/policy.c lib/policy/policy.h \
+	lib/policy/rule_check.c lib/policy/rule_check.h \
 	lib/policy/sources.c lib/policy/sources.h \
+	lib/policy/unit.c lib/policy/unit.h \
 	lib/policy/verdict.c lib/policy/verdict.h
 
 dist_pkgdata_DATA += lib/policy/sitepolicy.schema.json

@@ -77,7 +77,9 @@ static void parse_priority(struct place place, struct priority_policy *priority)
         g_hash_table_insert(priority->shares, g_strdup(entry.key), share);
     }
 
-    priority->cores_per_gpu = place_number(place_member(&place, "cores_per_gpu"), 0, SCALE_MAX, 1);
+    priority->worth = amounts_all(1);
+    priority->worth.of[UNIT_GPU_HOURS] =
+        place_number(place_member(&place, "cores_per_gpu"), 0, SCALE_MAX, 1);
     priority->half_usage = place_number(place_member(&place, "half_usage"), SCALE_MIN, HALF_MAX, 0);
     priority->half_jobs = place_number(place_member(&place, "half_jobs"), SCALE_MIN, HALF_MAX, 100);
     priority->max_age = place_time(place_member(&place, "max_age"), 7 * 24 * 60);

@@ -13,8 +13,9 @@
 
 static void parse_cap_maxima(struct place max, struct cap *cap)
 {
-    static const char *const resources[CAP_RESOURCES + 1] = {
-        [CAP_GPUS] = "gpus", [CAP_NODES] = "nodes", [CAP_CPUS] = "cpus", [CAP_JOBS] = "jobs"};
+    const char *resources[CAP_RESOURCES + 1] = {NULL};
+    for (enum cap_resource resource = 0; resource < CAP_RESOURCES; resource++)
+        resources[resource] = cap_resources[resource].key;
     struct place any = {0};
     if (place_object(max, resources) && !place_next_entry(&max, &any))
         place_error(max, "limits nothing. Give it one of: gpus, nodes, cpus, jobs.");
@@ -67,10 +68,12 @@ static char *parse_account_name(struct place entry, GHashTable *taken)
 
 static struct amounts *parse_hours(struct place place, const struct amounts *fallback)
 {
-    place_object(place, currency_keys);
+    const char *keys[UNIT_COUNT + 1];
+    unit_keys(keys);
+    place_object(place, keys);
     struct amounts *hours = g_new(struct amounts, 1);
     for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
-        struct place figure = place_member(&place, currency_keys[unit]);
+        struct place figure = place_member(&place, units[unit].key);
         const char *word = json_string_value(figure.value);
         hours->of[unit] =
             word && !g_ascii_strcasecmp(word, "unlimited")

@@ -57,7 +57,7 @@ GStrv parse_globs(struct place place, enum field field, const struct policy *pol
     if (json_is_array(place.value) && !json_array_size(place.value))
         place_wrong(place, "one name or more");
     place.document->names_groups |= field == FIELD_GROUP;
-    bool free_text = field == FIELD_NAME || field == FIELD_WORK_DIR;
+    bool free_text = fields[field].match & MATCH_COMMAS;
     GPtrArray *globs = g_ptr_array_new();
     for (struct place item = {0}; place_next_item(&place, &item);) {
         const char *glob = place_name(item, TEXT_SIZE_MAX);
@@ -66,7 +66,7 @@ GStrv parse_globs(struct place place, enum field field, const struct policy *pol
         if (!free_text && strchr(glob, ','))
             place_error(item, "\"%s\" holds a comma. Write a list, as in [\"a\", \"b\"].", glob);
         const struct gpu_type *type =
-            field == FIELD_GPU_TYPE ? policy_gpu_type(policy, glob) : NULL;
+            field == FIELD_GPU_TYPE ? gpu_type_find(policy->gpu_types, glob) : NULL;
         if (!type) {
             g_ptr_array_add(globs, g_strdup(glob));
             continue;

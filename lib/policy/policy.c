@@ -1,11 +1,20 @@
-/* A policy's lifetime, and looking up its GPU types. */
+/* A policy's lifetime, and some questions about it as a whole. */
 #include "lib/policy/policy.h"
 
 #include <string.h>
 
 #include "lib/policy/parse.h"
 
-const char *const currency_keys[UNIT_COUNT + 1] = {"core_hours", "gpu_hours", NULL};
+const struct cap_resource_info cap_resources[CAP_RESOURCES] = {
+    [CAP_GPUS] = {"gpus", "GPU", FIELD_GPUS,
+                  "Ask for fewer GPUs, or split the work into several jobs."},
+    [CAP_NODES] = {"nodes", "node", FIELD_NODES,
+                   "Ask for fewer nodes, or split the work into several jobs."},
+    [CAP_CPUS] = {"cpus", "CPU", FIELD_CPUS,
+                  "Ask for fewer CPUs, or split the work into several jobs."},
+    [CAP_JOBS] = {"jobs", "job", FIELD_COUNT,
+                  "Each component of a heterogeneous job counts as one."},
+};
 
 const char *const factor_names[FACTORS + 1] = {
     [FACTOR_FAIRSHARE] = "fairshare",
@@ -15,15 +24,6 @@ const char *const factor_names[FACTORS + 1] = {
     [FACTOR_SIZE] = "size",
     [FACTOR_TIME] = "time",
 };
-
-static void gpu_type_destroy(void *data)
-{
-    struct gpu_type *type = data;
-    g_free(type->name);
-    g_strfreev(type->aliases);
-    g_free(type->slice_of);
-    g_free(type);
-}
 
 static void rule_destroy(void *data)
 {
@@ -126,19 +126,6 @@ void policy_unref(struct policy *policy)
     g_free(policy);
 }
 
-const struct gpu_type *policy_gpu_type(const struct policy *policy, const char *name)
-{
-    for (guint i = 0; name && i < policy->gpu_types->len; i++) {
-        const struct gpu_type *type = policy->gpu_types->pdata[i];
-        if (!g_ascii_strcasecmp(type->name, name))
-            return type;
-        for (GStrv alias = type->aliases; *alias; alias++)
-            if (!g_ascii_strcasecmp(*alias, name))
-                return type;
-    }
-    return NULL;
-}
-
 const struct allocation *policy_allocation(const struct policy *policy, const char *name)
 {
     for (guint i = 0; i < policy->allocations->len; i++) {
@@ -149,56 +136,31 @@ const struct allocation *policy_allocation(const struct policy *policy, const ch
     return NULL;
 }
 
-bool policy_is_alias(const struct policy *policy, const char *name)
+bool policy_limits_accounts(const struct policy *policy)
 {
-    const struct gpu_type *type = policy_gpu_type(policy, name);
-    return type && g_ascii_strcasecmp(type->name, name) != 0;
-}
-
-/* NVIDIA's profiles: 3g.71gb, and with a suffix for media engines, 1g.10gb+me. */
-static bool is_mig_profile(const char *name)
-{
-    const char *dot = strrchr(name, '.');
-    if (!dot || dot - name < 2 || g_ascii_tolower(dot[-1]) != 'g' || !g_ascii_isdigit(dot[-2]))
-        return false;
-    size_t digits = strspn(dot + 1, "0123456789");
-    const char *unit = dot + 1 + digits;
-    return digits && !g_ascii_strncasecmp(unit, "gb", 2) && strchr("+-_", unit[2]);
-}
-
-bool policy_is_slice(const struct policy *policy, const char *type)
-{
-    const struct gpu_type *known = policy_gpu_type(policy, type);
-    if (known && (known->slice_of || is_mig_profile(known->name)))
-        return true;
-    return type && is_mig_profile(type);
-}
-
-static bool conditions_use_accounts(const GPtrArray *conditions)
-{
-    for (guint i = 0; conditions && i < conditions->len; i++)
-        if (condition_clause(conditions->pdata[i], FIELD_ACCOUNT))
+    for (guint i = 0; i < policy->caps->len; i++) {
+        const struct cap *cap = policy->caps->pdata[i];
+        if (cap->per_account && !cap->audit)
+            return true;
+    }
+    for (guint i = 0; i < policy->allocations->len; i++)
+        if (!((const struct allocation *)policy->allocations->pdata[i])->audit)
             return true;
     return false;
-}
-
-static bool selector_uses_accounts(const struct selector *selector)
-{
-    return conditions_use_accounts(selector->when) || conditions_use_accounts(selector->unless);
 }
 
 bool policy_uses_accounts(const struct policy *policy)
 {
     for (guint i = 0; i < policy->rules->len; i++)
-        if (selector_uses_accounts(&((const struct rule *)policy->rules->pdata[i])->selector))
+        if (selector_uses(&((const struct rule *)policy->rules->pdata[i])->selector, FIELD_ACCOUNT))
             return true;
     for (guint i = 0; i < policy->caps->len; i++) {
         const struct cap *cap = policy->caps->pdata[i];
-        if (cap->per_account || selector_uses_accounts(&cap->selector))
+        if (cap->per_account || selector_uses(&cap->selector, FIELD_ACCOUNT))
             return true;
     }
     for (guint i = 0; i < policy->rates->len; i++)
-        if (selector_uses_accounts(&((const struct rate *)policy->rates->pdata[i])->selector))
+        if (selector_uses(&((const struct rate *)policy->rates->pdata[i])->selector, FIELD_ACCOUNT))
             return true;
     return policy->allocations->len > 0;
 }

@@ -3,15 +3,8 @@
 #define LIB_POLICY_POLICY_H
 
 #include "lib/policy/condition.h"
+#include "lib/policy/unit.h"
 #include "lib/util/calendar.h"
-
-struct gpu_type {
-    char *name;
-    GStrv aliases;
-    int64_t memory; /* megabytes, or UNSET */
-    char *slice_of;
-    double weight, charge;
-};
 
 /* A limit in `min` or `max`: a double, as a ratio need not be whole. */
 struct bound {
@@ -44,6 +37,15 @@ enum cap_resource {
     CAP_RESOURCES,
 };
 
+struct cap_resource_info {
+    const char *key;    /* under `max` */
+    const char *noun;   /* for one of them */
+    enum field subject; /* of a refusal */
+    const char *advice; /* likewise */
+};
+
+extern const struct cap_resource_info cap_resources[CAP_RESOURCES];
+
 struct cap {
     char *name;
     struct selector selector;
@@ -52,19 +54,6 @@ struct cap {
     bool per_account;
     GStrv gpu_types;           /* globs; NULL for all */
     double max[CAP_RESOURCES]; /* INFINITY where there is none */
-};
-
-enum unit {
-    UNIT_CORE_HOURS,
-    UNIT_GPU_HOURS,
-    UNIT_COUNT,
-};
-
-extern const char *const currency_keys[UNIT_COUNT + 1]; /* "core_hours" */
-
-/* An amount of each currency; as a price, what one hour of a job costs. */
-struct amounts {
-    double of[UNIT_COUNT];
 };
 
 enum exhausted {
@@ -81,7 +70,7 @@ struct allocation {
     enum period_kind period;
     enum exhausted exhausted;
     GHashTable *demote_to; /* partition -> partition; never NULL */
-    /* A currency with no figure is INFINITY. An account's entry is already merged with `default`.
+    /* A unit with no figure is INFINITY. An account's entry is already merged with `default`.
      */
     struct amounts *fallback; /* `default`, or NULL */
     GHashTable *accounts;     /* name in lower case -> struct amounts; never NULL */
@@ -114,7 +103,7 @@ struct priority_policy {
     enum period_kind period;
     double weights[FACTORS]; /* each at most 100,000,000 */
     GHashTable *shares;      /* user -> double; never NULL */
-    double cores_per_gpu;    /* default 1 */
+    struct amounts worth;    /* what each unit counts for, in core-hours: see `cores_per_gpu` */
     double half_usage;       /* core-hours; 0 for the default */
     double half_jobs;
     int64_t max_age; /* minutes */
@@ -152,17 +141,11 @@ struct policy *policy_parse(const char *file, const char *text, size_t length, G
 struct policy *policy_ref(const struct policy *policy);
 void policy_unref(struct policy *policy);
 
-/* The entry for a GPU type, by name or alias in any letter case; or NULL. */
-const struct gpu_type *policy_gpu_type(const struct policy *policy, const char *name);
-
 /* NULL if it has none of that name. */
 const struct allocation *policy_allocation(const struct policy *policy, const char *name);
 
-/* Whether `name` is only an alias. In a list of globs, the parser puts each after its type. */
-bool policy_is_alias(const struct policy *policy, const char *name);
-
-/* Whether the type is a MIG slice: by its `slice_of`, or else by a name that ends as 3g.71gb. */
-bool policy_is_slice(const struct policy *policy, const char *type);
+/* Whether an enforced cap or allocation gives each account room or hours of its own. */
+bool policy_limits_accounts(const struct policy *policy);
 
 /* Whether a job's account bears on any rule, cap, allocation or rate. */
 bool policy_uses_accounts(const struct policy *policy);

@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "lib/policy/policy.h"
 #include "lib/util/text.h"
 
 static void finding_destroy(void *data)

@@ -2,7 +2,7 @@
 #ifndef LIB_POLICY_VERDICT_H
 #define LIB_POLICY_VERDICT_H
 
-#include "lib/job/field.h"
+#include "lib/policy/policy.h"
 
 enum finding_kind {
     FINDING_MATCH,      /* a rule or hook applied; it has no text */

@@ -12,7 +12,8 @@ double half_usage(const struct priority_policy *policy, const struct cluster *cl
 {
     if (policy->half_usage > 0)
         return policy->half_usage;
-    double cores = (double)cluster->cores + (double)cluster->gpus * policy->cores_per_gpu;
+    double cores =
+        (double)cluster->cores + (double)cluster->gpus * policy->worth.of[UNIT_GPU_HOURS];
     return fmax(1, 0.01 * cores * (double)(period.end - period.start) / 3600);
 }
 
@@ -49,7 +50,7 @@ double allocation_left(const struct context *context, const struct allocation *a
         /* An account that is given no GPU-hours has not used them up. */
         if (granted > 0)
             left = fmin(left, 1 - balance.used.of[c] / granted);
-        else if (c == UNIT_CORE_HOURS || balance.used.of[c] > 0)
+        else if (units[c].every_job || balance.used.of[c] > 0)
             left = 0;
     }
     return fmax(0, left);
@@ -63,11 +64,10 @@ static double halving(double amount, double half)
 struct score priority_score(const struct priority_policy *policy, double half,
                             const struct candidate *candidate)
 {
-    const struct amounts *used = &candidate->usage.used;
-    struct score score = {
-        .usage = (used->of[UNIT_CORE_HOURS] + used->of[UNIT_GPU_HOURS] * policy->cores_per_gpu) /
-                 candidate->shares,
-    };
+    double used = 0;
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+        used += candidate->usage.used.of[unit] * policy->worth.of[unit];
+    struct score score = {.usage = used / candidate->shares};
     double age = (double)candidate->eligible / 60 / (double)policy->max_age;
     score.factors[FACTOR_FAIRSHARE] = halving(score.usage, half);
     score.factors[FACTOR_JOB_COUNT] = halving((double)candidate->usage.jobs, policy->half_jobs);

@@ -1,4 +1,4 @@
-/* An account's statement: the balances that `myusage` shows, from the book that is enforced. */
+/* An account's statement: the balances that `myusage` shows, from the totals that are enforced. */
 #include "lib/query/statement.h"
 
 #include <math.h>
@@ -22,7 +22,7 @@ json_t *cost_to_json(const struct amounts *cost)
 {
     json_t *object = json_object();
     for (enum unit c = 0; c < UNIT_COUNT; c++)
-        json_object_set_new(object, currency_keys[c], hours_to_json(cost->of[c]));
+        json_object_set_new(object, units[c].key, hours_to_json(cost->of[c]));
     return object;
 }
 
@@ -37,20 +37,20 @@ static enum period_kind kind_of(const struct policy *policy, const struct alloca
     return allocation ? allocation->period : policy->priority.period;
 }
 
-static const struct view *find_past(const GPtrArray *past, const struct policy *policy,
-                                    const struct allocation *allocation, time_t at)
+static const struct usage_table *find_past(const GPtrArray *past, const struct policy *policy,
+                                           const struct allocation *allocation, time_t at)
 {
     for (guint i = 0; past && i < past->len; i++)
-        if (view_is_current(past->pdata[i], at) &&
-            view_is(past->pdata[i], policy->zone, selector_of(allocation),
-                    kind_of(policy, allocation)))
+        if (usage_table_is_current(past->pdata[i], at) &&
+            usage_table_is(past->pdata[i], policy->zone, selector_of(allocation),
+                           kind_of(policy, allocation)))
             return past->pdata[i];
     return NULL;
 }
 
-GPtrArray *statement_past_views(const struct policy *policy, struct period span, time_t now)
+GPtrArray *statement_past_tables(const struct policy *policy, struct period span, time_t now)
 {
-    GPtrArray *past = g_ptr_array_new_with_free_func((GDestroyNotify)view_destroy);
+    GPtrArray *past = g_ptr_array_new_with_free_func((GDestroyNotify)usage_table_destroy);
     for (guint i = 0; i <= policy->allocations->len; i++) {
         const struct allocation *allocation =
             i < policy->allocations->len ? policy->allocations->pdata[i] : NULL;
@@ -58,7 +58,8 @@ GPtrArray *statement_past_views(const struct policy *policy, struct period span,
         for (time_t at = span.start; at < span.end;) {
             time_t end = period_at(policy->zone, kind, at).end;
             if (end <= now && !find_past(past, policy, allocation, at))
-                g_ptr_array_add(past, view_create(policy, selector_of(allocation), kind, at));
+                g_ptr_array_add(past,
+                                usage_table_create(policy, selector_of(allocation), kind, at));
             at = end;
         }
     }
@@ -76,7 +77,7 @@ static json_t *runs_out(const struct statement *statement, const struct balance 
     double at = (double)statement->now +
                 fmax(0, balance->granted.of[unit] - used) / used * fmax(elapsed, 1);
     return at < (double)balance->period.end
-               ? json_string(show_instant(statement->book->policy->zone, (time_t)at).text)
+               ? json_string(show_instant(statement->totals->policy->zone, (time_t)at).text)
                : json_null();
 }
 
@@ -91,7 +92,7 @@ static json_t *users_to_json(const struct statement *statement, GHashTable *user
         const struct amounts *seconds = g_hash_table_lookup(users, name->data);
         json_t *user = json_pack("{s:o}", "user", json_text(name->data));
         for (enum unit c = 0; c < UNIT_COUNT; c++)
-            json_object_set_new(user, currency_keys[c], hours_to_json(seconds->of[c] / 3600));
+            json_object_set_new(user, units[c].key, hours_to_json(seconds->of[c] / 3600));
         json_array_append_new(list, user);
     }
     return list;
@@ -117,31 +118,29 @@ static json_t *refusers_to_json(const struct policy *policy, const char *account
 
 /* What an account that has no allocation may use: nothing, if one that covers all jobs refuses it.
  */
-static const struct amounts *figures_without_allocation(const struct policy *policy,
-                                                        const char *account)
+static struct amounts figures_without_allocation(const struct policy *policy, const char *account)
 {
-    static const struct amounts no_limit = {{INFINITY, INFINITY}};
-    static const struct amounts nothing = {{0, 0}};
+
     for (guint i = 0; i < policy->allocations->len; i++) {
         const struct allocation *allocation = policy->allocations->pdata[i];
         if (refuses(allocation, account) && !allocation->selector.when &&
             !allocation->selector.unless)
-            return &nothing;
+            return amounts_all(0);
     }
-    return &no_limit;
+    return amounts_all(INFINITY);
 }
 
 static json_t *balance_to_json(const struct statement *statement, const char *account,
                                const struct allocation *allocation, const struct balance *balance)
 {
-    GTimeZone *zone = statement->book->policy->zone;
+    GTimeZone *zone = statement->totals->policy->zone;
     json_t *object = json_pack("{s:o, s:o, s:b, s:s, s:s}", "account", json_text(account),
                                "allocation", json_text(allocation ? allocation->name : NULL),
                                "enforced", allocation && !allocation->audit, "start",
                                show_instant(zone, balance->period.start).text, "end",
                                show_instant(zone, balance->period.end).text);
     for (enum unit c = 0; c < UNIT_COUNT; c++)
-        json_object_set_new(object, currency_keys[c],
+        json_object_set_new(object, units[c].key,
                             json_pack("{s:o, s:o, s:o, s:o, s:o}", "granted",
                                       hours_to_json(balance->granted.of[c]), "used",
                                       hours_to_json(balance->used.of[c]), "committed",
@@ -155,19 +154,21 @@ static bool add_periods(const struct statement *statement, const char *account,
                         const struct allocation *allocation, const struct amounts *figures,
                         json_t *refusers, json_t *balances)
 {
-    const struct book *book = statement->book;
+    const struct usage_totals *totals = statement->totals;
     for (time_t at = statement->span.start; at < statement->span.end;) {
-        const struct view *view = find_past(statement->past, book->policy, allocation, at);
-        if (!view)
-            view = allocation ? book_view(book, allocation) : book->overall;
+        const struct usage_table *table =
+            find_past(statement->past, totals->policy, allocation, at);
+        if (!table)
+            table = allocation ? usage_totals_table(totals, allocation) : totals->overall;
         struct account_totals account_totals;
-        if (allocation ? !book_tally(book, view, allocation, account, at, &account_totals)
-                       : !view || !view_tally(view, account, at, &account_totals))
+        if (allocation
+                ? !usage_totals_of_account(totals, table, allocation, account, at, &account_totals)
+                : !table || !usage_table_of_account(table, account, at, &account_totals))
             return false;
         struct balance balance = balance_of(figures, &account_totals);
         json_t *object = balance_to_json(statement, account, allocation, &balance);
         json_object_set_new(object, "users",
-                            users_to_json(statement, view_users(view, account, at)));
+                            users_to_json(statement, usage_table_users(table, account, at)));
         json_object_set(object, "refused_by", refusers);
         json_array_append_new(balances, object);
         at = account_totals.period.end;
@@ -177,8 +178,8 @@ static bool add_periods(const struct statement *statement, const char *account,
 
 bool statement_add(const struct statement *statement, const char *account, json_t *balances)
 {
-    const GPtrArray *allocations = statement->book->policy->allocations;
-    g_autoptr(json_t) refusers = refusers_to_json(statement->book->policy, account);
+    const GPtrArray *allocations = statement->totals->policy->allocations;
+    g_autoptr(json_t) refusers = refusers_to_json(statement->totals->policy, account);
     bool any = false;
     for (guint i = 0; i < allocations->len; i++) {
         const struct amounts *figures = allocation_figures(allocations->pdata[i], account);
@@ -190,7 +191,6 @@ bool statement_add(const struct statement *statement, const char *account, json_
     }
     if (any)
         return true;
-    return add_periods(statement, account, NULL,
-                       figures_without_allocation(statement->book->policy, account), refusers,
-                       balances);
+    struct amounts figures = figures_without_allocation(statement->totals->policy, account);
+    return add_periods(statement, account, NULL, &figures, refusers, balances);
 }

@@ -1,21 +1,21 @@
-/* An account's statement: the balances that `myusage` shows, from the book that is enforced. */
+/* An account's statement: the balances that `myusage` shows, from the totals that are enforced. */
 #ifndef LIB_QUERY_STATEMENT_H
 #define LIB_QUERY_STATEMENT_H
 
 #include <jansson.h>
 
-#include "lib/accounting/book.h"
+#include "lib/accounting/usage_totals.h"
 
 struct statement {
-    const struct book *book;
-    const GPtrArray *past; /* views of periods that the book has left behind */
+    const struct usage_totals *totals;
+    const GPtrArray *past; /* tables of periods that the totals have left behind */
     struct period span;    /* a balance is given for each period that overlaps it */
     time_t now;
     const char *only_user; /* whose line alone is shown; NULL for everyone's */
 };
 
-/* Empty views of the span's periods that are over, for the caller to load into `past`. */
-GPtrArray *statement_past_views(const struct policy *policy, struct period span, time_t now);
+/* Empty tables of the span's periods that are over, for the caller to load into `past`. */
+GPtrArray *statement_past_tables(const struct policy *policy, struct period span, time_t now);
 
 /* Adds to `balances` one for each allocation that the account has, or else one of all its usage.
  * False if there are no figures for a period. */

@@ -22,20 +22,6 @@ void account_resolve(struct judging *judging)
     job->account_implied = true;
 }
 
-/* With personal accounts, another name matters only if it would bring hours or room of its own. */
-static bool accounts_count(const struct policy *policy)
-{
-    for (guint i = 0; i < policy->caps->len; i++) {
-        const struct cap *cap = policy->caps->pdata[i];
-        if (cap->per_account && !cap->audit)
-            return true;
-    }
-    for (guint i = 0; i < policy->allocations->len; i++)
-        if (!((const struct allocation *)policy->allocations->pdata[i])->audit)
-            return true;
-    return false;
-}
-
 static void check_membership(struct judging *judging)
 {
     const struct job *job = judging->job;
@@ -58,24 +44,6 @@ static void check_membership(struct judging *judging)
                       "You belong to several accounts. Add --account with one of them: %s.", names);
 }
 
-char *judge_membership(const struct context *context, const struct job *job)
-{
-    const struct policy *policy = context->policy;
-    if (context->associations || !policy->has_accounts || policy->audit || !job->account)
-        return NULL;
-    g_autoptr(GPtrArray) own = policy_accounts_of(policy, job->user, job->groups);
-    if (g_ptr_array_find_with_equal_func(own, job->account, g_str_equal, NULL))
-        return NULL;
-    if (!job->account_implied)
-        return g_strdup_printf("accounts: %s does not belong to account %.64s. Change the job's "
-                               "Account, or ask to be added to it",
-                               job->user, job->account);
-    if (accounts_count(policy))
-        return g_strdup_printf("accounts: %s belongs to no account. Ask to be added to one",
-                               job->user);
-    return NULL;
-}
-
 /* `named` is the account that the user named, or NULL. */
 void account_check(struct judging *judging, const char *named)
 {
@@ -91,8 +59,9 @@ void account_check(struct judging *judging, const char *named)
     guint findings = judging->verdict->findings->len;
     if (policy->has_accounts)
         check_membership(judging);
+    /* With personal accounts, another name matters only if it brings hours or room of its own. */
     else if (as_named && g_ascii_strcasecmp(named, job->user) != 0 &&
-             (policy->audit || accounts_count(policy)))
+             (policy->audit || policy_limits_accounts(policy)))
         judging_fault(judging, FIELD_ACCOUNT,
                       "You do not belong to account %.64s. Remove --account to use your own, %s.",
                       job->account, job->user);

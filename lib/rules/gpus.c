@@ -12,9 +12,9 @@ const char *gpus_spelling(const struct context *context, const char *type)
     for (guint i = 0; i < types->len; i++)
         if (!g_ascii_strcasecmp(types->pdata[i], type))
             return types->pdata[i];
-    const struct gpu_type *entry = policy_gpu_type(context->policy, type);
+    const struct gpu_type *entry = gpu_type_find(context->policy->gpu_types, type);
     for (guint i = 0; entry && i < types->len; i++)
-        if (policy_gpu_type(context->policy, types->pdata[i]) == entry)
+        if (gpu_type_find(context->policy->gpu_types, types->pdata[i]) == entry)
             return types->pdata[i];
     /* Offline, the cluster may be unknown. */
     if (!context->cluster->kinds->len)

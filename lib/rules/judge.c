@@ -1,10 +1,12 @@
 /* The passes that a submission goes through, in order. */
 #include "lib/rules/judge.h"
 
-#include "lib/accounting/balance.h"
-#include "lib/gate/caps.h"
+#include "lib/gate/demote.h"
 #include "lib/job/wording.h"
 #include "lib/lua/hooks.h"
+#include "lib/policy/rule_check.h"
+#include "lib/rules/allocations.h"
+#include "lib/rules/caps.h"
 #include "lib/rules/judging.h"
 
 void hooks_run(struct judging *judging, const struct job *previous)
@@ -20,27 +22,12 @@ void hooks_run(struct judging *judging, const struct job *previous)
     gpus_respell(judging);
 }
 
-void sizes_bound(struct judging *judging)
-{
-    const struct estimate *estimates = judging_estimates(judging);
-    bool settled = true;
-    for (guint i = 0; i < judging->partitions; i++)
-        settled =
-            settled && estimates[i].bounded && estimates[i].least.nodes == estimates[i].most.nodes;
-    if (settled)
-        return;
-    int64_t max_nodes = judging->job->max_nodes;
-    caps_bound(judging->context, judging->job, judging->verdict);
-    judging->fresh = judging->job->max_nodes == max_nodes;
-    rules_bound(judging);
-}
-
 static void check_in(const struct judging *judging, const struct estimate *estimate,
                      struct verdict *verdict)
 {
     if (!*estimate->partition->name)
         return;
-    rules_check(judging, estimate, verdict);
+    rules_check(judging->context->policy, estimate, verdict);
     if (judging->job->started)
         return;
     if (judging->job->options.explain) {
@@ -112,16 +99,6 @@ static void rewrite(struct judging *judging, const char *named_account)
         judging->fresh = judging->fresh && !judging->verdict->demoted_from;
     }
     sizes_bound(judging);
-}
-
-struct verdict *judge_by_rules(const struct context *context, struct job *job)
-{
-    struct judging judging = judging_begin(context, NULL, job);
-    const struct estimate *estimates = judging_estimates(&judging);
-    for (guint i = 0; i < judging.partitions; i++)
-        if (*estimates[i].partition->name)
-            rules_check(&judging, &estimates[i], judging.verdict);
-    return judging_end(&judging);
 }
 
 struct verdict *judge_submission(const struct context *context, const struct submission *submission,

@@ -24,11 +24,9 @@ struct verdict *judge_submission(const struct context *context, const struct sub
 struct verdict *judge_update(const struct context *context, const struct job *previous,
                              struct job *job);
 
-/* Only the rules' checks, on the job as it stands. */
-struct verdict *judge_by_rules(const struct context *context, struct job *job);
-
-/* Why a queued job may not spend its account, as when its owner has left it; or NULL. */
-char *judge_membership(const struct context *context, const struct job *job);
+/* Whether a demoted job may go back to the partitions that `placed` has. It has been checked only
+ * where it is, and the move itself would skip the rules. This is a move_judge. */
+bool judge_move(const struct context *context, const struct job *job, const struct job *placed);
 
 /* An operator's update skips the rules. All that is left is to keep the job's size known. */
 struct verdict *judge_operator_update(const struct context *context, const struct job *previous,

@@ -37,9 +37,8 @@ const struct estimate *judging_estimates(struct judging *judging)
     judging->partitions = MAX(partitions->len, 1);
     judging->estimates = g_renew(struct estimate, judging->estimates, judging->partitions);
     for (guint i = 0; i < judging->partitions; i++)
-        job_estimate(judging->job, context->cluster,
-                     partitions->len ? partitions->pdata[i] : &nowhere, context->policy,
-                     &judging->estimates[i]);
+        context_estimate(context, judging->job, partitions->len ? partitions->pdata[i] : &nowhere,
+                         &judging->estimates[i]);
     judging->fresh = true;
     return judging->estimates;
 }

@@ -53,9 +53,7 @@ void checks_run(struct judging *judging);
 
 /* Parts of those. */
 void refuse_preference(struct judging *judging, const struct rule *rule);
-void rules_bound(struct judging *judging);
-void rules_check(const struct judging *judging, const struct estimate *estimate,
-                 struct verdict *verdict);
+
 void placement_check(struct judging *judging);
 void steps_show_gpus(struct judging *judging);
 void steps_check(struct judging *judging, const struct job *asked);

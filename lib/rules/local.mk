@@ -1,7 +1,8 @@
 libcore_la_SOURCES += \
 	lib/rules/account.c \
-	lib/rules/allocations.c \
-	lib/rules/check.c \
+	lib/rules/allocations.c lib/rules/allocations.h \
+	lib/rules/bound.c \
+	lib/rules/caps.c lib/rules/caps.h \
 	lib/rules/gpus.c \
 	lib/rules/judge.c lib/rules/judge.h \
 	lib/rules/judging.c lib/rules/judging.h \

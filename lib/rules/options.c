@@ -27,7 +27,7 @@ static void give_type(struct job *job, const char *type)
 
 static int64_t memory_of(const struct policy *policy, const char *type)
 {
-    const struct gpu_type *entry = policy_gpu_type(policy, type);
+    const struct gpu_type *entry = gpu_type_find(policy->gpu_types, type);
     return entry ? entry->memory : UNSET;
 }
 
@@ -71,7 +71,7 @@ static const char *smallest_type(struct judging *judging, int64_t megabytes)
     for (guint i = 0; i < policy->gpu_types->len; i++) {
         const struct gpu_type *entry = policy->gpu_types->pdata[i];
         const char *type = gpus_spelling(context, entry->name);
-        if (!type || (!slices && policy_is_slice(policy, type)))
+        if (!type || (!slices && gpu_type_is_slice(policy->gpu_types, type)))
             continue;
         largest = MAX(largest, entry->memory);
         if (entry->memory < megabytes)

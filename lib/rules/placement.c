@@ -15,7 +15,7 @@ bool placement_suits(const struct context *context, const struct job *job,
                      const struct partition *partition)
 {
     struct estimate estimate;
-    job_estimate(job, context->cluster, partition, context->policy, &estimate);
+    context_estimate(context, job, partition, &estimate);
     int64_t time = job->time_min != UNSET ? job->time_min : job->time;
     return partition->nodes && !estimate.misfit.what &&
            (partition->max_time == UNSET || time == UNLIMITED || time <= partition->max_time) &&

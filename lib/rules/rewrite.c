@@ -51,7 +51,7 @@ static bool misuses_slices(struct judging *judging, const char *partitions)
     probe.partition = (char *)partitions;
     g_autoptr(GPtrArray) named = job_partitions(&probe, judging->context->cluster);
     for (guint i = 0; i < named->len; i++)
-        if (partition_has_only_slices(named->pdata[i], judging->context->policy))
+        if (partition_has_only_slices(named->pdata[i], judging->context->policy->gpu_types))
             return true;
     return false;
 }
@@ -107,7 +107,7 @@ static void apply_set(struct judging *judging, const struct rule *rule,
                                     rule->message)
                       : verdict_add(judging->verdict, FINDING_FAULT, rule->name, rule->audit,
                                     "The site's policy sets this job's %s. Leave it as it is.",
-                                    wordings[value->field].noun);
+                                    fields[value->field].noun);
     fault->subject = value->field;
 }
 

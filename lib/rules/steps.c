@@ -28,7 +28,7 @@ static enum field outgrown_figure(const struct job *asked, const struct job *job
 }
 
 /* srun, and salloc through its environment, make their steps from what the user typed. A batch
- * job's environment can be mended; theirs cannot. */
+ * job's environment can be updated; theirs cannot. */
 void steps_check(struct judging *judging, const struct job *asked)
 {
     const struct job *job = judging->job;
@@ -37,7 +37,7 @@ void steps_check(struct judging *judging, const struct job *asked)
         judging_fault(judging, figure,
                       "The site's policy changes this job's %s, which srun and salloc cannot "
                       "follow. Leave that option out, or use sbatch.",
-                      wordings[figure].noun);
+                      fields[figure].noun);
     if (job_asks_shares(asked) && !job_asks_shares(job))
         judging_fault(judging, FIELD_GPUS,
                       "The site's policy replaces this job's part of a GPU, which srun and salloc "

@@ -2,8 +2,8 @@
  * job before is forgiven, since the policy may have changed since it was submitted. */
 #include <string.h>
 
-#include "lib/gate/caps.h"
 #include "lib/job/wording.h"
+#include "lib/rules/caps.h"
 #include "lib/rules/judging.h"
 
 static void drop_findings_from(struct verdict *verdict, guint first)
@@ -128,7 +128,7 @@ static void compare(struct judging *judging, const struct job *previous, guint f
         judging_fault(judging, fixed,
                       "The site's policy would change this job's %s, which an update cannot do. "
                       "Cancel the job and submit it again.",
-                      wordings[fixed].noun);
+                      fields[fixed].noun);
 }
 
 /* Slurm keeps a job's GPUs by type, so an update in another spelling would add to them. */
@@ -170,7 +170,7 @@ static void refuse_undoing(struct judging *judging, const struct job *previous,
         undone = FIELD_NICE;
     if (undone != FIELD_COUNT)
         judging_fault(judging, undone, "The site's policy sets this job's %s. Leave it as it is.",
-                      wordings[undone].noun);
+                      fields[undone].noun);
 }
 
 static void judge_started(struct judging *judging, const struct job *previous)
@@ -234,4 +234,13 @@ struct verdict *judge_operator_update(const struct context *context, const struc
     if (!job->started && !same_shape(previous, job))
         caps_bound(context, job, verdict);
     return verdict;
+}
+
+bool judge_move(const struct context *context, const struct job *job, const struct job *placed)
+{
+    struct context without_hooks = *context;
+    without_hooks.hooks = NULL;
+    g_autoptr(job_t) probe = job_copy(placed);
+    g_autoptr(verdict_t) verdict = judge_update(&without_hooks, job, probe);
+    return !verdict_refusal(verdict);
 }

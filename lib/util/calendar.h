@@ -19,6 +19,11 @@ struct period {
     time_t start, end;
 };
 
+static inline bool period_holds(struct period period, time_t at)
+{
+    return period.start <= at && at < period.end;
+}
+
 struct period period_at(GTimeZone *zone, enum period_kind kind, time_t at);
 
 /* Reads 2027-01 or 2027-Q1. */

@@ -8,6 +8,9 @@
 #define UNSET INT64_C(-1)
 #define UNLIMITED INT64_MAX
 
+/* -1, 0 or 1, as a function for sorting returns it. */
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
 /* Returned by value, so that a call can stand in a format's arguments: show_time(90).text */
 struct shown {
     char text[40];

@@ -1,12 +1,14 @@
 /* Starts and stops the background threads as Slurm loads and unloads the plugins. Slurm calls all
  * of this from one thread at a time. */
 #include "plugins/controller/gate/ledger_writer.h"
+#include "plugins/controller/gate/metering.h"
 #include "plugins/controller/gate/sweep.h"
+#include "plugins/controller/policy/decision_log.h"
 #include "plugins/controller/policy/reload.h"
-#include "plugins/controller/policy/verdict_log.h"
 #include "plugins/controller/query/server.h"
 #include "plugins/controller/runtime/names.h"
 #include "plugins/controller/runtime/state.h"
+#include "plugins/controller/slurm/slurm.h"
 
 static bool attached[SITEPOLICY_PARTS];
 static bool metering;
@@ -34,11 +36,9 @@ void sitepolicy_jobs_loaded(void)
     }
     metering = true;
     state_lock(TASK_UPKEEP, NULL);
-    meter_destroy(state.meter);
-    state.meter = meter_create(state.site->policy);
-    state.recovered = state.closing = false;
-    state.stir.everyone = true;
-    state_leave();
+    metering_start(reload_in_force()->site->policy);
+    sweep_prepare();
+    state_unlock();
     ledger_writer_prepare();
     worker_start(&ledger_writer);
     worker_start(&sweeper);
@@ -79,11 +79,8 @@ static void stop_metering(void)
     metering = false;
     worker_stop(&ledger_writer);
     state_lock(TASK_UPKEEP, NULL);
-    /* A thread that is stuck may yet come back to it. */
-    if (!ledger_writer.running && !sweeper.running && !query_server.running)
-        g_clear_pointer(&state.meter, meter_destroy);
-    state.recovered = false;
-    state_leave();
+    metering_stop(ledger_writer.running || sweeper.running || query_server.running);
+    state_unlock();
 }
 
 void sitepolicy_detach(enum sitepolicy_part part)

@@ -1,5 +1,4 @@
 pkglib_LTLIBRARIES += libsitepolicy-controller.la
 libsitepolicy_controller_la_SOURCES += \
-	plugins/controller/alike.h \
 	plugins/controller/controller.h \
 	plugins/controller/lifecycle.c

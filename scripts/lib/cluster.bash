@@ -249,6 +249,7 @@ cluster_stop() {
     local reports
     [[ -e $CLUSTER/log/crashes ]] || { backup_stop && controller_stop; } || return
     reports=$(find "$CLUSTER/log" -name crashes -o -name 'sanitizer.*' -size +0)
+    ! grep -sh 'lock check failed' "$CLUSTER"/log/*.out >&2 || return 1
     [[ $reports ]] || return 0
     echo "A daemon crashed, or a sanitizer reported." >&2
     [[ -e $CLUSTER/run/dumped ]] || cluster_dump >&2

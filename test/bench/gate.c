@@ -4,6 +4,7 @@
 
 #include "lib/accounting/meter.h"
 #include "lib/gate/gate.h"
+#include "lib/gate/node_limit.h"
 #include "lib/rules/site.h"
 #include "tools/common/command.h"
 #include "tools/formats/slurm_conf.h"
@@ -48,13 +49,12 @@ static struct job *generate(GRand *random)
 static struct meter *meter_with_runs(const struct context *context, int count, GRand *random)
 {
     struct meter *meter = meter_create(context->policy);
-    g_autoptr(GPtrArray) views = book_wanted(meter->book, context->now, true);
-    meter_install(meter, views);
+    g_autoptr(GPtrArray) tables = usage_totals_wanted(meter->totals, context->now, true);
+    meter_install(meter, tables);
     for (int i = 0; i < count; i++) {
         g_autoptr(job_t) job = generate(random);
         struct estimate estimate;
-        job_estimate(job, context->cluster, context->cluster->default_partition, context->policy,
-                     &estimate);
+        context_estimate(context, job, context->cluster->default_partition, &estimate);
         struct run_spec model = {.job_id = (uint32_t)i + 1,
                                  .start = context->now - 60,
                                  .facts = estimate.facts,
@@ -76,8 +76,7 @@ static bool must_wait(const struct context *context, const struct meter *meter,
     struct estimate estimate;
     struct obstacle obstacle;
     const struct cap *tightest;
-    job_estimate(job, context->cluster, context->cluster->default_partition, context->policy,
-                 &estimate);
+    context_estimate(context, job, context->cluster->default_partition, &estimate);
     struct claim claim = {.facts = &estimate.facts, .estimate = &estimate, .size = &estimate.most};
     return caps_node_limit(context, &estimate, false, &tightest) != UNSET ||
            gate_blocks(context, meter->holdings, &claim, 1, false, &obstacle);

@@ -237,7 +237,7 @@ eight='{"name": "eight-gpus", "per": "user", "max": {"gpus": 8}}'
     assert_equal "$(gpus_in_use)" 8
 }
 
-@test "a job that half an update has left breaking a rule waits until it is mended" {
+@test "a job that half an update has left breaking a rule waits until it is fixed" {
     set_policy <<<'{"version": 1, "rules": [{"name": "gpus", "when": {"partition": ["gpu"]}, "require": ["gpus"]}]}'
     id=$(submit alice --hold)
     run as alice scontrol update "job=$id" Partition=gpu Gres=gpu:1 Features=misspelt

@@ -38,7 +38,7 @@ refused_by() {
     wait_for refused_by other
 }
 
-@test "a good policy with a broken Lua file is not loaded at all, until that is mended" {
+@test "a good policy with a broken Lua file is not loaded at all, until that is fixed" {
     set_policy < <(closing first)
     set_rule rule.lua --broken <<<'local x = = 1'
     log_has 'rule.lua:1:'

@@ -22,7 +22,7 @@ static void expect_within_limits(const struct context *context, const struct job
     EXPECT(partitions->len > 0);
     for (guint i = 0; i < partitions->len; i++) {
         struct estimate estimate;
-        job_estimate(job, context->cluster, partitions->pdata[i], context->policy, &estimate);
+        context_estimate(context, job, partitions->pdata[i], &estimate);
         EXPECT(estimate.facts.time <= 3 * 24 * 60);
         EXPECT(gpu_list_total(&estimate.least.gpus) <= 8);
         EXPECT(estimate.least.nodes > 0 && estimate.least.cpus > 0);

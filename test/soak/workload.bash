@@ -247,9 +247,9 @@ do_grant() {
     sitepolicy grant physics --core-hours 1 --reason soak >/dev/null && note grant
 }
 
-# Releases held jobs, and mends what Slurm itself drops when it is stopped or killed: a launch, or a
+# Releases held jobs, and fixes what Slurm itself drops when it is stopped or killed: a launch, or a
 # job's end.
-mend() {
+fix_jobs() {
     local id state name start reason nodes
     while IFS='|' read -r id _ _ _ state name start _ _ _ reason _; do
         picked=$id
@@ -284,7 +284,7 @@ still_to_do() {
 
 drain() {
     local began=$SECONDS
-    while sample && mend; do
+    while sample && fix_jobs; do
         (($(count_jobs '\|(PENDING|RUNNING|SUSPENDED|COMPLETING)\|'))) || return 0
         ! pick_job SUSPENDED endless || act resume scontrol resume
         ! pick_job 'PENDING|RUNNING' 'endless|twice' || act cancel scancel
@@ -314,7 +314,7 @@ workload_run() {
         deck=("${deck[@]:0:rolled}" "${deck[@]:rolled+1}")
         calm=$(((SECONDS - began) * 3 > length * 2))
         [[ ${last_done[$action]-} ]] || calm=0
-        sample && mend && note_memory $((length / 20 + 1)) || return
+        sample && fix_jobs && note_memory $((length / 20 + 1)) || return
         "do_$action" || fail "The action '$action' failed." || return
         sleep 0.15
     done

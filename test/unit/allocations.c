@@ -21,12 +21,12 @@ struct scene {
     char *folder, *path;
 };
 
-static void read_book(struct scene *scene, time_t now)
+static void read_totals(struct scene *scene, time_t now)
 {
-    g_autoptr(GPtrArray) views = book_wanted(scene->meter->book, now, true);
-    for (guint i = 0; i < views->len; i++)
-        assert_true(view_load(views->pdata[i], scene->ledger, VIEW_PERIODS, NULL));
-    meter_install(scene->meter, views);
+    g_autoptr(GPtrArray) tables = usage_totals_wanted(scene->meter->totals, now, true);
+    for (guint i = 0; i < tables->len; i++)
+        assert_true(usage_table_load(tables->pdata[i], scene->ledger, TABLE_PERIODS, NULL));
+    meter_install(scene->meter, tables);
 }
 
 static void write_ledger(struct scene *scene)
@@ -47,7 +47,7 @@ static int set_up(void **state)
     scene->folder = g_dir_make_tmp(NULL, NULL);
     scene->path = g_build_filename(scene->folder, LEDGER_FILE, NULL);
     scene->ledger = ledger_open(scene->path, true, NULL);
-    read_book(scene, JANUARY);
+    read_totals(scene, JANUARY);
     *state = scene;
     return 0;
 }
@@ -136,7 +136,7 @@ static void a_grant_counts_in_its_own_period_and_allocation(void **state)
     g_autoptr(GPtrArray) list = g_ptr_array_new();
     g_ptr_array_add(list, &grants[0]);
     g_ptr_array_add(list, &grants[1]);
-    book_set_grants(scene->meter->book, list);
+    usage_totals_set_grants(scene->meter->totals, list);
     assert_hours(balance_at(scene, JANUARY).granted.of[UNIT_CORE_HOURS], 70);
     assert_hours(balance_at(scene, FEBRUARY).granted.of[UNIT_CORE_HOURS], 100);
 }
@@ -147,7 +147,8 @@ static void a_statement_says_when_the_hours_run_out(void **state)
     advance(scene, begin(scene, 1, "cpu", 1, JANUARY, 24 * HOUR), 10 * HOUR, JANUARY + 10 * HOUR,
             true);
     time_t now = JANUARY + 24 * HOUR;
-    struct statement statement = {.book = scene->meter->book, .span = {now, now + 1}, .now = now};
+    struct statement statement = {
+        .totals = scene->meter->totals, .span = {now, now + 1}, .now = now};
     g_autoptr(json_t) balances = json_array();
     assert_true(statement_add(&statement, "physics", balances));
     const char *runs_out = NULL;
@@ -160,14 +161,14 @@ static void a_statement_says_when_the_hours_run_out(void **state)
     assert_hours(used, 10);
 }
 
-static void a_view_is_read_again_if_a_new_zone_moves_any_of_its_periods(void **state)
+static void a_table_is_read_again_if_a_new_zone_moves_any_of_its_periods(void **state)
 {
     struct scene *scene = *state;
     /* London keeps UTC until March. */
     g_autoptr(GTimeZone) london = g_time_zone_new("Europe/London");
     g_autoptr(GTimeZone) reykjavik = g_time_zone_new("Atlantic/Reykjavik");
-    assert_false(view_is(scene->meter->book->overall, london, NULL, PERIOD_MONTH));
-    assert_true(view_is(scene->meter->book->overall, reykjavik, NULL, PERIOD_MONTH));
+    assert_false(usage_table_is(scene->meter->totals->overall, london, NULL, PERIOD_MONTH));
+    assert_true(usage_table_is(scene->meter->totals->overall, reykjavik, NULL, PERIOD_MONTH));
 }
 
 static void run_briefly(struct scene *scene, uint32_t first_id, uint32_t count)
@@ -203,12 +204,13 @@ static void the_end_of_a_run_that_the_ledger_has_is_kept_past_the_limit(void **s
     assert_int_equal(scene->meter->dropped, 0);
     g_ptr_array_remove_range(scene->meter->segments, 0, UNWRITTEN_MAX);
     write_ledger(scene);
-    read_book(scene, JANUARY);
+    read_totals(scene, JANUARY);
     assert_hours(balance_at(scene, JANUARY).used.of[UNIT_CORE_HOURS], 2);
 }
 
-/* Runs start, pause and end at random, while the ledger is written and the book read at random. */
-static void the_book_is_always_what_has_run_however_it_is_written_and_read(void **state)
+/* Runs start, pause and end at random, while the ledger is written and the totals read at random.
+ */
+static void the_totals_are_always_what_has_run_however_they_are_written_and_read(void **state)
 {
     struct scene *scene = *state;
     enum {
@@ -243,7 +245,7 @@ static void the_book_is_always_what_has_run_however_it_is_written_and_read(void 
         else if (chore == 1)
             write_ledger(scene);
         else if (chore == 2)
-            read_book(scene, JANUARY);
+            read_totals(scene, JANUARY);
         assert_hours(balance_at(scene, JANUARY).used.of[UNIT_CORE_HOURS], expected[0]);
         assert_hours(balance_at(scene, FEBRUARY).used.of[UNIT_CORE_HOURS], expected[1]);
     }
@@ -263,10 +265,10 @@ int main(void)
         scene_test(a_job_fits_to_the_last_hour_and_in_each_period),
         scene_test(a_grant_counts_in_its_own_period_and_allocation),
         scene_test(a_statement_says_when_the_hours_run_out),
-        scene_test(a_view_is_read_again_if_a_new_zone_moves_any_of_its_periods),
+        scene_test(a_table_is_read_again_if_a_new_zone_moves_any_of_its_periods),
         scene_test(runs_that_end_during_a_failing_write_count_toward_the_limit),
         scene_test(the_end_of_a_run_that_the_ledger_has_is_kept_past_the_limit),
-        scene_test(the_book_is_always_what_has_run_however_it_is_written_and_read),
+        scene_test(the_totals_are_always_what_has_run_however_they_are_written_and_read),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

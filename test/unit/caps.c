@@ -1,5 +1,7 @@
 /* Caps: what a job counts for, bounding it, and the gate's decision. */
+#include "lib/rules/caps.h"
 #include "lib/gate/gate.h"
+#include "lib/gate/node_limit.h"
 #include "test/unit/judging_fixture.h"
 
 #define EIGHT "'caps': [{'name': 'eight', 'per': 'user', 'max': {'gpus': 8}}]"
@@ -35,8 +37,8 @@ static struct claim claim_of(struct scene *scene, const char *words)
     struct job *job = example_job(words);
     struct estimate *estimate = g_new(struct estimate, 1);
     g_autoptr(GPtrArray) partitions = job_partitions(job, scene->context.cluster);
-    job_estimate(job, scene->context.cluster, partitions->pdata[0], scene->context.policy,
-                 estimate);
+    job_estimate(job, scene->context.cluster, partitions->pdata[0],
+                 scene->context.policy->gpu_types, estimate);
     g_ptr_array_add(scene->jobs, job);
     g_ptr_array_add(scene->estimates, estimate);
     return (struct claim){&estimate->facts, estimate, &estimate->most, job->nodelist, false, 0};

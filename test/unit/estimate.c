@@ -14,7 +14,7 @@ static struct policy *policy;
 static void read_job(const struct job *job, struct estimate *estimate)
 {
     g_autoptr(GPtrArray) partitions = job_partitions(job, cluster);
-    job_estimate(job, cluster, partitions->pdata[0], policy, estimate);
+    job_estimate(job, cluster, partitions->pdata[0], policy->gpu_types, estimate);
 }
 
 static void assert_reads(const char *words, const char *expected)
@@ -93,7 +93,7 @@ static void threads_come_a_core_at_a_time(void **state G_GNUC_UNUSED)
 
 static double policy_weight(const char *type, const void *user_data G_GNUC_UNUSED)
 {
-    const struct gpu_type *entry = policy_gpu_type(policy, type);
+    const struct gpu_type *entry = gpu_type_find(policy->gpu_types, type);
     return entry ? entry->weight : 1;
 }
 
@@ -144,7 +144,8 @@ static void any_request_has_a_least_no_larger_than_its_most(void **state G_GNUC_
                 gpu_list_add(&job->gpus[scope], g_rand_boolean(random) ? "a100" : "", count);
         }
         struct estimate estimate;
-        job_estimate(job, cluster, cluster->partitions->pdata[round % 5], policy, &estimate);
+        job_estimate(job, cluster, cluster->partitions->pdata[round % 5], policy->gpu_types,
+                     &estimate);
         assert_in_range(estimate.least.nodes, 1, estimate.most.nodes);
         assert_in_range(estimate.least.tasks, 1, estimate.most.tasks);
         assert_true(estimate.most.cpus > 0 && estimate.most.memory >= 0);

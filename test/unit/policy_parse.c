@@ -17,8 +17,8 @@ static void an_empty_policy_has_the_documented_defaults(void **state G_GNUC_UNUS
     assert_false(policy->audit || policy->has_accounts || policy->priority.present);
     assert_non_null(policy->zone);
     assert_int_equal(policy->priority.period, PERIOD_MONTH);
-    assert_true(policy->priority.cores_per_gpu == 1 && policy->priority.half_usage == 0 &&
-                policy->priority.half_jobs == 100);
+    assert_true(policy->priority.worth.of[UNIT_GPU_HOURS] == 1 &&
+                policy->priority.half_usage == 0 && policy->priority.half_jobs == 100);
     assert_int_equal(policy->priority.max_age, 7 * 24 * 60);
     assert_int_equal(policy->priority.interval, 60);
     assert_false(policy->lua.skip_on_error);
@@ -64,16 +64,16 @@ static void limits_and_priority_keep_their_figures(void **state G_GNUC_UNUSED)
 static void gpu_types_are_found_by_any_name_and_slices_are_known(void **state G_GNUC_UNUSED)
 {
     g_autoptr(parsed_t) policy = parse_full();
-    assert_string_equal(policy_gpu_type(policy, "HOPPER")->name, "h200");
-    assert_null(policy_gpu_type(policy, "h20"));
-    assert_true(policy_gpu_type(policy, "2g.35gb")->charge == 0.25);
-    assert_true(policy_gpu_type(policy, "half")->charge == 0.4);
+    assert_string_equal(gpu_type_find(policy->gpu_types, "HOPPER")->name, "h200");
+    assert_null(gpu_type_find(policy->gpu_types, "h20"));
+    assert_true(gpu_type_find(policy->gpu_types, "2g.35gb")->charge == 0.25);
+    assert_true(gpu_type_find(policy->gpu_types, "half")->charge == 0.4);
     for (const char *const *name = NAMES("half", "1G.5GB", "1g.10gb+me", "nvidia_h100_2g.20gb");
          *name; name++)
-        assert_true(policy_is_slice(policy, *name));
+        assert_true(gpu_type_is_slice(policy->gpu_types, *name));
     for (const char *const *name = NAMES("h200", "", "a100_80gb", "g.5gb", "1g.gb", "1g.5gbit");
          *name; name++)
-        assert_false(policy_is_slice(policy, *name));
+        assert_false(gpu_type_is_slice(policy->gpu_types, *name));
 }
 
 static void assert_default_account(const struct policy *policy, const char *user, const char *group,

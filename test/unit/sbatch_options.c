@@ -21,8 +21,10 @@ static GPtrArray *read_jobs(const char *options, char **error)
 
 static void assert_json(json_t *actual, const char *expected)
 {
-    g_autofree char *text = json_dumps(actual, 0);
-    g_autofree char *wanted = requote(expected);
+    g_autofree char *source = requote(expected);
+    g_autoptr(json_t) parsed = json_loads(source, JSON_DECODE_ANY, NULL);
+    g_autofree char *text = json_dumps(actual, JSON_SORT_KEYS);
+    g_autofree char *wanted = json_dumps(parsed, JSON_SORT_KEYS);
     assert_string_equal(text, wanted);
 }
 

@@ -61,6 +61,6 @@ bool offline_judge_estimate(const struct offline_judge *judge, const struct job 
     const struct context *context = &judge->context;
     g_autoptr(GPtrArray) partitions = job_partitions(job, context->cluster);
     if (partitions->len)
-        job_estimate(job, context->cluster, partitions->pdata[0], context->policy, estimate);
+        context_estimate(context, job, partitions->pdata[0], estimate);
     return partitions->len > 0;
 }

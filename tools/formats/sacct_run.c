@@ -7,7 +7,7 @@
 #include <pwd.h>
 #include <string.h>
 
-#include "lib/accounting/balance.h"
+#include "lib/accounting/price.h"
 #include "tools/formats/conf_file.h"
 
 #define GROUPS_MAX 65536
@@ -96,19 +96,14 @@ static const char *account_of(struct sacct_pricer *pricer, const struct sacct_ro
     return g_hash_table_lookup(pricer->default_accounts, user);
 }
 
-static double charge_of(const struct policy *policy, const char *type)
-{
-    const struct gpu_type *entry = policy_gpu_type(policy, type);
-    return entry ? entry->charge : 1;
-}
-
 static void add_shared_gpu(struct shared_gpu *known, const struct policy *policy, const char *type,
                            int64_t shares)
 {
     if (!shares)
         return;
     if (known->shares &&
-        (known->shares != shares || charge_of(policy, known->type) != charge_of(policy, type)))
+        (known->shares != shares || gpu_type_charge(policy->gpu_types, known->type) !=
+                                        gpu_type_charge(policy->gpu_types, type)))
         known->others_differ = true;
     if (shares > known->shares) {
         known->type = type;
@@ -126,7 +121,8 @@ static void add_nodes(struct nodes *nodes, const struct policy *policy,
         const char *type = kind->gpus.of[i].type;
         if (nodes->has_gpus && strcmp(nodes->gpu_type, type) != 0) {
             nodes->types_differ = true;
-            nodes->charges_differ |= charge_of(policy, nodes->gpu_type) != charge_of(policy, type);
+            nodes->charges_differ |= gpu_type_charge(policy->gpu_types, nodes->gpu_type) !=
+                                     gpu_type_charge(policy->gpu_types, type);
         }
         nodes->has_gpus = true;
         nodes->gpu_type = type;
@@ -190,7 +186,8 @@ static void read_gpus(const struct sacct_pricer *pricer, const struct sacct_reso
         const char *type = sacct_gpu_type(pricer->cluster, listed->of[i].type);
         /* Of several types that are charged alike, any gives the right price. */
         if (!*type && nodes->has_gpus && !nodes->charges_differ)
-            type = nodes->types_differ && charge_of(pricer->policy, nodes->gpu_type) == 1
+            type = nodes->types_differ &&
+                           gpu_type_charge(pricer->policy->gpu_types, nodes->gpu_type) == 1
                        ? ""
                        : nodes->gpu_type;
         run->types_unsure |= !*type && nodes->charges_differ;
@@ -198,15 +195,7 @@ static void read_gpus(const struct sacct_pricer *pricer, const struct sacct_reso
     }
     read_shares(given, nodes, run);
     struct job_facts *facts = &run->facts;
-    for (size_t i = 0; i < gpus->length; i++) {
-        if (!*gpus->of[i].type)
-            continue;
-        if (*facts->gpu_types)
-            g_strlcat(facts->gpu_types, ",", sizeof facts->gpu_types);
-        g_strlcat(facts->gpu_types, gpus->of[i].type, sizeof facts->gpu_types);
-        facts->mig |= policy_is_slice(pricer->policy, gpus->of[i].type);
-    }
-    facts->gpus = gpu_list_rounded(gpus);
+    facts_set_size(facts, &run->size, pricer->policy->gpu_types);
     run->gpus_unseen = nodes->has_gpus && !facts->gpus;
     run->shares_seen = given->shares[SHARING_SHARD] || given->shares[SHARING_MPS];
     run->shares_unseen =
@@ -258,8 +247,7 @@ void sacct_price(struct sacct_pricer *pricer, const struct sacct_row *row, struc
         .array = row->array_job_id != 0,
         .time = time_limit_of(row, partition),
         .memory = size->memory,
-        .nodes = size->nodes,
-        .cpus = size->cpus,
+
     };
     read_gpus(pricer, &row->allocated, &nodes, run);
     run->price = job_price(pricer->policy, &run->facts, NULL, size);

@@ -19,7 +19,7 @@ static const struct command command = {
 
 static double figure(const json_t *balance, enum unit unit, const char *key)
 {
-    return number_at(json_object_get(balance, currency_keys[unit]), key);
+    return number_at(json_object_get(balance, units[unit].key), key);
 }
 
 /* GPUs are shown only where there are GPU-hours. */
@@ -77,7 +77,7 @@ static void print_outlook(const json_t *balance, enum unit unit)
            show_hours(figure(balance, unit, "committed")).text);
     printf("  %s Available:  %s hours\n", label,
            show_hours(figure(balance, unit, "available")).text);
-    const char *runs_out = text_at(json_object_get(balance, currency_keys[unit]), "runs_out");
+    const char *runs_out = text_at(json_object_get(balance, units[unit].key), "runs_out");
     if (figure(balance, unit, "used") >= granted)
         printf("  %s Runs out:   used up\n", label);
     else if (runs_out)
@@ -131,7 +131,7 @@ static void print_jobs(const json_t *jobs)
         table_add(table, "%s", show_minute(text_at(job, "start")).text);
         table_add(table, "%s", show_seconds(number_at(job, "seconds")).text);
         for (enum unit c = 0; c < UNIT_COUNT; c++)
-            table_add(table, "%.2f", number_at(job, currency_keys[c]));
+            table_add(table, "%.2f", number_at(job, units[c].key));
         table_add(table, "%s", text_at(job, "end") ? "" : "so far");
     }
     putchar('\n');

@@ -59,7 +59,7 @@ static int read_options(struct ledger_grant *grant)
         if (end == given.hours[c] || *end || !(fabs(grant->hours.of[c]) <= HOURS_MAX))
             return fail_usage("'%s' is not a number of %s. Write it as 5000, 12.5 or -200, and "
                               "under 10^12.",
-                              given.hours[c], currency_names[c]);
+                              given.hours[c], units[c].label);
     }
     if (grant->hours.of[UNIT_CORE_HOURS] == 0 && grant->hours.of[UNIT_GPU_HOURS] == 0)
         return fail_usage("say how much, with --core-hours or --gpu-hours.");
@@ -155,16 +155,18 @@ static int check_hours(struct ledger *ledger, const struct allocation *allocatio
     g_autoptr(GPtrArray) earlier = ledger_grants(ledger, &error);
     if (!earlier)
         return fail("%s", error->message);
-    *granted = granted_hours(allocation, grant->account, period, earlier);
+    struct grants *grants = grants_create(earlier);
+    *granted = allocation_granted(allocation, grant->account, period, grants);
+    grants_destroy(grants);
     for (enum unit c = 0; c < UNIT_COUNT; c++) {
         double hours = grant->hours.of[c];
         if (hours != 0 && isinf(granted->of[c]))
             return fail("the allocation '%s' sets no limit on %s for '%s', so a grant of them "
                         "would change nothing.",
-                        allocation->name, currency_names[c], grant->account);
+                        allocation->name, units[c].label, grant->account);
         if (hours < 0 && granted->of[c] + hours < -TOLERANCE)
             return fail("'%s' has been granted only %s %s in that period. Take no more than that.",
-                        grant->account, show_number(granted->of[c]).text, currency_names[c]);
+                        grant->account, show_number(granted->of[c]).text, units[c].label);
         granted->of[c] += hours;
     }
     return EXIT_SUCCESS;
@@ -194,9 +196,9 @@ static void print_grant(const struct policy *policy, const struct ledger_grant *
         double hours = grant->hours.of[c];
         if (hours != 0)
             printf("%s %s %s %s %s. Its allocation '%s' is now %s %s, from %s to %s.\n",
-                   hours > 0 ? "Added" : "Took", show_hours(fabs(hours)).text, currency_names[c],
+                   hours > 0 ? "Added" : "Took", show_hours(fabs(hours)).text, units[c].label,
                    hours > 0 ? "to" : "from", grant->account, grant->allocation,
-                   show_hours(granted->of[c]).text, currency_names[c],
+                   show_hours(granted->of[c]).text, units[c].label,
                    show_date(policy->zone, period.start).text,
                    show_date(policy->zone, period.end - 1).text);
     }

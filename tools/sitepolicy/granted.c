@@ -36,22 +36,6 @@ GPtrArray *policy_account_names(const struct policy *policy)
     return names;
 }
 
-struct amounts granted_hours(const struct allocation *allocation, const char *account,
-                             struct period period, const GPtrArray *grants)
-{
-    struct amounts granted = *allocation_figures(allocation, account);
-    for (guint i = 0; i < grants->len; i++) {
-        const struct ledger_grant *grant = grants->pdata[i];
-        time_t moment = ledger_grant_moment(grant);
-        if (moment < period.start || moment >= period.end || strcmp(grant->account, account) != 0 ||
-            strcmp(grant->allocation, allocation->name) != 0)
-            continue;
-        for (enum unit c = 0; c < UNIT_COUNT; c++)
-            granted.of[c] += grant->hours.of[c];
-    }
-    return granted;
-}
-
 struct period grant_period(const struct policy *policy, const struct ledger_grant *grant)
 {
     const struct allocation *allocation = policy_allocation(policy, grant->allocation);
@@ -71,8 +55,8 @@ json_t *grant_json(const struct policy *policy, const struct ledger_grant *grant
     return json_pack("{so so ss ss ss sf sf ss so so}", "account", json_text(grant->account),
                      "allocation", json_text(grant->allocation), "period", name, "start",
                      show_instant(policy->zone, period.start).text, "end",
-                     show_instant(policy->zone, period.end).text, currency_keys[UNIT_CORE_HOURS],
-                     grant->hours.of[UNIT_CORE_HOURS], currency_keys[UNIT_GPU_HOURS],
+                     show_instant(policy->zone, period.end).text, units[UNIT_CORE_HOURS].key,
+                     grant->hours.of[UNIT_CORE_HOURS], units[UNIT_GPU_HOURS].key,
                      grant->hours.of[UNIT_GPU_HOURS], "made",
                      show_instant(policy->zone, grant->made).text, "by", json_text(grant->by),
                      "reason", json_text(grant->reason));

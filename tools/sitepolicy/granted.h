@@ -12,10 +12,6 @@ const struct allocation *allocation_named(const struct policy *policy, const cha
 /* The accounts (const char *) that the policy names anywhere; some may come twice. */
 GPtrArray *policy_account_names(const struct policy *policy);
 
-/* The account's figures in the policy, which it must have, plus those of `grants` that apply. */
-struct amounts granted_hours(const struct allocation *allocation, const char *account,
-                             struct period period, const GPtrArray *grants);
-
 /* The period that a grant is for; a month if the policy no longer has its allocation. */
 struct period grant_period(const struct policy *policy, const struct ledger_grant *grant);
 

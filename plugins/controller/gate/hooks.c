@@ -1,17 +1,23 @@
 /* The gate's hooks: whether a job may start, and each run's begin and end. Slurm calls them with
  * the job write lock held. */
+#include "lib/gate/running.h"
 #include "plugins/controller/gate/ledger_writer.h"
-#include "plugins/controller/gate/recheck.h"
+#include "plugins/controller/gate/metering.h"
+#include "plugins/controller/gate/parking.h"
+#include "plugins/controller/gate/pending_job.h"
+#include "plugins/controller/gate/resources.h"
 #include "plugins/controller/gate/runs.h"
 #include "plugins/controller/gate/sweep.h"
-#include "plugins/controller/gate/waiting.h"
+#include "plugins/controller/policy/decision_log.h"
 #include "plugins/controller/policy/reload.h"
 #include "plugins/controller/policy/verdict_log.h"
+#include "plugins/controller/runtime/invalidate.h"
+#include "plugins/controller/runtime/state.h"
 #include "plugins/controller/slurm/choices.h"
 #include "plugins/controller/slurm/client_identity.h"
 #include "plugins/controller/slurm/notes.h"
 #include "plugins/controller/slurm/record.h"
-#include "plugins/controller/slurm/resources.h"
+#include "plugins/controller/slurm/time_limit.h"
 
 void sitepolicy_request_arrived(job_desc_msg_t *request)
 {
@@ -19,9 +25,9 @@ void sitepolicy_request_arrived(job_desc_msg_t *request)
         return;
     state_lock(TASK_GATE, NULL);
     /* Otherwise job_submit has dropped what the client sent, and the notes are its own. */
-    if (!reload_plugins().job_submit)
+    if (!reload_in_force()->plugins.job_submit)
         notes_clear(request);
-    state_leave();
+    state_unlock();
 }
 
 void sitepolicy_job_created(struct job_record *record)
@@ -39,27 +45,36 @@ void sitepolicy_job_created(struct job_record *record)
     note_set(record, NOTE_NODE_LIMIT, NULL);
 }
 
-static bool admit(const struct context *context, job_record_t *record, const struct identity *owner)
+/* The job cannot start as Slurm is trying it. It is parked if no other choice would do either. */
+static void turn_away(const struct context *context, job_record_t *record,
+                      struct queued_job *queued, struct obstacle *obstacle)
 {
-    const struct partition *partition =
-        record->part_ptr ? cluster_partition(context->cluster, record->part_ptr->name) : NULL;
-    if (!partition || !record->details)
-        return false;
-    struct waiting waiting;
-    struct obstacle obstacle;
-    waiting_read(context, record, owner, &waiting);
-    bool unsound = park_if_unsound(context, &waiting);
-    bool blocked = unsound || waiting_blocked_in(context, &waiting, partition, &obstacle);
-    if (!blocked) {
-        waiting_pin(record, waiting.components->node_limit);
+    if (!obstacle_is_lack_of_room(obstacle)) {
+        park(record, obstacle, context->policy);
     } else if (choices_are_listed(record)) {
-        state_stir(owner->name, NULL); /* the sweep parks it, if it has no choice left */
-    } else if (!unsound && waiting_blocked(context, &waiting, &obstacle)) {
-        park(record, &obstacle, context->policy);
+        /* The sweep can read its choices. */
+        invalidate((struct change){.kind = CHANGE_OWNER, .user = queued->components->job->user});
+    } else if (pending_job_lacks_room(context, record, queued, obstacle)) {
+        park(record, obstacle, context->policy);
         sweep_note_parked(record->user_id);
     }
-    waiting_clear(&waiting);
-    return !blocked;
+}
+
+static bool admit(const struct context *context, job_record_t *record, const struct identity *owner)
+{
+    const struct partition *partition = record_partition(context, record);
+    if (!partition || !record->details)
+        return false;
+    struct queued_job queued;
+    struct obstacle obstacle;
+    pending_job_read(context, record, owner, &queued);
+    bool waits = queued_job_waits_in(context, &queued, partition, &obstacle);
+    if (waits)
+        turn_away(context, record, &queued, &obstacle);
+    else
+        pin_node_count(record, queued.components->node_limit);
+    pending_job_finish(record, &queued);
+    return !waits;
 }
 
 bool sitepolicy_may_start(struct job_record *record)
@@ -74,62 +89,57 @@ bool sitepolicy_may_start(struct job_record *record)
     struct context context;
     state_lock_fresh(TASK_GATE, &context);
     bool allowed = true;
-    if (layout_refused() || !(gate_is_needed(context.policy) || recheck_is_due(record))) {
+    if (layout_refused() || !(gate_is_needed(context.policy) || note_get(record, NOTE_RECHECK))) {
         allowed = true;
-    } else if (sweep_has_counted(owner) && state.recovered && !state.closing) {
+    } else if (sweep_has_counted(owner) && metering_has_recovered() && !sweep_is_closing()) {
         allowed = admit(&context, record, owner);
     } else {
         allowed = false;
         sweep_note_deferred();
     }
-    state_leave();
+    state_unlock();
     return allowed;
 }
 
-static void report_audit(const struct context *context, const job_record_t *record,
-                         const struct claim *claim)
+static void log_audit(const struct context *context, const job_record_t *record, const char *user,
+                      const struct obstacle *obstacle)
 {
-    struct obstacle obstacle;
-    if (!gate_blocks(context, state.meter->holdings, claim, 1, true, &obstacle))
-        return;
-    g_autofree char *reason = obstacle_describe(&obstacle, context->policy);
-    struct verdict *verdict = verdict_create();
-    verdict_add(verdict, FINDING_FAULT, obstacle.name, true, "It would have waited (%s).", reason);
-    struct job job = {.id = record->job_id, .uid = record->user_id, .user = claim->facts->user};
-    report_findings(&job, verdict);
-    report_audited_wait(context, &job, obstacle.name, reason);
-    verdict_destroy(verdict);
+    g_autofree char *reason = obstacle_describe(obstacle, context->policy);
+    g_autoptr(verdict_t) verdict = verdict_create();
+    verdict_add(verdict, FINDING_FAULT, obstacle->name, true, "It would have waited (%s).", reason);
+    struct job job = {.id = record->job_id, .uid = record->user_id, .user = user};
+    verdict_log_findings(&job, verdict);
+    decision_log_add_wait(context, &job, obstacle->name, reason);
 }
 
-/* Only now is the job's size exact. If it is more than was foreseen and does not fit, Slurm holds
- * the job, and the sweep puts it back in the queue. */
+/* If the job is turned back here, Slurm holds it, and the sweep puts it back in the queue. */
 static bool begin(const struct context *context, job_record_t *record, const struct identity *owner)
 {
     struct run_spec *spec = resources_read(context, record, owner);
     if (!spec)
         return true;
     struct claim claim = run_spec_claim(spec);
-    claim.under_way = waiting_is_under_way(record);
+    claim.under_way = pending_is_under_way(record);
     struct job times = {.time = spec->facts.time,
                         .time_min = figure_from_32(record->time_min),
                         .het_offset = record->het_job_id ? 0 : UNSET};
     time_limit_read(record, &times);
     claim.minutes = job_least_time(&times, &spec->facts);
-    struct obstacle obstacle;
-    if (gate_blocks(context, state.meter->holdings, &claim, 1, false, &obstacle)) {
-        obstacle.never = false;
-        park(record, &obstacle, context->policy);
+    struct start_decision decision = gate_decide_start(context, &claim);
+    if (decision.blocked) {
+        park(record, &decision.obstacle, context->policy);
         info("sitepolicy: job %u goes back to the queue, as what Slurm picked for it does not fit "
              "(%s)",
              record->job_id, record->state_desc);
-        waiting_turn_back(record, context->now);
+        turn_back(record, context->now);
         run_spec_unref(spec);
         worker_wake(&sweeper);
         return false;
     }
     note_set(record, NOTE_PRIORITY, NULL);
-    report_audit(context, record, &claim);
-    int64_t minutes = gate_longest_time(context, &claim);
+    if (decision.audited)
+        log_audit(context, record, owner->name, &decision.obstacle);
+    int64_t minutes = decision.minutes;
     if (minutes < spec->facts.time)
         info(
             "sitepolicy: the time limit of job %u is cut to %s, which is what its account has left",
@@ -148,8 +158,8 @@ bool sitepolicy_begin(struct job_record *record)
     const struct identity *owner = names_peek(record->user_id);
     struct context context;
     state_lock(TASK_RUN, &context);
-    bool allowed = !owner || !state.meter || begin(&context, record, owner);
-    state_leave();
+    bool allowed = !owner || !context.meter || begin(&context, record, owner);
+    state_unlock();
     return allowed;
 }
 
@@ -157,13 +167,14 @@ void sitepolicy_revoke(struct job_record *record)
 {
     if (!layout_fits_record(record))
         return;
-    state_lock(TASK_RUN, NULL);
-    struct run *run = state.meter ? runs_find(record) : NULL;
+    struct context context;
+    state_lock(TASK_RUN, &context);
+    struct run *run = runs_find(&context, record);
     if (run) {
-        meter_revoke(state.meter, run);
-        state.stir.everyone = true;
+        meter_revoke(context.meter, run);
+        invalidate((struct change){.kind = CHANGE_EVERYONE});
     }
-    state_leave();
+    state_unlock();
 }
 
 void sitepolicy_end(struct job_record *record)
@@ -172,10 +183,10 @@ void sitepolicy_end(struct job_record *record)
         return;
     struct context context;
     state_lock(TASK_RUN, &context);
-    if (state.meter) {
+    if (context.meter) {
         runs_observe(&context, record, true);
         sweep_note_room();
         worker_wake(&ledger_writer);
     }
-    state_leave();
+    state_unlock();
 }

@@ -1,10 +1,16 @@
-/* The thread that keeps the ledger and the book in step. It alone writes runs, so that the book is
- * always the ledger plus what the meter has not handed over. It holds no lock on the disk's time.
- */
+/* The thread that keeps the ledger and the usage totals in step.
+ *
+ * It alone writes runs, and it reads the totals only between two of its own writes. So what it
+ * reads is the ledger without exactly the segments that the meter still has, which meter_install
+ * adds. A batch that cannot be written goes back to the meter. No lock is held while it waits for
+ * the disk. */
 #include "plugins/controller/gate/ledger_writer.h"
 
+#include "plugins/controller/gate/metering.h"
 #include "plugins/controller/gate/sweep.h"
+#include "plugins/controller/runtime/invalidate.h"
 #include "plugins/controller/runtime/state.h"
+#include "plugins/controller/slurm/slurm.h"
 
 #define REST_MS 500
 #define BATCH_MS 50 /* between writes, however many jobs end */
@@ -21,12 +27,20 @@ static struct {
     struct ledger *ledger;
     bool unusable; /* it is damaged or newer, so an admin may move it away to start afresh */
     bool settled;  /* the runs that Slurm has forgotten are ended */
-    bool stale;    /* the book should be read again */
+    bool stale;    /* the usage totals should be read again */
     bool behind;   /* the last write failed */
     gint64 cut_at, read_at;
     int64_t dropped;
     bool dropping; /* the log has said so, during the present fault */
 } writer;
+
+static struct ledger_status status; /* guarded by the state */
+
+const struct ledger_status *ledger_writer_status(void)
+{
+    NEEDS_STATE();
+    return &status;
+}
 
 void ledger_writer_prepare(void)
 {
@@ -56,21 +70,21 @@ static bool write_segments(bool last, GError **failure)
 {
     gint64 now = g_get_monotonic_time();
     state_lock(TASK_UPKEEP, NULL);
-    gint64 pause = g_hash_table_size(state.meter->runs) * CUT_US_PER_RUN;
+    gint64 pause = g_hash_table_size(metering_meter()->runs) * CUT_US_PER_RUN;
     if (last || (!writer.behind && now - writer.cut_at > CLAMP(pause, CUT_US_MIN, CUT_US_MAX))) {
-        meter_cut(state.meter);
+        meter_cut(metering_meter());
         writer.cut_at = now;
     }
-    GPtrArray *batch = meter_take(state.meter);
-    state_leave();
+    GPtrArray *batch = meter_take(metering_meter());
+    state_unlock();
 
     writer.behind = batch->len && !segments_write(batch, writer.ledger, &writer.stale, failure);
     state_lock(TASK_UPKEEP, NULL);
     if (writer.behind)
-        meter_put_back(state.meter, g_steal_pointer(&batch));
+        meter_put_back(metering_meter(), g_steal_pointer(&batch));
     else if (batch->len)
-        state.ledger_written = time(NULL);
-    state_leave();
+        status.written = time(NULL);
+    state_unlock();
     g_clear_pointer(&batch, g_ptr_array_unref);
 
     if (!writer.behind && !writer.settled)
@@ -78,7 +92,7 @@ static bool write_segments(bool last, GError **failure)
     return !writer.behind && writer.settled;
 }
 
-/* While writes fail, reads only the views that are missing, so as not to start afresh at each try.
+/* While writes fail, reads only the tables that are missing, so as not to start afresh at each try.
  */
 static bool read_totals(bool written, GError **failure)
 {
@@ -89,24 +103,24 @@ static bool read_totals(bool written, GError **failure)
     writer.settled &= !changed;
     writer.stale |= changed || g_get_monotonic_time() - writer.read_at > REREAD_US;
     state_lock(TASK_UPKEEP, NULL);
-    g_autoptr(GPtrArray) views =
-        book_wanted(state.meter->book, time(NULL), writer.stale && written);
-    state_leave();
-    if (!views->len)
+    g_autoptr(GPtrArray) tables =
+        usage_totals_wanted(metering_meter()->totals, time(NULL), writer.stale && written);
+    state_unlock();
+    if (!tables->len)
         return true;
 
-    for (guint i = 0; i < views->len; i++)
-        if (!view_load(views->pdata[i], writer.ledger, VIEW_PERIODS, failure))
+    for (guint i = 0; i < tables->len; i++)
+        if (!usage_table_load(tables->pdata[i], writer.ledger, TABLE_PERIODS, failure))
             return false;
     g_autoptr(GPtrArray) grants = ledger_grants(writer.ledger, failure);
     if (!grants)
         return false;
 
     state_lock(TASK_UPKEEP, NULL);
-    meter_install(state.meter, views);
-    book_set_grants(state.meter->book, grants);
-    state.stir.everyone = true;
-    state_leave();
+    meter_install(metering_meter(), tables);
+    usage_totals_set_grants(metering_meter()->totals, grants);
+    invalidate((struct change){.kind = CHANGE_EVERYONE});
+    state_unlock();
     writer.stale &= !written;
     writer.read_at = g_get_monotonic_time();
     worker_wake(&sweeper);
@@ -117,11 +131,11 @@ static void report(const GError *failure)
 {
     const char *fault = failure ? failure->message : NULL;
     state_lock(TASK_UPKEEP, NULL);
-    bool news = g_strcmp0(state.ledger_fault, fault) != 0;
-    g_free(state.ledger_fault);
-    state.ledger_fault = g_strdup(fault);
-    int64_t dropped = state.meter->dropped;
-    state_leave();
+    bool news = g_strcmp0(status.fault, fault) != 0;
+    g_free(status.fault);
+    status.fault = g_strdup(fault);
+    int64_t dropped = metering_meter()->dropped;
+    state_unlock();
 
     if (news && fault)
         error("sitepolicy: ledger: %s%s Usage is kept in memory, and written when that is fixed.",
@@ -141,6 +155,7 @@ static void report(const GError *failure)
 
 static bool write_and_read(bool last)
 {
+    NEEDS_NO_LOCK();
     g_autoptr(GError) failure = NULL;
     bool written = open_ledger(&failure) && write_segments(last, &failure);
     if (writer.ledger && !last)
@@ -162,8 +177,8 @@ static bool write_and_read(bool last)
 static int take_turn(bool last)
 {
     state_lock(TASK_UPKEEP, NULL);
-    bool recovered = state.recovered;
-    state_leave();
+    bool recovered = metering_has_recovered();
+    state_unlock();
     if (!recovered)
         return REST_MS;
     if (!last) {

@@ -1,6 +1,8 @@
-/* The thread that keeps the ledger and the book in step. */
+/* The thread that keeps the ledger and the usage totals in step. */
 #ifndef PLUGINS_CONTROLLER_GATE_LEDGER_WRITER_H
 #define PLUGINS_CONTROLLER_GATE_LEDGER_WRITER_H
+
+#include <time.h>
 
 #include "plugins/controller/runtime/worker.h"
 
@@ -10,5 +12,13 @@ extern struct worker ledger_writer;
 void ledger_writer_prepare(void);
 
 const char *ledger_writer_path(void);
+
+struct ledger_status {
+    char *fault;    /* why it cannot be read or written, or NULL */
+    time_t written; /* when runs last were; 0 if none since the start */
+};
+
+/* Needs the state. */
+const struct ledger_status *ledger_writer_status(void);
 
 #endif

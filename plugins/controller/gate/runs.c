@@ -1,22 +1,31 @@
 /* Tells the meter what Slurm's records say of each run. */
 #include "plugins/controller/gate/runs.h"
 
+#include "plugins/controller/gate/metering.h"
+#include "plugins/controller/gate/resources.h"
+#include "plugins/controller/gate/sweep.h"
+#include "plugins/controller/runtime/invalidate.h"
+#include "plugins/controller/runtime/lock_check.h"
 #include "plugins/controller/slurm/digest.h"
 #include "plugins/controller/slurm/notes.h"
-#include "plugins/controller/slurm/resources.h"
 #include "plugins/controller/slurm/snapshot.h"
 #include "plugins/controller/slurm/time_limit.h"
 
-struct run *runs_find(const job_record_t *record)
+struct run *runs_find(const struct context *context, const job_record_t *record)
 {
-    struct run *run = meter_run(state.meter, record->job_id);
-    return run && run->start == record->start_time ? run : NULL;
+    NEEDS_STATE();
+    if (!context->meter)
+        return NULL;
+    struct run *run = meter_run(context->meter, record->job_id);
+    if (!run || run->start != record->start_time)
+        return NULL;
+    return run;
 }
 
-static uint64_t fingerprint(const job_record_t *record)
+static uint64_t fingerprint(const struct context *context, const job_record_t *record)
 {
     uint64_t digest = resources_fingerprint(record);
-    digest_number(&digest, state.generation);
+    digest_number(&digest, context->generation);
     /* A name or a group that the directory gives late makes a new identity. */
     digest_number(&digest, (uintptr_t)names_peek(record->user_id));
     return digest;
@@ -116,22 +125,22 @@ static struct run_progress read_progress(const job_record_t *record, bool ended,
     return progress;
 }
 
-static void stir(const struct run_spec *spec)
+static void invalidate_owner_of(const struct run_spec *spec)
 {
-    state_stir(spec->facts.user, spec->facts.account);
+    invalidate((struct change){CHANGE_OWNER, spec->facts.user, spec->facts.account});
 }
 
 void runs_begin(const struct context *context, job_record_t *record, struct run_spec *spec,
                 int64_t minutes)
 {
-    stir(spec);
+    invalidate_owner_of(spec);
     note_set_number(record, NOTE_BOOTING, has_nodes_to_boot(record) ? record->start_time : UNSET);
     struct run_progress start = {.until = spec->start, .limit = limit_in_seconds(minutes)};
     start.allowed = allowed_seconds(record, start);
-    struct run *run = meter_begin(state.meter, spec);
-    run->seen = state.sweep;
-    run->fingerprint = fingerprint(record);
-    meter_advance(state.meter, run, start, context->now);
+    struct run *run = meter_begin(context->meter, spec);
+    run->seen = sweep_number();
+    run->fingerprint = fingerprint(context, record);
+    meter_advance(context->meter, run, start, context->now);
 }
 
 static void update_spec(const struct context *context, job_record_t *record, struct run *run,
@@ -141,7 +150,7 @@ static void update_spec(const struct context *context, job_record_t *record, str
     struct run_spec *spec = owner ? resources_read(context, record, owner) : NULL;
     if (!spec)
         return;
-    /* What has run is charged in the old shape: up to a resize, or else up to now. A shape read as
+    /* What has run is charged in the old spec: up to a resize, or else up to now. A spec read as
      * the job began is only the best that could be told then. */
     if (run->counted || record->resize_time) {
         if (record->resize_time >= run->progress.until && record->resize_time < progress.until) {
@@ -149,12 +158,12 @@ static void update_spec(const struct context *context, job_record_t *record, str
             progress.until = record->resize_time;
         }
         progress.ended = false;
-        meter_advance(state.meter, run, progress, context->now);
+        meter_advance(context->meter, run, progress, context->now);
     }
-    stir(run->spec);
-    stir(spec);
-    meter_set_spec(state.meter, run, spec);
-    run->fingerprint = fingerprint(record);
+    invalidate_owner_of(run->spec);
+    invalidate_owner_of(spec);
+    meter_set_spec(context->meter, run, spec);
+    run->fingerprint = fingerprint(context, record);
 }
 
 static bool has_run(const job_record_t *record, bool ending)
@@ -170,7 +179,7 @@ static bool has_run(const job_record_t *record, bool ending)
 
 bool runs_observe(const struct context *context, job_record_t *record, bool ending)
 {
-    if (!has_run(record, ending) && !(ending && runs_find(record)))
+    if (!has_run(record, ending) && !(ending && runs_find(context, record)))
         return true;
     bool ended = ending || IS_JOB_FINISHED(record);
     if (!ended) {
@@ -178,7 +187,7 @@ bool runs_observe(const struct context *context, job_record_t *record, bool endi
         note_readiness(record, context->now);
     }
     struct run_progress progress = read_progress(record, ended, context->now);
-    struct run *run = runs_find(record);
+    struct run *run = runs_find(context, record);
     if (!run) {
         const struct identity *owner = names_peek(record->user_id);
         if (!owner)
@@ -186,25 +195,26 @@ bool runs_observe(const struct context *context, job_record_t *record, bool endi
         struct run_spec *spec = resources_read(context, record, owner);
         if (!spec)
             return true;
-        stir(spec);
-        run = state.recovered || (!progress.ended && IS_JOB_POWER_UP_NODE(record))
-                  ? meter_begin(state.meter, spec)
-                  : meter_recover(state.meter, spec, progress);
-        run->fingerprint = fingerprint(record);
+        invalidate_owner_of(spec);
+        if (metering_has_recovered() || (!progress.ended && IS_JOB_POWER_UP_NODE(record)))
+            run = meter_begin(context->meter, spec);
+        else
+            run = meter_recover(context->meter, spec, progress);
+        run->fingerprint = fingerprint(context, record);
     }
-    run->seen = state.sweep;
+    run->seen = sweep_number();
     if (!run->spec)
         return true;
     /* By now Slurm has applied the update, or has refused it. */
     if (run->foreseen) {
-        stir(run->spec);
-        meter_foresee(state.meter, run, NULL);
+        invalidate_owner_of(run->spec);
+        meter_foresee(context->meter, run, NULL);
     }
     /* Once a job has finished, Slurm takes its record apart. */
-    if ((ending || !progress.ended) && run->fingerprint != fingerprint(record))
+    if ((ending || !progress.ended) && run->fingerprint != fingerprint(context, record))
         update_spec(context, record, run, progress);
     if (progress.ended || progress.limit != run->progress.limit)
-        stir(run->spec);
-    meter_advance(state.meter, run, progress, context->now);
+        invalidate_owner_of(run->spec);
+    meter_advance(context->meter, run, progress, context->now);
     return true;
 }

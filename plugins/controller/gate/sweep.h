@@ -1,5 +1,9 @@
 /* The sweep: a pass over all jobs, about once a second. It meters those that run, parks those that
- * must wait, frees those that now fit, and has priorities refreshed. */
+ * must wait, frees those that now fit, and has priorities refreshed.
+ *
+ * The gate's hooks alone keep a limit from being passed. The sweep is there so that nothing stays
+ * wrong: every run is metered and every parked job is decided on again, even if an event was lost.
+ * It lets go of the locks between slices, so it keeps job ids and never a record across them. */
 #ifndef PLUGINS_CONTROLLER_GATE_SWEEP_H
 #define PLUGINS_CONTROLLER_GATE_SWEEP_H
 
@@ -10,12 +14,24 @@
 
 extern struct worker sweeper;
 
+/* Call before it starts. Like all below but the last, it needs the state. */
+void sweep_prepare(void);
+
+/* The number of the present pass. */
+unsigned sweep_number(void);
+
+/* Whether slurmctld is stopping, so that nothing more may be parked. */
+bool sweep_is_closing(void);
+
+/* The jobs and array tasks that waited for that cap or allocation at the last pass. */
+int64_t sweep_parked_count(const char *name);
+
 /* Whether the user's running jobs all count under this name and these groups, which takes a whole
- * pass after a change. Until then the caps would see too little. False for NULL. Needs the state.
+ * pass after a change. Until then the caps would see too little. False for NULL.
  */
 bool sweep_has_counted(const struct identity *owner);
 
-/* What the gate tells it, with the state held. */
+/* What the gate tells it. */
 void sweep_note_parked(uint32_t uid);
 void sweep_note_deferred(void); /* a job was turned away without being parked */
 void sweep_note_room(void);

@@ -7,8 +7,7 @@
 #include "lib/policy/verdict.h"
 #include "plugins/controller/slurm/slurm.h"
 
-/* A running job that gives up nodes may come under a cap or an allocation for smaller jobs. Returns
- * a refusal if there is no room for it there; else takes that room, and returns NULL. `asked` is
+/* As gate_decide_resize, if the update takes nodes from a running job; otherwise NULL. `asked` is
  * the job as updated. */
 struct verdict *update_check_resize(const struct context *context, const job_record_t *record,
                                     const job_desc_msg_t *request, const struct job *asked);

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "plugins/controller/runtime/lock_check.h"
 #include "plugins/controller/slurm/slurm.h"
 #include "plugins/controller/slurm/snapshot.h"
 
@@ -90,25 +91,27 @@ static void copy_accounting(const struct policy *policy, struct cluster_facts *f
     }
 }
 
-bool gather_facts(const struct policy *policy, struct cluster_facts *facts)
+bool check_facts_gather(const struct policy *policy, struct cluster_facts *facts)
 {
     static const slurmctld_lock_t locks = {.conf = READ_LOCK, .node = READ_LOCK, .part = READ_LOCK};
     /* slurmctld makes this list as it begins to read its state, and holds the write locks until it
      * has read it all. */
     if (!part_list || slurmctld_config.shutdown_time)
         return false;
+    LOCK_TAKEN(LOCK_SLURM);
     lock_slurmctld(locks);
     bool ready = part_list && !slurmctld_config.shutdown_time && !layout_refused();
     if (ready)
         copy_cluster(facts);
     unlock_slurmctld(locks);
+    LOCK_RELEASED(LOCK_SLURM);
     if (ready && facts->slurmdbd)
         copy_accounting(policy, facts);
     facts->now = time(NULL);
     return ready;
 }
 
-void gather_clear(struct cluster_facts *facts)
+void check_facts_clear(struct cluster_facts *facts)
 {
     facts_clear(facts);
     cluster_destroy((struct cluster *)g_steal_pointer(&facts->cluster));

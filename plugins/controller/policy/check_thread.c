@@ -121,7 +121,7 @@ static bool is_outdated(void)
 
 static void run_policy_stage(struct request *request)
 {
-    while (!gather_facts(request->policy, &request->facts)) {
+    while (!check_facts_gather(request->policy, &request->facts)) {
         if (is_outdated() || layout_refused()) {
             request_destroy(request);
             return;
@@ -132,7 +132,7 @@ static void run_policy_stage(struct request *request)
     struct check_findings findings = check_findings_create();
     check_policy(request->policy_path, request->policy, &request->facts, &findings);
     log_findings(request, &findings);
-    gather_clear(&request->facts);
+    check_facts_clear(&request->facts);
     hand_over(&people_stage, request);
 }
 

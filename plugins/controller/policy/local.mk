@@ -1,5 +1,6 @@
 libsitepolicy_controller_la_SOURCES += \
 	plugins/controller/policy/check_facts.c plugins/controller/policy/check_facts.h \
 	plugins/controller/policy/check_thread.c plugins/controller/policy/check_thread.h \
+	plugins/controller/policy/decision_log.c plugins/controller/policy/decision_log.h \
 	plugins/controller/policy/reload.c plugins/controller/policy/reload.h \
 	plugins/controller/policy/verdict_log.c plugins/controller/policy/verdict_log.h

@@ -7,10 +7,13 @@
 #include "lib/ledger/ledger.h"
 #include "lib/util/text.h"
 #include "plugins/controller/gate/ledger_writer.h"
+#include "plugins/controller/gate/metering.h"
 #include "plugins/controller/gate/sweep.h"
 #include "plugins/controller/policy/check_thread.h"
+#include "plugins/controller/runtime/invalidate.h"
 #include "plugins/controller/runtime/names.h"
 #include "plugins/controller/runtime/state.h"
+#include "plugins/controller/slurm/slurm.h"
 
 #define WATCH_MS 1000
 #define SETTLE_MS 250 /* a change must stand this long, so that a file being saved is not read */
@@ -28,11 +31,14 @@ static struct look settling;     /* a change that has been seen once */
 static struct sources *restored; /* the last good policy, until there is a good one on disk */
 static bool saved, saving_failed;
 
-static struct loaded_plugins plugins; /* guarded by the state */
+/* Guarded by the state. Only this thread replaces the site, so it may read that without the mutex.
+ */
+static struct policy_in_force in_force;
 static bool submit_when_logged;
 
 static struct look look_at_disk(void)
 {
+    NEEDS_NO_LOCK();
     GPtrArray *errors = g_ptr_array_new_with_free_func(g_free);
     return (struct look){sources_read(policy_path, errors), errors};
 }
@@ -65,24 +71,23 @@ static void log_missing_plugins(bool only_news)
 {
     g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
     state_lock(TASK_UPKEEP, NULL);
-    if (!only_news || submit_when_logged != plugins.job_submit)
-        site_missing_plugins(state.site, plugins, errors);
-    submit_when_logged = plugins.job_submit;
-    state_leave();
+    if (!only_news || submit_when_logged != in_force.plugins.job_submit)
+        site_missing_plugins(in_force.site, in_force.plugins, errors);
+    submit_when_logged = in_force.plugins.job_submit;
+    state_unlock();
     log_errors(errors);
 }
 
 static void put_in_force(struct site *site, time_t loaded)
 {
     state_lock(TASK_UPKEEP, NULL);
-    struct site *old = state.site;
-    state.site = site;
-    state.policy_loaded = loaded;
-    state.generation++;
-    state.stir.everyone = true;
-    if (state.meter)
-        meter_follow(state.meter, site->policy);
-    state_leave();
+    struct site *old = in_force.site;
+    in_force.site = site;
+    in_force.loaded = loaded;
+    invalidate((struct change){.kind = CHANGE_CONFIGURATION});
+    if (metering_meter())
+        meter_follow(metering_meter(), site->policy);
+    state_unlock();
     g_clear_pointer(&old, site_destroy);
     log_missing_plugins(false);
     names_refresh();
@@ -93,9 +98,9 @@ static void put_in_force(struct site *site, time_t loaded)
 static void set_fault(const char *fault)
 {
     state_lock(TASK_UPKEEP, NULL);
-    g_free(state.policy_fault);
-    state.policy_fault = g_strdup(fault);
-    state_leave();
+    g_free(in_force.fault);
+    in_force.fault = g_strdup(fault);
+    state_unlock();
 }
 
 /* A backup controller in standby leaves the file to the one whose policy is in force. */
@@ -150,7 +155,6 @@ static void log_loaded(const struct policy *policy, guint files)
          plural(caps), allocations, plural(allocations), files, plural(files));
 }
 
-/* Only this thread replaces state.site, so it may read it without the mutex. */
 static void try_to_load(struct look look)
 {
     look_clear(&bad);
@@ -159,12 +163,12 @@ static void try_to_load(struct look look)
     if (!site) {
         bad = look;
         log_errors(look.errors);
-        if (!state.site)
+        if (!in_force.site)
             start_without_files();
         error("sitepolicy: policy not loaded from %s: %s", policy_path,
-              state.policy_loaded ? "the last good one stays in force."
-                                  : "there is no good one, so submissions are refused until the "
-                                    "file is mended.");
+              in_force.loaded ? "the last good one stays in force."
+                              : "there is no good one, so submissions are refused until the "
+                                "file is fixed.");
         return;
     }
     look_clear(&good);
@@ -213,15 +217,16 @@ static struct worker watcher = {.name = "sp-policy", .turn = watch};
 void reload_note_submit(bool loaded)
 {
     state_lock(TASK_UPKEEP, NULL);
-    plugins.job_submit = loaded;
+    in_force.plugins.job_submit = loaded;
     /* Its going is news, even if it came since the last look. */
     submit_when_logged |= loaded;
-    state_leave();
+    state_unlock();
 }
 
-struct loaded_plugins reload_plugins(void)
+const struct policy_in_force *reload_in_force(void)
 {
-    return plugins;
+    NEEDS_STATE();
+    return &in_force;
 }
 
 void reload_start(void)
@@ -231,9 +236,9 @@ void reload_start(void)
         policy_path = g_build_filename(folder, POLICY_FILE, NULL);
         last_good_path = g_build_filename(slurm_conf.state_save_location, LAST_GOOD_FILE, NULL);
         ledger_path = g_build_filename(slurm_conf.state_save_location, LEDGER_FILE, NULL);
-        state.cluster = cluster_create(slurm_conf.cluster_name);
+
         /* Only job_submit can come or go without a restart, whatever slurm.conf says later. */
-        plugins = (struct loaded_plugins){
+        in_force.plugins = (struct loaded_plugins){
             .job_submit = xstrstr(slurm_conf.job_submit_plugins, "sitepolicy") != NULL,
             .priority = xstrstr(slurm_conf.priority_type, "sitepolicy") != NULL,
             .gate = xstrstr(slurm_conf.bb_type, "sitepolicy") != NULL,

@@ -1,50 +1,54 @@
-/* What is kept of verdicts: lines in the log, counts, the decision log, and refused updates. */
+/* What is kept of verdicts: lines in the log, counts, and refused updates. */
 #include "plugins/controller/policy/verdict_log.h"
 
-#include <errno.h>
-#include <stdio.h>
-#include <string.h>
-
-#include "lib/policy/decision_log.h"
 #include "lib/util/text.h"
+#include "plugins/controller/policy/decision_log.h"
+#include "plugins/controller/runtime/invalidate.h"
 #include "plugins/controller/runtime/state.h"
+#include "plugins/controller/slurm/slurm.h"
 
 #define REFUSED_UPDATES_KEPT 1024
-#define DECISIONS_WAITING_MAX 20000
-#define WRITER_REST_MS 2000
 
-struct report_counts report_counts;
+static struct {
+    struct verdict_counts counts;
+    struct refused_update refused_updates[REFUSED_UPDATES_KEPT];
+    size_t refused_count;
+} kept;
 
-static struct refused_update refused_updates[REFUSED_UPDATES_KEPT];
-static size_t refused_count;
-static GPtrArray *decisions; /* of json_t, waiting for the journal */
+const struct verdict_counts *verdict_log_counts(void)
+{
+    NEEDS_STATE();
+    return &kept.counts;
+}
 
+/* OUTCOMES for a finding that is not counted. */
 static enum outcome outcome_of(const struct finding *finding, bool refused)
 {
-    switch (finding->kind) {
-    case FINDING_FAULT:
-        return finding->audit ? OUTCOME_AUDITED : OUTCOME_REFUSED;
-    case FINDING_REWRITE:
-        if (finding->audit)
-            return OUTCOME_AUDITED;
-        return refused ? OUTCOMES : OUTCOME_REWRITTEN;
-    case FINDING_WARNING:
-        return finding->audit ? OUTCOME_AUDITED : OUTCOME_WARNED;
-    case FINDING_HOOK_ERROR:
+    if (finding->kind == FINDING_HOOK_ERROR)
         return OUTCOME_FAILED;
-    default:
+    bool acts = finding->kind == FINDING_FAULT || finding->kind == FINDING_REWRITE ||
+                finding->kind == FINDING_WARNING;
+    if (!acts)
         return OUTCOMES;
-    }
+    if (finding->audit)
+        return OUTCOME_AUDITED;
+    if (finding->kind == FINDING_FAULT)
+        return OUTCOME_REFUSED;
+    if (finding->kind == FINDING_WARNING)
+        return OUTCOME_WARNED;
+    if (refused)
+        return OUTCOMES;
+    return OUTCOME_REWRITTEN;
 }
 
 static void count(const char *rule, enum outcome outcome)
 {
-    if (!report_counts.by_rule)
-        report_counts.by_rule = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    int64_t *counts = g_hash_table_lookup(report_counts.by_rule, rule);
+    if (!kept.counts.by_rule)
+        kept.counts.by_rule = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    int64_t *counts = g_hash_table_lookup(kept.counts.by_rule, rule);
     if (!counts) {
         counts = g_new0(int64_t, OUTCOMES);
-        g_hash_table_insert(report_counts.by_rule, g_strdup(rule), counts);
+        g_hash_table_insert(kept.counts.by_rule, g_strdup(rule), counts);
     }
     counts[outcome]++;
 }
@@ -67,8 +71,9 @@ static void log_finding(const struct job *job, const struct finding *finding, co
     }
 }
 
-void report_findings(const struct job *job, const struct verdict *verdict)
+void verdict_log_findings(const struct job *job, const struct verdict *verdict)
 {
+    NEEDS_STATE();
     bool refused = verdict_refusal(verdict) != NULL;
     for (guint i = 0; i < verdict->findings->len; i++) {
         const struct finding *finding = verdict->findings->pdata[i];
@@ -90,99 +95,37 @@ void report_findings(const struct job *job, const struct verdict *verdict)
 static void keep_refused_update(const struct context *context, const struct job *job,
                                 const struct verdict *verdict)
 {
-    struct refused_update *slot = &refused_updates[refused_count++ % REFUSED_UPDATES_KEPT];
+    struct refused_update *slot =
+        &kept.refused_updates[kept.refused_count++ % REFUSED_UPDATES_KEPT];
     g_free(slot->text);
     *slot = (struct refused_update){job->id, context->now,
                                     verdict_message(verdict, context->policy, job)};
 }
 
-const struct refused_update *report_refused_update(uint32_t job_id)
+const struct refused_update *verdict_log_refused_update(uint32_t job_id)
 {
-    for (size_t back = 1; back <= MIN(refused_count, REFUSED_UPDATES_KEPT); back++) {
+    for (size_t back = 1; back <= MIN(kept.refused_count, REFUSED_UPDATES_KEPT); back++) {
         const struct refused_update *slot =
-            &refused_updates[(refused_count - back) % REFUSED_UPDATES_KEPT];
+            &kept.refused_updates[(kept.refused_count - back) % REFUSED_UPDATES_KEPT];
         if (slot->job_id == job_id)
             return slot;
     }
     return NULL;
 }
 
-static void queue_decision(json_t *decision)
-{
-    if (!decisions)
-        decisions = g_ptr_array_new();
-    if (decisions->len >= DECISIONS_WAITING_MAX) {
-        report_counts.decisions_lost++;
-        json_decref(decision);
-        return;
-    }
-    g_ptr_array_add(decisions, decision);
-    if (decisions->len == 1)
-        worker_wake(&decision_log_writer);
-}
-
-void state_report(const struct context *context, const struct job *asked, const struct job *job,
-                  const struct verdict *verdict)
+void verdict_log_request(const struct context *context, const struct job *asked,
+                         const struct job *job, const struct verdict *verdict)
 {
     bool refused = verdict_refusal(verdict) != NULL;
-    *(refused ? &report_counts.refused : &report_counts.accepted) += 1;
-    report_findings(job, verdict);
+    if (refused)
+        kept.counts.refused++;
+    else
+        kept.counts.accepted++;
+    verdict_log_findings(job, verdict);
     if (job->id && refused)
         keep_refused_update(context, job, verdict);
     else if (job->id)
-        state_stir(job->user, NULL);
-    json_t *decision = context->policy->decision_log && asked
-                           ? decision_to_json(asked, job, verdict, context->now)
-                           : NULL;
-    if (decision)
-        queue_decision(decision);
+        invalidate((struct change){.kind = CHANGE_OWNER, .user = job->user});
+    if (asked)
+        decision_log_add(context, asked, job, verdict);
 }
-
-void report_audited_wait(const struct context *context, const struct job *job, const char *name,
-                         const char *reason)
-{
-    if (context->policy->decision_log)
-        queue_decision(wait_to_json(job, name, reason, context->now));
-}
-
-/* The file is opened for each batch, so it can be rotated at any moment. */
-static bool append_lines(const char *path, const GPtrArray *batch)
-{
-    FILE *file = fopen(path, "ae");
-    if (!file)
-        return false;
-    for (guint i = 0; i < batch->len; i++) {
-        json_dumpf(batch->pdata[i], file, JSON_COMPACT);
-        fputc('\n', file);
-    }
-    bool written = !ferror(file);
-    return fclose(file) == 0 && written;
-}
-
-static int write_decisions(bool last)
-{
-    static bool failing;
-    (void)last;
-    state_lock(TASK_UPKEEP, NULL);
-    GPtrArray *batch = g_steal_pointer(&decisions);
-    g_autofree char *path = g_strdup(state.site->policy->decision_log);
-    state_leave();
-    if (!batch)
-        return WRITER_REST_MS;
-
-    bool failed = path && !append_lines(path, batch);
-    if (failed && !failing)
-        error("sitepolicy: cannot write the decision log %s: %s. Its lines are dropped until "
-              "SlurmUser can write there.",
-              path, strerror(errno));
-    failing = failed;
-    state_lock(TASK_UPKEEP, NULL);
-    report_counts.decisions_lost += failed ? batch->len : 0;
-    state_leave();
-    for (guint i = 0; i < batch->len; i++)
-        json_decref(batch->pdata[i]);
-    g_ptr_array_unref(batch);
-    return WRITER_REST_MS;
-}
-
-struct worker decision_log_writer = {.name = "sp-journal", .turn = write_decisions};

@@ -1,11 +1,10 @@
-/* What is kept of verdicts: lines in the log, counts, the decision log, and refused updates. All
- * but the worker need the state held. */
+/* What is kept of verdicts: lines in the log, counts, and refused updates. All of this needs the
+ * state. */
 #ifndef PLUGINS_CONTROLLER_POLICY_VERDICT_LOG_H
 #define PLUGINS_CONTROLLER_POLICY_VERDICT_LOG_H
 
 #include "lib/policy/context.h"
 #include "lib/policy/verdict.h"
-#include "plugins/controller/runtime/worker.h"
 
 enum outcome {
     OUTCOME_REFUSED,
@@ -16,9 +15,9 @@ enum outcome {
     OUTCOMES,
 };
 
-struct report_counts {
+struct verdict_counts {
     int64_t accepted, refused;
-    int64_t decisions_lost;
+
     GHashTable *by_rule; /* name -> int64_t[OUTCOMES]; may be NULL */
 };
 
@@ -28,19 +27,18 @@ struct refused_update {
     char *text;
 };
 
-extern struct report_counts report_counts;
-
-/* Writes the decision log. */
-extern struct worker decision_log_writer;
+const struct verdict_counts *verdict_log_counts(void);
 
 /* Counts and logs a verdict's findings. */
-void report_findings(const struct job *job, const struct verdict *verdict);
+void verdict_log_findings(const struct job *job, const struct verdict *verdict);
 
-/* Adds to the decision log that an audited cap or allocation would have made the job wait. */
-void report_audited_wait(const struct context *context, const struct job *job, const char *name,
-                         const char *reason);
+/* The same for a submission or an update, which also goes to the decision log. `job` is the job as
+ * it was left, and `asked` as it came; with no `asked`, there is no line in the decision log. A
+ * refused update is kept for `sitepolicy why`. */
+void verdict_log_request(const struct context *context, const struct job *asked,
+                         const struct job *job, const struct verdict *verdict);
 
 /* The job's last refused update, if it is among the cluster's most recent; or NULL. */
-const struct refused_update *report_refused_update(uint32_t job_id);
+const struct refused_update *verdict_log_refused_update(uint32_t job_id);
 
 #endif

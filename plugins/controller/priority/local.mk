@@ -1,7 +1,6 @@
 libsitepolicy_controller_la_SOURCES += \
 	plugins/controller/priority/multifactor.c plugins/controller/priority/multifactor.h \
 	plugins/controller/priority/points.c plugins/controller/priority/points.h \
-	plugins/controller/priority/profiles.c plugins/controller/priority/profiles.h \
 	plugins/controller/priority/rating.c plugins/controller/priority/rating.h \
 	plugins/controller/priority/refresh.c plugins/controller/priority/refresh.h \
 	plugins/controller/priority/scoring.c plugins/controller/priority/scoring.h

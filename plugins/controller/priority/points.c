@@ -1,8 +1,10 @@
 /* The points that on_priority hooks give a job. */
 #include "plugins/controller/priority/points.h"
 
+#include <string.h>
+
+#include "lib/job/alike.h"
 #include "lib/lua/hooks.h"
-#include "plugins/controller/alike.h"
 #include "plugins/controller/policy/verdict_log.h"
 #include "plugins/controller/runtime/state.h"
 #include "plugins/controller/slurm/notes.h"
@@ -32,6 +34,14 @@ int64_t points_of(const struct context *context, const job_record_t *record)
     return note ? g_ascii_strtoll(note, NULL, 10) : 0;
 }
 
+const char *points_remarks(const job_record_t *record)
+{
+    const char *note = note_get(record, NOTE_POINTS);
+    if (!note || !strchr(note, '\n'))
+        return NULL;
+    return strchr(note, '\n') + 1;
+}
+
 /* Returns the text of NOTE_POINTS, or NULL if the hooks are to be run again. */
 static char *run_hooks(const struct context *context, const struct job *job, bool last_try)
 {
@@ -39,7 +49,7 @@ static char *run_hooks(const struct context *context, const struct job *job, boo
     int64_t points = hooks_on_priority(context, job, verdict);
     if (hooks_ran_out(context->hooks) && !last_try)
         return NULL;
-    report_findings(job, verdict);
+    verdict_log_findings(job, verdict);
     GString *note = g_string_new(NULL);
     g_string_printf(note, "%" G_GINT64_FORMAT, (gint64)points);
     for (guint i = 0; i < verdict->findings->len; i++) {
@@ -52,10 +62,10 @@ static char *run_hooks(const struct context *context, const struct job *job, boo
     return g_string_free(note, FALSE);
 }
 
-static bool is_like_last(uint32_t array_id, const struct job *job, time_t now)
+static bool is_like_last(const struct context *context, uint32_t array_id, const struct job *job)
 {
-    return last.job && last.array_id == array_id && last.generation == state.generation &&
-           g_get_monotonic_time() - last.at < SHARED_US && jobs_alike(last.job, job, now);
+    return last.job && last.array_id == array_id && last.generation == context->generation &&
+           g_get_monotonic_time() - last.at < SHARED_US && jobs_alike(last.job, job, context->now);
 }
 
 bool points_work_out(const struct context *context, job_record_t *record, const struct job *job,
@@ -63,14 +73,14 @@ bool points_work_out(const struct context *context, job_record_t *record, const 
 {
     if (points_have_hooks(context)) {
         uint32_t array_id = record->array_job_id ? record->array_job_id : record->job_id;
-        if (!is_like_last(array_id, job, context->now)) {
+        if (!is_like_last(context, array_id, job)) {
             char *note = run_hooks(context, job, last_try);
             if (!note)
                 return false;
             job_destroy(last.job);
             g_free(last.note);
             last.array_id = array_id;
-            last.generation = state.generation;
+            last.generation = context->generation;
             last.at = g_get_monotonic_time();
             last.job = job_copy(job);
             last.note = note;

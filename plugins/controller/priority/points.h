@@ -12,6 +12,9 @@ bool points_have_hooks(const struct context *context);
 /* What the hooks last gave the job. */
 int64_t points_of(const struct context *context, const job_record_t *record);
 
+/* What they said of those points, a line for each hook; or NULL. */
+const char *points_remarks(const job_record_t *record);
+
 /* Runs the hooks, and keeps their points with the job. If they run out of time and this is not the
  * `last_try`, nothing is kept and the result is false. */
 bool points_work_out(const struct context *context, job_record_t *record, const struct job *job,

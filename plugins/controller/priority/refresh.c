@@ -1,9 +1,12 @@
 /* Keeps queued jobs' points, which Slurm has as their site factor, up to date. */
 #include "plugins/controller/priority/refresh.h"
 
+#include "lib/accounting/meter.h"
+#include "plugins/controller/gate/ledger_writer.h"
 #include "plugins/controller/priority/multifactor.h"
 #include "plugins/controller/priority/rating.h"
 #include "plugins/controller/priority/scoring.h"
+#include "plugins/controller/runtime/names.h"
 #include "plugins/controller/runtime/walk.h"
 
 /* How soon a refresh is repeated if it had to leave out a job whose owner was not known yet. */
@@ -12,7 +15,7 @@
 /* Guarded by the state. */
 static struct {
     unsigned number, generation, name_changes;
-    const struct view *view;
+    const struct usage_table *table;
     struct period period;
     gint64 at;
     time_t wall; /* usage is counted by this clock, which can jump */
@@ -22,33 +25,10 @@ static struct {
 } refreshed;
 
 struct refresh {
-    size_t rated;
+    struct priority_pass pass;
     bool changed, incomplete, passed_over;
     bool had_backlog; /* then the jobs that are due may be in it already */
-    /* These hold for one time, policy and cluster, which the locks' being let go can change. */
-    time_t now;
-    unsigned generation;
-    double half;
 };
-
-/* As rate_job, but what jobs have in common is worked out once. */
-static int64_t refresh_points(const struct context *context, const job_record_t *record,
-                              const struct profile *profile, struct refresh *refresh)
-{
-    const struct priority_policy *policy = &context->policy->priority;
-    if (refresh->now != context->now || refresh->generation != state.generation) {
-        refresh->now = context->now;
-        refresh->generation = state.generation;
-        refresh->half = half_usage(policy, context->cluster, rating_period(context));
-    }
-    if (profile->payer->refresh != refreshed.number) {
-        profile->payer->refresh = refreshed.number;
-        rating_look_up_standing(context, profile->payer);
-        names_peek(record->user_id); /* has an old entry looked up again */
-    }
-    struct candidate candidate = rating_candidate(profile, record, context->now);
-    return priority_score(policy, refresh->half, &candidate).points;
-}
 
 static void refresh_job(const struct context *context, job_record_t *record, void *user_data)
 {
@@ -57,22 +37,24 @@ static void refresh_job(const struct context *context, job_record_t *record, voi
     if (!IS_JOB_PENDING(record) || !record->details || !record->priority || record->direct_set_prio)
         return;
     __builtin_prefetch(record->prio_factors);
-    struct profile *profile = rating_profile(context, record);
-    if (!profile) {
+    struct priority_inputs *inputs = rating_inputs(context, record);
+    if (!inputs) {
         refresh->incomplete = true;
         return;
     }
-    profile->seen = refreshed.number;
-    refresh->rated++;
-    if (profile->due) {
+    priority_pass_see(&refresh->pass, inputs);
+    if (inputs->due) {
         if (refresh->had_backlog)
             refresh->passed_over = true;
         else
             scoring_enqueue(record->job_id);
         return;
     }
-    uint32_t factor =
-        rating_site_factor(context, refresh_points(context, record, profile, refresh));
+    if (inputs->owner->pass != refresh->pass.number)
+        names_peek(record->user_id); /* has an old entry looked up again */
+    int64_t points =
+        priority_pass_points(context, &refresh->pass, inputs, record->details->begin_time);
+    uint32_t factor = rating_site_factor(context, points);
     if (factor == record->site_factor)
         return;
     record->site_factor = factor;
@@ -81,17 +63,17 @@ static void refresh_job(const struct context *context, job_record_t *record, voi
     refresh->changed = true;
 }
 
-static bool is_due(const struct context *context, const struct view *view, gint64 now)
+static bool is_due(const struct context *context, const struct usage_table *table, gint64 now)
 {
     /* Until the ledger has been tried, everyone would seem to have used nothing. */
-    if (!view && !state.ledger_fault)
+    if (!table && !ledger_writer_status()->fault)
         return false;
-    if (refreshed.generation != state.generation || refreshed.view != view ||
+    if (refreshed.generation != context->generation || refreshed.table != table ||
         refreshed.name_changes != names_changes())
         return true;
     if (refreshed.passed_over && !scoring_has_backlog())
         return true;
-    if (context->now < refreshed.period.start || context->now >= refreshed.period.end)
+    if (!period_holds(refreshed.period, context->now))
         return true;
     int interval = context->policy->priority.interval;
     if (refreshed.incomplete)
@@ -105,20 +87,20 @@ static bool start_refresh_if_due(struct refresh *refresh)
 {
     struct context context;
     state_lock(TASK_UPKEEP, &context);
-    const struct view *view = state.meter->book->overall;
+    const struct usage_table *table = context.meter->totals->overall;
     gint64 now = g_get_monotonic_time();
-    bool due = is_due(&context, view, now);
+    bool due = is_due(&context, table, now);
     if (due) {
-        refreshed.number++;
-        refreshed.generation = state.generation;
+        refresh->pass.number = ++refreshed.number;
+        refreshed.generation = context.generation;
         refreshed.name_changes = names_changes();
-        refreshed.view = view;
-        refreshed.period = rating_period(&context);
+        refreshed.table = table;
+        refreshed.period = priority_period(&context);
         refreshed.at = now;
         refreshed.wall = context.now;
         refresh->had_backlog = scoring_has_backlog();
     }
-    state_leave();
+    state_unlock();
     return due;
 }
 
@@ -135,8 +117,8 @@ bool refresh_priorities_if_due(void)
     refreshed.held_us = held;
     refreshed.incomplete = refresh.incomplete;
     refreshed.passed_over = refresh.passed_over;
-    state_leave();
-    profiles_prune(refreshed.number, refresh.rated);
+    state_unlock();
+    rating_prune(&refresh.pass);
     return scored || refresh.changed;
 }
 

@@ -1,14 +1,17 @@
 /* Scores a new or changed job, at once or afterwards. */
 #include "plugins/controller/priority/scoring.h"
 
+#include "plugins/controller/gate/parking.h"
+#include "plugins/controller/gate/pending_job.h"
 #include "plugins/controller/gate/sweep.h"
-#include "plugins/controller/gate/waiting.h"
 #include "plugins/controller/priority/multifactor.h"
 #include "plugins/controller/priority/points.h"
 #include "plugins/controller/priority/rating.h"
 #include "plugins/controller/runtime/budget.h"
+#include "plugins/controller/runtime/invalidate.h"
 #include "plugins/controller/runtime/walk.h"
 #include "plugins/controller/slurm/client_identity.h"
+#include "plugins/controller/slurm/time_limit.h"
 
 /* The backlog holds up the sweep for this long at a time, and has Slurm's job lock for a fifth of
  * the time at most. */
@@ -23,6 +26,7 @@ static GHashTable *enqueued; /* the set of the ids in the backlog; likewise */
 
 void scoring_enqueue(uint32_t job_id)
 {
+    NEEDS_STATE();
     if (!enqueued)
         enqueued = g_hash_table_new(NULL, NULL);
     if (g_hash_table_add(enqueued, GUINT_TO_POINTER(job_id)))
@@ -38,15 +42,14 @@ bool scoring_has_backlog(void)
 static bool score(const struct context *context, job_record_t *record, const struct identity *owner,
                   bool last_try)
 {
-    g_autoptr(job_t) job = waiting_job(context, record, owner);
+    g_autoptr(job_t) job = pending_plain_job(context, record, owner);
     if (!points_work_out(context, record, job, owner, last_try))
         return false;
-    rating_make_profile(context, record, job, owner);
+    const struct priority_inputs *inputs = rating_read_inputs(context, record, job, owner);
     if (is_parked(record))
-        state_stir(owner->name, NULL);
-    struct rating rating;
-    if (rate_job(context, record, &rating))
-        record->site_factor = rating_site_factor(context, rating.score.points);
+        invalidate((struct change){.kind = CHANGE_OWNER, .user = owner->name});
+    struct rating rating = priority_rate(context, inputs, record->details->begin_time);
+    record->site_factor = rating_site_factor(context, rating.score.points);
     return true;
 }
 
@@ -57,9 +60,9 @@ static void postpone(const struct context *context, job_record_t *record)
     if (!scoring_has_backlog())
         worker_wake(&sweeper);
     scoring_enqueue(record->job_id);
-    struct profile *profile = profile_find(record->job_id);
-    if (profile)
-        profile->due = true;
+    struct priority_inputs *inputs = rating_find_inputs(context, record);
+    if (inputs)
+        inputs->due = true;
     if (points_have_hooks(context))
         record->site_factor = rating_site_factor(context, 1);
     else if (record->site_factor <= NICE_OFFSET)
@@ -95,7 +98,7 @@ static void score_within_budget(job_record_t *record)
     }
     if (!scored)
         postpone(&context, record);
-    state_leave();
+    state_unlock();
 }
 
 uint32_t sitepolicy_priority(uint32_t last, struct job_record *record)
@@ -138,7 +141,7 @@ bool scoring_catch_up(void)
     while (ownerless.length)
         scoring_enqueue(GPOINTER_TO_UINT(g_queue_pop_head(&ownerless)));
     bool needed = scoring_has_backlog();
-    state_leave();
+    state_unlock();
     if (!needed || g_get_monotonic_time() < not_before)
         return false;
     bool scored = false;

@@ -1,7 +1,6 @@
 libsitepolicy_controller_la_SOURCES += \
 	plugins/controller/query/membership.c plugins/controller/query/membership.h \
 	plugins/controller/query/metrics.c \
-	plugins/controller/query/obstacle.c plugins/controller/query/obstacle.h \
 	plugins/controller/query/pending.c plugins/controller/query/pending.h \
 	plugins/controller/query/queue.c plugins/controller/query/queue.h \
 	plugins/controller/query/server.c plugins/controller/query/server.h \

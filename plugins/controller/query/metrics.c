@@ -2,7 +2,11 @@
 #include <math.h>
 
 #include "lib/accounting/balance.h"
+#include "lib/accounting/meter.h"
 #include "lib/util/text.h"
+#include "plugins/controller/gate/ledger_writer.h"
+#include "plugins/controller/gate/sweep.h"
+#include "plugins/controller/policy/decision_log.h"
 #include "plugins/controller/policy/reload.h"
 #include "plugins/controller/policy/verdict_log.h"
 #include "plugins/controller/priority/refresh.h"
@@ -50,33 +54,33 @@ static void single(json_t *families, const char *name, const char *help, double 
     sample(family(families, name, help), value, NULL);
 }
 
-static void add_health(json_t *families)
+static void add_health(json_t *families, const struct meter *meter)
 {
-    single(families, "policy_ok", "1 if the policy on disk is the one in force.",
-           !state.policy_fault);
+    const struct policy_in_force *in_force = reload_in_force();
+    const struct ledger_status *ledger = ledger_writer_status();
+    single(families, "policy_ok", "1 if the policy on disk is the one in force.", !in_force->fault);
     single(families, "policy_loaded_timestamp_seconds",
-           "When the policy in force was loaded; 0 if there is none.", (double)state.policy_loaded);
+           "When the policy in force was loaded; 0 if there is none.", (double)in_force->loaded);
     single(families, "policy_audit", "1 if the whole policy is in audit mode.",
-           state.site->policy->audit);
+           in_force->site->policy->audit);
     g_autoptr(GPtrArray) missing = g_ptr_array_new_with_free_func(g_free);
-    site_missing_plugins(state.site, reload_plugins(), missing);
+    site_missing_plugins(in_force->site, in_force->plugins, missing);
     single(families, "plugins_missing", "Plugins that the policy needs and slurm.conf lacks.",
            missing->len);
-    single(families, "ledger_ok", "1 if the ledger can be read and written.", !state.ledger_fault);
+    single(families, "ledger_ok", "1 if the ledger can be read and written.", !ledger->fault);
     single(families, "ledger_written_timestamp_seconds",
-           "When runs were last written; 0 if none since the start.", (double)state.ledger_written);
+           "When runs were last written; 0 if none since the start.", (double)ledger->written);
     single(families, "ledger_unwritten_entries", "Entries that wait to be written to the ledger.",
-           state.meter->segments->len);
+           meter->segments->len);
     single(families, "ledger_dropped_entries_total",
-           "Entries left out because too many were waiting.", (double)state.meter->dropped);
+           "Entries left out because too many were waiting.", (double)meter->dropped);
     single(families, "decision_log_dropped_lines_total", "Decisions that could not be logged.",
-           (double)report_counts.decisions_lost);
+           (double)decision_log_lost());
 }
 
 static void add_waiting(json_t *samples, const char *kind, const char *name)
 {
-    const int64_t *count = state.parked ? g_hash_table_lookup(state.parked, name) : NULL;
-    sample(samples, count ? (double)*count : 0, "kind", kind, "name", name, NULL);
+    sample(samples, (double)sweep_parked_count(name), "kind", kind, "name", name, NULL);
 }
 
 static void add_verdicts(json_t *families, const struct policy *policy)
@@ -89,18 +93,18 @@ static void add_verdicts(json_t *families, const struct policy *policy)
         add_waiting(samples, "allocation",
                     ((struct allocation *)policy->allocations->pdata[i])->name);
 
+    const struct verdict_counts *verdicts = verdict_log_counts();
     samples = family(families, "requests_total", "Submissions and updates that were judged.");
-    sample(samples, (double)report_counts.accepted, "verdict", "accepted", NULL);
-    sample(samples, (double)report_counts.refused, "verdict", "refused", NULL);
+    sample(samples, (double)verdicts->accepted, "verdict", "accepted", NULL);
+    sample(samples, (double)verdicts->refused, "verdict", "refused", NULL);
 
     samples = family(families, "verdicts_total", "What each rule, hook, cap or allocation found.");
     json_t *errors = family(families, "lua_errors_total", "Calls of each Lua hook that failed.");
-    g_autoptr(GList) rules =
-        report_counts.by_rule
-            ? g_list_sort(g_hash_table_get_keys(report_counts.by_rule), (GCompareFunc)g_strcmp0)
-            : NULL;
+    g_autoptr(GList) rules = NULL;
+    if (verdicts->by_rule)
+        rules = g_list_sort(g_hash_table_get_keys(verdicts->by_rule), (GCompareFunc)g_strcmp0);
     for (const GList *rule = rules; rule; rule = rule->next) {
-        const int64_t *counts = g_hash_table_lookup(report_counts.by_rule, rule->data);
+        const int64_t *counts = g_hash_table_lookup(verdicts->by_rule, rule->data);
         for (size_t i = 0; i < G_N_ELEMENTS(outcome_names); i++)
             sample(samples, (double)counts[i], "rule", rule->data, "verdict", outcome_names[i],
                    NULL);
@@ -115,10 +119,10 @@ static void add_timings(json_t *families)
     json_t *total = family(families, "hook_seconds_total", "Time spent in them.");
     json_t *longest = family(families, "hook_longest_seconds", "The longest call since the start.");
     for (enum task t = 0; t < TASKS; t++) {
-        const struct timing *timing = &state.timings[t];
-        sample(calls, (double)timing->calls, "hook", task_names[t], NULL);
-        sample(total, (double)timing->total_ns / 1e9, "hook", task_names[t], NULL);
-        sample(longest, (double)timing->longest_ns / 1e9, "hook", task_names[t], NULL);
+        struct timing timing = state_timing(t);
+        sample(calls, (double)timing.calls, "hook", task_names[t], NULL);
+        sample(total, (double)timing.total_ns / 1e9, "hook", task_names[t], NULL);
+        sample(longest, (double)timing.longest_ns / 1e9, "hook", task_names[t], NULL);
     }
     single(families, "priority_refresh_seconds",
            "How long the last refresh of all priorities held the job lock, in all its slices.",
@@ -135,14 +139,15 @@ static GPtrArray *list_accounts(const struct policy *policy, const struct alloca
     for (const GList *name = listed; name; name = name->next)
         g_ptr_array_add(names, g_strdup(name->data));
 
-    state_lock(TASK_QUERY, NULL);
-    const struct view *view = NULL;
-    if (state.meter && state.meter->book->policy == policy)
-        view = book_view(state.meter->book, allocation);
-    g_autoptr(GList) charged = view ? view_accounts(view) : NULL;
+    struct context context;
+    state_lock(TASK_QUERY, &context);
+    const struct usage_table *table = NULL;
+    if (context.meter && context.meter->totals->policy == policy)
+        table = usage_totals_table(context.meter->totals, allocation);
+    g_autoptr(GList) charged = table ? usage_table_accounts(table) : NULL;
     for (const GList *name = charged; name; name = name->next)
         g_ptr_array_add(names, g_strdup(name->data));
-    state_leave();
+    state_unlock();
     return names;
 }
 
@@ -169,7 +174,7 @@ static bool gather_balances(const struct policy *policy, const struct allocation
             entry.account = g_strdup(name);
             g_array_append_val(balances, entry);
         }
-        state_leave();
+        state_unlock();
         if (!current)
             return false;
     }
@@ -194,7 +199,7 @@ static void add_balances(json_t *families, const GArray *balances)
                 if (isfinite(figures[f]->of[c]))
                     sample(lists[f], round(figures[f]->of[c] * 3600 * 1000) / 1000, "allocation",
                            entry->allocation->name, "account", entry->account, "resource",
-                           c == UNIT_CORE_HOURS ? "core" : "gpu", NULL);
+                           units[c].resource, NULL);
         g_free(entry->account);
     }
 }
@@ -207,13 +212,13 @@ json_t *answer_metrics(const struct asker *asker)
     struct context context;
     state_lock(TASK_QUERY, &context);
     struct policy *policy = policy_ref(context.policy);
-    bool metering = state.meter != NULL;
+    bool metering = context.meter != NULL;
     if (metering) {
-        add_health(families);
+        add_health(families, context.meter);
         add_verdicts(families, policy);
         add_timings(families);
     }
-    state_leave();
+    state_unlock();
     bool whole = true;
     for (guint i = 0; metering && !hidden && whole && i < policy->allocations->len; i++)
         whole = gather_balances(policy, policy->allocations->pdata[i], balances);

@@ -1,4 +1,4 @@
-/* Where questions wait for the clerk, and answers for their callers. */
+/* Where questions wait for the query server, and answers for their callers. */
 #include "plugins/controller/query/pending.h"
 
 #include <string.h>
@@ -7,14 +7,14 @@
 
 #define PLACES 256
 /* A caller may have one place for every so many that are free. One caller then gets at most 16, and
- * a desk fills up only when there are about as many callers as places. */
+ * a list fills up only when there are about as many callers as places. */
 #define FREE_PER_OWN 16
 #define CROWDED_FROM 48 /* places taken */
 #define UNCLAIMED_US (5 * G_TIME_SPAN_SECOND)
 
 struct pending_list {
     struct pending_request requests[PLACES];
-    uint64_t turn; /* of the last slip that the clerk took */
+    uint64_t turn; /* of the last request that the server took */
 };
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER; /* nothing is locked inside it */
@@ -56,7 +56,8 @@ static char *visit(struct pending_list *list, const char *question, struct asker
     return NULL;
 }
 
-char *pending_poll(enum topic topic, const char *question, struct asker asker, bool *crowded)
+char *pending_request_poll(enum topic topic, const char *question, struct asker asker,
+                           bool *crowded)
 {
     *crowded = false;
     pthread_mutex_lock(&mutex);
@@ -65,7 +66,7 @@ char *pending_poll(enum topic topic, const char *question, struct asker asker, b
     return answer;
 }
 
-struct pending_request *pending_next(enum topic topic)
+struct pending_request *pending_request_next(enum topic topic)
 {
     struct pending_list *list = &lists[topic];
     struct pending_request *next = NULL;
@@ -84,7 +85,7 @@ struct pending_request *pending_next(enum topic topic)
     return next;
 }
 
-void pending_answer(struct pending_request *request, const char *answer)
+void pending_request_answer(struct pending_request *request, const char *answer)
 {
     char *copy = xstrdup(answer);
     pthread_mutex_lock(&mutex);
@@ -93,7 +94,7 @@ void pending_answer(struct pending_request *request, const char *answer)
     pthread_mutex_unlock(&mutex);
 }
 
-void pending_clear(void)
+void pending_requests_clear(void)
 {
     pthread_mutex_lock(&mutex);
     for (enum topic topic = 0; topic < TOPICS; topic++)

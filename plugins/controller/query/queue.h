@@ -1,4 +1,4 @@
-/* For `sitepolicy why`: a job's place in its partition's queue. Only for the clerk's thread. */
+/* For `sitepolicy why`: a job's place in its partition's queue. Only for the server's thread. */
 #ifndef PLUGINS_CONTROLLER_QUERY_QUEUE_H
 #define PLUGINS_CONTROLLER_QUERY_QUEUE_H
 

@@ -1,6 +1,6 @@
 /* The query channel. Slurm holds its burst buffer mutex around the hook, so a slow answer there
  * would stall the scheduler, and taking a lock of Slurm's would deadlock. The hook therefore only
- * leaves the question on a desk, or picks up the answer that the clerk has put there. */
+ * leaves the question among the pending requests, or picks up the server's answer there. */
 #include "plugins/controller/query/server.h"
 
 #include <string.h>
@@ -9,6 +9,7 @@
 #include "plugins/controller/query/membership.h"
 #include "plugins/controller/query/pending.h"
 #include "plugins/controller/runtime/state.h"
+#include "plugins/controller/slurm/slurm.h"
 
 #define REST_MS 5000
 /* Each topic has the state, or one of Slurm's locks, for a twentieth of the time at most... */
@@ -60,7 +61,7 @@ static json_t *answer(const char *question, struct asker asker)
 /* Only this thread adds to it. */
 static int64_t held_us(void)
 {
-    return state.timings[TASK_QUERY].total_ns / 1000 + membership_held_us();
+    return state_timing(TASK_QUERY).total_ns / 1000 + membership_held_us();
 }
 
 static void serve_request(enum topic topic, struct pending_request *request)
@@ -69,9 +70,10 @@ static void serve_request(enum topic topic, struct pending_request *request)
     json_t *document = answer(request->question, request->asker);
     char *text = json_dumps(document, JSON_COMPACT);
     /* malloc tidies small freed blocks at the next large request, which takes up to 30 ms after a
-     * long answer. So that request is the desk's copy, and not one made under the state. */
+     * long answer. So that request is that of the answer's copy, and not one made under the state.
+     */
     json_decref(document);
-    pending_answer(request, text ? text : "{\"error\":\"the controller has no answer\"}");
+    pending_request_answer(request, text ? text : "{\"error\":\"the controller has no answer\"}");
     free(text);
     int64_t rest_us = MIN((held_us() - held_before) * REST_PER_BUSY, FORCED_REST_US_MAX);
     rested_at[topic] = MAX(rested_at[topic], g_get_monotonic_time()) + rest_us;
@@ -81,7 +83,7 @@ static void serve_request(enum topic topic, struct pending_request *request)
 static int serve(bool last)
 {
     if (last) {
-        pending_clear();
+        pending_requests_clear();
         return 0;
     }
     /* Slurm skips its last save of the jobs if it finds a lock taken. */
@@ -94,7 +96,7 @@ static int serve(bool last)
             next_turn_ms = MIN(next_turn_ms, (int)(rest_left / 1000) + 1);
             continue;
         }
-        struct pending_request *request = pending_next(topic);
+        struct pending_request *request = pending_request_next(topic);
         if (request) {
             serve_request(topic, request);
             next_turn_ms = 0;
@@ -118,7 +120,7 @@ char *sitepolicy_query(uint32_t argc, char **argv, const uint32_t *caller)
         query = (struct query){.topic = TOPIC_METRICS};
     struct asker asker = {.uid = caller ? *caller : query.uid, .proven = caller != NULL};
     bool crowded;
-    char *found = pending_poll(query.topic, argv[1], asker, &crowded);
+    char *found = pending_request_poll(query.topic, argv[1], asker, &crowded);
     if (found)
         return found;
     worker_wake(&query_server);

@@ -1,6 +1,7 @@
 /* The answer to `myusage`: an account's balances, and what the asker's recent jobs cost. */
 #include <string.h>
 
+#include "lib/accounting/meter.h"
 #include "lib/ledger/lists.h"
 #include "lib/query/statement.h"
 #include "lib/util/text.h"
@@ -29,19 +30,19 @@ struct usage_request {
 
 /* An account that the asker has charged is shown with their own, whatever the lists say by now.
  * Not so under PrivateData: anyone may be able to charge any account. */
-static void add_charged_accounts(struct usage_request *request, const struct view *view)
+static void add_charged_accounts(struct usage_request *request, const struct usage_table *table)
 {
     if (request->statement.only_user)
         return;
     time_t at = request->statement.span.start;
     if (request->account) {
-        if (view_users(view, request->account, at))
+        if (usage_table_users(table, request->account, at))
             request->known = true;
         return;
     }
-    g_autoptr(GList) accounts = view_accounts(view);
+    g_autoptr(GList) accounts = usage_table_accounts(table);
     for (const GList *account = accounts; account; account = account->next) {
-        GHashTable *users = view_users(view, account->data, at);
+        GHashTable *users = usage_table_users(table, account->data, at);
         if (users && g_hash_table_contains(users, request->who->name))
             accounts_add(request->accounts, account->data);
     }
@@ -82,14 +83,16 @@ static int by_start(const void *left, const void *right)
 {
     const struct run *a = *(const struct run *const *)left;
     const struct run *b = *(const struct run *const *)right;
-    return a->start != b->start ? (a->start < b->start ? -1 : 1) : (a->job_id < b->job_id ? -1 : 1);
+    if (a->start != b->start)
+        return COMPARE(a->start, b->start);
+    return COMPARE(a->job_id, b->job_id);
 }
 
-static void add_running_jobs(struct usage_request *request)
+static void add_running_jobs(const struct context *context, struct usage_request *request)
 {
     g_autoptr(GPtrArray) own = g_ptr_array_new();
     GHashTableIter each;
-    g_hash_table_iter_init(&each, state.meter->runs);
+    g_hash_table_iter_init(&each, context->meter->runs);
     for (struct run *run; own->len < RUNNING_JOBS_MAX && (run = meter_next_running(&each));)
         if (is_wanted(request, run))
             g_ptr_array_add(own, run);
@@ -115,12 +118,13 @@ static void add_running_jobs(struct usage_request *request)
 /* Past periods and ended jobs are only on the disk. */
 static bool read_ledger(struct usage_request *request, GPtrArray *past, GError **failure)
 {
+    NEEDS_NO_LOCK();
     if (!past->len && !request->jobs)
         return true;
     struct ledger *ledger = ledger_open(ledger_writer_path(), false, failure);
     bool read = ledger != NULL;
     for (guint i = 0; read && i < past->len; i++)
-        read = view_load(past->pdata[i], ledger, 1, failure);
+        read = usage_table_load(past->pdata[i], ledger, 1, failure);
     if (read && request->jobs)
         read = ledger_recent_of(ledger, &request->wanted, RECENT_JOBS, add_ended_job, request,
                                 failure);
@@ -128,25 +132,27 @@ static bool read_ledger(struct usage_request *request, GPtrArray *past, GError *
     return read;
 }
 
-static json_t *refuse_for_no_figures(const struct usage_request *request)
+static json_t *refuse_for_no_figures(const struct context *context,
+                                     const struct usage_request *request)
 {
-    if (state.ledger_fault)
-        return refusal("the controller cannot read its ledger: %s", state.ledger_fault);
+    if (ledger_writer_status()->fault)
+        return refusal("the controller cannot read its ledger: %s", ledger_writer_status()->fault);
     struct period last;
-    const struct view *view = state.meter->book->overall;
-    if (view && !view_period(view, request->statement.span.end - 1, &last))
+    const struct usage_table *table = context->meter->totals->overall;
+    if (table && !usage_table_period(table, request->statement.span.end - 1, &last))
         return refusal("that period is too far ahead");
     return json_loads(QUERY_PENDING, 0, NULL);
 }
 
-/* Needs the state. */
-static json_t *build_answer(struct usage_request *request)
+static json_t *build_answer(const struct context *context, struct usage_request *request)
 {
+    if (!context->meter)
+        return json_loads(QUERY_PENDING, 0, NULL);
     struct statement *statement = &request->statement;
-    statement->book = state.meter->book;
-    if (!statement->book->overall)
-        return refuse_for_no_figures(request);
-    add_charged_accounts(request, statement->book->overall);
+    statement->totals = context->meter->totals;
+    if (!statement->totals->overall)
+        return refuse_for_no_figures(context, request);
+    add_charged_accounts(request, statement->totals->overall);
     for (guint i = 0; i < statement->past->len; i++)
         add_charged_accounts(request, statement->past->pdata[i]);
 
@@ -163,10 +169,10 @@ static json_t *build_answer(struct usage_request *request)
     g_autoptr(json_t) balances = json_array();
     for (guint i = 0; i < (account ? 1 : request->accounts->len); i++)
         if (!statement_add(statement, account ? account : request->accounts->pdata[i], balances))
-            return refuse_for_no_figures(request);
+            return refuse_for_no_figures(context, request);
     if (request->jobs)
-        add_running_jobs(request);
-    return json_pack("{s:o, s:o, s:s, s:O, s:O*}", "cluster", json_text(state.cluster->name),
+        add_running_jobs(context, request);
+    return json_pack("{s:o, s:o, s:s, s:O, s:O*}", "cluster", json_text(context->cluster->name),
                      "user", json_text(request->who->name), "time",
                      show_instant(request->policy->zone, statement->now).text, "balances", balances,
                      "jobs", request->jobs);
@@ -189,15 +195,16 @@ static json_t *answer_request(struct usage_request *request)
     request->known = request->account &&
                      account_is_listed(request->policy, request->associations, request->account);
     g_autoptr(GPtrArray) past =
-        statement_past_views(request->policy, statement->span, statement->now);
+        statement_past_tables(request->policy, statement->span, statement->now);
     g_autoptr(GError) failure = NULL;
     if (!read_ledger(request, past, &failure))
         return refusal("the controller cannot read its ledger: %s", failure->message);
     statement->past = past;
 
-    state_lock(TASK_QUERY, NULL);
-    json_t *answer = state.meter ? build_answer(request) : json_loads(QUERY_PENDING, 0, NULL);
-    state_leave();
+    struct context context;
+    state_lock(TASK_QUERY, &context);
+    json_t *answer = build_answer(&context, request);
+    state_unlock();
     return answer;
 }
 
@@ -225,7 +232,7 @@ json_t *answer_usage(const struct query *query, const struct asker *asker)
     request.policy = policy_ref(context.policy);
     request.associations = context.associations;
     request.statement.now = context.now;
-    state_leave();
+    state_unlock();
     answer = answer_request(&request);
     policy_unref(request.policy);
     return answer;

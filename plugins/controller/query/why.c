@@ -1,15 +1,14 @@
 /* The answer to `sitepolicy why`: all that the controller knows of one job. */
-#include <math.h>
-#include <string.h>
-
-#include "lib/query/statement.h"
+#include "lib/query/why.h"
 #include "lib/util/text.h"
+#include "plugins/controller/gate/metering.h"
+#include "plugins/controller/gate/pending_job.h"
 #include "plugins/controller/gate/runs.h"
 #include "plugins/controller/policy/reload.h"
 #include "plugins/controller/policy/verdict_log.h"
+#include "plugins/controller/priority/points.h"
 #include "plugins/controller/priority/rating.h"
 #include "plugins/controller/query/membership.h"
-#include "plugins/controller/query/obstacle.h"
 #include "plugins/controller/query/queue.h"
 #include "plugins/controller/query/server.h"
 #include "plugins/controller/runtime/walk.h"
@@ -22,68 +21,6 @@ static job_record_t *find_named_job(const struct job_name *name)
     if (name->component != UNSET)
         return find_het_job_record(name->id, (uint32_t)name->component);
     return find_job_record(name->id);
-}
-
-static json_t *split_to_json(const char *text)
-{
-    json_t *list = json_array();
-    g_auto(GStrv) lines = g_strsplit(text ? text : "", "\n", 0);
-    for (char **line = lines; *line; line++)
-        json_array_append_new(list, json_text(*line));
-    return list;
-}
-
-static json_t *factors_to_json(const struct priority_policy *policy, const struct score *score)
-{
-    json_t *list = json_array();
-    for (enum factor f = 0; f < FACTORS; f++)
-        json_array_append_new(list,
-                              json_pack("{s:s, s:f, s:f, s:f}", "name", factor_names[f], "value",
-                                        score->factors[f], "weight", policy->weights[f], "points",
-                                        policy->weights[f] * score->factors[f]));
-    return list;
-}
-
-static json_t *priority_to_json(const struct context *context, const job_record_t *record,
-                                const struct estimate *estimate, bool usage_hidden)
-{
-    json_t *object = json_pack("{s:I, s:I, s:b}", "total", (json_int_t)record->priority, "nice",
-                               (json_int_t)record->details->nice - NICE_OFFSET, "set_by_admin",
-                               record->direct_set_prio && record->priority);
-    struct rating rating;
-    if (!reload_plugins().priority || usage_hidden || !rate_job(context, record, &rating))
-        return object;
-    const struct priority_policy *policy = &context->policy->priority;
-    const struct candidate *candidate = &rating.candidate;
-    const char *hooks = candidate->extra ? strchr(note_get(record, NOTE_POINTS), '\n') : NULL;
-    g_autoptr(json_t) ours =
-        json_pack("{s:b, s:I, s:i, s:o, s:I, s:o, s:s}", "enforced", !context->policy->audit,
-                  "points", (json_int_t)rating.score.points, "base", POINTS_BASE, "factors",
-                  factors_to_json(policy, &rating.score), "hook_points",
-                  (json_int_t)candidate->extra, "hooks", split_to_json(hooks ? hooks + 1 : NULL),
-                  "resets", show_instant(context->policy->zone, rating.period.end).text);
-    json_object_update(object, ours);
-    json_object_set_new(
-        object, "basis",
-        json_pack("{s:o, s:o, s:f, s:o, s:o, s:I, s:f, s:I, s:I, s:I, s:I, s:o}", "core_hours",
-                  hours_to_json(candidate->usage.used.of[UNIT_CORE_HOURS]), "gpu_hours",
-                  hours_to_json(candidate->usage.used.of[UNIT_GPU_HOURS]), "shares",
-                  candidate->shares, "usage", hours_to_json(rating.score.usage), "half_usage",
-                  hours_to_json(rating.half), "jobs", (json_int_t)candidate->usage.jobs,
-                  "half_jobs", policy->half_jobs, "eligible_seconds",
-                  (json_int_t)candidate->eligible, "max_age_minutes", (json_int_t)policy->max_age,
-                  "cores", (json_int_t)estimate->least.cores, "nodes",
-                  (json_int_t)estimate->least.nodes, "time_minutes",
-                  candidate->time == UNLIMITED ? json_null() : json_integer(candidate->time)));
-    return object;
-}
-
-/* What it has cost so far, plus its price for the seconds that it may still run. */
-static json_t *at_most(struct amounts cost, const struct amounts *price, double seconds)
-{
-    for (enum unit c = 0; c < UNIT_COUNT; c++)
-        cost.of[c] += price->of[c] > 0 ? price->of[c] * seconds / 3600 : 0;
-    return cost_to_json(&cost);
 }
 
 /* Whether PrivateData keeps the usage of the job's owner, or of its account, from the asker. */
@@ -99,53 +36,55 @@ static bool is_usage_hidden(const struct context *context, const struct job *job
     return !accounts_include(own, job->account);
 }
 
+static json_t *priority_to_json(const struct context *context, const job_record_t *record,
+                                const struct estimate *estimate, bool usage_hidden)
+{
+    json_t *object = json_pack("{s:I, s:I, s:b}", "total", (json_int_t)record->priority, "nice",
+                               (json_int_t)record->details->nice - NICE_OFFSET, "set_by_admin",
+                               record->direct_set_prio && record->priority);
+    if (!reload_in_force()->plugins.priority || usage_hidden)
+        return object;
+    const struct priority_inputs *inputs = rating_inputs(context, record);
+    if (!inputs)
+        return object;
+    struct rating rating = priority_rate(context, inputs, record->details->begin_time);
+    const char *hook_lines = NULL;
+    if (inputs->extra)
+        hook_lines = points_remarks(record);
+    g_autoptr(json_t) ours = rating_to_json(context, &rating, estimate, hook_lines);
+    json_object_update(object, ours);
+    return object;
+}
+
 static void describe_pending(const struct context *context, job_record_t *record,
                              const struct identity *owner, const struct asker *asker,
                              bool usage_hidden, json_t *answer)
 {
-    struct waiting waiting;
+    struct queued_job queued;
     struct obstacle obstacle;
-    waiting_read(context, record, owner, &waiting);
-    g_autoptr(GPtrArray) partitions = job_partitions(waiting.components->job, context->cluster);
+    pending_job_read(context, record, owner, &queued);
+    g_autoptr(GPtrArray) partitions = job_partitions(queued.components->job, context->cluster);
     if (partitions->len) {
-        bool blocked = waiting_blocked(context, &waiting, &obstacle);
+        bool blocked = pending_job_lacks_room(context, record, &queued, &obstacle);
         const char *only_user = is_kept_from(asker, PRIVATE_DATA_JOBS) ? owner->name : NULL;
         /* Whoever may see the job sees its reason in squeue, but not the account's other figures.
          */
-        if (blocked && (obstacle.cap || !usage_hidden))
+        if (blocked && (obstacle.kind == OBSTACLE_CAP || !usage_hidden))
             json_object_set_new(answer, "waiting_for",
-                                obstacle_to_json(context, &waiting, &obstacle, only_user));
-        const struct estimate *estimate = &waiting.components->estimate;
+                                obstacle_to_json(context, &queued, &obstacle, only_user));
+        const struct estimate *estimate = &queued.components->estimate;
         json_object_set_new(answer, "priority",
                             priority_to_json(context, record, estimate, usage_hidden));
-        struct amounts price =
-            job_price(context->policy, &estimate->facts, estimate, &estimate->most);
-        double limit = estimate->facts.time == UNLIMITED ? INFINITY : (double)estimate->facts.time;
-        json_object_set_new(answer, "cost",
-                            json_pack("{s:o, s:o}", "per_hour", cost_to_json(&price), "at_most",
-                                      at_most((struct amounts){0}, &price, limit * 60)));
+        json_object_set_new(answer, "cost", queued_cost_to_json(context, estimate));
     }
-    waiting_clear(&waiting);
-}
-
-static void describe_run(const struct run *run, json_t *answer)
-{
-    json_t *cost = json_pack("{s:o}", "so_far", cost_to_json(&run->cost));
-    if (run->spec) {
-        const struct run_progress *progress = &run->progress;
-        double left =
-            progress->limit == UNLIMITED ? INFINITY : (double)(progress->limit - progress->seconds);
-        json_object_set_new(cost, "per_hour", cost_to_json(&run->spec->price));
-        json_object_set_new(cost, "at_most", at_most(run->cost, &run->spec->price, fmax(left, 0)));
-    }
-    json_object_set_new(answer, "cost", cost);
+    pending_job_finish(record, &queued);
 }
 
 static json_t *describe(const struct context *context, job_record_t *record,
                         const struct identity *owner, const struct asker *asker)
 {
     GTimeZone *zone = context->policy->zone;
-    g_autoptr(job_t) job = waiting_job(context, record, owner);
+    g_autoptr(job_t) job = pending_plain_job(context, record, owner);
     bool pending = IS_JOB_PENDING(record);
     json_t *answer = json_pack(
         "{s:I, s:o, s:o, s:o, s:o, s:s, s:s?, s:o, s:s?, s:o, s:o}", "job_id",
@@ -160,18 +99,18 @@ static json_t *describe(const struct context *context, job_record_t *record,
 
     /* A refusal may quote the account's balance. */
     bool usage_hidden = is_usage_hidden(context, job, owner, asker);
-    const struct refused_update *refused = report_refused_update(record->job_id);
+    const struct refused_update *refused = verdict_log_refused_update(record->job_id);
     if (!refused && record->array_task_id != NO_VAL)
-        refused = report_refused_update(record->array_job_id);
+        refused = verdict_log_refused_update(record->array_job_id);
     if (refused && !usage_hidden)
         json_object_set_new(answer, "refused_update",
                             json_pack("{s:s, s:o}", "time", show_instant(zone, refused->at).text,
                                       "lines", split_to_json(refused->text)));
-    const struct run *run = pending ? NULL : runs_find(record);
+    const struct run *run = pending ? NULL : runs_find(context, record);
     if (pending)
         describe_pending(context, record, owner, asker, usage_hidden, answer);
     else if (run)
-        describe_run(run, answer);
+        json_object_set_new(answer, "cost", run_cost_to_json(run));
     return answer;
 }
 
@@ -192,7 +131,7 @@ json_t *answer_why(const struct query *query, const struct asker *asker)
         answer = refusal("there is no job %s that you may see. Slurm forgets a job soon after it "
                          "ends: `myusage --jobs` lists what your recent ones cost",
                          query->job);
-    } else if (!names_peek(record->user_id) || !state.recovered) {
+    } else if (!names_peek(record->user_id) || !metering_has_recovered()) {
         answer = json_loads(QUERY_PENDING, 0, NULL);
     } else {
         answer = describe(&context, record, names_peek(record->user_id), asker);

@@ -5,6 +5,8 @@
 #include <grp.h>
 #include <pwd.h>
 
+#include "plugins/controller/runtime/lock_check.h"
+
 #define ENTRY_SIZE_FIRST 16384
 #define ENTRY_SIZE_MAX (16 << 20) /* a group's entry lists all its members */
 #define GROUPS_MAX 65536
@@ -30,6 +32,7 @@ static const char *find_group(const char *name, gid_t gid, int *failure)
 
 struct directory_answer directory_look_up(uint32_t uid, const char *const *old_groups)
 {
+    NEEDS_NO_LOCK();
     struct directory_answer answer = {.groups = g_ptr_array_new()};
     struct passwd user;
     struct passwd *found = NULL;

@@ -4,6 +4,7 @@
 
 #include "plugins/controller/runtime/budget.h"
 #include "plugins/controller/runtime/directory.h"
+#include "plugins/controller/runtime/lock_check.h"
 #include "plugins/controller/runtime/worker.h"
 #include "plugins/controller/slurm/slurm.h"
 
@@ -250,6 +251,7 @@ static const struct identity *await_look_up(struct entry *entry, gint64 now)
 
 const struct identity *names_await(uint32_t uid)
 {
+    NEEDS_NO_STATE();
     lock();
     gint64 now = g_get_monotonic_time();
     struct entry *entry = entry_of(uid);

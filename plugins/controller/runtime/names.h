@@ -3,20 +3,10 @@
 #ifndef PLUGINS_CONTROLLER_RUNTIME_NAMES_H
 #define PLUGINS_CONTROLLER_RUNTIME_NAMES_H
 
-#include <stdatomic.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-/* Lives as long as the process. A uid with no passwd entry is named by its digits. */
-struct identity {
-    const char *name;
-    const char *const *groups; /* NULL-terminated */
-    unsigned change;           /* names_changes() once it had replaced another; else 0 */
-    bool named;                /* false if `name` is only the digits */
-    unsigned digest;           /* of the name and the groups; the same after a restart */
-    atomic_bool replaced;      /* the user has another identity by now */
-};
+#include "lib/job/identity.h"
 
 /* NULL if the uid is not in the cache yet; it is then looked up in the background. */
 const struct identity *names_peek(uint32_t uid);

@@ -14,14 +14,16 @@ static const slurmctld_lock_t update_locks = {
 
 void walk_lock(enum task task, struct context *context)
 {
+    LOCK_TAKEN(LOCK_SLURM);
     lock_slurmctld(job_locks);
     state_lock_fresh(task, context);
 }
 
 void walk_unlock(void)
 {
-    state_leave();
+    state_unlock();
     unlock_slurmctld(job_locks);
+    LOCK_RELEASED(LOCK_SLURM);
 }
 
 /* A long queue does not fit the processor's cache, and a walk mostly waits for memory. So this asks
@@ -90,6 +92,7 @@ int64_t walk_steps(guint count, void (*step)(guint index, void *user_data), void
 {
     int64_t held = 0;
     for (guint index = 0; index < count;) {
+        LOCK_TAKEN(LOCK_SLURM);
         lock_slurmctld(update_locks);
         gint64 start = g_get_monotonic_time();
         do
@@ -97,6 +100,7 @@ int64_t walk_steps(guint count, void (*step)(guint index, void *user_data), void
         while (index < count && g_get_monotonic_time() - start < SLICE_US);
         held += g_get_monotonic_time() - start;
         unlock_slurmctld(update_locks);
+        LOCK_RELEASED(LOCK_SLURM);
         if (index < count)
             rest(PAUSE_MS);
     }

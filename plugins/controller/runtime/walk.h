@@ -4,6 +4,7 @@
 #define PLUGINS_CONTROLLER_RUNTIME_WALK_H
 
 #include "plugins/controller/runtime/state.h"
+#include "plugins/controller/slurm/slurm.h"
 
 #define PAUSE_MS 1 /* without one, the lock is ours again before a waiting thread has woken */
 

@@ -8,6 +8,7 @@
 #include <string.h>
 #include <sys/eventfd.h>
 
+#include "plugins/controller/runtime/lock_check.h"
 #include "plugins/controller/slurm/slurm.h"
 
 #define STOP_WAIT_US (20 * G_TIME_SPAN_SECOND)
@@ -18,7 +19,21 @@ static pthread_mutex_t turning = PTHREAD_MUTEX_INITIALIZER;
 
 void rest(int milliseconds)
 {
+    NEEDS_NO_LOCK();
     poll(NULL, 0, milliseconds);
+}
+
+struct thread_task {
+    void *(*run)(void *);
+    void *argument;
+};
+
+static void *run_thread(void *data)
+{
+    struct thread_task task = *(struct thread_task *)data;
+    g_free(data);
+    lock_check_own_thread();
+    return task.run(task.argument);
 }
 
 bool thread_start(const char *name, void *(*run)(void *), void *argument)
@@ -28,9 +43,12 @@ bool thread_start(const char *name, void *(*run)(void *), void *argument)
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     pthread_t thread;
-    int failure = pthread_create(&thread, NULL, run, argument);
+    struct thread_task *task = g_new(struct thread_task, 1);
+    *task = (struct thread_task){run, argument};
+    int failure = pthread_create(&thread, NULL, run_thread, task);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (failure) {
+        g_free(task);
         error("sitepolicy: cannot start the thread %s: %s", name, strerror(failure));
         return false;
     }

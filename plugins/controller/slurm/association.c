@@ -1,10 +1,12 @@
 /* What Slurm's associations say of a user and an account. */
 #include "plugins/controller/slurm/association.h"
 
+#include "plugins/controller/runtime/lock_check.h"
 #include "plugins/controller/slurm/slurm.h"
 
 association_t association_find(uint32_t uid, char *account, char *partition)
 {
+    NEEDS_NO_STATE();
     association_t association = {NULL, NULL, false};
     if (!slurm_with_slurmdbd())
         return association;

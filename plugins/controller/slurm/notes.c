@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "lib/util/quantity.h"
+#include "plugins/controller/runtime/lock_check.h"
 
 /* Slurm puts "SPANK_" before any entry that lacks it. */
 #define SPANK_PREFIX "SPANK_"
@@ -67,6 +68,7 @@ const char *note_get(const job_record_t *record, const char *key)
 
 void note_set(job_record_t *record, const char *key, const char *value)
 {
+    NEEDS_SLURM_LOCK();
     if (!g_strcmp0(note_get(record, key), value))
         return;
     for (uint32_t i = record->spank_job_env_size; i-- > 0;)

@@ -9,7 +9,7 @@
 #define NOTE_HOME "HOME"         /* its partitions before it was demoted */
 #define NOTE_ACCOUNT "ACCOUNT"   /* see account_needs_note */
 #define NOTE_LOWER "LOWER"       /* and after */
-#define NOTE_RECHECK "RECHECK"   /* see recheck.h */
+#define NOTE_RECHECK "RECHECK"   /* a check is due, and what it forgives: see lib/gate/recheck.h */
 #define NOTE_POINTS "POINTS"     /* what the on_priority hooks gave; then a line for each */
 #define NOTE_TIME "TIME"         /* its time limit, which backfill lowers for a moment */
 #define NOTE_FIRST_TIME                                                                            \

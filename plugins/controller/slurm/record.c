@@ -4,6 +4,8 @@
 #include <string.h>
 
 #include "lib/job/gres.h"
+#include "plugins/controller/runtime/lock_check.h"
+#include "plugins/controller/slurm/fields.h"
 #include "plugins/controller/slurm/node_gres.h"
 #include "plugins/controller/slurm/notes.h"
 
@@ -144,9 +146,8 @@ static void take_shape(struct job *job, const job_record_t *record)
     if (record->gres_list_req)
         list_for_each(record->gres_list_req, take_gres, job);
 
-    job->constraint = copy_text(details->features);
     job->prefer = copy_text(details->prefer);
-    job->work_dir = copy_text(details->work_dir);
+
     job->begin = details->begin_time;
     job->nice = (int64_t)details->nice - NICE_OFFSET;
     job->requeue = details->requeue != 0;
@@ -168,7 +169,10 @@ static void take_account(struct job *job, const struct context *context, const j
     bool usual = record->assoc_ptr && record->assoc_ptr->def_qos_id
                      ? record->assoc_ptr->def_qos_id == record->qos_id
                      : !g_strcmp0(qos->name, "normal");
-    *(usual ? &job->implied_qos : &job->qos) = copy_text(qos->name);
+    if (usual)
+        job->implied_qos = copy_text(qos->name);
+    else
+        job->qos = copy_text(qos->name);
 }
 
 static bool is_batch(const job_record_t *record)
@@ -183,7 +187,10 @@ static bool is_batch(const job_record_t *record)
 struct job *job_from_record(const struct context *context, const job_record_t *record,
                             const struct identity *owner)
 {
+    NEEDS_SLURM_LOCK();
     struct job *job = job_create();
+#define TEXT_FIELD(id, member, ...) job->member = copy_text(field_in_record(record, id));
+#include "lib/job/fields.def"
     job->id = record->job_id;
     job->uid = record->user_id;
     job->user = owner->name;
@@ -192,10 +199,7 @@ struct job *job_from_record(const struct context *context, const job_record_t *r
     job->started = !IS_JOB_PENDING(record);
     job->partition =
         copy_text(job->started && record->part_ptr ? record->part_ptr->name : record->partition);
-    job->reservation = copy_text(record->resv_name);
-    job->name = copy_text(record->name);
-    job->comment = copy_text(record->comment);
-    job->licenses = copy_text(record->licenses);
+
     job->time = minutes_from_slurm(record->time_limit);
     job->time_min = figure_from_32(record->time_min);
     job->interactive = !is_batch(record);

@@ -2,38 +2,16 @@
 #include <errno.h>
 
 #include "lib/lua/hooks.h"
+#include "plugins/controller/slurm/fields.h"
 #include "plugins/controller/submit/request.h"
 
 static int error_code(const struct finding *fault)
 {
-    static const int codes[FIELD_COUNT + 1] = {
-        [FIELD_ACCOUNT] = ESLURM_INVALID_ACCOUNT,
-        [FIELD_PARTITION] = ESLURM_INVALID_PARTITION_NAME,
-        [FIELD_QOS] = ESLURM_INVALID_QOS,
-        [FIELD_RESERVATION] = ESLURM_RESERVATION_ACCESS,
-        [FIELD_GPU_TYPE] = ESLURM_INVALID_GRES,
-        [FIELD_CONSTRAINT] = ESLURM_INVALID_FEATURE,
-        [FIELD_LICENSES] = ESLURM_INVALID_LICENSES,
-        [FIELD_MIG] = ESLURM_INVALID_GRES,
-        [FIELD_ARRAY] = ESLURM_INVALID_ARRAY,
-        [FIELD_ALL_MEMORY] = ESLURM_INVALID_TASK_MEMORY,
-        [FIELD_TIME] = ESLURM_INVALID_TIME_LIMIT,
-        [FIELD_NODES] = ESLURM_INVALID_NODE_COUNT,
-        [FIELD_TASKS] = ESLURM_BAD_TASK_COUNT,
-        [FIELD_CPUS] = ESLURM_INVALID_CPU_COUNT,
-        [FIELD_GPUS] = ESLURM_INVALID_GRES,
-        [FIELD_MEMORY] = ESLURM_INVALID_TASK_MEMORY,
-        [FIELD_CPUS_PER_TASK] = ESLURM_INVALID_CPU_COUNT,
-        [FIELD_CPUS_PER_GPU] = ESLURM_INVALID_CPU_COUNT,
-        [FIELD_MEMORY_PER_CPU] = ESLURM_INVALID_TASK_MEMORY,
-        [FIELD_MEMORY_PER_GPU] = ESLURM_INVALID_TASK_MEMORY,
-        [FIELD_ARRAY_TASKS] = ESLURM_INVALID_ARRAY,
-    };
     if (fault->over_limit)
         return ESLURM_ACCOUNTING_POLICY;
     if (fault->subject == FIELD_TIME && fault->too_little && fault->excess == 0)
         return ESLURM_MISSING_TIME_LIMIT;
-    return codes[fault->subject] ? codes[fault->subject] : ESLURM_ACCESS_DENIED;
+    return field_error_code(fault->subject);
 }
 
 /* A plugin before ours may have left a message of its own. */

@@ -1,5 +1,5 @@
-/* Mends a batch job's environment after a rewrite, so that a plain srun in its script asks for what
- * the job now has. */
+/* Updates a batch job's environment after a rewrite, so that a plain srun in its script asks for
+ * what the job now has. */
 #include <inttypes.h>
 #include <string.h>
 

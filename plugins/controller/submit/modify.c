@@ -1,10 +1,11 @@
 /* An update to a job: Slurm sends only what changes, so the job is judged with that merged in. */
 #include <errno.h>
 
+#include "lib/gate/recheck.h"
 #include "lib/rules/judge.h"
 #include "plugins/controller/controller.h"
-#include "plugins/controller/gate/recheck.h"
 #include "plugins/controller/gate/updates.h"
+#include "plugins/controller/policy/verdict_log.h"
 #include "plugins/controller/runtime/budget.h"
 #include "plugins/controller/runtime/state.h"
 #include "plugins/controller/slurm/association.h"
@@ -43,7 +44,7 @@ struct update {
     bool by_operator;
 };
 
-/* Finds or makes the ruling. Like jobs share it, so it must follow from `previous` and `asked`
+/* Finds or makes the verdict. Like jobs share it, so it must follow from `previous` and `asked`
  * alone. Takes `unreadable`, which may be NULL. */
 static struct shared_verdict *find_or_judge(const struct context *context,
                                             const struct update *update, const struct job *previous,
@@ -70,7 +71,7 @@ static struct shared_verdict *find_or_judge(const struct context *context,
             shared->verdict = judge_update(context, previous, shared->job);
         budget_end_work(EXPENSE_JUDGING, context);
     }
-    state_report(context, shared->asked, shared->job, shared->verdict);
+    verdict_log_request(context, shared->asked, shared->job, shared->verdict);
     return shared;
 }
 
@@ -82,23 +83,21 @@ static void report_for_array(const struct context *context, const job_record_t *
         return;
     struct job array = *shared->job;
     array.id = record->array_job_id;
-    state_report(context, NULL, &array, shared->verdict);
+    verdict_log_request(context, NULL, &array, shared->verdict);
 }
 
+/* See lib/gate/recheck.h. A check that is due already keeps what it had forgiven. */
 static void order_recheck(const struct context *context, job_record_t *record,
                           struct shared_verdict *shared)
 {
-    if (recheck_is_due(record))
+    if (note_get(record, NOTE_RECHECK))
         return;
-    if (shared->recheck) {
-        note_set(record, NOTE_RECHECK, shared->recheck);
-        return;
-    }
-    recheck_order(context, record, shared->previous);
-    shared->recheck = g_strdup(note_get(record, NOTE_RECHECK));
+    if (!shared->forgiven)
+        shared->forgiven = recheck_forgive(context, shared->previous);
+    note_set(record, NOTE_RECHECK, shared->forgiven);
 }
 
-/* Does what each job needs, whether or not its ruling is shared. It has to be quick. */
+/* Does what each job needs, whether or not its verdict is shared. It has to be quick. */
 static int apply(const struct context *context, const struct update *update,
                  struct shared_verdict *shared, char **message)
 {
@@ -113,7 +112,7 @@ static int apply(const struct context *context, const struct update *update,
         return code;
     request_write(update->request, shared->asked, job);
     if (update->by_operator)
-        recheck_waive(record);
+        note_set(record, NOTE_RECHECK, NULL);
     else if (!job->started)
         order_recheck(context, record, shared);
     if (update->request->account && !job->started)
@@ -137,7 +136,7 @@ static int judge(const struct context *context, const struct update *update, cha
             ? NULL
             : update_check_resize(context, update->record, request, asked);
     if (no_room) {
-        state_report(context, NULL, asked, no_room);
+        verdict_log_request(context, NULL, asked, no_room);
         return answer_verdict(no_room, context->policy, asked, message);
     }
     /* A hold or a release, say, changes nothing that the policy can see. */
@@ -192,11 +191,11 @@ static int modify(job_desc_msg_t *request, job_record_t *record, uint32_t caller
     update.default_qos = association.qos;
 
     struct context context;
-    state_enter(&context);
+    state_lock_for_request(&context);
     int code = judge(&context, &update, message);
     if (code == SLURM_SUCCESS)
         update_note(record, request, update.by_operator);
-    state_leave();
+    state_unlock();
     return code;
 }
 

@@ -3,6 +3,7 @@
 
 #include "lib/job/array.h"
 #include "lib/job/gres.h"
+#include "plugins/controller/slurm/fields.h"
 #include "plugins/controller/slurm/record.h"
 #include "plugins/controller/submit/request.h"
 
@@ -28,18 +29,11 @@ static void take_figure(int64_t *field, int64_t figure)
 
 static void take_texts(const job_desc_msg_t *request, struct job *job)
 {
-    take_text(&job->account, request->account);
+#define TEXT_FIELD(id, member, ...) take_text(&job->member, *field_in_request(request, id));
+#include "lib/job/fields.def"
+    take_text(&job->prefer, request->prefer);
     if (request->account)
         job->account_implied = false;
-    take_text(&job->partition, request->partition);
-    take_text(&job->qos, request->qos);
-    take_text(&job->reservation, request->reservation);
-    take_text(&job->name, request->name);
-    take_text(&job->work_dir, request->work_dir);
-    take_text(&job->comment, request->comment);
-    take_text(&job->constraint, request->features);
-    take_text(&job->prefer, request->prefer);
-    take_text(&job->licenses, request->licenses);
     if (!job->partition && job->reservation) {
         const slurmctld_resv_t *reservation = find_resv_name(job->reservation);
         if (reservation && reservation->part_ptr)
@@ -170,21 +164,22 @@ static struct verdict *check_lengths(const job_desc_msg_t *request, const struct
     const struct {
         const char *text, *option;
     } texts[] = {
-        {request->account, "--account"},         {request->qos, "--qos"},
-        {request->reservation, "--reservation"}, {request->name, "--job-name"},
-        {request->work_dir, "--chdir"},          {request->comment, "--comment"},
-        {request->features, "--constraint"},     {request->licenses, "--licenses"},
-        {request->prefer, "--prefer"},           {request->array_inx, "--array"},
-        {request->req_nodes, "--nodelist"},      {request->exc_nodes, "--exclude"},
+        {request->prefer, "--prefer"},        {request->array_inx, "--array"},
+        {request->req_nodes, "--nodelist"},   {request->exc_nodes, "--exclude"},
         {counts ? *counts : NULL, "--nodes"},
     };
     if (longer(request->partition, PARTITIONS_TEXT_MAX))
         return unreadable(policy, FIELD_PARTITION, "--partition",
                           "it is longer than 4096 characters");
+    const char *why = "it is longer than 65536 characters";
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        char **text = field_in_request(request, field);
+        if (text && longer(*text, TEXT_MAX))
+            return unreadable(policy, FIELD_COUNT, fields[field].option, why);
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         if (longer(texts[i].text, TEXT_MAX))
-            return unreadable(policy, FIELD_COUNT, texts[i].option,
-                              "it is longer than 65536 characters");
+            return unreadable(policy, FIELD_COUNT, texts[i].option, why);
     return NULL;
 }
 

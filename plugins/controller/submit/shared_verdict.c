@@ -1,7 +1,7 @@
-/* The rulings that the jobs of one update share. */
+/* The verdicts that the jobs of one update share. */
 #include "plugins/controller/submit/shared_verdict.h"
 
-#include "plugins/controller/alike.h"
+#include "lib/job/alike.h"
 #include "plugins/controller/slurm/notes.h"
 
 #define NOTE_UPDATE "UPDATE"
@@ -20,7 +20,7 @@ static void shared_verdict_destroy(void *data)
     job_destroy(shared->asked);
     job_destroy(shared->job);
     g_clear_pointer(&shared->verdict, verdict_destroy);
-    g_free(shared->recheck);
+    g_free(shared->forgiven);
     g_free(shared);
 }
 

@@ -1,5 +1,5 @@
 /* One update can name thousands of an array's tasks, and Slurm asks us about each in turn. Tasks
- * that are alike share one ruling, so that the rules and hooks run once for them all. */
+ * that are alike share one verdict, so that the rules and hooks run once for them all. */
 #ifndef PLUGINS_CONTROLLER_SUBMIT_SHARED_VERDICT_H
 #define PLUGINS_CONTROLLER_SUBMIT_SHARED_VERDICT_H
 
@@ -11,21 +11,21 @@ struct shared_verdict {
     struct job *previous, *asked; /* before the update, and with the update merged in */
     struct job *job;              /* after the policy's rewrites */
     struct verdict *verdict;
-    char *recheck; /* the note that recheck_order made of `previous`, or NULL */
-    unsigned jobs; /* how many it has been applied to */
+    char *forgiven; /* what recheck_forgive made of `previous`, or NULL */
+    unsigned jobs;  /* how many it has been applied to */
 };
 
 /* Call it first for each job. True if this job is the first of its request. */
 bool shared_verdicts_open(job_desc_msg_t *request);
 
-/* The ruling on a like job of this request, or NULL. */
+/* The verdict on a like job of this request, or NULL. */
 struct shared_verdict *shared_verdict_find(const struct job *previous, const struct job *asked,
                                            time_t now);
 
-/* Makes a ruling that has no verdict yet. It lasts at least until the next call. */
+/* Makes a verdict that has no verdict yet. It lasts at least until the next call. */
 struct shared_verdict *shared_verdict_add(const struct job *previous, const struct job *asked);
 
-/* The one ruling for all of this request's jobs that there was no time to judge. It has no verdict
+/* The one verdict for all of this request's jobs that there was no time to judge. It has no verdict
  * at first, and never a `previous`. */
 struct shared_verdict *shared_verdict_on_overflow(const struct job *asked);
 

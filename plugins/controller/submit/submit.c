@@ -4,6 +4,7 @@
 #include "lib/rules/judge.h"
 #include "plugins/controller/controller.h"
 #include "plugins/controller/policy/reload.h"
+#include "plugins/controller/policy/verdict_log.h"
 #include "plugins/controller/runtime/budget.h"
 #include "plugins/controller/runtime/state.h"
 #include "plugins/controller/slurm/association.h"
@@ -110,7 +111,7 @@ static void defer_node_limit(job_desc_msg_t *request, const struct job *asked,
 {
     int64_t gpus = gpu_list_total(&job->gpus[GPUS_PER_JOB]);
     if (asked->max_nodes != UNSET || job->max_nodes <= MAX(gpus, job->min_nodes) || !gpus ||
-        !reload_plugins().gate)
+        !reload_in_force()->plugins.gate)
         return;
     request->max_nodes = NO_VAL;
     notes_add(request, NOTE_NODE_LIMIT, show_number((double)job->max_nodes).text);
@@ -124,7 +125,7 @@ static int judge(const struct context *context, const struct submission *submiss
     g_autoptr(job_t) asked = job_copy(job);
     if (!verdict)
         verdict = judge_within_budget(context, submission, job);
-    state_report(context, asked, job, verdict);
+    verdict_log_request(context, asked, job, verdict);
     int code = answer_verdict(verdict, context->policy, job, message);
     if (code != SLURM_SUCCESS)
         return code;
@@ -171,7 +172,7 @@ int sitepolicy_submit(job_desc_msg_t *request, uint32_t caller G_GNUC_UNUSED, ch
     };
 
     struct context context;
-    state_enter(&context);
+    state_lock_for_request(&context);
     int code;
     if (!context.policy)
         code = answer_no_policy(message);
@@ -180,7 +181,7 @@ int sitepolicy_submit(job_desc_msg_t *request, uint32_t caller G_GNUC_UNUSED, ch
     else
         code = judge(&context, &submission, request, components ? components->first : request, job,
                      message);
-    state_leave();
+    state_unlock();
     if (components && code == SLURM_SUCCESS)
         g_ptr_array_add(components->jobs, g_steal_pointer(&job));
     return code;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "lib/job/gres.h"
+#include "plugins/controller/slurm/fields.h"
 #include "plugins/controller/submit/request.h"
 
 static void replace(char **field, const char *text)
@@ -12,25 +13,20 @@ static void replace(char **field, const char *text)
     *field = xstrdup(text);
 }
 
+static void write_text(job_desc_msg_t *request, enum field field, const char *text, bool is_update)
+{
+    /* An update clears a text with "". */
+    if (!text && is_update)
+        text = "";
+    replace(field_in_request(request, field), text);
+}
+
 static void write_texts(job_desc_msg_t *request, const struct job *asked, const struct job *job)
 {
-    const struct {
-        char **field;
-        const char *before, *after;
-    } texts[] = {
-        {&request->partition, asked->partition, job->partition},
-        {&request->qos, asked->qos, job->qos},
-        {&request->reservation, asked->reservation, job->reservation},
-        {&request->name, asked->name, job->name},
-        {&request->comment, asked->comment, job->comment},
-        {&request->features, asked->constraint, job->constraint},
-        {&request->licenses, asked->licenses, job->licenses},
-        {&request->account, asked->account, job->account},
-    };
-    /* An update clears a text with "". */
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        if (g_strcmp0(texts[i].before, texts[i].after) != 0)
-            replace(texts[i].field, texts[i].after || !job->id ? texts[i].after : "");
+#define TEXT_FIELD(field, member, ...)                                                             \
+    if (g_strcmp0(asked->member, job->member) != 0)                                                \
+        write_text(request, field, job->member, job->id != 0);
+#include "lib/job/fields.def"
 }
 
 static uint32_t figure_or(int64_t figure, uint32_t unset)

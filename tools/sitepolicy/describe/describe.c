@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "lib/gate/caps.h"
+#include "lib/accounting/load.h"
 #include "lib/lua/hooks.h"
 #include "lib/util/text.h"
 
@@ -222,7 +222,8 @@ static void append_priority(GString *page, const struct site *site)
     const char *period = period_name(priority->period);
     g_autofree char *used = g_strdup_printf(
         "the less you have used this %s. A GPU-hour counts as %s core-hour%s%s", period,
-        show_number(priority->cores_per_gpu).text, plural(priority->cores_per_gpu),
+        show_number(priority->worth.of[UNIT_GPU_HOURS]).text,
+        plural(priority->worth.of[UNIT_GPU_HOURS]),
         g_hash_table_size(priority->shares) ? ", and some users have larger or smaller shares"
                                             : "");
     g_autofree char *jobs = g_strdup_printf("the fewer jobs you have started this %s", period);

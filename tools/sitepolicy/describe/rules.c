@@ -5,45 +5,6 @@
 #include "lib/util/text.h"
 #include "tools/sitepolicy/describe/describe.h"
 
-/* How a clause reads after "jobs". A flag has a phrase for true and one for false. */
-static const struct phrase {
-    const char *before, *after;
-} phrases[FIELD_COUNT] = {
-    [FIELD_USER] = {"of the user", ""},
-    [FIELD_GROUP] = {"of users in the group", ""},
-    [FIELD_ACCOUNT] = {"on the account", ""},
-    [FIELD_PARTITION] = {"in the partition", ""},
-    [FIELD_QOS] = {"with the QOS", ""},
-    [FIELD_RESERVATION] = {"in the reservation", ""},
-    [FIELD_NAME] = {"named", ""},
-    [FIELD_WORK_DIR] = {"with the working directory", ""},
-    [FIELD_GPU_TYPE] = {"with GPUs of the type", ""},
-    [FIELD_MIG] = {"that use a MIG slice", "that use no MIG slice"},
-    [FIELD_INTERACTIVE] = {"that are interactive", "that are batch jobs"},
-    [FIELD_EXCLUSIVE] = {"that take whole nodes", "that share their nodes"},
-    [FIELD_ARRAY] = {"that are arrays", "that are not arrays"},
-    [FIELD_TIME] = {"with a time limit of", ""},
-    [FIELD_NODES] = {"with", " node"},
-    [FIELD_CPUS] = {"with", " CPU"},
-    [FIELD_GPUS] = {"with", " GPU"},
-    [FIELD_MEMORY] = {"with", " of memory per node"},
-};
-
-/* What follows "They may not". */
-static const char *const forbidden[FIELD_COUNT] = {
-    [FIELD_QOS] = "choose a QOS",
-    [FIELD_RESERVATION] = "use a reservation",
-    [FIELD_GPU_TYPE] = "choose a GPU type",
-    [FIELD_CONSTRAINT] = "have a constraint",
-    [FIELD_LICENSES] = "use licenses",
-    [FIELD_MIG] = "use a MIG slice",
-    [FIELD_INTERACTIVE] = "be interactive",
-    [FIELD_EXCLUSIVE] = "take whole nodes",
-    [FIELD_ARRAY] = "be arrays",
-    [FIELD_ALL_MEMORY] = "take all of a node's memory",
-    [FIELD_GPUS] = "use GPUs",
-};
-
 void markdown_text(GString *page, const char *text)
 {
     for (; *text; text++) {
@@ -80,7 +41,7 @@ void describe_globs(GString *page, const struct policy *policy, enum field field
 {
     g_autoptr(GPtrArray) shown = g_ptr_array_new();
     for (; *globs; globs++)
-        if (field != FIELD_GPU_TYPE || !policy_is_alias(policy, *globs))
+        if (field != FIELD_GPU_TYPE || !gpu_type_is_alias(policy->gpu_types, *globs))
             g_ptr_array_add(shown, *globs);
     for (guint i = 0; i < shown->len; i++) {
         g_string_append(page, separator(i, shown->len, " or "));
@@ -101,7 +62,8 @@ static void append_range(GString *page, const struct clause *clause)
     else
         g_string_append_printf(page, "%s to %s", min.text, max.text);
     int64_t last = clause->max == UNLIMITED ? clause->min : clause->max;
-    g_string_append_printf(page, "%s%s", phrases[clause->field].after,
+    g_string_append_printf(page, "%s%s",
+                           fields[clause->field].phrase_end ? fields[clause->field].phrase_end : "",
                            fields[clause->field].type == TYPE_COUNT ? plural((double)last) : "");
 }
 
@@ -113,10 +75,10 @@ static void append_conditions(GString *page, const struct policy *policy,
         g_string_append(page, i ? ", and jobs" : "jobs");
         for (guint j = 0; j < clauses->len; j++) {
             const struct clause *clause = &g_array_index(clauses, struct clause, j);
-            const struct phrase *phrase = &phrases[clause->field];
+            const struct field_info *field = &fields[clause->field];
             bool flag = fields[clause->field].type == TYPE_FLAG;
             g_string_append_printf(page, "%s %s%s", j ? " and" : "",
-                                   flag && !clause->min ? phrase->after : phrase->before,
+                                   flag && !clause->min ? field->opposite : field->phrase,
                                    flag ? "" : " ");
             if (clause->globs)
                 describe_globs(page, policy, clause->field, clause->globs);
@@ -155,7 +117,7 @@ static void append_values(GString *page, const GArray *values, const char *befor
 {
     for (guint i = 0; i < values->len; i++) {
         const struct field_value *value = &g_array_index(values, struct field_value, i);
-        g_string_append_printf(page, "  - %s %s %s ", before, wordings[value->field].noun, between);
+        g_string_append_printf(page, "  - %s %s %s ", before, fields[value->field].noun, between);
         append_value(page, value);
         g_string_append(page, ".\n");
     }
@@ -165,7 +127,7 @@ static void append_bounds(GString *page, const GArray *bounds, const char *relat
 {
     for (guint i = 0; i < bounds->len; i++) {
         const struct bound *bound = &g_array_index(bounds, struct bound, i);
-        g_string_append_printf(page, "  - The %s must be %s %s.\n", wordings[bound->field].noun,
+        g_string_append_printf(page, "  - The %s must be %s %s.\n", fields[bound->field].noun,
                                relation, show_figure(bound->field, bound->limit).text);
     }
 }
@@ -178,9 +140,9 @@ static void append_requirement(GString *page, enum field field)
         g_string_append(page, "  - They must ask for a GPU, with ");
     else
         g_string_append_printf(page, "  - They must state their %s, with ",
-                               field == FIELD_MEMORY ? "memory" : wordings[field].noun);
+                               field == FIELD_MEMORY ? "memory" : fields[field].noun);
     g_auto(GStrv) options = g_strsplit(
-        field == FIELD_MEMORY ? "--mem or --mem-per-cpu or --mem-per-gpu" : wordings[field].option,
+        field == FIELD_MEMORY ? "--mem or --mem-per-cpu or --mem-per-gpu" : fields[field].option,
         " or ", -1);
     describe_globs(page, NULL, FIELD_NAME, options);
     g_string_append(page, ".\n");
@@ -224,7 +186,7 @@ void describe_rule(GString *page, const struct policy *policy, const struct rule
         g_string_append(page, "  - They are refused.\n");
     for (guint i = 0; i < rule->forbidden->len; i++) {
         enum field field = g_array_index(rule->forbidden, enum field, i);
-        g_string_append_printf(page, "  - They may not %s.\n", forbidden[field]);
+        g_string_append_printf(page, "  - They may not %s.\n", fields[field].forbidden);
     }
     append_bounds(page, rule->minima, "at least");
     append_bounds(page, rule->maxima, "at most");

@@ -146,11 +146,12 @@ static void add_to_batch(struct import *import, const struct sacct_row *row,
         .other_start = row->other_start,
     };
     struct job_facts *facts = &past.entry.facts;
-    const char **borrowed[] = {&facts->user,        &facts->partition, &facts->qos,
-                               &facts->reservation, &facts->name,      &facts->work_dir};
-    for (size_t i = 0; i < G_N_ELEMENTS(borrowed); i++)
-        if (*borrowed[i])
-            *borrowed[i] = g_string_chunk_insert(import->texts, *borrowed[i]);
+    facts->user = g_string_chunk_insert(import->texts, facts->user);
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        const char **text = field_in_facts(facts, field);
+        if (text && *text)
+            *text = g_string_chunk_insert(import->texts, *text);
+    }
     g_array_append_val(import->batch, past);
 }
 

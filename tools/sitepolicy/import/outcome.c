@@ -117,12 +117,12 @@ void outcome_print(const struct import_outcome *outcome, const struct policy *po
         for (int i = 0; i < RECORD_KINDS; i++)
             json_object_set_new(object, kinds[i].key, json_integer(outcome->counts[i]));
         for (enum unit c = 0; c < UNIT_COUNT; c++)
-            json_object_set_new(object, currency_keys[c], hours_to_json(outcome->added.of[c]));
+            json_object_set_new(object, units[c].key, hours_to_json(outcome->added.of[c]));
         json_object_set(object, "warnings", doubts);
         print_json(object);
         return;
     }
-    g_autofree char *hours = describe_hours(&outcome->added);
+    g_autofree char *hours = amounts_describe(&outcome->added);
     int64_t added = outcome->counts[RECORDS_ADDED];
     printf("%s %" PRId64 " record%s: %s.\n", dry_run ? "Would add" : "Added", added,
            plural((double)added), hours);

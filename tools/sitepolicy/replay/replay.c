@@ -4,9 +4,11 @@
 #include <math.h>
 #include <string.h>
 
+#include "lib/accounting/exhaustion.h"
+#include "lib/accounting/meter.h"
 #include "lib/util/text.h"
+#include "tools/formats/sacct_run.h"
 #include "tools/sitepolicy/replay/effects.h"
-#include "tools/sitepolicy/replay/spent.h"
 
 enum {
     CANDIDATE,
@@ -29,7 +31,7 @@ struct counted {
 struct side {
     struct offline_judge judge;
     struct sacct_pricer *pricer;
-    struct spent *spent;
+    struct meter *meter;
 };
 
 struct replay {
@@ -58,8 +60,9 @@ struct replay *replay_create(const struct site *candidate, const struct site *ol
         struct side *side = &replay->sides[i];
         side->judge = offline_judge_begin(site, conf);
         side->pricer = sacct_pricer_create(site->policy, conf ? conf->cluster : NULL);
-        side->spent = spent_create(site->policy);
-        side->judge.context.usage_source = spent_standing(side->spent);
+        side->meter = meter_create(site->policy);
+        usage_totals_keep_history(side->meter->totals);
+        side->judge.context.usage_source = &side->meter->usage_source;
         /* With nothing to say otherwise, a past job had a right to its account. */
         side->judge.context.associations |= !conf && !site->policy->has_accounts;
     }
@@ -74,7 +77,7 @@ void replay_destroy(struct replay *replay)
     for (int i = 0; i <= replay->against; i++) {
         offline_judge_end(&replay->sides[i].judge);
         sacct_pricer_destroy(replay->sides[i].pricer);
-        spent_destroy(replay->sides[i].spent);
+        meter_destroy(replay->sides[i].meter);
     }
     g_hash_table_unref(replay->effects);
     g_hash_table_unref(replay->judged);
@@ -207,15 +210,16 @@ static void charge_run(struct replay *replay, const struct sacct_row *row, unsig
     if (row->seconds <= charged && !new_job)
         return;
     g_hash_table_insert(replay->runs, key, GSIZE_TO_POINTER(row->seconds));
-    struct period time = {row->start + charged, row->start + row->seconds};
-    if (row->end)
-        time.end = row->end;
+    time_t until = row->end;
+    if (!until)
+        until = row->start + row->seconds;
+    time_t since = until - MAX(row->seconds - charged, 0);
     for (int i = 0; i <= replay->against; i++) {
         if (!(sides & 1U << i))
             continue;
         struct sacct_run run;
         sacct_price(replay->sides[i].pricer, row, &run);
-        spent_add(replay->sides[i].spent, &run, time, row->seconds - charged, new_job);
+        meter_charge_past(replay->sides[i].meter, &run.facts, &run.price, since, until, new_job);
     }
 }
 
@@ -262,17 +266,17 @@ static json_t *exhaustion_to_json(GTimeZone *zone, const struct exhaustion *now,
     return json_pack("{s:o, s:o, s:o, s:o, s:s, s:f, s:f, s:o, s:o}", "account",
                      json_text(either->account), "allocation", json_text(either->allocation),
                      "start", time_to_json(zone, either->period.start), "end",
-                     time_to_json(zone, either->period.end), "resource",
-                     either->unit == UNIT_CORE_HOURS ? "core_hours" : "gpu_hours", "granted",
-                     either->granted, "used", round(either->used * 1000) / 1000, "runs_out",
-                     time_to_json(zone, now ? now->at : 0), "ran_out_before",
+                     time_to_json(zone, either->period.end), "resource", units[either->unit].key,
+                     "granted", either->granted, "used", round(either->used * 1000) / 1000,
+                     "runs_out", time_to_json(zone, now ? now->at : 0), "ran_out_before",
                      time_to_json(zone, before ? before->at : 0));
 }
 
 static json_t *exhaustions_to_json(const struct replay *replay, GTimeZone *zone)
 {
-    g_autoptr(GArray) now = spent_exhaustions(replay->sides[CANDIDATE].spent);
-    g_autoptr(GArray) before = replay->against ? spent_exhaustions(replay->sides[OLD].spent) : NULL;
+    g_autoptr(GArray) now = exhaustions_find(replay->sides[CANDIDATE].meter->totals);
+    g_autoptr(GArray) before =
+        replay->against ? exhaustions_find(replay->sides[OLD].meter->totals) : NULL;
     json_t *list = json_array();
     for (guint i = 0; i < now->len; i++) {
         const struct exhaustion *each = &g_array_index(now, struct exhaustion, i);

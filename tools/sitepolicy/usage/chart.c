@@ -57,7 +57,8 @@ static void find_legs(struct chart *chart, const struct report *report,
         leg.days = day - leg.first_day;
         if (chart->limited)
             leg.granted =
-                granted_hours(allocation, account, leg.period, report->grants).of[chart->unit];
+                allocation_granted(allocation, account, leg.period, report->grants_by_account)
+                    .of[chart->unit];
         chart->high = fmax(chart->high, chart->limited ? leg.granted : leg.used);
         chart->low = fmin(chart->low, chart->limited ? leg.granted - leg.used : 0);
         g_array_append_val(chart->legs, leg);
@@ -148,7 +149,7 @@ static void print_caption(const struct chart *chart, const struct timeline *time
     g_autofree char *plain = printable(timeline->allocation ? timeline->allocation->name : "");
     g_autofree char *name = g_markup_escape_text(plain, -1);
     printf("<figcaption><b>%s%s%s %s</b><br>%s to %s: %s used", name, *name ? ": " : "",
-           currency_names[chart->unit], chart->limited ? "left" : "used",
+           units[chart->unit].label, chart->limited ? "left" : "used",
            show_date(zone, leg->period.start).text, show_date(zone, leg->period.end - 1).text,
            show_hours(leg->used).text);
     if (chart->limited)
@@ -177,7 +178,7 @@ void print_burn_down(const struct report *report, const struct timeline *timelin
     puts("<figure>");
     print_caption(&chart, timeline);
     printf("<svg viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"%s %s, by day\">\n", WIDTH, HEIGHT,
-           currency_names[unit], chart.limited ? "left" : "used");
+           units[unit].label, chart.limited ? "left" : "used");
     print_axes(&chart);
     for (guint i = 0; i < legs->len; i++)
         print_leg(&chart, &g_array_index(legs, struct leg, i));

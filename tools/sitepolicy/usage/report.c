@@ -1,11 +1,10 @@
 /* Adds up the ledger's spans into the rows of a report. */
 #include <string.h>
 
+#include "lib/accounting/grants.h"
 #include "tools/common/progress.h"
 #include "tools/sitepolicy/granted.h"
 #include "tools/sitepolicy/usage/report.h"
-
-#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
 const char *const grouping_names[] = {"account", "user", "partition", "job", NULL};
 
@@ -97,9 +96,9 @@ static int row_order(const void *first, const void *second, void *grouping)
         return strcmp(a->partition, b->partition);
     default:
         if (a->start != b->start)
-            return ORDER(a->start, b->start);
+            return COMPARE(a->start, b->start);
         /* A run that was moved to another account has a row for each. */
-        return a->job_id != b->job_id ? ORDER(a->job_id, b->job_id)
+        return a->job_id != b->job_id ? COMPARE(a->job_id, b->job_id)
                                       : strcmp(a->account, b->account);
     }
 }
@@ -161,6 +160,7 @@ static bool gather(struct report *report, struct ledger *ledger, GError **error)
     struct gathering gathering = {report, MIN(query->now, query->span.end - 1), false,
                                   progress_start("Reading the ledger")};
     report->grants = read_grants(ledger, query, &gathering.earliest, error);
+    report->grants_by_account = grants_create(report->grants);
     struct ledger_scan scan = {
         .period = query->span,
         .detailed = query->by == BY_JOB ||
@@ -211,6 +211,7 @@ void report_destroy(struct report *report)
 {
     g_array_unref(report->rows);
     g_clear_pointer(&report->grants, g_ptr_array_unref);
+    grants_destroy(report->grants_by_account);
     g_hash_table_unref(report->cells);
     g_string_chunk_free(report->texts);
     g_free(report);

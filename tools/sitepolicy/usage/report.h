@@ -44,6 +44,7 @@ struct report {
     GArray *rows;              /* of struct usage_row, grouped as asked */
     struct usage_row total;
     GPtrArray *grants; /* of struct ledger_grant: those for periods that the span touches */
+    struct grants *grants_by_account; /* the same */
     GHashTable *cells; /* account -> GPtrArray of struct usage_row, by user and partition */
     GStringChunk *texts;
 };

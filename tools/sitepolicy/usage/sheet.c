@@ -29,7 +29,7 @@ static const struct column grant_columns[] = {
 static void set_hours(json_t *object, const struct usage_row *row)
 {
     for (enum unit c = 0; c < UNIT_COUNT; c++)
-        json_object_set_new(object, currency_keys[c], hours_to_json(row->cost.of[c] / 3600));
+        json_object_set_new(object, units[c].key, hours_to_json(row->cost.of[c] / 3600));
 }
 
 static json_t *sum_json(const char *key, const char *name, const struct usage_row *row)

@@ -100,7 +100,7 @@ static char *describe_basis(const char *name, double value, const json_t *basis)
 {
     if (!strcmp(name, "fairshare")) {
         struct amounts used = {{number_at(basis, "core_hours"), number_at(basis, "gpu_hours")}};
-        g_autofree char *hours = describe_hours(&used);
+        g_autofree char *hours = amounts_describe(&used);
         return g_strdup_printf("%s used, which count as %s; it halves at %s", hours,
                                show_hours(number_at(basis, "usage")).text,
                                show_hours(number_at(basis, "half_usage")).text);
@@ -179,7 +179,7 @@ static void print_priority(const json_t *priority, const json_t *rank)
 static void print_cost_line(const char *before, const json_t *cost, const char *after)
 {
     struct amounts hours = {{number_at(cost, "core_hours"), number_at(cost, "gpu_hours")}};
-    g_autofree char *text = describe_hours(&hours);
+    g_autofree char *text = amounts_describe(&hours);
     printf("%s %s%s.\n", before, text, after);
 }
 

@@ -1,0 +1,19 @@
+/* When each account would have run out, in usage totals that keep their history. */
+#ifndef LIB_ACCOUNTING_EXHAUSTION_H
+#define LIB_ACCOUNTING_EXHAUSTION_H
+
+#include "lib/accounting/usage_totals.h"
+
+struct exhaustion {
+    const char *allocation, *account;
+    struct period period;
+    enum unit unit; /* the first to run out */
+    time_t at;
+    double granted, used; /* in the whole period */
+};
+
+/* Each (struct exhaustion) account and period in which more was used than granted, the earliest
+ * first. Borrows from `totals`. */
+GArray *exhaustions_find(const struct usage_totals *totals);
+
+#endif

@@ -1,0 +1,51 @@
+/* The reasons for which a queued job waits, and how each is put to its owner. */
+#ifndef LIB_GATE_OBSTACLE_H
+#define LIB_GATE_OBSTACLE_H
+
+#include "lib/accounting/balance.h"
+#include "lib/accounting/load.h"
+
+enum obstacle_kind {
+    /* There is no room for it. */
+    OBSTACLE_CAP,
+    OBSTACLE_ALLOCATION,
+    /* It may not start, whatever room there is. */
+    OBSTACLE_PARTIAL_UPDATE, /* an update has left it breaking a rule */
+    OBSTACLE_NOT_A_MEMBER,   /* its owner has left its account */
+    OBSTACLE_NO_ACCOUNT,     /* its owner belongs to none */
+    OBSTACLE_EXPANSION,      /* it would merge into a job that is counted otherwise */
+};
+
+/* It borrows from the policy and from the job. */
+struct obstacle {
+    enum obstacle_kind kind;
+    const char *name;   /* of the cap, allocation or rule; or a word for the kind */
+    const char *holder; /* the user or account */
+    bool never;         /* the job alone is over the cap */
+
+    /* OBSTACLE_CAP */
+    const struct cap *cap;
+    enum cap_resource resource;
+    double held, needed;
+
+    /* OBSTACLE_ALLOCATION */
+    const struct allocation *allocation;
+    struct shortfall shortfall;
+
+    const char *fault;   /* OBSTACLE_PARTIAL_UPDATE: what the rule says */
+    const char *account; /* OBSTACLE_NOT_A_MEMBER */
+    uint32_t other_job;  /* OBSTACLE_EXPANSION */
+};
+
+bool obstacle_is_lack_of_room(const struct obstacle *obstacle);
+
+/* The reason that squeue shows. It starts with the obstacle's name and ": ". */
+char *obstacle_describe(const struct obstacle *obstacle, const struct policy *policy);
+
+/* The same with no figure from a balance, for a cluster that keeps usage private. */
+char *obstacle_describe_privately(const struct obstacle *obstacle, const struct policy *policy);
+
+/* The name of the cap or allocation that such a reason starts with, or NULL. */
+const char *obstacle_name_in(const char *reason, const struct policy *policy);
+
+#endif

@@ -1,0 +1,88 @@
+/* Caps at submission: giving a job a known size, and refusing one that could never fit. */
+#include "lib/rules/caps.h"
+
+#include <math.h>
+
+#include "lib/gate/node_limit.h"
+
+void caps_bound(const struct context *context, struct job *job, struct verdict *verdict)
+{
+    if (!context->policy->caps->len ||
+        (job->max_nodes != UNSET && job->max_nodes == job->min_nodes))
+        return;
+    g_autoptr(GPtrArray) partitions = job_partitions(job, context->cluster);
+    const struct cap *cap = NULL;
+    int64_t limit = UNLIMITED;
+    int64_t needed = 1; /* so that it can still run in each partition where it could */
+    for (guint i = 0; i < partitions->len; i++) {
+        struct estimate estimate;
+        context_estimate(context, job, partitions->pdata[i], &estimate);
+        int64_t own = caps_node_limit(context, &estimate, false, &cap);
+        limit = own == UNSET ? limit : MIN(limit, own);
+        if (estimate.misfit.what == MISFIT_NONE)
+            needed = MAX(needed, node_limit_lowest(&estimate));
+    }
+    if (!cap || MAX(limit, needed) == job->max_nodes)
+        return;
+    job->max_nodes = MAX(limit, needed);
+    verdict_add(verdict, FINDING_REWRITE, cap->name, false,
+                "Limited the job to %s, so that its size is known to fit the cap.",
+                show_load(CAP_NODES, (double)job->max_nodes).text);
+}
+
+/* The most that an earlier component can count for against `holder`, in any of its partitions. */
+static struct load component_load(const struct context *context, const struct cap *cap,
+                                  const char *holder, const struct job *job)
+{
+    struct load most = {0};
+    g_autoptr(GPtrArray) partitions = job_partitions(job, context->cluster);
+    for (guint i = 0; i < partitions->len; i++) {
+        struct estimate estimate;
+        context_estimate(context, job, partitions->pdata[i], &estimate);
+        if (g_strcmp0(cap_holder(cap, &estimate.facts), holder) != 0)
+            continue;
+        struct load load = cap_load(context->policy, cap, &estimate, &estimate.most);
+        for (enum cap_resource r = 0; r < CAP_RESOURCES; r++)
+            most.of[r] = fmax(most.of[r], load.of[r]);
+    }
+    return most;
+}
+
+static void refuse(const struct cap *cap, const struct estimate *estimate, bool components,
+                   const struct load *load, enum cap_resource over, struct verdict *verdict)
+{
+    bool whole = estimate->facts.exclusive && (over == CAP_GPUS || over == CAP_CPUS);
+    g_autofree char *types =
+        cap->gpu_types && over == CAP_GPUS ? g_strjoinv(" or ", cap->gpu_types) : NULL;
+    struct finding *fault = verdict_add(
+        verdict, FINDING_FAULT, cap->name, cap->audit,
+        "This job needs %s%s%s%s%s, and %s may hold at most %s at once. %s",
+        show_load(over, load->of[over]).text, types ? " of type " : "", types ? types : "",
+        components ? " in all its components" : "", whole ? ", as it takes whole nodes" : "",
+        cap->per_account ? "an account" : "a user", show_number(cap->max[over]).text,
+        cap->message ? cap->message : cap_resources[over].advice);
+    fault->subject = cap_resources[over].subject;
+    fault->excess = load->of[over] - cap->max[over];
+    fault->over_limit = true;
+}
+
+void caps_admit(const struct context *context, const GPtrArray *earlier,
+                const struct estimate *estimate, struct verdict *verdict)
+{
+    for (guint i = 0; i < context->policy->caps->len; i++) {
+        const struct cap *cap = context->policy->caps->pdata[i];
+        const char *holder = cap_holder(cap, &estimate->facts);
+        if (!holder)
+            continue;
+        struct load load = cap_load(context->policy, cap, estimate, &estimate->most);
+        for (guint j = 0; earlier && j < earlier->len; j++) {
+            struct load other = component_load(context, cap, holder, earlier->pdata[j]);
+            load_add(&load, &other, 1);
+        }
+        enum cap_resource over = cap_exceeded(cap, NULL, &load);
+        if (over != CAP_RESOURCES)
+            refuse(cap, estimate, earlier && earlier->len, &load, over, verdict);
+        else if (estimate->job->options.explain)
+            verdict_add(verdict, FINDING_MATCH, cap->name, cap->audit, "%s", "");
+    }
+}

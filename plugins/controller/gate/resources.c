@@ -1,0 +1,276 @@
+/* What Slurm has given a job: its nodes, cores and GPUs. */
+#include "plugins/controller/gate/resources.h"
+
+#include "plugins/controller/gate/pending_job.h"
+#include "plugins/controller/slurm/digest.h"
+#include "plugins/controller/slurm/labels.h"
+#include "plugins/controller/slurm/node_gres.h"
+
+/* Where a GRES entry has its count for each node. Slurm fills them in at different moments. */
+enum gres_source {
+    SOURCE_SELECTED,  /* by the node's index in the cluster; only while the job begins */
+    SOURCE_ALLOCATED, /* by its place in the job */
+    SOURCE_REQUESTED, /* the same on every node */
+};
+
+struct counting {
+    const struct policy *policy;
+    const struct node_kind **kinds; /* of the job's nodes; an entry may be NULL */
+    const int *indices;
+    uint32_t nodes;
+    bool whole; /* the job has its nodes to itself */
+    enum gres_source source;
+    struct gpu_list *gpus;
+};
+
+/* An untyped GPU is the heaviest that its node has, until Slurm says which it picked. */
+static const char *heaviest_type(const struct policy *policy, const struct node_kind *kind)
+{
+    const char *heaviest = NULL;
+    double most = -1;
+    for (size_t i = 0; kind && i < kind->gpus.length; i++) {
+        double weight = gpu_type_weight(policy->gpu_types, kind->gpus.of[i].type);
+        if (weight > most) {
+            most = weight;
+            heaviest = kind->gpus.of[i].type;
+        }
+    }
+    return heaviest;
+}
+
+static uint64_t count_on_node(const struct counting *counting, const gres_job_state_t *gres,
+                              uint32_t node)
+{
+    uint32_t index = (uint32_t)counting->indices[node];
+    if (counting->source == SOURCE_SELECTED)
+        return gres->gres_cnt_node_select && index < gres->total_node_cnt
+                   ? gres->gres_cnt_node_select[index]
+                   : 0;
+    if (counting->source == SOURCE_ALLOCATED)
+        return gres->gres_cnt_node_alloc && node < gres->node_cnt ? gres->gres_cnt_node_alloc[node]
+                                                                  : 0;
+    return gres->gres_per_node;
+}
+
+static void add_gpus(struct gpu_list *gpus, const char *type, int64_t count)
+{
+    if (!gpu_list_add(gpus, type, count) && !gpu_list_add(gpus, NULL, count))
+        gpus->of[0].count += count;
+}
+
+/* The devices that the job has on the node; NULL if Slurm has not said. */
+static bitstr_t *devices_on_node(const struct counting *counting, const gres_job_state_t *gres,
+                                 uint32_t node)
+{
+    uint32_t index = (uint32_t)counting->indices[node];
+    if (counting->source == SOURCE_SELECTED && gres->gres_bit_select &&
+        index < gres->total_node_cnt)
+        return gres->gres_bit_select[index];
+    if (counting->source == SOURCE_ALLOCATED && gres->gres_bit_alloc && node < gres->node_cnt)
+        return gres->gres_bit_alloc[node];
+    return NULL;
+}
+
+/* Until Slurm says which GPU the shares are on, it is one on which they are worth the most. */
+static struct gpu_device dearest_device(const struct node_kind *kind, enum sharing sharing,
+                                        const char *type)
+{
+    struct gpu_device dearest = {NULL, 0};
+    for (size_t i = 0; kind && i < kind->gpus.length; i++) {
+        struct gpu_device device = {kind->gpus.of[i].type, kind->shares[sharing][i].per_gpu};
+        if (device.shares && !g_strcmp0(device.type, type))
+            return device;
+        if (device.shares && (!dearest.shares || device.shares < dearest.shares))
+            dearest = device;
+    }
+    return dearest;
+}
+
+/* Shares that lie on several GPUs are taken to be spread by the size of each. */
+static void add_shares(const struct counting *counting, const gres_job_state_t *gres,
+                       enum sharing sharing, uint32_t node, int64_t count)
+{
+    const node_record_t *record = node_record_table_ptr[counting->indices[node]];
+    bitstr_t *devices = devices_on_node(counting, gres, node);
+    int size = devices ? (int)bit_size(devices) : 0;
+    int64_t offered = 0;
+    for (int i = 0; i < size; i++)
+        if (bit_test(devices, i))
+            offered += node_gres_device(record, sharing, i).shares;
+    for (int i = 0; offered && i < size; i++)
+        if (bit_test(devices, i))
+            gpu_list_add_part(counting->gpus, node_gres_device(record, sharing, i).type,
+                              (double)count / (double)offered);
+    if (offered)
+        return;
+    struct gpu_device device = dearest_device(counting->kinds[node], sharing, gres->type_name);
+    gpu_list_add_part(counting->gpus, device.type,
+                      device.shares ? (double)count / (double)device.shares : 1);
+}
+
+/* Whether the job has all the node's GPUs, whatever it asked for. */
+static bool has_all_gpus(const struct counting *counting, uint32_t node)
+{
+    const struct node_kind *kind = counting->kinds[node];
+    return counting->whole && kind && kind->gpus.length && !kind->explicit_gpus;
+}
+
+static int count_entry(void *item, void *user_data)
+{
+    const gres_state_t *entry = item;
+    const struct counting *counting = user_data;
+    enum sharing sharing = sharing_named(entry->gres_name);
+    if (sharing == SHARINGS && xstrcmp(entry->gres_name, "gpu") != 0)
+        return 0;
+    const gres_job_state_t *gres = entry->gres_data;
+    for (uint32_t node = 0; node < counting->nodes; node++) {
+        uint64_t count = count_on_node(counting, gres, node);
+        if (!count || count == NO_CONSUME_VAL64 || has_all_gpus(counting, node))
+            continue;
+        if (sharing != SHARINGS)
+            add_shares(counting, gres, sharing, node, (int64_t)count);
+        else if (gres->type_name)
+            add_gpus(counting->gpus, gres->type_name, (int64_t)count);
+        else
+            add_gpus(counting->gpus, heaviest_type(counting->policy, counting->kinds[node]),
+                     (int64_t)count);
+    }
+    return 0;
+}
+
+static bool count_from(struct counting *counting, slurm_list *entries, enum gres_source source)
+{
+    counting->source = source;
+    if (entries)
+        list_for_each(entries, count_entry, counting);
+    return counting->gpus->length > 0;
+}
+
+static void count_whole_nodes(const struct counting *counting)
+{
+    for (uint32_t node = 0; node < counting->nodes; node++) {
+        const struct node_kind *kind = counting->kinds[node];
+        for (size_t i = 0; has_all_gpus(counting, node) && i < kind->gpus.length; i++)
+            add_gpus(counting->gpus, kind->gpus.of[i].type, kind->gpus.of[i].count);
+    }
+}
+
+/* It is still pending then, and may carry flags such as JOB_UPDATE_DB. */
+static bool is_beginning(const job_record_t *record)
+{
+    return IS_JOB_PENDING(record) && !IS_JOB_COMPLETING(record);
+}
+
+/* A job that is beginning has no list of what it was allocated. On 22.05, neither has one that
+ * started before its node registered. */
+static void count_gpus(struct counting *counting, const job_record_t *record)
+{
+    bool counted;
+    if (is_beginning(record))
+        counted = count_from(counting, record->gres_list_req, SOURCE_SELECTED);
+    else
+        counted = count_from(counting, record->gres_list_alloc, SOURCE_ALLOCATED) ||
+                  count_from(counting, record->gres_list_req, SOURCE_ALLOCATED);
+    if (!counted)
+        count_from(counting, record->gres_list_req, SOURCE_REQUESTED);
+    count_whole_nodes(counting);
+}
+
+/* With --core-spec or --thread-spec, Slurm counts only what the tasks may use, although no other
+ * job can have the rest. */
+static void count_kept_cores(const struct counting *counting, struct job_size *size)
+{
+    int64_t cpus = 0;
+    int64_t cores = 0;
+    for (uint32_t node = 0; node < counting->nodes; node++) {
+        if (counting->kinds[node]) {
+            cpus += counting->kinds[node]->cpus;
+            cores += counting->kinds[node]->cores;
+        }
+    }
+    size->cpus = MAX(size->cpus, cpus);
+    size->cores = MAX(size->cores, cores);
+}
+
+static void read_nodes(const struct context *context, const job_record_t *record, bool whole,
+                       struct run_spec *spec)
+{
+    job_resources_t *given = record->job_resrcs;
+    bitstr_t *bitmap = given && given->node_bitmap ? given->node_bitmap : record->node_bitmap;
+    /* After a restart, a job that has finished has only its nodes' names. */
+    bitstr_t *named = NULL;
+    if (!bitmap && record->nodes) {
+        NAMES_TO_BITMAP(record->nodes, &named);
+        bitmap = named;
+    }
+    uint32_t most = bitmap ? (uint32_t)bit_set_count(bitmap) : 0;
+    g_autofree const struct node_kind **kinds = g_new(const struct node_kind *, most + 1);
+    g_autofree int *indices = g_new(int, most + 1);
+    spec->nodes = g_new0(char *, most + 1);
+
+    uint32_t count = 0;
+    int last = most ? (int)MIN(bit_fls(bitmap), node_record_count - 1) : -1;
+    for (int i = most ? (int)bit_ffs(bitmap) : 0; i <= last; i++) {
+        const node_record_t *node = node_record_table_ptr[i];
+        if (!node || !bit_test(bitmap, i))
+            continue;
+        indices[count] = i;
+        kinds[count] = g_hash_table_lookup(context->cluster->nodes, node->name);
+        spec->nodes[count++] = g_strdup(node->name);
+    }
+    FREE_NULL_BITMAP(named);
+    struct job_size *size = &spec->size;
+    size->nodes = count ? count : record->total_nodes;
+    size->cpus = record->total_cpus;
+    size->cores = given && given->core_bitmap ? bit_set_count(given->core_bitmap) : 0;
+    if (!size->cores)
+        size->cores = size->cpus;
+    struct counting counting = {.policy = context->policy,
+                                .kinds = kinds,
+                                .indices = indices,
+                                .nodes = count,
+                                .whole = whole};
+    counting.gpus = &size->gpus;
+    count_gpus(&counting, record);
+    if (whole)
+        count_kept_cores(&counting, size);
+}
+
+struct run_spec *resources_read(const struct context *context, job_record_t *record,
+                                const struct identity *owner)
+{
+    const struct partition *partition = record_partition(context, record);
+    if (!partition || !record->details)
+        return NULL;
+    g_autoptr(job_t) job = pending_plain_job(context, record, owner);
+    struct estimate estimate;
+    context_estimate(context, job, partition, &estimate);
+    labels_apply(record, is_beginning(record), &estimate.facts);
+
+    bool task = record->array_task_id != NO_VAL;
+    struct run_spec model = {
+        .job_id = record->job_id,
+        .array_job_id = task ? record->array_job_id : 0,
+        .array_task_id = task ? record->array_task_id : 0,
+        .start = record->start_time,
+        .restart = record->restart_cnt > 0,
+        .facts = estimate.facts,
+    };
+    read_nodes(context, record, estimate.facts.exclusive, &model);
+    facts_set_size(&model.facts, &model.size, context->policy->gpu_types);
+    return run_spec_create(context->policy, &model);
+}
+
+uint64_t resources_fingerprint(const job_record_t *record)
+{
+    const uint64_t figures[] = {
+        is_beginning(record), record->total_cpus,         (uint64_t)record->resize_time,
+        record->qos_id,       labels_are_missing(record),
+    };
+    uint64_t digest = DIGEST_START;
+    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
+        digest_number(&digest, figures[i]);
+    digest_text(&digest, record->account);
+    digest_text(&digest, record->part_ptr ? record->part_ptr->name : NULL);
+    return digest;
+}
