@@ -92,6 +92,15 @@ tasks_with() {
     as alice scontrol update "job=${id}_1" Name=newer
 }
 
+@test "why finds a refused update under the array's id, also if each task was refused alone" {
+    id=$(unlike_tasks 4)
+    set_hooks 'policy.on_submit("keep", function(job)
+            if job.previous and job.time < 104 then policy.reject("Keep its name.") end
+        end)'
+    run ! as alice scontrol update "job=$id" Name=new
+    assert_contains "$(as alice sitepolicy why "$id")" 'Keep its name.'
+}
+
 @test "the components of a heterogeneous job share one budget, and so do a crontab's entries" {
     set_hooks 'policy.on_submit("slow", spin)'
     run ! submit alice --hold : -n1 : -n1 : -n1 : -n1 : -n1 : -n1 : -n1

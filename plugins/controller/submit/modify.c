@@ -105,7 +105,8 @@ static int apply(const struct context *context, const struct update *update,
     const struct job *job = shared->job;
     int code = answer_verdict(shared->verdict, context->policy, job, message);
     shared->jobs++;
-    if (code != SLURM_SUCCESS && shared->jobs == 2)
+    /* A refusal is the array's once it has hit a second task, whether or not the two are alike. */
+    if (code != SLURM_SUCCESS && (shared_verdicts_count_refusal() == 2 || shared->jobs == 2))
         report_for_array(context, record, shared);
     /* Only an audit accepts a job that was not judged. */
     if (code != SLURM_SUCCESS || !shared->previous)

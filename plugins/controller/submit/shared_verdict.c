@@ -11,6 +11,7 @@ struct shared_verdicts {
     char *mark;
     GPtrArray *list; /* the newest is last */
     struct shared_verdict *overflow;
+    unsigned refusals;
 };
 
 static void shared_verdict_destroy(void *data)
@@ -95,4 +96,10 @@ struct shared_verdict *shared_verdict_on_overflow(const struct job *asked)
     if (!verdicts->overflow)
         verdicts->overflow = shared_verdict_create(asked);
     return verdicts->overflow;
+}
+
+unsigned shared_verdicts_count_refusal(void)
+{
+    struct shared_verdicts *verdicts = g_private_get(&thread_verdicts);
+    return ++verdicts->refusals;
 }

@@ -29,4 +29,7 @@ struct shared_verdict *shared_verdict_add(const struct job *previous, const stru
  * at first, and never a `previous`. */
 struct shared_verdict *shared_verdict_on_overflow(const struct job *asked);
 
+/* Counts a job of this request as refused, and returns how many have been. */
+unsigned shared_verdicts_count_refusal(void);
+
 #endif
