@@ -1,4 +1,6 @@
 ## The unit tests. One with no line for its sources is a single file.
+check_PROGRAMS += test/unit/lock_check
+test_unit_lock_check_SOURCES = test/unit/lock_check.c plugins/controller/runtime/lock_check.c
 check_PROGRAMS += test/unit/sacct
 check_PROGRAMS += test/unit/spelling
 check_PROGRAMS += test/unit/table
@@ -30,6 +32,18 @@ check_PROGRAMS += test/unit/judging
 test_unit_judging_SOURCES = test/unit/judging.c $(JUDGING_FIXTURE)
 check_PROGRAMS += test/unit/priority
 test_unit_priority_SOURCES = test/unit/priority.c $(JUDGING_FIXTURE)
+check_PROGRAMS += test/unit/tables
+test_unit_tables_SOURCES = test/unit/tables.c $(JUDGING_FIXTURE)
+
+GATE_FIXTURE = test/unit/gate_fixture.c test/unit/gate_fixture.h $(JUDGING_FIXTURE)
+check_PROGRAMS += test/unit/gate_moves
+test_unit_gate_moves_SOURCES = test/unit/gate_moves.c $(GATE_FIXTURE)
+check_PROGRAMS += test/unit/gate_queued
+test_unit_gate_queued_SOURCES = test/unit/gate_queued.c $(GATE_FIXTURE)
+check_PROGRAMS += test/unit/priority_inputs
+test_unit_priority_inputs_SOURCES = test/unit/priority_inputs.c $(GATE_FIXTURE)
+check_PROGRAMS += test/unit/usage_history
+test_unit_usage_history_SOURCES = test/unit/usage_history.c $(GATE_FIXTURE)
 
 LEDGER_FIXTURE = test/unit/ledger_fixture.c test/unit/ledger_fixture.h
 check_PROGRAMS += test/unit/ledger
