@@ -6,7 +6,6 @@
 #define YEAR_MIN 1970
 #define YEAR_MAX 9000
 #define INSTANT_TEXT_MAX 40
-#define INSTANT_MAX INT64_C(221845392000) /* the start of YEAR_MAX; GLib's dates end in 9999 */
 
 static GDateTime *local_time(GTimeZone *zone, time_t at)
 {
@@ -25,9 +24,10 @@ static time_t month_start(GTimeZone *zone, int month)
 {
     g_autoptr(GDateTime) midnight = g_date_time_new(zone, month / 12, month % 12 + 1, 1, 0, 0, 0);
     time_t start = g_date_time_to_unix(midnight);
-    /* Where the clocks go back to midnight, as in Cuba, the month starts at the first of the two.
-     */
-    return start > 3600 && month_at(zone, start - 3600) == month ? start - 3600 : start;
+    /* Where the clocks go back to midnight, as in Cuba, there are two. The first one counts. */
+    if (start > 3600 && month_at(zone, start - 3600) == month)
+        return start - 3600;
+    return start;
 }
 
 static struct period period_from(GTimeZone *zone, int month, enum period_kind kind)
@@ -50,10 +50,14 @@ bool parse_period(GTimeZone *zone, const char *text, struct period *period)
     if (g_strv_length(parts) != 2 ||
         !g_ascii_string_to_unsigned(parts[0], 10, YEAR_MIN, YEAR_MAX, &year, NULL))
         return false;
-    bool quarter = g_ascii_toupper(parts[1][0]) == 'Q';
-    enum period_kind kind = quarter ? PERIOD_QUARTER : PERIOD_MONTH;
+    enum period_kind kind = PERIOD_MONTH;
+    const char *digits = parts[1];
+    if (g_ascii_toupper(*digits) == 'Q') {
+        kind = PERIOD_QUARTER;
+        digits++;
+    }
     guint64 number;
-    if (!g_ascii_string_to_unsigned(parts[1] + quarter, 10, 1, 12 / kind, &number, NULL))
+    if (!g_ascii_string_to_unsigned(digits, 10, 1, 12 / kind, &number, NULL))
         return false;
     *period = period_from(zone, (int)(year * 12 + (number - 1) * kind), kind);
     return true;
@@ -65,8 +69,10 @@ bool parse_instant(GTimeZone *zone, const char *text, time_t *at)
     size_t length = strnlen(text, INSTANT_TEXT_MAX + 1);
     if (length > INSTANT_TEXT_MAX)
         return false;
-    bool cut = length == strlen("2027-01-15") || length == strlen("2027-01-15T10:00");
-    g_autofree char *whole = g_strconcat(text, cut ? midnight + length : "", NULL);
+    const char *left_out = "";
+    if (length == strlen("2027-01-15") || length == strlen("2027-01-15T10:00"))
+        left_out = midnight + length;
+    g_autofree char *whole = g_strconcat(text, left_out, NULL);
     g_autoptr(GDateTime) instant = g_date_time_new_from_iso8601(whole, zone);
     if (!instant || g_date_time_get_year(instant) < YEAR_MIN)
         return false;

@@ -8,6 +8,9 @@
 
 #include "lib/util/quantity.h"
 
+/* The start of the year 9000. GLib's dates end in 9999. */
+#define INSTANT_MAX INT64_C(221845392000)
+
 /* The value is the length in months. */
 enum period_kind {
     PERIOD_MONTH = 1,

@@ -49,12 +49,15 @@ bool parse_time(const char *text, int64_t *minutes)
     if (*text)
         return false;
 
-    int64_t seconds =
-        has_days || parts == 3 ? part[0] * 3600 + part[1] * 60 + part[2] : part[0] * 60 + part[1];
+    int64_t seconds = part[0] * 60 + part[1];
+    if (has_days || parts == 3)
+        seconds = part[0] * 3600 + part[1] * 60 + part[2];
     int64_t total = days * MINUTES_PER_DAY + (seconds + 59) / 60;
     if (total > MINUTES_MAX)
         return false;
-    *minutes = total ? total : UNLIMITED;
+    if (total == 0)
+        total = UNLIMITED;
+    *minutes = total;
     return true;
 }
 
@@ -64,10 +67,15 @@ bool parse_size(const char *text, int64_t *megabytes)
     int64_t number;
     if (!take_number(&text, &number))
         return false;
-    const char *unit = strchr(units, *text ? g_ascii_toupper(*text) : 'M');
-    if (!unit || (*text && text[1] && g_ascii_strcasecmp(text + 1, "B") != 0))
+    if (!*text)
+        text = "M";
+    const char *unit = strchr(units, g_ascii_toupper(*text));
+    if (!unit || (text[1] && g_ascii_strcasecmp(text + 1, "B") != 0))
         return false;
-    number = *unit == 'K' ? (number + 1023) / 1024 : number << (10 * (unit - units - 1));
+    if (*unit == 'K')
+        number = (number + 1023) / 1024;
+    else
+        number <<= 10 * (unit - units - 1);
     if (number > MEGABYTES_MAX)
         return false;
     *megabytes = number;

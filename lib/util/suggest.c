@@ -7,7 +7,7 @@
 #include <string.h>
 
 #define COMPARED_MAX 64
-#define LETTERS_PER_SLIP 3
+#define LETTERS_PER_TYPO 3
 #define PREFIX_MIN 3
 
 static bool same_letter(char a, char b)
@@ -27,7 +27,9 @@ static size_t distance(const char *a, const char *b)
     for (size_t i = 1; i <= rows; i++) {
         edits[i][0] = (uint8_t)i;
         for (size_t j = 1; j <= columns; j++) {
-            int least = edits[i - 1][j - 1] + !same_letter(a[i - 1], b[j - 1]);
+            int least = edits[i - 1][j - 1];
+            if (!same_letter(a[i - 1], b[j - 1]))
+                least++;
             least = MIN(least, MIN(edits[i - 1][j], edits[i][j - 1]) + 1);
             if (i > 1 && j > 1 && edits[i - 2][j - 2] + 1 < least &&
                 same_letter(a[i - 1], b[j - 2]) && same_letter(a[i - 2], b[j - 1]))
@@ -42,7 +44,7 @@ static bool is_near_miss(const char *word, const char *name, size_t edits)
 {
     size_t word_length = strnlen(word, COMPARED_MAX);
     size_t name_length = strnlen(name, COMPARED_MAX);
-    if (edits <= MAX(word_length, name_length) / LETTERS_PER_SLIP)
+    if (edits <= MAX(word_length, name_length) / LETTERS_PER_TYPO)
         return true;
     size_t shorter = MIN(word_length, name_length);
     return shorter >= PREFIX_MIN && g_ascii_strncasecmp(word, name, shorter) == 0;

@@ -1,4 +1,4 @@
-/* Text that comes from people: making it safe to print. */
+/* Small helpers for text, above all for making what comes from people safe to print. */
 #include "lib/util/text.h"
 
 #include <stdbool.h>
@@ -27,9 +27,18 @@ char *printable(const char *text)
     GString *line = g_string_new(NULL);
     for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
         gunichar letter = g_utf8_get_char(at);
-        g_string_append_unichar(line, is_invisible(letter) ? '?' : letter);
+        if (is_invisible(letter))
+            letter = '?';
+        g_string_append_unichar(line, letter);
     }
     return g_string_free(line, FALSE);
+}
+
+void append_separated(GString *list, const char *separator, const char *item)
+{
+    if (list->len)
+        g_string_append(list, separator);
+    g_string_append(list, item);
 }
 
 void add_line(GPtrArray *lines, const char *format, ...)
