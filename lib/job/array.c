@@ -11,7 +11,9 @@ static bool take_index(const char **text, int64_t *index)
     char *end;
     *index = g_ascii_strtoll(*text, &end, 10);
     bool taken = end != *text && *index >= 0 && *index <= INDEX_MAX;
-    *text = end + (*end == ']');
+    if (*end == ']')
+        end++;
+    *text = end;
     return taken;
 }
 
@@ -27,10 +29,11 @@ static bool take_marked(const char **text, char mark, int64_t *index)
 bool array_count_tasks(const char *text, int64_t *tasks)
 {
     *tasks = 0;
-    while (*(text += strspn(text, ","))) {
+    for (text += strspn(text, ","); *text; text += strspn(text, ",")) {
         int64_t first;
         int64_t step = 1;
-        text += *text == '[';
+        if (*text == '[')
+            text++;
         if (!take_index(&text, &first))
             return false;
         int64_t last = first;

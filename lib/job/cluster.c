@@ -1,85 +1,20 @@
 /* What the cluster is made of: its partitions, and the kinds of node in each. */
 #include "lib/job/cluster.h"
 
-#include <math.h>
 #include <string.h>
 
 const char *const sharing_names[SHARINGS] = {[SHARING_SHARD] = "shard", [SHARING_MPS] = "mps"};
 
-bool gpu_list_add(struct gpu_list *list, const char *type, int64_t count)
-{
-    type = type ? type : "";
-    for (size_t i = 0; i < list->length; i++) {
-        if (!strcmp(list->of[i].type, type)) {
-            list->of[i].count += count;
-            return true;
-        }
-    }
-    if (list->length == GPU_TYPES_MAX || strlen(type) >= GPU_TYPE_SIZE)
-        return false;
-    struct gpu_count *added = &list->of[list->length++];
-    g_strlcpy(added->type, type, sizeof added->type);
-    added->count = count;
-    added->part = 0;
-    return true;
-}
-
-/* The entry's place in the list, or the list's length if there is none. */
-static size_t find_type(const struct gpu_list *list, const char *type)
-{
-    size_t i = 0;
-    while (i < list->length && strcmp(list->of[i].type, type ? type : "") != 0)
-        i++;
-    return i;
-}
-
-void gpu_list_add_part(struct gpu_list *list, const char *type, double part)
-{
-    if (gpu_list_add(list, type, 0))
-        list->of[find_type(list, type)].part += part;
-    else if (list->length || gpu_list_add(list, NULL, 0))
-        list->of[0].part += part;
-}
-
-int64_t gpu_list_total(const struct gpu_list *list)
-{
-    int64_t total = 0;
-    for (size_t i = 0; i < list->length; i++)
-        total += list->of[i].count;
-    return total;
-}
-
-double gpu_list_amount(const struct gpu_list *list)
-{
-    double amount = 0;
-    for (size_t i = 0; i < list->length; i++)
-        amount += (double)list->of[i].count + list->of[i].part;
-    return amount;
-}
-
-int64_t gpu_list_rounded(const struct gpu_list *list)
-{
-    double parts = 0;
-    for (size_t i = 0; i < list->length; i++)
-        parts += list->of[i].part;
-    /* Three thirds of a GPU may add up to a little over one. */
-    return gpu_list_total(list) + (int64_t)ceil(parts * (1 - 1e-12));
-}
-
-bool gpu_list_equal(const struct gpu_list *a, const struct gpu_list *b)
-{
-    bool equal = a->length == b->length;
-    for (size_t i = 0; equal && i < a->length; i++)
-        equal = a->of[i].count == b->of[i].count && !strcmp(a->of[i].type, b->of[i].type);
-    return equal;
-}
+static const GArray no_groups;
+const struct partition no_partition = {
+    .name = "", .groups = (GArray *)&no_groups, .default_time = UNSET, .max_time = UNSET};
 
 void node_kind_add_shares(struct node_kind *kind, enum sharing sharing, const char *type,
                           int64_t gpus, int64_t count)
 {
     if (!kind->gpus.length || gpus <= 0 || count <= 0)
         return;
-    size_t place = find_type(&kind->gpus, type);
+    size_t place = gpu_list_find(&kind->gpus, type);
     if (place == kind->gpus.length)
         place = 0;
     struct gpu_shares *shares = &kind->shares[sharing][place];
@@ -92,9 +27,11 @@ void node_kind_spread_shares(struct node_kind *kind, enum sharing sharing, const
                              int64_t count)
 {
     const struct gpu_list *gpus = &kind->gpus;
-    size_t only = find_type(gpus, type);
+    size_t only = gpu_list_find(gpus, type);
     bool typed = type && *type && only < gpus->length;
-    int64_t cards = typed ? gpus->of[only].count : gpu_list_total(gpus);
+    int64_t cards = gpu_list_total(gpus);
+    if (typed)
+        cards = gpus->of[only].count;
     for (size_t i = 0; cards > 0 && i < gpus->length; i++)
         if (!typed || i == only)
             node_kind_add_shares(kind, sharing, gpus->of[i].type, gpus->of[i].count,
@@ -173,10 +110,11 @@ const struct node_kind *cluster_add_node(struct cluster *cluster, const char *na
                                          const struct node_kind *kind)
 {
     guint index;
-    struct node_kind *own =
-        g_ptr_array_find_with_equal_func(cluster->kinds, kind, kinds_equal, &index)
-            ? cluster->kinds->pdata[index]
-            : add_kind(cluster, kind);
+    struct node_kind *own;
+    if (g_ptr_array_find_with_equal_func(cluster->kinds, kind, kinds_equal, &index))
+        own = cluster->kinds->pdata[index];
+    else
+        own = add_kind(cluster, kind);
     g_hash_table_insert(cluster->nodes, g_strdup(name), own);
     cluster->cores += kind->cores;
     cluster->gpus += gpu_list_total(&kind->gpus);

@@ -1,5 +1,13 @@
-/* What the cluster is made of: its partitions, and the kinds of node in each. The controller
- * builds one from Slurm's records, and the commands from slurm.conf. */
+/* What the cluster is made of: its partitions, and the kinds of node in each. The controller builds
+ * one from Slurm's records, and the commands from slurm.conf.
+ *
+ * Nodes that are alike share one struct node_kind, which the cluster owns, so two kinds are equal
+ * exactly when their addresses are. A partition does not list its nodes: it has one group for each
+ * kind, with a count. That is why estimating a job takes time for each kind of node, and not for
+ * each node. The cluster says what the nodes have, and nothing of what is in use or down.
+ *
+ * Estimates point to the partitions and kinds, so a cluster must outlive the estimates made on
+ * it. */
 #ifndef LIB_JOB_CLUSTER_H
 #define LIB_JOB_CLUSTER_H
 
@@ -7,31 +15,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "lib/job/gpu_list.h"
 #include "lib/util/quantity.h"
-
-#define GPU_TYPES_MAX 8  /* in one request, or on one node */
-#define GPU_TYPE_SIZE 64 /* bytes in a type's name, with its NUL */
-
-struct gpu_count {
-    char type[GPU_TYPE_SIZE]; /* "" if untyped */
-    int64_t count;
-    double part; /* in a job's size: the GPUs that its shards or MPS shares amount to */
-};
-
-struct gpu_list {
-    size_t length;
-    struct gpu_count of[GPU_TYPES_MAX];
-};
-
-/* Adds to the entry for `type` (NULL or "" if untyped). False if that would pass a limit above. */
-bool gpu_list_add(struct gpu_list *list, const char *type, int64_t count);
-/* Adds a part of a GPU. One whose type the list has no room for joins the first entry. */
-void gpu_list_add_part(struct gpu_list *list, const char *type, double part);
-/* The whole GPUs; all of them, with their parts; and that, rounded up. */
-int64_t gpu_list_total(const struct gpu_list *list);
-double gpu_list_amount(const struct gpu_list *list);
-int64_t gpu_list_rounded(const struct gpu_list *list);
-bool gpu_list_equal(const struct gpu_list *a, const struct gpu_list *b);
 
 /* The generic resources by which Slurm lets several jobs share one GPU. */
 enum sharing {
@@ -124,6 +109,11 @@ void cluster_set_features(struct cluster *cluster, const char *node, const char 
 struct partition *cluster_add_partition(struct cluster *cluster, const char *name);
 void partition_add_node(struct partition *partition, const struct node_kind *kind);
 
+/* NULL if `name` is NULL, or the cluster has no such partition. */
 const struct partition *cluster_partition(const struct cluster *cluster, const char *name);
+
+/* Takes the place of the partition for a job that has none. It has no nodes, and its name is "". A
+ * job that is estimated in it is taken at its word. */
+extern const struct partition no_partition;
 
 #endif

@@ -130,7 +130,9 @@ void demand_read(const struct job *job, const struct cluster *cluster,
     demand->overcommit = job->overcommit;
     demand->shares = job_asks_shares(job);
     demand->padded_cpus_per_task = 0;
-    demand->named_nodes = job->nodelist ? g_strv_length(job->nodelist) : 0;
+    demand->named_nodes = 0;
+    if (job->nodelist)
+        demand->named_nodes = g_strv_length(job->nodelist);
     if (job->max_nodes > 0 && job->max_nodes < demand->named_nodes)
         demand->named_nodes = 0; /* it takes some of them */
     demand->min_nodes = MAX(MAX(job->min_nodes, demand->named_nodes), MAX(partition->min_nodes, 1));
@@ -146,13 +148,15 @@ void demand_read(const struct job *job, const struct cluster *cluster,
 
 int64_t demand_tasks(const struct demand *demand, int64_t nodes)
 {
-    return demand->tasks ? MAX(demand->tasks, nodes) : times(nodes, MAX(demand->tasks_per_node, 1));
+    if (demand->tasks)
+        return MAX(demand->tasks, nodes);
+    return times(nodes, MAX(demand->tasks_per_node, 1));
 }
 
 int64_t demand_gpus(const struct demand *demand, const struct gpu_demand *gpus, int64_t nodes)
 {
     /* These agree at submission, but an update can change one alone. */
-    int64_t by_node = times(MAX(gpus->per_node, demand->gpu_types == 1), nodes);
+    int64_t by_node = times(demand_gpus_on_every_node(demand, gpus), nodes);
     int64_t by_task = times(gpus->per_task, demand_tasks(demand, nodes));
     return MAX(gpus->per_job, MAX(by_node, by_task));
 }
@@ -174,9 +178,11 @@ int64_t demand_most_gpus(const struct demand *demand, const struct gpu_demand *g
     const struct job *job = demand->job;
     int64_t per_task =
         MAX(MAX(job->cpus_per_task, 1), times(or_zero(job->cpus_per_gpu), gpus->per_task));
-    int64_t tasks = demand->tasks_per_node
-                        ? times(nodes, demand->tasks_per_node)
-                        : MAX(times(nodes, demand->cpus_per_node), demand->cpus) / per_task;
+    int64_t tasks;
+    if (demand->tasks_per_node)
+        tasks = times(nodes, demand->tasks_per_node);
+    else
+        tasks = MAX(times(nodes, demand->cpus_per_node), demand->cpus) / per_task;
     tasks = MAX(tasks, demand_most_tasks(demand, nodes));
     return MAX(times(gpus->per_task, tasks), times(times(gpus->per_socket, sockets), nodes));
 }
@@ -184,8 +190,9 @@ int64_t demand_most_gpus(const struct demand *demand, const struct gpu_demand *g
 int64_t demand_fewest_gpus(const struct demand *demand, const struct gpu_demand *gpus,
                            int64_t nodes)
 {
-    return gpus->per_socket ? MAX(gpus->per_job, times(gpus->per_socket, nodes))
-                            : demand_gpus(demand, gpus, nodes);
+    if (gpus->per_socket)
+        return MAX(gpus->per_job, times(gpus->per_socket, nodes));
+    return demand_gpus(demand, gpus, nodes);
 }
 
 int64_t demand_gpus_per_node(const struct demand *demand)
@@ -201,15 +208,21 @@ int64_t demand_cpus_on(const struct demand *demand, const struct node_kind *kind
 {
     const struct job *job = demand->job;
     const struct cluster *cluster = demand->cluster;
-    tasks = demand->overcommit ? 1 : MAX(tasks, demand->tasks_per_node);
+    if (demand->overcommit)
+        tasks = 1;
+    else
+        tasks = MAX(tasks, demand->tasks_per_node);
     int64_t cpus = MAX(times(tasks, demand->cpus_per_task), times(gpus, demand->cpus_per_gpu));
     cpus = MAX(cpus, demand->cpus_per_node);
 
-    int64_t threads = MAX(kind->cpus / MAX(kind->cores, 1), 1);
+    int64_t threads = threads_per_core_on(kind);
     if (threads > 1 && cluster->whole_cores) {
-        int64_t used = job->threads_per_core > 0 ? MIN(job->threads_per_core, threads) : threads;
-        int64_t per_core =
-            job->tasks_per_core > 0 ? job->tasks_per_core : cluster->one_task_per_core;
+        int64_t used = threads;
+        if (job->threads_per_core > 0)
+            used = MIN(job->threads_per_core, threads);
+        int64_t per_core = or_zero(job->tasks_per_core);
+        if (!per_core && cluster->one_task_per_core)
+            per_core = 1;
         if (per_core)
             used = MIN(used, times(per_core, demand->cpus_per_task));
         int64_t cores = divide_up(cpus, used);
@@ -240,7 +253,9 @@ int64_t demand_fewest_cpus(const struct demand *demand, int64_t nodes, int64_t g
             cpus = times(demand->tasks, demand->cpus_per_task);
         return MAX(cpus, times(gpus, or_zero(job->cpus_per_gpu)));
     }
-    int64_t tasks = demand->tasks ? demand->tasks : demand_tasks(demand, nodes);
+    int64_t tasks = demand->tasks;
+    if (!tasks)
+        tasks = demand_tasks(demand, nodes);
     return MAX(nodes, MAX(times(tasks, demand->cpus_per_task), times(gpus, demand->cpus_per_gpu)));
 }
 
@@ -249,10 +264,13 @@ int64_t demand_memory_on(const struct demand *demand, const struct node_kind *ki
 {
     if (demand->memory_per_gpu)
         return times(demand->memory_per_gpu, gpus);
-    if (!demand->memory_per_cpu)
-        return demand->memory_per_node ? demand->memory_per_node : kind->memory;
+    if (!demand->memory_per_cpu) {
+        if (demand->memory_per_node)
+            return demand->memory_per_node;
+        return kind->memory;
+    }
     /* Threads that the job may not use bring no memory. */
-    int64_t threads = MAX(kind->cpus / MAX(kind->cores, 1), 1);
+    int64_t threads = threads_per_core_on(kind);
     int64_t used = demand->job->threads_per_core;
     if (used > 0 && used < threads && demand->cluster->whole_cores)
         cpus = times(cpus / threads, used);

@@ -1,5 +1,12 @@
 /* What a job demands of a partition's nodes, with the partition's defaults and what Slurm derives
- * from one option for another. Private to lib/job. */
+ * from one option for another. Private to lib/job.
+ *
+ * demand_read fills in a demand once, and the functions below only read it. It borrows from the
+ * job, the cluster and the partition, and nothing here allocates, because jobs are estimated under
+ * Slurm's locks. In a demand, a figure that is not asked for is 0, where the job has UNSET.
+ * `min_nodes` and `cpus_per_task` are at least 1, so they can be divided by. At most one of the
+ * three figures for memory is set. The figures come from users, so multiply them with times(),
+ * which cannot overflow. */
 #ifndef LIB_JOB_DEMAND_H
 #define LIB_JOB_DEMAND_H
 
@@ -12,7 +19,6 @@ struct gpu_demand {
     int64_t per_socket; /* also counted in per_node, for the sockets asked for */
 };
 
-/* Here too, a figure is 0 where it is not asked for. */
 struct demand {
     const struct job *job;
     const struct cluster *cluster;
@@ -31,17 +37,34 @@ struct demand {
     struct gpu_demand gpus[GPU_TYPES_MAX * GPU_SCOPES];
 };
 
-/* Figures come from users, so products stop growing well short of overflowing, even when added. */
+/* The product, but never more than 2^56, so that adding several of them cannot overflow either. */
 static inline int64_t times(int64_t a, int64_t b)
 {
     const int64_t most = INT64_C(1) << 56;
     int64_t product;
-    return __builtin_mul_overflow(a, b, &product) || product > most ? most : product;
+    if (__builtin_mul_overflow(a, b, &product) || product > most)
+        return most;
+    return product;
 }
 
 static inline int64_t divide_up(int64_t a, int64_t b)
 {
     return (a + b - 1) / b;
+}
+
+static inline int64_t threads_per_core_on(const struct node_kind *kind)
+{
+    return MAX(kind->cpus / MAX(kind->cores, 1), 1);
+}
+
+/* The GPUs of one type that the request puts on every node. If a job asks for only one type, each
+ * of its nodes has at least one of them. */
+static inline int64_t demand_gpus_on_every_node(const struct demand *demand,
+                                                const struct gpu_demand *gpus)
+{
+    if (demand->gpu_types == 1)
+        return MAX(gpus->per_node, 1);
+    return gpus->per_node;
 }
 
 void demand_read(const struct job *job, const struct cluster *cluster,
@@ -50,8 +73,8 @@ void demand_read(const struct job *job, const struct cluster *cluster,
 int64_t demand_tasks(const struct demand *demand, int64_t nodes);
 int64_t demand_gpus(const struct demand *demand, const struct gpu_demand *gpus, int64_t nodes);
 
-/* Slurm may hand out more or fewer than were asked for. These are the bounds, on nodes that have so
- * many sockets and however many GPUs. */
+/* Slurm may hand out more or fewer tasks and GPUs than were asked for. These give the bounds, for
+ * nodes that have `sockets` sockets and any number of GPUs. */
 int64_t demand_most_tasks(const struct demand *demand, int64_t nodes);
 int64_t demand_most_gpus(const struct demand *demand, const struct gpu_demand *gpus, int64_t nodes,
                          int64_t sockets);
@@ -80,8 +103,8 @@ int64_t gpus_on(const struct node_kind *kind, const char *type);
 /* Whether a node of `kind` could be one of the job's. If not, and there is a `why`, fills it. */
 bool fit_node(const struct demand *demand, const struct node_kind *kind, struct misfit *why);
 
-/* A bit for each of the partition's first groups that passes fit_node: an estimate asks many times.
- */
+/* A mask with a bit for each of the partition's first 64 groups, set if its nodes pass fit_node.
+ * The demand keeps it, because one estimate asks that question many times. */
 uint64_t fit_first_groups(const struct demand *demand);
 
 /* The fewest nodes that the job fits on, or that it would need if there were more of them. */

@@ -1,7 +1,6 @@
 /* The estimate of a job's size in a partition, from every option that can imply it. */
 #include "lib/job/estimate.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "lib/job/demand.h"
@@ -21,8 +20,11 @@ static int64_t node_ceiling(const struct demand *demand)
     for (size_t i = 0; i < demand->gpu_types; i++)
         gpus += demand->gpus[i].per_job;
     int64_t ceiling = demand->max_nodes;
-    if (!ceiling)
-        ceiling = MAX(MAX(tasks_need_room(demand) ? demand->tasks : 0, demand->cpus), gpus);
+    if (!ceiling) {
+        ceiling = MAX(demand->cpus, gpus);
+        if (tasks_need_room(demand))
+            ceiling = MAX(ceiling, demand->tasks);
+    }
     if (demand->tasks)
         ceiling = MIN(ceiling, demand->tasks);
     if (gpus && !demand->max_nodes && !demand->whole_nodes && !demand->cpus)
@@ -140,8 +142,10 @@ static int64_t time_limit(const struct demand *demand)
     /* Slurm looks at a QOS's and an association's limits only as it accepts the job. */
     if (!job->id && demand->cluster->find_time_limit) {
         int64_t given = demand->cluster->find_time_limit(job, demand->cluster);
+        if (given != UNSET && partition->max_time != UNSET)
+            return MIN(given, partition->max_time);
         if (given != UNSET)
-            return partition->max_time == UNSET ? given : MIN(given, partition->max_time);
+            return given;
     }
     if (partition->default_time != UNSET)
         return partition->default_time;
@@ -186,9 +190,11 @@ void job_estimate(const struct job *job, const struct cluster *cluster,
 
     int64_t ceiling = node_ceiling(&demand);
     int64_t fewest = fit_fewest_nodes(&demand, &estimate->misfit);
+    int64_t nodes = ceiling;
     if (demand.max_nodes)
         fewest = MIN(fewest, ceiling);
-    int64_t nodes = demand.max_nodes ? ceiling : unranged_nodes(&demand, fewest);
+    else
+        nodes = unranged_nodes(&demand, fewest);
     nodes = MAX(MIN(nodes, ceiling), fewest);
     estimate->ceiling = ceiling;
     estimate->bounded = ceiling <= nodes;
@@ -215,7 +221,8 @@ void facts_set_size(struct job_facts *facts, const struct job_size *size,
         if (!*type)
             continue;
         add_type(facts, type);
-        facts->mig |= gpu_type_is_slice(gpu_types, type);
+        if (gpu_type_is_slice(gpu_types, type))
+            facts->mig = true;
     }
 }
 
@@ -232,58 +239,9 @@ GPtrArray *job_partitions(const struct job *job, const struct cluster *cluster)
                 !g_ptr_array_find(partitions, partition, NULL))
                 g_ptr_array_add(partitions, partition);
         }
-        name += length + (name[length] == ',');
+        name += length;
+        if (*name == ',')
+            name++;
     }
     return partitions;
-}
-
-static double weigh_list(const struct gpu_list *list, double untyped, gpu_weigher *weigh,
-                         const void *user_data)
-{
-    double weight = 0;
-    for (size_t i = 0; i < list->length; i++)
-        weight += ((double)list->of[i].count + list->of[i].part) *
-                  (*list->of[i].type ? weigh(list->of[i].type, user_data) : untyped);
-    return weight;
-}
-
-double job_weigh_gpus(const struct estimate *estimate, const struct job_size *size,
-                      gpu_weigher *weigh, const void *user_data)
-{
-    const struct gpu_list *gpus = &size->gpus;
-    bool untyped = false;
-    for (size_t i = 0; i < gpus->length; i++)
-        untyped = untyped || !*gpus->of[i].type;
-    /* At its least, a whole-node job has the GPUs of the smallest kind of node. */
-    bool whole = estimate && estimate->facts.exclusive && size != &estimate->least;
-    if (!estimate || !(untyped || whole))
-        return weigh_list(gpus, untyped ? weigh("", user_data) : 0, weigh, user_data);
-    /* Where all the nodes that fit have one type, the estimate has found it already. */
-    if (gpus->length == 1 && *estimate->facts.gpu_types && !estimate->facts.exclusive &&
-        !estimate->job->nodelist)
-        return gpu_list_amount(gpus) * weigh(estimate->facts.gpu_types, user_data);
-
-    struct demand demand;
-    demand_read(estimate->job, estimate->cluster, estimate->partition, &demand);
-    double plain = weigh("", user_data);
-    double heaviest_gpu = -1;
-    double heaviest_node = 0;
-    bool any_explicit = false;
-    const struct node_kind *kind;
-    for (guint at = 0; (kind = fit_next_kind(&demand, estimate->most.nodes, &at));) {
-        for (size_t i = 0; i < kind->gpus.length; i++) {
-            double weight = weigh(kind->gpus.of[i].type, user_data);
-            heaviest_gpu = MAX(heaviest_gpu, weight);
-        }
-        if (kind->explicit_gpus)
-            any_explicit = true;
-        else
-            heaviest_node = fmax(heaviest_node, weigh_list(&kind->gpus, plain, weigh, user_data));
-    }
-    if (heaviest_gpu < 0)
-        return weigh_list(gpus, plain, weigh, user_data);
-    double as_asked = weigh_list(gpus, heaviest_gpu, weigh, user_data);
-    if (!whole)
-        return as_asked;
-    return fmax(heaviest_node * (double)size->nodes, any_explicit ? as_asked : 0);
 }

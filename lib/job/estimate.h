@@ -89,7 +89,7 @@ typedef double gpu_weigher(const char *type, const void *user_data);
 
 /* The most that the GPUs of `size` can weigh. An untyped GPU is taken to be of the heaviest type
  * in the partition, and a whole node of the heaviest kind that fits. With no `estimate`, `size` is
- * what a running job holds, and is weighed as it stands. */
+ * what a running job holds, and is weighed as it is. */
 double job_weigh_gpus(const struct estimate *estimate, const struct job_size *size,
                       gpu_weigher *weigh, const void *user_data);
 

@@ -35,18 +35,21 @@ static bool carries(const struct demand *demand, const struct node_kind *kind, i
     return covers((struct misfit){MISFIT_MEMORY, "", true, memory, kind->memory}, why);
 }
 
-/* On one node, the job's totals are that node's. */
+/* Whether the node could be one of the job's. With `whole_job` it is the only one, and so must hold
+ * the job's totals. */
 static bool holds(const struct demand *demand, const struct node_kind *kind, bool whole_job,
                   struct misfit *why)
 {
-    int64_t tasks = whole_job ? demand_tasks(demand, 1) : 1;
+    int64_t tasks = 1;
+    if (whole_job)
+        tasks = demand_tasks(demand, 1);
     int64_t total = 0;
     for (size_t i = 0; i < demand->gpu_types; i++) {
         const struct gpu_demand *gpus = &demand->gpus[i];
         /* Of several types asked for the whole job, a node need not have each. */
-        int64_t needed = whole_job
-                             ? demand_gpus(demand, gpus, 1)
-                             : MAX(MAX(gpus->per_node, gpus->per_task), demand->gpu_types == 1);
+        int64_t needed = MAX(demand_gpus_on_every_node(demand, gpus), gpus->per_task);
+        if (whole_job)
+            needed = demand_gpus(demand, gpus, 1);
         if (!covers(
                 (struct misfit){MISFIT_GPUS, gpus->type, true, needed, gpus_on(kind, gpus->type)},
                 why))
@@ -72,14 +75,16 @@ uint64_t fit_first_groups(const struct demand *demand)
 {
     uint64_t fitting = 0;
     for (guint i = 0; i < MIN(demand->partition->groups->len, FIRST_GROUPS); i++)
-        fitting |= (uint64_t)fit_node(demand, kind_of_group(demand, i), NULL) << i;
+        if (fit_node(demand, kind_of_group(demand, i), NULL))
+            fitting |= UINT64_C(1) << i;
     return fitting;
 }
 
 static bool group_fits(const struct demand *demand, guint group)
 {
-    return group < FIRST_GROUPS ? demand->fitting >> group & 1
-                                : fit_node(demand, kind_of_group(demand, group), NULL);
+    if (group < FIRST_GROUPS)
+        return demand->fitting & (UINT64_C(1) << group);
+    return fit_node(demand, kind_of_group(demand, group), NULL);
 }
 
 /* One of the totals that a job's nodes must add up to: its tasks, its CPUs, or one GPU type. */
@@ -97,8 +102,12 @@ static bool carries_share(const struct demand *demand, const struct node_kind *k
                           const struct total *total, int64_t share)
 {
     int64_t per_gpu = demand->job->tasks_per_gpu;
-    if (total->of == TOTAL_GPUS)
-        return carries(demand, kind, per_gpu > 0 ? times(share, per_gpu) : 1, share, NULL);
+    if (total->of == TOTAL_GPUS) {
+        int64_t tasks = 1;
+        if (per_gpu > 0)
+            tasks = times(share, per_gpu);
+        return carries(demand, kind, tasks, share, NULL);
+    }
     int64_t gpus = 0;
     for (size_t i = 0; i < demand->gpu_types; i++) {
         int64_t needed = MAX(times(demand->gpus[i].per_task, share), demand->gpus[i].per_node);
@@ -129,7 +138,10 @@ static int64_t capacity(const struct demand *demand, const struct node_kind *kin
     int64_t low = 0; /* fits, and `high` does not */
     while (high - low > 1) {
         int64_t middle = low + (high - low) / 2;
-        *(carries_share(demand, kind, total, middle) ? &low : &high) = middle;
+        if (carries_share(demand, kind, total, middle))
+            low = middle;
+        else
+            high = middle;
     }
     return low;
 }
@@ -162,7 +174,10 @@ static int64_t nodes_for(const struct demand *demand, const struct total *total,
     for (; nodes < demand->named_nodes && left > 0; nodes++) {
         const struct node_kind *kind =
             g_hash_table_lookup(demand->cluster->nodes, demand->job->nodelist[nodes]);
-        left -= kind ? capacity(demand, kind, total) : left;
+        if (kind)
+            left -= capacity(demand, kind, total);
+        else
+            left = 0;
     }
     int64_t largest = 0;
     for (int64_t below = INT64_MAX; left > 0;) {
@@ -171,10 +186,12 @@ static int64_t nodes_for(const struct demand *demand, const struct total *total,
         for (guint i = 0; i < groups->len; i++) {
             const struct node_group *group = &g_array_index(groups, struct node_group, i);
             int64_t each = capacity(demand, group->kind, total);
-            if (each < below && each >= best) {
-                count = group->count + (each == best ? count : 0);
-                best = each;
-            }
+            if (each >= below || each < best)
+                continue;
+            if (each > best)
+                count = 0;
+            count += group->count;
+            best = each;
         }
         if (!best)
             break;
@@ -185,7 +202,9 @@ static int64_t nodes_for(const struct demand *demand, const struct total *total,
         below = best;
     }
     *enough = left <= 0;
-    return left > 0 && largest ? nodes + divide_up(left, largest) : nodes;
+    if (left > 0 && largest)
+        nodes += divide_up(left, largest);
+    return nodes;
 }
 
 /* The nodes that could be the job's. With none, says what the nearest miss lacks. */
@@ -224,8 +243,9 @@ static void explain_shortfall(const struct demand *demand, const struct total *t
         gpus += group->count * gpus_on(group->kind, total->type);
         memory += group->count * group->kind->memory;
     }
-    int64_t needed =
-        total->of == TOTAL_TASKS ? times(total->amount, demand->cpus_per_task) : total->amount;
+    int64_t needed = total->amount;
+    if (total->of == TOTAL_TASKS)
+        needed = times(total->amount, demand->cpus_per_task);
     if (total->of == TOTAL_GPUS)
         covers((struct misfit){MISFIT_GPUS, total->type, false, needed, gpus}, why);
     else if (covers((struct misfit){MISFIT_CPUS, "", false, needed, cpus}, why))
@@ -252,7 +272,9 @@ int64_t fit_fewest_nodes(const struct demand *demand, struct misfit *why)
             explain_shortfall(demand, &totals[i], why);
     }
     fewest = job_node_count_from(demand->job, fewest);
-    int64_t allowed = demand->max_nodes ? MIN(demand->max_nodes, fitting) : fitting;
+    int64_t allowed = fitting;
+    if (demand->max_nodes)
+        allowed = MIN(demand->max_nodes, fitting);
     if (!why->what)
         covers((struct misfit){MISFIT_NODES, "", false, fewest, allowed}, why);
     return fewest;
@@ -271,17 +293,25 @@ int64_t fit_nodes_of_kind(const struct demand *demand, const struct node_kind *k
     return nodes;
 }
 
+static const struct node_kind *next_named_kind(const struct demand *demand, guint *at)
+{
+    while (*at < demand->named_nodes) {
+        const char *name = demand->job->nodelist[(*at)++];
+        const struct node_kind *kind = g_hash_table_lookup(demand->cluster->nodes, name);
+        if (kind && fit_node(demand, kind, NULL))
+            return kind;
+    }
+    return NULL;
+}
+
 const struct node_kind *fit_next_kind(const struct demand *demand, int64_t nodes, guint *at)
 {
-    const GArray *groups = demand->partition->groups;
-    bool named = demand->named_nodes >= nodes;
-    while (*at < (named ? demand->named_nodes : groups->len)) {
-        guint i = (*at)++;
-        const struct node_kind *kind =
-            named ? g_hash_table_lookup(demand->cluster->nodes, demand->job->nodelist[i])
-                  : kind_of_group(demand, i);
-        if (named ? kind && fit_node(demand, kind, NULL) : group_fits(demand, i))
-            return kind;
+    if (demand->named_nodes >= nodes)
+        return next_named_kind(demand, at);
+    while (*at < demand->partition->groups->len) {
+        guint group = (*at)++;
+        if (group_fits(demand, group))
+            return kind_of_group(demand, group);
     }
     return NULL;
 }

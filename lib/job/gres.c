@@ -5,6 +5,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "lib/util/text.h"
+
 #define FIGURE_MAX (INT64_C(1) << 40)
 
 static const char malformed[] = "a GPU request has the form gpu:COUNT or gpu:TYPE:COUNT";
@@ -40,7 +42,8 @@ static bool read_number(const char *text, int64_t *number)
         bool decimal = !g_ascii_strcasecmp(unit + 1, "b");
         if (!found || !(decimal || !unit[1] || !g_ascii_strcasecmp(unit + 1, "ib")))
             return false;
-        base = decimal ? 1000 : 1024;
+        if (decimal)
+            base = 1000;
         power = (int)(found - units) + 1;
     }
     *number = (int64_t)MIN(digits, (guint64)FIGURE_MAX + 1);
@@ -68,7 +71,9 @@ static const char *read_entry(char *rest, const char **type, int64_t *count)
     *type = rest + 1;
     if (*rest != ':' || !**type || strpbrk(*type, ":="))
         return malformed;
-    return strlen(*type) < GPU_TYPE_SIZE ? NULL : "a GPU type has at most 63 characters";
+    if (strlen(*type) >= GPU_TYPE_SIZE)
+        return "a GPU type has at most 63 characters";
+    return NULL;
 }
 
 typedef const char *entry_taker(const char *type, int64_t count, void *user_data);
@@ -91,7 +96,9 @@ static const char *read_entries(const char *text, const char *name, entry_taker 
         const char *type;
         int64_t count;
         const char *wrong = read_entry(entry + (rest - entry), &type, &count);
-        if (wrong || (count && (wrong = take(type, count, user_data))))
+        if (!wrong && count)
+            wrong = take(type, count, user_data);
+        if (wrong)
             return wrong;
     }
     return NULL;
@@ -105,7 +112,9 @@ static const char *take_gpus(const char *type, int64_t count, void *user_data)
     for (size_t i = 0; i < gpus->length; i++)
         if (!strcmp(gpus->of[i].type, type))
             gpus->of[i].count = 0;
-    return gpu_list_add(gpus, type, count) ? NULL : "a job can name at most 8 GPU types";
+    if (!gpu_list_add(gpus, type, count))
+        return "a job can name at most 8 GPU types";
+    return NULL;
 }
 
 const char *gres_read(const char *text, struct gpu_list *gpus)
@@ -137,7 +146,9 @@ static const char *take_figure(const char *type G_GNUC_UNUSED, int64_t count, vo
 {
     int64_t *largest = user_data;
     *largest = MAX(*largest, count);
-    return count > FIGURE_MAX ? "the figure is too large" : NULL;
+    if (count > FIGURE_MAX)
+        return "the figure is too large";
+    return NULL;
 }
 
 const char *gres_read_figure(const char *text, int64_t *figure)
@@ -153,7 +164,7 @@ const char *gres_read_figure(const char *text, int64_t *figure)
 static GString *entries_without(const char *text, const char *const *names, size_t count)
 {
     GString *kept = g_string_new(NULL);
-    g_auto(GStrv) entries = g_strsplit(text ? text : "", ",", -1);
+    g_auto(GStrv) entries = g_strsplit(or_empty(text), ",", -1);
     for (char **entry = entries; *entry; entry++) {
         bool keep = **entry != '\0';
         for (size_t i = 0; keep && i < count; i++)

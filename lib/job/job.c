@@ -105,7 +105,9 @@ int64_t job_task_cpus(const struct job *job)
     int64_t nodes = job_fewest_nodes(job);
     if (job->overcommit)
         return MAX(nodes, 1);
-    int64_t tasks = job->tasks > 0 ? job->tasks : nodes * MAX(job->tasks_per_node, 1);
+    int64_t tasks = job->tasks;
+    if (tasks <= 0)
+        tasks = nodes * MAX(job->tasks_per_node, 1);
     return MIN(MAX(tasks, nodes), UINT32_MAX) * MAX(job->cpus_per_task, 1);
 }
 
@@ -153,7 +155,9 @@ static bool next_range(const char **list, int64_t *first, int64_t *last)
     *first = *last = g_ascii_strtoll(*list, &end, 10);
     if (*end == '-')
         *last = g_ascii_strtoll(end + 1, &end, 10);
-    *list = end + (*end == ',');
+    if (*end == ',')
+        end++;
+    *list = end;
     return true;
 }
 
@@ -165,7 +169,9 @@ int64_t job_node_count_up_to(const struct job *job, int64_t nodes)
     for (const char *list = job->node_counts; next_range(&list, &first, &last);)
         if (first <= nodes)
             found = MAX(found, MIN(last, nodes));
-    return found >= MAX(job->min_nodes, 1) ? found : nodes;
+    if (found < MAX(job->min_nodes, 1))
+        return nodes;
+    return found;
 }
 
 int64_t job_node_count_from(const struct job *job, int64_t nodes)
@@ -176,7 +182,9 @@ int64_t job_node_count_from(const struct job *job, int64_t nodes)
     for (const char *list = job->node_counts; next_range(&list, &first, &last);)
         if (last >= nodes)
             found = MIN(found, MAX(first, nodes));
-    return found <= job->max_nodes ? found : nodes;
+    if (found > job->max_nodes)
+        return nodes;
+    return found;
 }
 
 char *job_node_counts_in_range(const struct job *job)

@@ -8,7 +8,9 @@ libcore_la_SOURCES += \
 	lib/job/field_table.c \
 	lib/job/fields.def \
 	lib/job/fit.c \
+	lib/job/gpu_list.c lib/job/gpu_list.h \
 	lib/job/gpu_type.c lib/job/gpu_type.h \
+	lib/job/gpu_weight.c \
 	lib/job/gres.c lib/job/gres.h \
 	lib/job/identity.h \
 	lib/job/job.c lib/job/job.h \

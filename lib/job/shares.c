@@ -48,8 +48,9 @@ bool shares_fit(const struct demand *demand, const struct node_kind *kind, int64
         if (needed <= offered)
             continue;
         if (why) {
-            enum misfit_kind what = sharing == SHARING_MPS ? MISFIT_MPS : MISFIT_SHARDS;
-            *why = (struct misfit){what, type, true, needed, offered};
+            *why = (struct misfit){MISFIT_SHARDS, type, true, needed, offered};
+            if (sharing == SHARING_MPS)
+                why->what = MISFIT_MPS;
         }
         return false;
     }
@@ -90,8 +91,8 @@ static struct worth find_worth(const struct demand *demand, enum sharing sharing
     return worth;
 }
 
-/* Where no node of its partition has them, the job has yet to be routed. It is then read by the
- * cluster's other nodes, and as one GPU on each of its nodes if there are none. */
+/* Where no node of its partition has them, the job has yet to be routed. Its shares are then valued
+ * by the cluster's other nodes. If none has any, it counts as one GPU on each of its nodes. */
 static double part_elsewhere(const struct cluster *cluster, enum sharing sharing, int64_t count,
                              int64_t nodes)
 {
@@ -112,7 +113,10 @@ void shares_measure(const struct demand *demand, int64_t ceiling, bool most, str
     const struct job *job = demand->job;
     for (enum sharing sharing = 0; sharing < SHARINGS; sharing++) {
         struct worth worth = find_worth(demand, sharing, ceiling, most);
-        int64_t sockets = times(size->nodes, most ? worth.sockets : 1);
+        /* At its least, the job uses one socket of each node. */
+        if (!most)
+            worth.sockets = 1;
+        int64_t sockets = times(size->nodes, worth.sockets);
         int64_t count = MAX(count_shares(job, sharing, size->nodes, sockets, size->tasks),
                             job->shares[GPUS_PER_JOB][sharing].count);
         if (!count)

@@ -33,7 +33,9 @@ static void measure(const struct demand *demand, const struct node_kind *kind, i
         if (demand->tasks_per_node)
             tasks = MIN(tasks, demand->tasks_per_node);
         many = MAX(gpus - times(nodes - 1, few), few);
-        int64_t idle = nodes > 1 ? demand_cpus_on(demand, kind, 1, few) : 0;
+        int64_t idle = 0;
+        if (nodes > 1)
+            idle = demand_cpus_on(demand, kind, 1, few);
         busiest = demand_cpus_on(demand, kind, tasks, many);
         size->cpus = busiest + times(nodes - 1, idle);
         /* The node with the most tasks need not be the one with the most GPUs. */
@@ -48,10 +50,14 @@ static void measure(const struct demand *demand, const struct node_kind *kind, i
     }
     if (demand->cpus > size->cpus) {
         size->cpus = demand->cpus;
-        busiest = MAX(busiest, most ? size->cpus - (nodes - 1) : divide_up(size->cpus, nodes));
+        if (most)
+            busiest = MAX(busiest, size->cpus - (nodes - 1));
+        else
+            busiest = MAX(busiest, divide_up(size->cpus, nodes));
     }
     if (kind->cpus) {
-        busiest = demand->whole_nodes ? kind->cpus : MIN(busiest, kind->cpus);
+        if (demand->whole_nodes || busiest > kind->cpus)
+            busiest = kind->cpus;
         int64_t all = times(nodes, kind->cpus);
         if (demand->whole_nodes || (most && size->cpus > all))
             size->cpus = all;
@@ -60,7 +66,7 @@ static void measure(const struct demand *demand, const struct node_kind *kind, i
         else
             many = MIN(many, gpu_list_total(&kind->gpus));
     }
-    size->cores = divide_up(size->cpus, MAX(kind->cpus / MAX(kind->cores, 1), 1));
+    size->cores = divide_up(size->cpus, threads_per_core_on(kind));
     size->memory = demand_memory_on(demand, kind, busiest, many);
     if (kind->cpus && !demand->memory_per_gpu)
         size->memory = MIN(size->memory, kind->memory);
@@ -70,10 +76,28 @@ static void measure(const struct demand *demand, const struct node_kind *kind, i
             MIN(size->total_memory, demand_memory_on(demand, kind, size->cpus, gpus));
 }
 
+/* Keeps the larger figure for `most`, and otherwise the smaller. The `first` is always kept. */
 static void keep(int64_t *kept, int64_t figure, bool most, bool first)
 {
-    if (first || (most ? figure > *kept : figure < *kept))
+    if (first)
         *kept = figure;
+    else if (most)
+        *kept = MAX(*kept, figure);
+    else
+        *kept = MIN(*kept, figure);
+}
+
+/* Whether the size should have the GPUs of `kind` in place of those of `chosen`. A job with whole
+ * nodes gets all their GPUs, so `most` goes by the kind with the most, and otherwise by the
+ * fewest. */
+static bool replaces(const struct demand *demand, const struct node_kind *kind,
+                     const struct node_kind *chosen, bool most)
+{
+    if (!demand->whole_nodes)
+        return false;
+    if (most)
+        return given_unasked(demand, kind) > given_unasked(demand, chosen);
+    return given_unasked(demand, kind) <= given_unasked(demand, chosen);
 }
 
 static int64_t most_gpus(const struct demand *demand, const struct gpu_demand *gpus, int64_t nodes,
@@ -94,12 +118,18 @@ void size_on(const struct demand *demand, int64_t nodes, int64_t ceiling, bool m
              struct job_size *size)
 {
     size->nodes = nodes;
-    size->tasks = most ? demand_most_tasks(demand, nodes) : demand_tasks(demand, nodes);
+    if (most)
+        size->tasks = demand_most_tasks(demand, nodes);
+    else
+        size->tasks = demand_tasks(demand, nodes);
     size->gpus.length = 0;
     int64_t gpus = 0;
     for (size_t i = 0; i < demand->gpu_types; i++) {
-        int64_t count = most ? most_gpus(demand, &demand->gpus[i], nodes, ceiling)
-                             : demand_fewest_gpus(demand, &demand->gpus[i], nodes);
+        int64_t count;
+        if (most)
+            count = most_gpus(demand, &demand->gpus[i], nodes, ceiling);
+        else
+            count = demand_fewest_gpus(demand, &demand->gpus[i], nodes);
         gpus += count;
         if (!gpu_list_add(&size->gpus, demand->gpus[i].type, count))
             size->gpus.of[0].count += count;
@@ -116,8 +146,7 @@ void size_on(const struct demand *demand, int64_t nodes, int64_t ceiling, bool m
         keep(&size->cores, each.cores, most, !chosen);
         keep(&size->memory, each.memory, most, !chosen);
         keep(&size->total_memory, each.total_memory, most, !chosen);
-        if (!chosen || (demand->whole_nodes &&
-                        most == (given_unasked(demand, kind) > given_unasked(demand, chosen))))
+        if (!chosen || replaces(demand, kind, chosen, most))
             chosen = kind;
     }
     if (!chosen) {

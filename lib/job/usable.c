@@ -11,7 +11,8 @@
 static bool has_feature(const char *features, const char *name, size_t length)
 {
     for (const char *at = features; at; at = strchr(at, ',')) {
-        at += *at == ',';
+        if (*at == ',')
+            at++;
         if (!strncmp(at, name, length) && (!at[length] || at[length] == ','))
             return true;
     }

@@ -6,9 +6,13 @@
 
 struct shown show_figure(enum field field, double figure)
 {
-    if (fields[field].type == TYPE_TIME)
-        return show_time(figure < (double)UNLIMITED ? (int64_t)figure : UNLIMITED);
-    return fields[field].type == TYPE_SIZE ? show_size((int64_t)ceil(figure)) : show_number(figure);
+    if (fields[field].type == TYPE_SIZE)
+        return show_size((int64_t)ceil(figure));
+    if (fields[field].type != TYPE_TIME)
+        return show_number(figure);
+    if (figure < (double)UNLIMITED)
+        return show_time((int64_t)figure);
+    return show_time(UNLIMITED);
 }
 
 char *describe_rewrite(const struct field_value *value)
@@ -43,6 +47,8 @@ char *describe_estimate(const struct estimate *estimate)
     g_string_printf(text, "In partition %s it counts as", estimate->partition->name);
     for (size_t i = 0; i < G_N_ELEMENTS(shown); i++)
         append_range(text, estimate, shown[i]);
-    g_string_append(text, estimate->bounded ? "." : ", or more if Slurm spreads it.");
+    if (!estimate->bounded)
+        g_string_append(text, ", or more if Slurm spreads it");
+    g_string_append_c(text, '.');
     return g_string_free(text, FALSE);
 }
