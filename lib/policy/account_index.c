@@ -54,7 +54,9 @@ void account_index_destroy(struct account_index *account_index)
 
 static void add_listed(GArray *found, GHashTable *table, const char *name)
 {
-    const GArray *accounts = name ? g_hash_table_lookup(table, name) : NULL;
+    if (!name)
+        return;
+    const GArray *accounts = g_hash_table_lookup(table, name);
     if (accounts)
         g_array_append_vals(found, accounts->data, accounts->len);
 }
@@ -100,5 +102,7 @@ char *policy_default_account(const struct policy *policy, const char *user,
     const char *chosen = g_hash_table_lookup(policy->default_accounts, user);
     if (chosen && g_ptr_array_find_with_equal_func(own, chosen, g_str_equal, NULL))
         return g_strdup(chosen);
-    return own->len == 1 ? g_strdup(own->pdata[0]) : NULL;
+    if (own->len != 1)
+        return NULL;
+    return g_strdup(own->pdata[0]);
 }

@@ -14,8 +14,10 @@ bool glob_is_literal(const char *glob)
 static bool glob_matches(const char *glob, const char *text, bool ignore_case)
 {
     if (!glob_is_literal(glob))
-        return !fnmatch(glob, text, ignore_case ? FNM_CASEFOLD : 0);
-    return !(ignore_case ? g_ascii_strcasecmp(glob, text) : strcmp(glob, text));
+        return fnmatch(glob, text, ignore_case ? FNM_CASEFOLD : 0) == 0;
+    if (ignore_case)
+        return g_ascii_strcasecmp(glob, text) == 0;
+    return strcmp(glob, text) == 0;
 }
 
 bool globs_match(GStrv globs, const char *text, bool ignore_case)
@@ -38,8 +40,10 @@ bool globs_match_group(GStrv globs, const char *const *groups)
  * QOS would exempt the others. */
 static bool names_match(GStrv globs, const char *list, bool ignore_case, bool each)
 {
+    if (!list)
+        return false;
     bool matched = false;
-    while (list && *(list += strspn(list, ","))) {
+    for (list += strspn(list, ","); *list; list += strspn(list, ",")) {
         char name[LISTED_NAME_SIZE];
         size_t length = strcspn(list, ",");
         g_strlcpy(name, list, MIN(length + 1, sizeof name));

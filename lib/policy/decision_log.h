@@ -4,6 +4,7 @@
 
 #include <jansson.h>
 
+#include "lib/policy/job_json.h"
 #include "lib/policy/verdict.h"
 
 /* `asked` is the job before it was judged, and `job` after. One with an id is an update. NULL when
@@ -28,8 +29,5 @@ struct decision {
  * the decision in either case. */
 const char *decision_from_json(const json_t *line, struct decision *decision);
 void decision_clear(struct decision *decision);
-
-/* All that the job states, as the log has it. */
-json_t *job_to_json(const struct job *job);
 
 #endif

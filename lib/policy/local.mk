@@ -4,6 +4,8 @@ libcore_la_SOURCES += \
 	lib/policy/context.c lib/policy/context.h \
 	lib/policy/decision_log.c lib/policy/decision_log.h \
 	lib/policy/document.c lib/policy/document.h \
+	lib/policy/document_values.c \
+	lib/policy/job_json.c lib/policy/job_json.h \
 	lib/policy/parse.c lib/policy/parse.h \
 	lib/policy/parse_limits.c \
 	lib/policy/parse_rules.c \

@@ -1,6 +1,5 @@
 /* Parses the sections that say who may use how much: caps, accounts, allocations and rates. */
 #include <math.h>
-#include <string.h>
 
 #include "lib/policy/parse.h"
 #include "lib/util/suggest.h"
@@ -75,10 +74,12 @@ static struct amounts *parse_hours(struct place place, const struct amounts *fal
     for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
         struct place figure = place_member(&place, units[unit].key);
         const char *word = json_string_value(figure.value);
-        hours->of[unit] =
-            word && !g_ascii_strcasecmp(word, "unlimited")
-                ? INFINITY
-                : place_number(figure, 0, HOURS_MAX, fallback ? fallback->of[unit] : INFINITY);
+        hours->of[unit] = INFINITY;
+        if (word && !g_ascii_strcasecmp(word, "unlimited"))
+            continue;
+        if (fallback)
+            hours->of[unit] = fallback->of[unit];
+        hours->of[unit] = place_number(figure, 0, HOURS_MAX, hours->of[unit]);
     }
     return hours;
 }
@@ -89,7 +90,8 @@ static void parse_figures(const struct place *item, struct allocation *allocatio
     struct place accounts = place_member(item, "accounts");
     if (!fallback.value && !accounts.value)
         place_error(*item, "needs the key \"default\" or \"accounts\".");
-    allocation->fallback = fallback.value ? parse_hours(fallback, NULL) : NULL;
+    if (fallback.value)
+        allocation->fallback = parse_hours(fallback, NULL);
     allocation->accounts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     place_object(accounts, NULL);
     for (struct place entry = {0}; place_next_entry(&accounts, &entry);) {
@@ -106,8 +108,11 @@ static void parse_exhausted(const struct place *item, struct allocation *allocat
         place_choice(place_member(item, "exhausted"), NAMES("hold", "reject", "demote"), -1);
     allocation->exhausted = MAX(exhausted, EXHAUSTED_HOLD);
     allocation->demote_to = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    struct place moves = exhausted == EXHAUSTED_DEMOTE ? place_required(item, "demote_to")
-                                                       : place_member(item, "demote_to");
+    struct place moves;
+    if (exhausted == EXHAUSTED_DEMOTE)
+        moves = place_required(item, "demote_to");
+    else
+        moves = place_member(item, "demote_to");
     if (!place_object(moves, NULL))
         return;
     if (exhausted != EXHAUSTED_DEMOTE)
@@ -201,7 +206,8 @@ void parse_accounts(const struct place *top, struct policy *policy)
         account->name = name;
         account->users = parse_members(place_member(&entry, "users"), policy);
         account->groups = parse_members(place_member(&entry, "groups"), policy);
-        top->document->names_groups |= account->groups && *account->groups;
+        if (account->groups && *account->groups)
+            top->document->names_groups = true;
         g_ptr_array_add(policy->accounts, account);
     }
     policy->account_index = account_index_create(policy->accounts);

@@ -35,7 +35,7 @@ static char *parse_comma_list(struct place place)
         const char *name = place_name(item, TEXT_SIZE_MAX);
         if (name && strchr(name, ' '))
             place_error(item, "\"%s\" holds a space. Write a list, as in [\"a\", \"b\"].", name);
-        g_string_append_printf(list, "%s%s", list->len ? "," : "", name ? name : "");
+        append_separated(list, ",", or_empty(name));
     }
     return g_string_free(list, FALSE);
 }
@@ -51,7 +51,9 @@ static struct field_value parse_value(struct place place, enum field field)
     else
         value.number = parse_figure(place, field);
 
-    const char *wanted = place.document->mistakes == mistakes ? field_check(&value) : NULL;
+    if (place.document->mistakes != mistakes)
+        return value;
+    const char *wanted = field_check(&value);
     if (wanted)
         place_wrong(place, wanted);
     return value;
@@ -79,9 +81,11 @@ static GArray *parse_bounds(struct place object, bool lower)
     GArray *bounds = g_array_new(FALSE, FALSE, sizeof(struct bound));
     enum field field;
     for (struct place entry = {0}; next_field(&object, USE_BOUND, &entry, &field);) {
-        struct bound bound = {field, field == FIELD_CPUS_PER_GPU
-                                         ? place_number(entry, 0, COUNT_MAX, 0)
-                                         : (double)parse_amount(entry, field, lower, 0)};
+        struct bound bound = {.field = field};
+        if (field == FIELD_CPUS_PER_GPU)
+            bound.limit = place_number(entry, 0, COUNT_MAX, 0);
+        else
+            bound.limit = (double)parse_amount(entry, field, lower, 0);
         g_array_append_val(bounds, bound);
     }
     return bounds;
@@ -122,7 +126,8 @@ static void parse_rule(const struct place *place, const struct policy *policy, s
     rule->sets = parse_values(place_member(place, "set"), USE_SET);
     rule->appends = parse_values(place_member(place, "append"), USE_APPEND);
     struct place route = place_member(place, "route");
-    rule->route = route.value ? parse_value(route, FIELD_PARTITION).text : NULL;
+    if (route.value)
+        rule->route = parse_value(route, FIELD_PARTITION).text;
     rule->override = place_flag(place_member(place, "override"), false);
     if (rule->override && !route.value)
         place_error(place_member(place, "override"), "means nothing without \"route\".");

@@ -17,7 +17,9 @@ void field_names(enum field_use use, const char *names[FIELD_COUNT + 1])
 static bool is_zero(const json_t *value)
 {
     const char *text = json_string_value(value);
-    return text ? !text[strspn(text, "0:- ")] : json_number_value(value) == 0;
+    if (text)
+        return text[strspn(text, "0:- ")] == '\0';
+    return json_number_value(value) == 0;
 }
 
 int64_t parse_amount(struct place place, enum field field, bool lower, int64_t fallback)
@@ -30,15 +32,18 @@ int64_t parse_amount(struct place place, enum field field, bool lower, int64_t f
     if (minutes == UNSET)
         return fallback;
     /* To sbatch a time of 0 is no limit, which nobody means by "at least 0". */
-    return lower && is_zero(place.value) ? 0 : minutes;
+    if (lower && is_zero(place.value))
+        return 0;
+    return minutes;
 }
 
 int64_t parse_figure(struct place place, enum field field)
 {
     if (fields[field].type == TYPE_FLAG)
         return place_flag(place, false);
-    return field == FIELD_NICE ? place_whole(place, INT32_MIN, INT32_MAX, 0)
-                               : parse_amount(place, field, false, UNSET);
+    if (field == FIELD_NICE)
+        return place_whole(place, INT32_MIN, INT32_MAX, 0);
+    return parse_amount(place, field, false, UNSET);
 }
 
 static void add_gpu_name(GPtrArray *globs, const char *name)
@@ -56,7 +61,8 @@ GStrv parse_globs(struct place place, enum field field, const struct policy *pol
         return NULL;
     if (json_is_array(place.value) && !json_array_size(place.value))
         place_wrong(place, "one name or more");
-    place.document->names_groups |= field == FIELD_GROUP;
+    if (field == FIELD_GROUP)
+        place.document->names_groups = true;
     bool free_text = fields[field].match & MATCH_COMMAS;
     GPtrArray *globs = g_ptr_array_new();
     for (struct place item = {0}; place_next_item(&place, &item);) {
@@ -65,8 +71,9 @@ GStrv parse_globs(struct place place, enum field field, const struct policy *pol
             continue;
         if (!free_text && strchr(glob, ','))
             place_error(item, "\"%s\" holds a comma. Write a list, as in [\"a\", \"b\"].", glob);
-        const struct gpu_type *type =
-            field == FIELD_GPU_TYPE ? gpu_type_find(policy->gpu_types, glob) : NULL;
+        const struct gpu_type *type = NULL;
+        if (field == FIELD_GPU_TYPE)
+            type = gpu_type_find(policy->gpu_types, glob);
         if (!type) {
             g_ptr_array_add(globs, g_strdup(glob));
             continue;
@@ -183,7 +190,7 @@ bool parse_audit(const struct place *object, const struct policy *policy)
 
 enum period_kind parse_period_kind(const struct place *object)
 {
-    return place_choice(place_member(object, "period"), NAMES("month", "quarter"), 0)
-               ? PERIOD_QUARTER
-               : PERIOD_MONTH;
+    if (place_choice(place_member(object, "period"), NAMES("month", "quarter"), 0) == 1)
+        return PERIOD_QUARTER;
+    return PERIOD_MONTH;
 }

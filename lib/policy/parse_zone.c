@@ -9,7 +9,9 @@
 static char *zone_file(const char *name)
 {
     const char *folder = g_getenv("TZDIR");
-    return g_build_filename(folder ? folder : "/usr/share/zoneinfo", name, NULL);
+    if (!folder)
+        folder = "/usr/share/zoneinfo";
+    return g_build_filename(folder, name, NULL);
 }
 
 static bool zone_exists(const char *name)

@@ -1,4 +1,12 @@
-/* The policy file, parsed. A policy never changes once made, so any thread may read it. */
+/* The policy file, parsed.
+ *
+ * policy_parse returns a policy only if the file has no mistake, so the code that uses one need not
+ * check its values again. After that a policy never changes, apart from its atomic count of
+ * references. Any thread may therefore read it without a lock, and a reload makes a new policy
+ * while the old one lives on for those who hold it. Its lists are in the order of the file, which
+ * is the order in which rules and rates apply. The names of its accounts are in lower case. If the
+ * whole policy is in audit mode, `audit` is also set in each rule, cap and allocation, so code that
+ * has one of those need look at only one flag. */
 #ifndef LIB_POLICY_POLICY_H
 #define LIB_POLICY_POLICY_H
 
@@ -12,7 +20,6 @@ struct bound {
     double limit;
 };
 
-/* In a rule, a cap and an allocation, `audit` is also set by a whole-policy audit. */
 struct rule {
     char *name;
     struct selector selector;
@@ -70,8 +77,7 @@ struct allocation {
     enum period_kind period;
     enum exhausted exhausted;
     GHashTable *demote_to; /* partition -> partition; never NULL */
-    /* A unit with no figure is INFINITY. An account's entry is already merged with `default`.
-     */
+    /* A unit with no figure is INFINITY. An account's entry is already merged with `default`. */
     struct amounts *fallback; /* `default`, or NULL */
     GHashTable *accounts;     /* name in lower case -> struct amounts; never NULL */
 };

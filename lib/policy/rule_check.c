@@ -8,8 +8,10 @@
 static struct finding *add_fault(struct verdict *verdict, const struct rule *rule,
                                  enum field subject, const char *text)
 {
-    struct finding *fault = verdict_add(verdict, FINDING_FAULT, rule->name, rule->audit, "%s",
-                                        rule->message ? rule->message : text);
+    if (rule->message)
+        text = rule->message;
+    struct finding *fault =
+        verdict_add(verdict, FINDING_FAULT, rule->name, rule->audit, "%s", text);
     fault->subject = subject;
     return fault;
 }
@@ -31,32 +33,47 @@ static const char *cause_of(const struct estimate *estimate, enum field field)
 {
     if (fields[field].type == TYPE_SIZE && field_stated(estimate, FIELD_ALL_MEMORY))
         return " (--mem=0 is all of a node's)";
-    if (fields[field].type != TYPE_COUNT)
-        return field_given(estimate->job, field) ? "" : " (by default)";
+    if (fields[field].type != TYPE_COUNT && !field_given(estimate->job, field))
+        return " (by default)";
     bool grows = field == FIELD_CPUS || field == FIELD_GPUS || field == FIELD_CPUS_PER_GPU;
-    return grows && estimate->facts.exclusive ? " (as it takes whole nodes)" : "";
+    if (grows && estimate->facts.exclusive)
+        return " (as it takes whole nodes)";
+    return "";
+}
+
+static char *describe_excess(const struct estimate *estimate, const struct bound *bound, bool upper,
+                             double figure)
+{
+    enum field field = bound->field;
+    struct shown limit = show_figure(field, bound->limit);
+    if (isinf(figure))
+        return g_strdup_printf(
+            "This job has no time limit, and the most allowed is %s. Add --time, "
+            "for example --time=%s.",
+            limit.text, limit.text);
+    return g_strdup_printf("This job's %s is %s%s, and the %s allowed is %s. %s %s.",
+                           fields[field].noun, show_figure(field, figure).text,
+                           cause_of(estimate, field), upper ? "most" : "least", limit.text,
+                           upper ? "Lower" : "Raise", fields[field].option);
 }
 
 static void check_bound(const struct rule *rule, const struct estimate *estimate,
                         const struct bound *bound, bool upper, struct verdict *verdict)
 {
     enum field field = bound->field;
-    double figure = field_measure(estimate, upper ? &estimate->most : &estimate->least, field);
-    double excess = upper ? figure - bound->limit : bound->limit - figure;
+    double figure;
+    double excess;
+    if (upper) {
+        figure = field_measure(estimate, &estimate->most, field);
+        excess = figure - bound->limit;
+    } else {
+        figure = field_measure(estimate, &estimate->least, field);
+        excess = bound->limit - figure;
+    }
     /* Only an array has array tasks to count. */
     if (!(excess > 0) || (field == FIELD_ARRAY_TASKS && !estimate->facts.array))
         return;
-    const struct field_info *wording = &fields[field];
-    struct shown limit = show_figure(field, bound->limit);
-    g_autofree char *text =
-        isinf(figure)
-            ? g_strdup_printf("This job has no time limit, and the most allowed is %s. Add --time, "
-                              "for example --time=%s.",
-                              limit.text, limit.text)
-            : g_strdup_printf("This job's %s is %s%s, and the %s allowed is %s. %s %s.",
-                              wording->noun, show_figure(field, figure).text,
-                              cause_of(estimate, field), upper ? "most" : "least", limit.text,
-                              upper ? "Lower" : "Raise", wording->option);
+    g_autofree char *text = describe_excess(estimate, bound, upper, figure);
     struct finding *fault = add_fault(verdict, rule, field, text);
     fault->excess = excess;
     fault->too_little = !upper;

@@ -12,7 +12,6 @@
 #define LUA_SIZE_MAX (4 << 20) /* of all files together */
 #define ENTRIES_MAX 4096
 #define DEPTH_MAX 8
-#define BOM "\xEF\xBB\xBF"
 
 G_GNUC_PRINTF(3, 4) static bool fail(GPtrArray *errors, const char *path, const char *format, ...)
 {
@@ -63,8 +62,8 @@ bool source_read(const char *path, struct source *source, GPtrArray *errors)
     close(file);
     if (!whole)
         return false;
-    if (g_str_has_prefix(text->str, BOM))
-        g_string_erase(text, 0, strlen(BOM));
+    if (g_str_has_prefix(text->str, UTF8_BOM))
+        g_string_erase(text, 0, strlen(UTF8_BOM));
     source->path = g_strdup(path);
     source->length = text->len;
     source->text = g_string_free(g_steal_pointer(&text), FALSE);
@@ -93,9 +92,10 @@ static bool read_lua_file(struct folder_walk *walk, const char *path)
     if (!source_read(path, source, walk->errors))
         return false;
     walk->size += source->length;
-    return walk->size <= LUA_SIZE_MAX ||
-           fail(walk->errors, walk->top, "its Lua files are larger than %d MB in all",
-                LUA_SIZE_MAX >> 20);
+    if (walk->size > LUA_SIZE_MAX)
+        return fail(walk->errors, walk->top, "its Lua files are larger than %d MB in all",
+                    LUA_SIZE_MAX >> 20);
+    return true;
 }
 
 static bool read_folder(struct folder_walk *walk, const char *folder, int depth)
@@ -104,18 +104,22 @@ static bool read_folder(struct folder_walk *walk, const char *folder, int depth)
         return fail(walk->errors, folder, "folders may be nested %d deep at most", DEPTH_MAX);
     g_autoptr(GError) error = NULL;
     g_autoptr(GDir) listing = g_dir_open(folder, 0, &error);
+    if (!listing && g_error_matches(error, G_FILE_ERROR, G_FILE_ERROR_NOENT))
+        return true;
     if (!listing)
-        return g_error_matches(error, G_FILE_ERROR, G_FILE_ERROR_NOENT) ||
-               fail(walk->errors, folder, "%s", error->message);
+        return fail(walk->errors, folder, "%s", error->message);
     for (const char *name; (name = g_dir_read_name(listing));) {
         if (++walk->entries > ENTRIES_MAX)
             return fail(walk->errors, walk->top, "it holds more than %d files", ENTRIES_MAX);
         if (strchr(".#", *name) || g_str_has_suffix(name, "~"))
             continue;
         g_autofree char *path = g_build_filename(folder, name, NULL);
-        if (g_file_test(path, G_FILE_TEST_IS_DIR) ? !read_folder(walk, path, depth + 1)
-                                                  : is_lua_name(name) && !read_lua_file(walk, path))
+        if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
+            if (!read_folder(walk, path, depth + 1))
+                return false;
+        } else if (is_lua_name(name) && !read_lua_file(walk, path)) {
             return false;
+        }
     }
     return true;
 }
@@ -202,8 +206,9 @@ bool sources_save(const struct sources *sources, const char *path, GPtrArray *er
         json_pack("{s:o, s:o}", "policy", source_to_json(&sources->policy), "lua", lua);
     g_autofree char *text = json_dumps(saved, JSON_INDENT(1));
     g_autoptr(GError) error = NULL;
-    return g_file_set_contents(path, text, -1, &error) ||
-           fail(errors, path, "cannot write it: %s", error->message);
+    if (!g_file_set_contents(path, text, -1, &error))
+        return fail(errors, path, "cannot write it: %s", error->message);
+    return true;
 }
 
 struct sources *sources_restore(const char *path, GPtrArray *errors)

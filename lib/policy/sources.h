@@ -17,7 +17,7 @@ struct source {
     size_t length;
 };
 
-/* The files as they stood at one moment. */
+/* The files as they were at one moment. */
 struct sources {
     struct source policy;
     GPtrArray *lua; /* of struct source, in name order */

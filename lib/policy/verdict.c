@@ -37,7 +37,10 @@ struct finding *verdict_add(struct verdict *verdict, enum finding_kind kind, con
         .kind = kind, .rule = g_strdup(rule), .audit = audit, .subject = FIELD_COUNT};
     va_list arguments;
     va_start(arguments, format);
-    finding->text = kind == FINDING_MATCH ? g_strdup("") : g_strdup_vprintf(format, arguments);
+    if (kind == FINDING_MATCH)
+        finding->text = g_strdup("");
+    else
+        finding->text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     g_ptr_array_add(verdict->findings, finding);
     return finding;
@@ -86,10 +89,17 @@ static bool is_shown(const struct finding *finding, const struct job *job, bool 
 
 char *finding_line(const struct finding *finding)
 {
-    bool match = finding->kind == FINDING_MATCH;
-    g_autofree char *line = g_strconcat(finding->audit && !match ? "Not enforced yet: " : "",
-                                        match ? "This rule applies." : finding->text,
-                                        finding->rule ? " [" : NULL, finding->rule, "]", NULL);
+    const char *prefix = "";
+    const char *text = finding->text;
+    if (finding->kind == FINDING_MATCH)
+        text = "This rule applies.";
+    else if (finding->audit)
+        prefix = "Not enforced yet: ";
+    g_autofree char *line = NULL;
+    if (finding->rule)
+        line = g_strconcat(prefix, text, " [", finding->rule, "]", NULL);
+    else
+        line = g_strconcat(prefix, text, NULL);
     return printable(line);
 }
 

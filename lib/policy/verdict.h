@@ -1,4 +1,12 @@
-/* What the policy found in a job. Rules, Lua hooks, caps and allocations all report here. */
+/* What the policy found in a job. Rules, Lua hooks, caps and allocations all report here.
+ *
+ * A verdict is a list of findings, in the order in which they were made. It has no flag for the
+ * outcome: a job is refused exactly when the list holds a fault that is not an audit's. So removing
+ * a fault, as the judge of an update does, is all that it takes to forgive it. A finding with
+ * `audit` says what would have happened, and the user sees it only with --explain-policy.
+ *
+ * A finding owns copies of its strings, so a verdict may outlive the job and the policy. Its text
+ * may quote what a user typed, which finding_line makes safe to print. */
 #ifndef LIB_POLICY_VERDICT_H
 #define LIB_POLICY_VERDICT_H
 
