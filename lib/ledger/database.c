@@ -1,90 +1,14 @@
-/* The ledger's connection to SQLite: opening, transactions, statements and what errors mean. */
+/* The ledger's connection to SQLite: opening, transactions and statements. */
 #include "lib/ledger/database.h"
 
 #include <errno.h>
 
+#include "lib/util/text.h"
+
 #define POLL_INTERVAL 2000 /* microseconds; short, to get in between another's transactions */
 
-GQuark ledger_error_quark(void)
-{
-    return g_quark_from_static_string("sitepolicy-ledger");
-}
-
-void db_fail(struct ledger *ledger, enum ledger_error code, const char *format, ...)
-{
-    if (ledger->error)
-        return;
-    va_list arguments;
-    va_start(arguments, format);
-    ledger->error = g_error_new_valist(LEDGER_ERROR, code, format, arguments);
-    va_end(arguments);
-}
-
-void db_fail_damaged(struct ledger *ledger, const char *cause)
-{
-    db_fail(ledger, LEDGER_ERROR_DAMAGED,
-            "the ledger %s is damaged (%s), and was left as it is. Put a backup in its place; or "
-            "move it away to start a new one, and load past usage with 'sitepolicy import'.",
-            ledger->path, cause);
-}
-
-/* SQLite has one code for a mistake in a statement and for a file that lacks the tables and columns
- * that we made, so only its message tells them apart. */
-static bool blames_file(const char *cause)
-{
-    return g_regex_match_simple("^(no such (table|column)|table \\w+ has |unsupported file format)",
-                                cause, 0, 0);
-}
-
-static void fail_statement(struct ledger *ledger, const char *cause)
-{
-    db_fail(
-        ledger, LEDGER_ERROR_STATEMENT,
-        "SQLite %s refused a statement on the ledger %s: %s. That is no sign of damage, so keep "
-        "the file. Remove any trigger or index that was added to it, or else report a bug.",
-        sqlite3_libversion(), ledger->path, cause);
-}
-
-static void fail_with(struct ledger *ledger, int code)
-{
-    const char *cause = sqlite3_errmsg(ledger->db);
-    int system_error = sqlite3_system_errno(ledger->db);
-    switch (code & 0xff) {
-    case SQLITE_BUSY:
-    case SQLITE_LOCKED:
-        db_fail(ledger, LEDGER_ERROR_BUSY,
-                "the ledger %s is locked by another process. If this lasts, look for an sqlite3 "
-                "shell or a backup that has it open.",
-                ledger->path);
-        break;
-    case SQLITE_CORRUPT:
-    case SQLITE_NOTADB:
-        db_fail_damaged(ledger, cause);
-        break;
-    case SQLITE_CONSTRAINT:
-    case SQLITE_ERROR:
-        /* We look before we insert, so a key that is taken means that two tables disagree. */
-        if (blames_file(cause) ||
-            sqlite3_extended_errcode(ledger->db) == SQLITE_CONSTRAINT_PRIMARYKEY)
-            db_fail_damaged(ledger, cause);
-        else
-            fail_statement(ledger, cause);
-        break;
-    case SQLITE_FULL:
-        db_fail(ledger, LEDGER_ERROR_DISK,
-                "cannot write the ledger %s: the disk is full. Free some space there.",
-                ledger->path);
-        break;
-    default:
-        db_fail(ledger, LEDGER_ERROR_DISK,
-                "cannot use the ledger %s: %s%s%s. Check the disk, and that SlurmUser can write "
-                "the file and its folder.",
-                ledger->path, cause, system_error ? ": " : "",
-                system_error ? g_strerror(system_error) : "");
-    }
-}
-
-/* Patience is for the whole transaction: one that outgrows the cache asks at every statement. */
+/* The time to wait is for the whole transaction, and not for each lock. A transaction that outgrows
+ * SQLite's cache asks for the lock again at every statement. */
 static int wait_for_lock(void *user_data, G_GNUC_UNUSED int attempts)
 {
     struct ledger *ledger = user_data;
@@ -103,10 +27,13 @@ static sqlite3_stmt *prepare(struct ledger *ledger, const char *sql, const char 
         return NULL;
     sqlite3_stmt *statement = g_hash_table_lookup(ledger->statements, sql);
     int code = SQLITE_OK;
-    if (statement)
+    if (statement) {
         sqlite3_reset(statement);
-    else if ((code = sqlite3_prepare_v2(ledger->db, sql, -1, &statement, NULL)) == SQLITE_OK)
-        g_hash_table_insert(ledger->statements, (char *)sql, statement);
+    } else {
+        code = sqlite3_prepare_v2(ledger->db, sql, -1, &statement, NULL);
+        if (code == SQLITE_OK)
+            g_hash_table_insert(ledger->statements, (char *)sql, statement);
+    }
 
     for (int i = 0; types[i] && code == SQLITE_OK; i++) {
         if (types[i] == 'i') {
@@ -115,11 +42,11 @@ static sqlite3_stmt *prepare(struct ledger *ledger, const char *sql, const char 
             code = sqlite3_bind_double(statement, i + 1, va_arg(values, double));
         } else {
             const char *text = va_arg(values, const char *);
-            code = sqlite3_bind_text(statement, i + 1, text ? text : "", -1, SQLITE_STATIC);
+            code = sqlite3_bind_text(statement, i + 1, or_empty(text), -1, SQLITE_STATIC);
         }
     }
     if (code != SQLITE_OK)
-        fail_with(ledger, code);
+        db_fail_sqlite(ledger, code);
     return statement;
 }
 
@@ -138,7 +65,7 @@ bool db_next(struct ledger *ledger, sqlite3_stmt *rows)
         return false;
     int code = sqlite3_step(rows);
     if (code != SQLITE_ROW && code != SQLITE_DONE)
-        fail_with(ledger, code);
+        db_fail_sqlite(ledger, code);
     return code == SQLITE_ROW;
 }
 
@@ -148,22 +75,25 @@ int64_t db_run(struct ledger *ledger, const char *sql, const char *types, ...)
     va_start(values, types);
     sqlite3_stmt *rows = prepare(ledger, sql, types, values);
     va_end(values);
-    int64_t first = db_next(ledger, rows) ? sqlite3_column_int64(rows, 0) : 0;
+    int64_t first = 0;
+    if (db_next(ledger, rows))
+        first = sqlite3_column_int64(rows, 0);
     sqlite3_reset(rows);
     return first;
 }
 
 void db_script(struct ledger *ledger, const char *sql)
 {
-    int code = ledger->error ? SQLITE_OK : sqlite3_exec(ledger->db, sql, NULL, NULL, NULL);
+    if (ledger->error)
+        return;
+    int code = sqlite3_exec(ledger->db, sql, NULL, NULL, NULL);
     if (code != SQLITE_OK)
-        fail_with(ledger, code);
+        db_fail_sqlite(ledger, code);
 }
 
 const char *db_text(sqlite3_stmt *rows, int column)
 {
-    const char *text = (const char *)sqlite3_column_text(rows, column);
-    return text ? text : "";
+    return or_empty((const char *)sqlite3_column_text(rows, column));
 }
 
 struct amounts db_hours(sqlite3_stmt *rows, int column)
@@ -218,7 +148,7 @@ static void connect_to_path(struct ledger *ledger)
     int code = sqlite3_open_v2(ledger->path, &ledger->db,
                                SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL);
     if (code != SQLITE_OK) {
-        fail_with(ledger, code);
+        db_fail_sqlite(ledger, code);
         disconnect(ledger);
         return;
     }

@@ -26,7 +26,7 @@ struct ledger {
     int64_t waited;         /* microseconds, for locks in this transaction */
 
     struct stat file; /* as it was when opened, or when found damaged */
-    GError *damage;   /* stands until the file changes */
+    GError *damage;   /* is reported again until the file changes */
 
     uint64_t connections;     /* made so far */
     uint64_t connection_seen; /* by ledger_changed */
@@ -55,9 +55,11 @@ void db_script(struct ledger *ledger, const char *sql);
 const char *db_text(sqlite3_stmt *rows, int column);     /* never NULL */
 struct amounts db_hours(sqlite3_stmt *rows, int column); /* and the next column */
 
+/* fail.c. Each sets the transaction's error, unless it has one already. */
 void db_fail(struct ledger *ledger, enum ledger_error code, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 void db_fail_damaged(struct ledger *ledger, const char *cause);
+void db_fail_sqlite(struct ledger *ledger, int code); /* after a call that returned `code` */
 
 /* schema.c */
 int schema_latest(void);

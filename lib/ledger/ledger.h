@@ -1,5 +1,14 @@
-/* The ledger: every run and every grant, in one SQLite file. All of this may block on the disk.
- * A handle belongs to one thread. Functions that take a GError return false or NULL with it set. */
+/* The ledger: every run and every grant, in one SQLite file.
+ *
+ * No second of a run is counted twice. An entry says how far its run has got in all, and the ledger
+ * adds only the seconds that it does not have yet. So a caller that is not sure whether a write
+ * went through can repeat it, and a later entry makes up for one that was lost. Seconds are never
+ * taken back, and they keep the price at which they were added. Each write is one transaction,
+ * which happens as a whole or not at all. A file that is damaged, or from a newer release, is
+ * reported and left as it is.
+ *
+ * All of this may block on the disk, so never call it under Slurm's locks. A handle belongs to one
+ * thread. Functions that take a GError return false or NULL with it set. */
 #ifndef LIB_LEDGER_LEDGER_H
 #define LIB_LEDGER_LEDGER_H
 
@@ -72,8 +81,8 @@ struct ledger *ledger_open_waiting(const char *path, bool create, int seconds, G
  * sum of their new seconds. */
 bool ledger_write(struct ledger *ledger, const GPtrArray *entries, int64_t *added, GError **error);
 
-/* Ends, where it stands, each open run that this handle has written no entry for: Slurm has
- * forgotten it. Should an entry for it come after all, the run goes on. */
+/* Ends each open run that this handle has written no entry for, with the seconds that it has so
+ * far: Slurm has forgotten it. Should an entry for it come after all, the run goes on. */
 bool ledger_end_forgotten(struct ledger *ledger, GError **error);
 
 /* The totals (struct ledger_total) of the runs that match `selector`, within `period`. The answer

@@ -27,8 +27,7 @@ bool ledger_recent_of(struct ledger *ledger, const struct ledger_filter *filter,
         "  ORDER BY until DESC, job_id DESC, start DESC LIMIT ?)"
         " CROSS JOIN profiles ON profiles.id = profile ORDER BY until, job_id, start",
         "tiiiti", filter->user, (int64_t)filter->span.start, (int64_t)filter->span.end,
-        (int64_t)(filter->account == NULL), filter->account ? filter->account : "",
-        (int64_t)MAX(limit, 0));
+        (int64_t)(filter->account == NULL), filter->account, (int64_t)MAX(limit, 0));
     while (db_next(ledger, rows)) {
         struct ledger_run run = {
             .job_id = (uint32_t)sqlite3_column_int64(rows, 0),
@@ -97,7 +96,9 @@ GPtrArray *ledger_grants(struct ledger *ledger, GError **error)
         };
         g_ptr_array_add(grants, grant);
     }
-    return db_end(ledger, error) ? g_steal_pointer(&grants) : NULL;
+    if (!db_end(ledger, error))
+        return NULL;
+    return g_steal_pointer(&grants);
 }
 
 time_t ledger_grant_moment(const struct ledger_grant *grant)

@@ -87,7 +87,9 @@ bool ledger_import(struct ledger *ledger, struct ledger_past *pasts, size_t coun
     db_script(ledger, "PRAGMA cache_size = -32000");
     for (size_t i = 0; i < count; i++)
         import_one(&batch, &pasts[i]);
-    return dry_run ? db_discard(ledger, error) : batch_end(&batch, error);
+    if (dry_run)
+        return db_discard(ledger, error);
+    return batch_end(&batch, error);
 }
 
 bool ledger_compare(struct ledger *ledger, const struct ledger_past *pasts, size_t count,

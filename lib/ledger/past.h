@@ -9,7 +9,7 @@ struct ledger_past {
     /* `seconds` are those of this record alone, and `ended` is false if the job was resized at
      * `until`. The ledger works out `restart`. */
     struct ledger_entry entry;
-    time_t other_start; /* where the clocks went back and its start has two readings; else 0 */
+    time_t other_start; /* the other time that its start may mean, if the clocks went back; or 0 */
 
     bool known;    /* out: the ledger had the run */
     int64_t added; /* out: seconds */

@@ -1,13 +1,13 @@
-/* Reads the spans in a period. Closed spans never change, so once the open ones and the last id
- * have been read together, the rest can be read a block at a time, with no lock in between. */
+/* Reads the spans in a period. */
 #include <string.h>
 
 #include "lib/ledger/batch.h"
 #include "lib/ledger/cursor.h"
 
-/* A first start reads the whole period, and most of its time goes on SQLite's steps for each row.
- * So the furthest column comes first, which parses the row's header in one go; and closed spans,
- * whose blocks lie mostly within the period, are not filtered until they are read. */
+/* When the controller starts with no memo it reads the whole period, and most of that time goes on
+ * SQLite's work for each row. So the queries name the furthest column first, which makes SQLite
+ * parse the row's header in one go. And closed spans are filtered here and not in SQL, since their
+ * blocks lie mostly within the period. */
 #define BRIEF "SELECT gpu_price, core_price, profile, start, since, until, counted"
 #define DETAILED                                                                                   \
     BRIEF ", job_id, array_job_id, array_task_id, flags, time_limit, memory, nodes, cpus, gpus, "  \
@@ -36,7 +36,9 @@ static const char *kept_text(struct cursor *cursor, sqlite3_stmt *row, int colum
 
 static const char *unless_empty(const char *text)
 {
-    return *text ? text : NULL;
+    if (!*text)
+        return NULL;
+    return text;
 }
 
 static struct known_profile *profile_of(struct cursor *cursor, int64_t id)
@@ -90,9 +92,11 @@ static void read_details(struct ledger *ledger, sqlite3_stmt *row, struct ledger
         ledger,
         "SELECT (SELECT text FROM texts WHERE id = ?), (SELECT text FROM texts WHERE id = ?)", "ii",
         (int64_t)sqlite3_column_int64(row, 16), (int64_t)sqlite3_column_int64(row, 17));
-    bool found = db_next(ledger, texts);
-    facts->name = found ? (const char *)sqlite3_column_text(texts, 0) : NULL;
-    facts->work_dir = found ? (const char *)sqlite3_column_text(texts, 1) : NULL;
+    facts->name = facts->work_dir = NULL;
+    if (db_next(ledger, texts)) {
+        facts->name = (const char *)sqlite3_column_text(texts, 0);
+        facts->work_dir = (const char *)sqlite3_column_text(texts, 1);
+    }
 }
 
 static void read_spans(struct cursor *cursor, sqlite3_stmt *rows)
@@ -157,8 +161,10 @@ void cursor_start(struct cursor *cursor, struct ledger *ledger, const struct led
         int64_t id = sqlite3_column_int64(blocks, 0);
         g_array_append_val(cursor->blocks, id);
     }
-    read_spans(cursor,
-               db_query(ledger, scan->detailed ? DETAILED OPEN : BRIEF OPEN, "ii", start, end));
+    const char *sql = BRIEF OPEN;
+    if (scan->detailed)
+        sql = DETAILED OPEN;
+    read_spans(cursor, db_query(ledger, sql, "ii", start, end));
     cursor->spans_read = 0;
 }
 
@@ -175,11 +181,13 @@ void cursor_resume(struct cursor *cursor, enum db_mode mode)
 bool cursor_read_closed(struct cursor *cursor, GError **error)
 {
     const struct ledger_scan *scan = cursor->scan;
+    const char *sql = BRIEF CLOSED;
+    if (scan->detailed)
+        sql = DETAILED CLOSED;
     for (guint i = 0; i < cursor->blocks->len; i++) {
         int64_t before = g_array_index(cursor->blocks, int64_t, i) * SPANS_PER_BLOCK - 1;
         cursor_resume(cursor, DB_READ);
-        read_spans(cursor, db_query(cursor->ledger, scan->detailed ? DETAILED CLOSED : BRIEF CLOSED,
-                                    "ii", MAX(before, cursor->after),
+        read_spans(cursor, db_query(cursor->ledger, sql, "ii", MAX(before, cursor->after),
                                     MIN(before + SPANS_PER_BLOCK, cursor->last)));
         if (!db_end(cursor->ledger, error))
             return false;

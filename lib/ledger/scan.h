@@ -1,4 +1,11 @@
-/* Reads what was used in any stretch of time, for totals and reports. */
+/* Reads what was used in any stretch of time, for totals and reports.
+ *
+ * A run is stored as spans, each at one size and price. Only its last span can be open, and still
+ * grow. A closed span never changes, and is given a higher id than all before it. A scan reads the
+ * open spans and the highest id in one transaction, and then the closed spans up to that id, a
+ * block at a time. So it sees the ledger as it was at one moment, and each second exactly once,
+ * although it lets writers in between the blocks. If the file is replaced meanwhile, the scan
+ * fails. The spans come in no particular order. */
 #ifndef LIB_LEDGER_SCAN_H
 #define LIB_LEDGER_SCAN_H
 
@@ -9,7 +16,7 @@ struct ledger_span {
     uint32_t job_id, array_job_id, array_task_id;
     time_t start; /* of the run */
     time_t since, until;
-    bool counted; /* it stands for a job that first started in the period */
+    bool counted; /* its job first started in the period, and is counted with this span */
     struct amounts price;
     /* Unless the scan is `detailed`, the ids, name, work_dir, flags and figures are unset.
      * The name and work_dir last for the call, and the other strings for the scan. */
@@ -28,8 +35,8 @@ struct ledger_scan {
     const char *account, *user; /* if not NULL, only theirs */
 };
 
-/* Sees the ledger as it stood at one moment, yet holds a lock only for a few thousand rows at a
- * time. `each` runs under that lock, so it must not wait for anything. */
+/* Holds a lock on the file for a few thousand rows at a time. `each` runs under that lock, so it
+ * must not wait for anything. */
 bool ledger_scan(struct ledger *ledger, const struct ledger_scan *scan, GError **error);
 
 /* Whether a scan must be `detailed` for the selector to be judged. */

@@ -1,4 +1,13 @@
-/* The ledger's tables and their versions. docs/ledger.md explains them. */
+/* The ledger's tables and their versions. docs/ledger.md explains them.
+ *
+ * A file's format is the number of migrations that it has been through, and is kept in SQLite's
+ * user_version. A new file goes through all of them, so it has the same tables as an old one that
+ * was migrated. A migration that has been released is therefore never edited: add another. The
+ * migrations and the new number are written in one transaction, so no file is ever between two
+ * formats.
+ *
+ * A new file is filled under another name and then linked into place, so the ledger's path never
+ * holds half of one. That is why an empty file there can be taken for damage. */
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
@@ -18,7 +27,7 @@ _Static_assert(UNIT_COUNT == 2, "the tables have a column for each unit: add a m
     " cpus INTEGER NOT NULL, gpus INTEGER NOT NULL, cores INTEGER NOT NULL,"                       \
     " name INTEGER NOT NULL, work_dir INTEGER NOT NULL"
 
-/* Entry N takes a file from format N to N + 1. One that has been released is never edited. */
+/* Entry N takes a file from format N to N + 1. */
 static const char *const migrations[] = {
     "CREATE TABLE texts (id INTEGER PRIMARY KEY, text TEXT NOT NULL UNIQUE);"
 
@@ -103,7 +112,9 @@ static const char *fill_and_link(const char *draft, const char *path)
     if (code != SQLITE_OK)
         return sqlite3_errstr(code);
     /* Unlike a rename, this cannot replace a ledger that another process has just made. */
-    return link(draft, path) == 0 || errno == EEXIST ? NULL : g_strerror(errno);
+    if (link(draft, path) != 0 && errno != EEXIST)
+        return g_strerror(errno);
+    return NULL;
 }
 
 bool schema_create(const char *path, GError **error)

@@ -1,5 +1,10 @@
-/* A period's totals. What the closed spans add up to is kept in the file as a memo, with the id of
- * the last of them, so that the next time only later spans and the open ones are read. */
+/* A period's totals, and the memos that make them quick to get.
+ *
+ * A memo is kept in the file for one selector and one period. It holds what the closed spans up to
+ * a certain id add up to, and that id. Closed spans never change, so a memo never goes out of date:
+ * the next call adds the later spans to it. Open spans still grow, so they are summed apart and
+ * never go into a memo. A memo is found by the selector's key, so a selector that is edited starts
+ * afresh. Memos only save time: without them the totals are the same. */
 #include <string.h>
 
 #include "lib/ledger/cursor.h"
@@ -30,7 +35,9 @@ static guint total_hash(const void *data)
 static int total_order(const struct ledger_total *a, const struct ledger_total *b)
 {
     int order = strcmp(a->account, b->account);
-    return order ? order : strcmp(a->user, b->user);
+    if (order)
+        return order;
+    return strcmp(a->user, b->user);
 }
 
 static gboolean total_equal(const void *a, const void *b)
@@ -63,9 +70,9 @@ static void add_span(const struct ledger_span *span, void *user_data)
     if (!*span->note)
         *span->note = total_of(sum->totals, span->facts->account, span->facts->user);
     struct ledger_total *total = *span->note;
-    for (int i = 0; i < UNIT_COUNT; i++)
-        total->seconds.of[i] += span->price.of[i] * (double)(span->until - span->since);
-    total->jobs += span->counted;
+    amounts_add(&total->seconds, &span->price, (double)(span->until - span->since));
+    if (span->counted)
+        total->jobs++;
 }
 
 /* Returns the id of the last span that the memo covers; 0 if there is no memo. */
@@ -116,8 +123,7 @@ static GPtrArray *combine(GHashTable *closed, GHashTable *open)
     for (g_hash_table_iter_init(&each, open);
          g_hash_table_iter_next(&each, (void **)&total, NULL);) {
         struct ledger_total *both = total_of(closed, total->account, total->user);
-        for (int i = 0; i < UNIT_COUNT; i++)
-            both->seconds.of[i] += total->seconds.of[i];
+        amounts_add(&both->seconds, &total->seconds, 1);
         both->jobs += total->jobs;
     }
     GPtrArray *list = g_ptr_array_new_with_free_func(total_destroy);
@@ -153,5 +159,7 @@ GPtrArray *ledger_totals(struct ledger *ledger, const struct selector *selector,
     if (read && cursor.spans_read >= MAX(MEMO_WORTH, g_hash_table_size(closed)))
         save_memo(&cursor, selector->key, closed);
     cursor_clear(&cursor);
-    return read ? combine(closed, open) : NULL;
+    if (!read)
+        return NULL;
+    return combine(closed, open);
 }

@@ -17,6 +17,14 @@ struct span {
     struct amounts price;
 };
 
+/* The id of the row that was just inserted; 0 if the transaction has failed. */
+static int64_t inserted_id(struct ledger *ledger)
+{
+    if (ledger->error)
+        return 0;
+    return sqlite3_last_insert_rowid(ledger->db);
+}
+
 static int64_t text_id(struct ledger *ledger, const char *text)
 {
     if (!text)
@@ -25,7 +33,7 @@ static int64_t text_id(struct ledger *ledger, const char *text)
     if (id)
         return id;
     db_run(ledger, "INSERT INTO texts (text) VALUES (?)", "t", text);
-    return ledger->error ? 0 : sqlite3_last_insert_rowid(ledger->db);
+    return inserted_id(ledger);
 }
 
 static int64_t run_with_profile(struct ledger *ledger, const char *sql,
@@ -37,8 +45,9 @@ static int64_t run_with_profile(struct ledger *ledger, const char *sql,
 
 static int64_t profile_id(struct ledger *ledger, const struct job_facts *facts)
 {
-    g_autofree char *list =
-        facts->groups ? g_strjoinv(GROUP_SEPARATOR, (char **)facts->groups) : NULL;
+    g_autofree char *list = NULL;
+    if (facts->groups)
+        list = g_strjoinv(GROUP_SEPARATOR, (char **)facts->groups);
     int64_t groups = text_id(ledger, list);
     int64_t id = run_with_profile(ledger,
                                   "SELECT id FROM profiles WHERE user = ? AND account = ?"
@@ -49,7 +58,7 @@ static int64_t profile_id(struct ledger *ledger, const struct job_facts *facts)
         return id;
     run_with_profile(ledger, "INSERT INTO profiles VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", facts,
                      groups);
-    return ledger->error ? 0 : sqlite3_last_insert_rowid(ledger->db);
+    return inserted_id(ledger);
 }
 
 static struct span span_of(struct ledger *ledger, const struct ledger_entry *entry, int64_t seconds)
@@ -58,10 +67,26 @@ static struct span span_of(struct ledger *ledger, const struct ledger_entry *ent
     span.profile = profile_id(ledger, &entry->facts);
     span.name = text_id(ledger, entry->facts.name);
     span.work_dir = text_id(ledger, entry->facts.work_dir);
-    /* SQLite has no NaN, and one refused entry would hold up its whole batch for ever. */
-    for (int i = 0; i < UNIT_COUNT; i++)
-        span.price.of[i] = isfinite(entry->price.of[i]) ? entry->price.of[i] : 0;
+    /* A price that is not finite is left at 0. SQLite has no NaN, and one refused entry would hold
+     * up its whole batch for ever. */
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+        if (isfinite(entry->price.of[unit]))
+            span.price.of[unit] = entry->price.of[unit];
     return span;
+}
+
+static int64_t span_flags(const struct job_facts *facts)
+{
+    int64_t flags = 0;
+    if (facts->mig)
+        flags |= SPAN_MIG;
+    if (facts->interactive)
+        flags |= SPAN_INTERACTIVE;
+    if (facts->exclusive)
+        flags |= SPAN_EXCLUSIVE;
+    if (facts->array)
+        flags |= SPAN_ARRAY;
+    return flags;
 }
 
 /* Runs `sql` with the span as its parameters, in the order of SPAN_COLUMNS. */
@@ -69,8 +94,7 @@ static int64_t run_with_span(struct ledger *ledger, const char *sql, const struc
 {
     const struct ledger_entry *entry = span->entry;
     const struct job_facts *facts = &entry->facts;
-    int64_t flags = facts->mig * SPAN_MIG | facts->interactive * SPAN_INTERACTIVE |
-                    facts->exclusive * SPAN_EXCLUSIVE | facts->array * SPAN_ARRAY;
+    int64_t flags = span_flags(facts);
     return db_run(ledger, sql, SPAN_TYPES, (int64_t)entry->job_id, (int64_t)entry->start,
                   span->since, (int64_t)entry->until, (int64_t)span->counted, span->profile,
                   span->price.of[UNIT_CORE_HOURS], span->price.of[UNIT_GPU_HOURS],
@@ -135,10 +159,14 @@ int64_t batch_add(struct batch *batch, const struct ledger_entry *entry, enum ru
     sqlite3_stmt *run =
         db_query(ledger, "SELECT state, seconds FROM runs" OF_RUN, "ii", job_id, start);
     bool known = db_next(ledger, run);
-    enum run_state was = known ? (enum run_state)sqlite3_column_int(run, 0) : RUN_UNFINISHED;
-    int64_t had = known ? sqlite3_column_int64(run, 1) : 0;
+    enum run_state was = RUN_UNFINISHED;
+    int64_t had = 0;
+    if (known) {
+        was = (enum run_state)sqlite3_column_int(run, 0);
+        had = sqlite3_column_int64(run, 1);
+    }
     sqlite3_reset(run);
-    int64_t added = entry->seconds > had ? entry->seconds - had : 0;
+    int64_t added = MAX(entry->seconds, had) - had;
     if (was == RUN_ENDED || (known && !added && state == was))
         return 0;
 
@@ -201,8 +229,10 @@ bool ledger_write(struct ledger *ledger, const GPtrArray *entries, int64_t *adde
         seconds += batch_add(&batch, entry, entry->ended ? RUN_ENDED : RUN_OPEN);
     }
     bool written = batch_end(&batch, error);
+    if (!written)
+        seconds = 0;
     if (added)
-        *added = written ? seconds : 0;
+        *added = seconds;
 
     for (guint i = 0; i < entries->len; i++) {
         const struct ledger_entry *entry = entries->pdata[i];
