@@ -14,20 +14,27 @@ bool allocation_applies(const struct allocation *allocation, const struct job_fa
 
 const struct amounts *allocation_figures(const struct allocation *allocation, const char *account)
 {
-    const struct amounts *own = account ? g_hash_table_lookup(allocation->accounts, account) : NULL;
-    return own ? own : allocation->fallback;
+    const struct amounts *own = NULL;
+    if (account)
+        own = g_hash_table_lookup(allocation->accounts, account);
+    if (own)
+        return own;
+    return allocation->fallback;
 }
 
 struct balance balance_of(const struct amounts *figures,
                           const struct account_totals *account_totals)
 {
+    static const struct amounts none;
+    if (!figures)
+        figures = &none;
     struct balance balance = {.used = account_totals->used,
                               .committed = account_totals->committed,
                               .period = account_totals->period};
-    for (enum unit c = 0; c < UNIT_COUNT; c++) {
-        balance.granted.of[c] = (figures ? figures->of[c] : 0) + account_totals->adjusted.of[c];
-        balance.available.of[c] =
-            balance.granted.of[c] - account_totals->used.of[c] - account_totals->committed.of[c];
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
+        balance.granted.of[unit] = figures->of[unit] + account_totals->adjusted.of[unit];
+        balance.available.of[unit] = balance.granted.of[unit] - account_totals->used.of[unit] -
+                                     account_totals->committed.of[unit];
     }
     return balance;
 }
@@ -65,8 +72,8 @@ struct spending spending_of(const struct context *context, const struct estimate
 }
 
 /* What the jobs spend from `from` to `to`, both in seconds since their start. */
-static double spent(const struct spending *jobs, size_t count, enum unit unit, time_t from,
-                    time_t to)
+static double cost_between(const struct spending *jobs, size_t count, enum unit unit, time_t from,
+                           time_t to)
 {
     double hours = 0;
     for (size_t i = 0; i < count; i++) {
@@ -95,20 +102,24 @@ struct shortfall allocation_shortfall(const struct context *context,
     for (size_t i = 0; i < count; i++)
         longest = fmax(longest, (double)jobs[i].minutes * 60);
 
-    int periods = allocation->exhausted == EXHAUSTED_DEMOTE ? 1 : TABLE_PERIODS - 1;
+    int periods = TABLE_PERIODS - 1;
+    if (allocation->exhausted == EXHAUSTED_DEMOTE)
+        periods = 1;
     struct period *period = &found.balance.period;
     for (time_t at = start; periods-- && (double)(at - start) < longest; at = period->end) {
         if (!balance_at(context->usage_source, allocation, account, figures, at, &found.balance)) {
             /* What lies past the end of the totals has nothing committed in it. */
-            found.cover = at == start ? COVER_UNKNOWN : COVER_ENOUGH;
+            found.cover = COVER_ENOUGH;
+            if (at == start)
+                found.cover = COVER_UNKNOWN;
             return found;
         }
         if (!period->end)
             *period = period_at(context->policy->zone, allocation->period, at);
-        for (enum unit c = 0; c < UNIT_COUNT; c++) {
-            found.unit = c;
-            found.needed = spent(jobs, count, c, at - start, period->end - start);
-            if (falls_short(allocation, found.needed, found.balance.available.of[c])) {
+        for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
+            found.unit = unit;
+            found.needed = cost_between(jobs, count, unit, at - start, period->end - start);
+            if (falls_short(allocation, found.needed, found.balance.available.of[unit])) {
                 found.cover = COVER_SHORT;
                 found.later = at != start;
                 return found;
@@ -139,9 +150,10 @@ int64_t job_least_time(const struct job *job, const struct job_facts *facts)
 void allocation_add_fault(const struct allocation *allocation, enum field subject, double excess,
                           const char *text, const char *advice, struct verdict *verdict)
 {
-    struct finding *fault =
-        verdict_add(verdict, FINDING_FAULT, allocation->name, allocation->audit, "%s %s", text,
-                    allocation->message ? allocation->message : advice);
+    if (allocation->message)
+        advice = allocation->message;
+    struct finding *fault = verdict_add(verdict, FINDING_FAULT, allocation->name, allocation->audit,
+                                        "%s %s", text, advice);
     fault->subject = subject;
     fault->excess = excess;
     fault->over_limit = subject == FIELD_COUNT;

@@ -100,21 +100,30 @@ void holdings_count(struct holdings *holdings, const struct claim *claim, int si
 struct holding holdings_of_user(const struct holdings *holdings, const char *user)
 {
     const struct holding *holding = g_hash_table_lookup(holdings->users, user);
-    return holding ? *holding : (struct holding){0};
+    if (!holding)
+        return (struct holding){0};
+    return *holding;
 }
 
 struct load holdings_held(const struct holdings *holdings, guint cap, const char *holder)
 {
     const struct holder *found = g_hash_table_lookup(holdings->holders[cap], holder);
-    return found ? found->held : (struct load){0};
+    if (!found)
+        return (struct load){0};
+    return found->held;
 }
 
 int64_t holdings_nodes_held(const struct holdings *holdings, guint cap, const char *holder,
                             GStrv nodes)
 {
-    const struct holder *found = nodes ? g_hash_table_lookup(holdings->holders[cap], holder) : NULL;
+    if (!nodes)
+        return 0;
+    const struct holder *found = g_hash_table_lookup(holdings->holders[cap], holder);
+    if (!found || !found->nodes)
+        return 0;
     int64_t held = 0;
-    for (; found && found->nodes && *nodes; nodes++)
-        held += g_hash_table_contains(found->nodes, *nodes);
+    for (; *nodes; nodes++)
+        if (g_hash_table_contains(found->nodes, *nodes))
+            held++;
     return held;
 }

@@ -1,4 +1,11 @@
-/* What each user and account holds at once, against each cap of one policy. */
+/* What each user and account holds at once, against each cap of one policy.
+ *
+ * The holdings are running sums, and remember no jobs. So a job must be taken out with the very
+ * claim with which it was counted, or the sums drift. In return, asking what somebody holds is one
+ * look-up, however many jobs run. A user or an account is dropped with its last job, and any
+ * rounding error in its sums goes with it. Under a cap on nodes, a node counts once, however many
+ * of the holder's jobs share it. Caps are known by their place in the policy, so a new policy needs
+ * new holdings. */
 #ifndef LIB_ACCOUNTING_HOLDINGS_H
 #define LIB_ACCOUNTING_HOLDINGS_H
 

@@ -54,8 +54,9 @@ const char *cap_holder(const struct cap *cap, const struct job_facts *facts)
 {
     if (!selector_matches(&cap->selector, facts))
         return NULL;
-    const char *holder = cap->per_account ? facts->account : facts->user;
-    return holder ? holder : "";
+    if (cap->per_account)
+        return or_empty(facts->account);
+    return or_empty(facts->user);
 }
 
 struct shown show_load(enum cap_resource resource, double amount)

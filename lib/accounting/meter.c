@@ -140,7 +140,8 @@ static void cut(struct meter *meter, struct run *run, bool recovered)
                                 .recovered = recovered,
                                 .closing = run->announced && run->progress.ended};
     run->unwritten = 0;
-    run->announced |= queue(meter, segment);
+    if (queue(meter, segment))
+        run->announced = true;
 }
 
 static void end(struct meter *meter, struct run *run)
@@ -190,14 +191,17 @@ static bool has_outrun_limit(const struct run *run, struct run_progress progress
 
 /* Slurm stamps a job that ended unheard with the time at which it hears of it. So a run that has
  * not been watched is charged no further than Slurm would have let it run. */
-static void review_ceiling(struct run *run, struct run_progress progress, bool watched)
+static void update_ceiling(struct run *run, struct run_progress progress, bool watched)
 {
-    int64_t allowed = progress.allowed ? progress.allowed : UNLIMITED;
+    int64_t allowed = progress.allowed;
+    if (!allowed)
+        allowed = UNLIMITED;
     /* The record of a job that has ended no longer says when it was due to end. */
     if (progress.ended && run->allowed != UNLIMITED)
         allowed = MAX(allowed, run->allowed);
     run->allowed = allowed;
-    run->runs_on |= has_outrun_limit(run, progress, watched);
+    if (has_outrun_limit(run, progress, watched))
+        run->runs_on = true;
     if (run->runs_on || allowed > run->ceiling)
         run->ceiling = UNLIMITED;
     if (!run->runs_on && !watched && progress.seconds + HEARING_SECONDS > allowed &&
@@ -209,15 +213,15 @@ static void review_ceiling(struct run *run, struct run_progress progress, bool w
 
 static void add_cost(struct run *run, int64_t seconds)
 {
-    for (enum unit c = 0; c < UNIT_COUNT; c++)
-        run->cost.of[c] += run->spec->price.of[c] * (double)seconds / 3600;
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+        run->cost.of[unit] += run->spec->price.of[unit] * (double)seconds / 3600;
 }
 
 void meter_advance(struct meter *meter, struct run *run, struct run_progress progress, time_t now)
 {
     if (!run->spec)
         return;
-    review_ceiling(run, progress, progress.seconds - run->progress.seconds <= UNWATCHED_SECONDS);
+    update_ceiling(run, progress, progress.seconds - run->progress.seconds <= UNWATCHED_SECONDS);
     progress = below_ceiling(run, progress);
     int64_t added = progress.seconds - run->progress.seconds;
     if (added <= 0) {
@@ -270,7 +274,7 @@ struct run *meter_begin(struct meter *meter, struct run_spec *spec)
 struct run *meter_recover(struct meter *meter, struct run_spec *spec, struct run_progress progress)
 {
     struct run *run = meter_begin(meter, spec);
-    review_ceiling(run, progress, false);
+    update_ceiling(run, progress, false);
     run->progress = below_ceiling(run, progress);
     run->progress.ended = false;
     run->counted = true;

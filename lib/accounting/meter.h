@@ -81,8 +81,8 @@ void meter_charge_past(struct meter *meter, const struct job_facts *facts,
 /* Forgets a start that Slurm took back. */
 void meter_revoke(struct meter *meter, struct run *run);
 
-/* Ends each run whose `seen` is not `seen` where it stands, and forgets it. True if one was
- * still running. */
+/* Ends each run whose `seen` is not `seen`, with the seconds that it has so far, and forgets it.
+ * True if one was still running. */
 bool meter_drop_unseen(struct meter *meter, unsigned seen);
 
 /* Makes segments of what running jobs have used so far. */

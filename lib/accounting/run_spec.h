@@ -1,4 +1,4 @@
-/* Whose a run is, what it holds and at what price. It never changes, and is shared by counting. */
+/* Whose a run is, what it holds and at what price. It never changes, and is reference-counted. */
 #ifndef LIB_ACCOUNTING_RUN_SPEC_H
 #define LIB_ACCOUNTING_RUN_SPEC_H
 

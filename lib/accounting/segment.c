@@ -29,11 +29,13 @@ bool segments_write(const GPtrArray *segments, struct ledger *ledger, bool *stal
                                        .ended = segment->progress.ended};
         g_ptr_array_add(entries, entry);
         expected += segment->length;
-        recovered |= segment->recovered;
+        if (segment->recovered)
+            recovered = true;
     }
     int64_t added = 0;
     if (!ledger_write(ledger, entries, &added, error))
         return false;
-    *stale |= recovered || added != expected;
+    if (recovered || added != expected)
+        *stale = true;
     return true;
 }

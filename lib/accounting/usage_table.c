@@ -42,10 +42,12 @@ static void account_entry_destroy(void *data)
 struct usage_table *usage_table_create(const struct policy *policy, const struct selector *selector,
                                        enum period_kind kind, time_t at)
 {
+    if (!selector)
+        selector = &every_run;
     struct usage_table *table = g_new(struct usage_table, 1);
     *table = (struct usage_table){
         .policy = policy_ref(policy),
-        .selector = selector ? selector : &every_run,
+        .selector = selector,
         .kind = kind,
         .periods = g_array_sized_new(FALSE, FALSE, sizeof(struct period), TABLE_PERIODS),
         .accounts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, account_entry_destroy),

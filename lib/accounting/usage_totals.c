@@ -33,12 +33,12 @@ static void assign(struct usage_totals *totals)
         totals->of_allocation[i] = find(totals->tables, totals->policy, i);
     totals->overall = totals->of_allocation[count];
 
-    for (guint v = totals->tables->len; v-- > 0;) {
+    for (guint table = totals->tables->len; table-- > 0;) {
         guint i = 0;
-        while (i <= count && totals->of_allocation[i] != totals->tables->pdata[v])
+        while (i <= count && totals->of_allocation[i] != totals->tables->pdata[table])
             i++;
         if (i > count)
-            g_ptr_array_remove_index(totals->tables, v);
+            g_ptr_array_remove_index(totals->tables, table);
     }
 }
 

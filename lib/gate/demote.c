@@ -18,12 +18,12 @@ static const struct partition *lower_partition(const struct context *context,
     struct shortfall shortfall =
         allocation_shortfall(context, allocation, estimate->facts.account, &spending, 1,
                              MAX(context->now, estimate->job->begin));
-    return shortfall.cover == COVER_SHORT && shortfall.balance.granted.of[shortfall.unit] > 0
-               ? lower
-               : NULL;
+    if (shortfall.cover == COVER_SHORT && shortfall.balance.granted.of[shortfall.unit] > 0)
+        return lower;
+    return NULL;
 }
 
-/* Returns the partition in which the job is to queue in place of the reading's. */
+/* Returns the partition in which the job is to queue in place of the estimate's. */
 static const struct partition *demote(const struct context *context,
                                       const struct estimate *estimate, int64_t *time,
                                       struct verdict *verdict)
@@ -78,7 +78,8 @@ void allocations_demote(const struct context *context, struct job *job, struct v
         struct estimate estimate;
         context_estimate(context, job, partitions->pdata[i], &estimate);
         const struct partition *target = demote(context, &estimate, &time, verdict);
-        moved |= target != estimate.partition;
+        if (target != estimate.partition)
+            moved = true;
         g_ptr_array_add(from, estimate.partition->name);
         if (!g_ptr_array_find(to, target->name, NULL))
             g_ptr_array_add(to, target->name);

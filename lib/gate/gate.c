@@ -55,12 +55,24 @@ static bool draws_on(const struct allocation *allocation, const struct claim *cl
            selector_matches(&allocation->selector, claim->facts);
 }
 
+static struct spending claim_spending(const struct policy *policy, const struct claim *claim)
+{
+    struct spending spending = {job_price(policy, claim->facts, claim->estimate, claim->size),
+                                claim->facts->time};
+    if (claim->minutes)
+        spending.minutes = claim->minutes;
+    return spending;
+}
+
 bool gate_allocation_blocks(const struct context *context, const struct allocation *allocation,
                             const struct claim *claims, size_t count, struct obstacle *obstacle)
 {
     const char *accounts[COMPONENTS_MAX];
-    for (size_t i = 0; i < count; i++)
-        accounts[i] = draws_on(allocation, &claims[i]) ? claims[i].facts->account : NULL;
+    for (size_t i = 0; i < count; i++) {
+        accounts[i] = NULL;
+        if (draws_on(allocation, &claims[i]))
+            accounts[i] = claims[i].facts->account;
+    }
 
     for (size_t i = 0; i < count; i++) {
         const char *account = accounts[i];
@@ -72,10 +84,7 @@ bool gate_allocation_blocks(const struct context *context, const struct allocati
             if (g_strcmp0(accounts[j], account) != 0)
                 continue;
             accounts[j] = NULL;
-            const struct claim *claim = &claims[j];
-            jobs[spenders++] = (struct spending){
-                job_price(context->policy, claim->facts, claim->estimate, claim->size),
-                claim->minutes ? claim->minutes : claim->facts->time};
+            jobs[spenders++] = claim_spending(context->policy, &claims[j]);
         }
         struct shortfall shortfall =
             allocation_shortfall(context, allocation, account, jobs, spenders, context->now);

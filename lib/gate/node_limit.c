@@ -16,10 +16,10 @@ static struct load load_on(const struct context *context, const struct cap *cap,
 
 static bool grows(const struct cap *cap, const struct load *from, const struct load *to)
 {
-    bool more = false;
     for (enum cap_resource r = 0; r < CAP_RESOURCES; r++)
-        more |= isfinite(cap->max[r]) && to->of[r] > from->of[r] + LOAD_TOLERANCE;
-    return more;
+        if (isfinite(cap->max[r]) && to->of[r] > from->of[r] + LOAD_TOLERANCE)
+            return true;
+    return false;
 }
 
 int64_t node_limit_lowest(const struct estimate *estimate)

@@ -68,7 +68,10 @@ void job_ensure_account(const struct policy *policy, struct job *job)
     if (job->account)
         return;
     g_autoptr(GPtrArray) own = policy_accounts_of(policy, job->user, job->groups);
-    job->account = g_ascii_strdown(own->len ? own->pdata[0] : job->user, -1);
+    const char *account = job->user;
+    if (own->len)
+        account = own->pdata[0];
+    job->account = g_ascii_strdown(account, -1);
 }
 
 bool queued_job_passes_recheck(const struct context *context, struct queued_job *queued)

@@ -11,8 +11,7 @@
 
 struct component {
     struct job *job;
-    bool
-        was_judged; /* at its submission, so that its range of nodes has been trimmed to its caps */
+    bool was_judged; /* at submission, which trimmed its range of nodes to its caps */
     struct estimate estimate;
     int64_t node_limit; /* to which the caps hold it, or UNSET */
     struct job limited; /* then the job with that limit; it borrows from `job` */

@@ -20,13 +20,17 @@ double half_usage(const struct priority_policy *policy, const struct cluster *cl
 double user_shares(const struct priority_policy *policy, const char *user)
 {
     const double *shares = g_hash_table_lookup(policy->shares, user);
-    return shares ? *shares : 1;
+    if (!shares)
+        return 1;
+    return *shares;
 }
 
 /* On a log scale, so that 1 and 64 cores differ on a large cluster too. */
 static double portion(int64_t part, int64_t whole)
 {
-    return part <= 1 || whole <= 1 ? 0 : fmin(1, log((double)part) / log((double)whole));
+    if (part <= 1 || whole <= 1)
+        return 0;
+    return fmin(1, log((double)part) / log((double)whole));
 }
 
 double size_factor(const struct priority_policy *policy, const struct cluster *cluster,
@@ -35,7 +39,9 @@ double size_factor(const struct priority_policy *policy, const struct cluster *c
     double largeness = (portion(size->cores, cluster->cores) +
                         portion(size->nodes, g_hash_table_size(cluster->nodes))) /
                        2;
-    return policy->favour_large ? largeness : 1 - largeness;
+    if (policy->favour_large)
+        return largeness;
+    return 1 - largeness;
 }
 
 double allocation_left(const struct context *context, const struct allocation *allocation,
@@ -45,12 +51,12 @@ double allocation_left(const struct context *context, const struct allocation *a
     if (!allocation_balance(context->usage_source, allocation, account, context->now, &balance))
         return 1;
     double left = 1;
-    for (enum unit c = 0; c < UNIT_COUNT; c++) {
-        double granted = balance.granted.of[c];
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
+        double granted = balance.granted.of[unit];
         /* An account that is given no GPU-hours has not used them up. */
         if (granted > 0)
-            left = fmin(left, 1 - balance.used.of[c] / granted);
-        else if (units[c].every_job || balance.used.of[c] > 0)
+            left = fmin(left, 1 - balance.used.of[unit] / granted);
+        else if (units[unit].every_job || balance.used.of[unit] > 0)
             left = 0;
     }
     return fmax(0, left);
@@ -74,8 +80,8 @@ struct score priority_score(const struct priority_policy *policy, double half,
     score.factors[FACTOR_ALLOCATION] = candidate->allocation_left;
     score.factors[FACTOR_AGE] = CLAMP(age, 0, 1);
     score.factors[FACTOR_SIZE] = candidate->size;
-    score.factors[FACTOR_TIME] =
-        candidate->time == UNLIMITED ? 0 : halving((double)candidate->time, HALF_TIME_MINUTES);
+    if (candidate->time != UNLIMITED)
+        score.factors[FACTOR_TIME] = halving((double)candidate->time, HALF_TIME_MINUTES);
 
     double points = POINTS_BASE + (double)candidate->extra;
     for (enum factor f = 0; f < FACTORS; f++)

@@ -22,9 +22,18 @@ bool parse_job_name(const char *text, struct job_name *name)
         (mark && (!strchr("_+", mark) ||
                   !g_ascii_string_to_unsigned(text + digits + 1, 10, 0, JOB_ID_MAX, &part, NULL))))
         return false;
-    *name = (struct job_name){(uint32_t)id, mark == '_' ? (int64_t)part : UNSET,
-                              mark == '+' ? (int64_t)part : UNSET};
+    *name = (struct job_name){(uint32_t)id, UNSET, UNSET};
+    if (mark == '_')
+        name->task = (int64_t)part;
+    else if (mark == '+')
+        name->component = (int64_t)part;
     return true;
+}
+
+/* jansson leaves an optional string out if it is not UTF-8. */
+static bool was_left_out(const json_t *document, const char *key, const char *text)
+{
+    return text && !json_object_get(document, key);
 }
 
 char *query_format(const struct query *query)
@@ -34,12 +43,15 @@ char *query_format(const struct query *query)
         "{s:s, s:s, s:I, s:s*, s:s*, s:b, s:s*, s:s*}", "ticket", ticket, "topic",
         topics[query->topic], "uid", (json_int_t)query->uid, "account", query->account, "period",
         query->period, "jobs", query->jobs, "job", query->job, "user", query->user);
-    /* jansson leaves an optional string out if it is not UTF-8. */
-    size_t given = 4U + !!query->account + !!query->period + !!query->job + !!query->user;
+    if (!document || was_left_out(document, "account", query->account) ||
+        was_left_out(document, "period", query->period) ||
+        was_left_out(document, "job", query->job) || was_left_out(document, "user", query->user))
+        return NULL;
     char text[QUERY_SIZE_MAX];
     size_t length = json_dumpb(document, text, sizeof text, JSON_COMPACT);
-    return json_object_size(document) == given && length <= sizeof text ? g_strndup(text, length)
-                                                                        : NULL;
+    if (length > sizeof text)
+        return NULL;
+    return g_strndup(text, length);
 }
 
 json_t *query_parse(const char *text, struct query *query)

@@ -46,24 +46,29 @@ static json_t *figures_to_json(const struct obstacle *obstacle)
     const struct shortfall *lack = &obstacle->shortfall;
     if (lack->cover != COVER_SHORT)
         return json_object();
-    enum unit c = lack->unit;
-    return json_pack(
-        "{s:s, s:o, s:o, s:o, s:o, s:o}", "resource", units[c].key, "granted",
-        hours_to_json(lack->balance.granted.of[c]), "used", hours_to_json(lack->balance.used.of[c]),
-        "committed", hours_to_json(lack->balance.committed.of[c]), "available",
-        hours_to_json(lack->balance.available.of[c]), "needed", hours_to_json(lack->needed));
+    enum unit unit = lack->unit;
+    return json_pack("{s:s, s:o, s:o, s:o, s:o, s:o}", "resource", units[unit].key, "granted",
+                     hours_to_json(lack->balance.granted.of[unit]), "used",
+                     hours_to_json(lack->balance.used.of[unit]), "committed",
+                     hours_to_json(lack->balance.committed.of[unit]), "available",
+                     hours_to_json(lack->balance.available.of[unit]), "needed",
+                     hours_to_json(lack->needed));
 }
 
 json_t *obstacle_to_json(const struct context *context, const struct queued_job *queued,
                          const struct obstacle *obstacle, const char *only_user)
 {
     g_autofree char *reason = obstacle_describe(obstacle, context->policy);
+    const char *message;
+    if (obstacle->cap)
+        message = obstacle->cap->message;
+    else
+        message = obstacle->allocation->message;
     json_t *object =
         json_pack("{s:s, s:o, s:o, s:o, s:o, s:b}", "kind", obstacle->cap ? "cap" : "allocation",
                   "name", json_text(obstacle->name), "holder", json_text(obstacle->holder), "text",
                   json_text(reason + strlen(obstacle->name) + strlen(": ")), "message",
-                  json_text(obstacle->cap ? obstacle->cap->message : obstacle->allocation->message),
-                  "never", obstacle->never);
+                  json_text(message), "never", obstacle->never);
     g_autoptr(json_t) figures = figures_to_json(obstacle);
     json_object_update(object, figures);
 
@@ -78,7 +83,7 @@ json_t *obstacle_to_json(const struct context *context, const struct queued_job 
 json_t *split_to_json(const char *text)
 {
     json_t *list = json_array();
-    g_auto(GStrv) lines = g_strsplit(text ? text : "", "\n", 0);
+    g_auto(GStrv) lines = g_strsplit(or_empty(text), "\n", 0);
     for (char **line = lines; *line; line++)
         json_array_append_new(list, json_text(*line));
     return list;
