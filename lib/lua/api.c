@@ -6,13 +6,12 @@
 #define NAME_LETTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._-"
 
 static const struct record_type module_type = {
-    "the module sitepolicy",
-    (const char *const[]){"on_submit", "on_priority", "reject", "warn", "log", "time", "size",
-                          "format_time", "format_size", "date", "timestamp", "partitions",
-                          "partition", "gpu_types", "gpu_type", "running", "usage", "balance",
-                          NULL}};
+    .what = "the module sitepolicy",
+    .fields = {"on_submit", "on_priority", "reject", "warn", "log", "time", "size", "format_time",
+               "format_size", "date", "timestamp", "partitions", "partition", "gpu_types",
+               "gpu_type", "running", "usage", "balance"}};
 
-/* Rules, caps and allocations all start with their name. */
+/* Whether a rule, a cap or an allocation has the name. In each, it is the first member. */
 static bool policy_names(const struct policy *policy, const char *name)
 {
     const GPtrArray *lists[] = {policy->rules, policy->caps, policy->allocations};
@@ -23,7 +22,7 @@ static bool policy_names(const struct policy *policy, const char *name)
     return false;
 }
 
-static const char *check_hook_name(lua_State *L, const struct hooks *host, bool priority)
+static const char *check_hook_name(lua_State *L, const struct hooks *host, enum hook_kind kind)
 {
     const char *name = to_string(L, 1);
     if (!name || !*name || strlen(name) > HOOK_NAME_MAX || name[strspn(name, NAME_LETTERS)])
@@ -34,7 +33,7 @@ static const char *check_hook_name(lua_State *L, const struct hooks *host, bool 
     if (policy_names(host->policy, name))
         luaL_error(L, "the policy already uses the name \"%s\". Rename one of the two.", name);
     for (const struct hook *other = host->of; other < host->of + host->count; other++)
-        if (other->priority == priority && g_strcmp0(other->name, name) == 0)
+        if (other->kind == kind && g_strcmp0(other->name, name) == 0)
             luaL_error(L, "there is already a hook named \"%s\", at %s:%d. Rename one of the two.",
                        name, other->place.file, other->place.line);
     return name;
@@ -47,7 +46,9 @@ static bool check_audit_option(lua_State *L)
         return audit;
     luaL_checktype(L, 3, LUA_TTABLE);
     for (lua_pushnil(L); lua_next(L, 3); lua_pop(L, 1)) {
-        const char *mode = g_strcmp0(to_string(L, -2), "mode") == 0 ? to_string(L, -1) : NULL;
+        const char *mode = NULL;
+        if (g_strcmp0(to_string(L, -2), "mode") == 0)
+            mode = to_string(L, -1);
         audit = g_strcmp0(mode, "audit") == 0;
         if (!audit && g_strcmp0(mode, "enforce") != 0)
             luaL_error(L, "a hook's only option is mode = \"audit\" or mode = \"enforce\".");
@@ -55,14 +56,14 @@ static bool check_audit_option(lua_State *L)
     return audit;
 }
 
-static int add_hook(lua_State *L, bool priority)
+static int add_hook(lua_State *L, enum hook_kind kind)
 {
     struct hooks *host = host_of(L);
     if (host->call)
         return luaL_error(L, "a hook cannot add hooks. Add them at the top level of a file.");
-    const char *name = check_hook_name(L, host, priority);
+    const char *name = check_hook_name(L, host, kind);
     luaL_checktype(L, 2, LUA_TFUNCTION);
-    struct hook hook = {.priority = priority, .audit = check_audit_option(L)};
+    struct hook hook = {.kind = kind, .audit = check_audit_option(L)};
     g_strlcpy(hook.name, name, sizeof hook.name);
 
     lua_Debug definition;
@@ -81,12 +82,12 @@ static int add_hook(lua_State *L, bool priority)
 
 static int api_on_submit(lua_State *L)
 {
-    return add_hook(L, false);
+    return add_hook(L, HOOK_ON_SUBMIT);
 }
 
 static int api_on_priority(lua_State *L)
 {
-    return add_hook(L, true);
+    return add_hook(L, HOOK_ON_PRIORITY);
 }
 
 /* Keeps the string on top of the stack as one line of bounded length. */
@@ -95,7 +96,8 @@ static void add_message(lua_State *L, struct call *call, enum finding_kind kind)
     struct message *messages = host_of(L)->messages;
     int alike = 0;
     for (int i = 0; i < call->messages; i++)
-        alike += messages[i].kind == kind;
+        if (messages[i].kind == kind)
+            alike++;
     if (alike == MESSAGES_MAX)
         return;
 
@@ -108,9 +110,14 @@ static void add_message(lua_State *L, struct call *call, enum finding_kind kind)
         kept--;
     struct message *message = &messages[call->messages];
     message->kind = kind;
-    for (size_t i = 0; i < kept; i++)
-        message->text[i] = text[i] && !g_ascii_isspace(text[i]) ? text[i] : ' ';
-    g_strlcpy(message->text + kept, kept < length ? "..." : "", sizeof message->text - kept);
+    for (size_t i = 0; i < kept; i++) {
+        message->text[i] = text[i];
+        if (!text[i] || g_ascii_isspace(text[i]))
+            message->text[i] = ' ';
+    }
+    message->text[kept] = '\0';
+    if (kept < length)
+        g_strlcat(message->text, "...", sizeof message->text);
     call->messages++;
 }
 
@@ -118,7 +125,7 @@ static void add_message(lua_State *L, struct call *call, enum finding_kind kind)
 static int say(lua_State *L, enum finding_kind kind)
 {
     struct call *call = current_call(L);
-    if (call->hook->priority && kind != FINDING_LOG)
+    if (call->hook->kind == HOOK_ON_PRIORITY && kind != FINDING_LOG)
         return luaL_error(L, "an on_priority hook cannot reject or warn. Use on_submit.");
     luaL_checktype(L, 1, LUA_TSTRING);
     luaL_argcheck(L, lua_rawlen(L, 1) > 0, 1, "the message is empty");
@@ -143,7 +150,9 @@ static int api_warn(lua_State *L)
 
 static int api_log(lua_State *L)
 {
-    return host_of(L)->call ? say(L, FINDING_LOG) : 0;
+    if (!host_of(L)->call)
+        return 0;
+    return say(L, FINDING_LOG);
 }
 
 static int api_print(lua_State *L)

@@ -1,27 +1,34 @@
-/* The part of the module "sitepolicy" that tells of the cluster, and of how the job's user stands.
- */
+/* The part of the module "sitepolicy" that tells of the cluster, and of the user's usage. */
 #include <string.h>
 
 #include "lib/accounting/balance.h"
 #include "lib/lua/host.h"
 
-#define FIELDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define ACCOUNT_SIZE 1025
 
 static const struct record_type partition_type = {
-    "a partition", FIELDS("name", "default", "hidden", "exclusive", "nodes", "max_nodes",
-                          "default_time", "max_time", "cpus_per_node", "cores_per_node",
-                          "memory_per_node", "gpus_per_node", "gpu_types")};
+    .what = "a partition",
+    .fields = {"name", "default", "hidden", "exclusive", "nodes", "max_nodes", "default_time",
+               "max_time", "cpus_per_node", "cores_per_node", "memory_per_node", "gpus_per_node",
+               "gpu_types"}};
 static const struct record_type gpu_type_type = {
-    "a GPU type", FIELDS("name", "memory", "mig", "slice_of", "weight", "charge")};
-static const struct record_type running_type = {"policy.running()",
-                                                FIELDS("jobs", "nodes", "cpus", "gpus")};
-static const struct record_type usage_type = {"policy.usage()",
-                                              FIELDS("jobs", "core_hours", "gpu_hours")};
+    .what = "a GPU type", .fields = {"name", "memory", "mig", "slice_of", "weight", "charge"}};
+static const struct record_type running_type = {.what = "policy.running()",
+                                                .fields = {"jobs", "nodes", "cpus", "gpus"}};
+static const struct record_type usage_type = {
+    .what = "policy.usage()", .fields = {"jobs"}, .has_units = true};
 static const struct record_type balance_type = {
-    "a balance", FIELDS("allocation", "account", "core_hours", "gpu_hours")};
-static const struct record_type hours_type = {"a balance's hours",
-                                              FIELDS("granted", "used", "committed", "available")};
+    .what = "a balance", .fields = {"allocation", "account"}, .has_units = true};
+static const struct record_type hours_type = {
+    .what = "a balance's hours", .fields = {"granted", "used", "committed", "available"}};
+
+/* A limit that is not set is math.huge, so that a hook can compare with it. */
+static void put_limit(lua_State *L, const char *key, int64_t limit)
+{
+    if (limit == UNSET)
+        limit = UNLIMITED;
+    put_figure(L, key, limit);
+}
 
 static bool has_gpu_type(const struct partition *partition, const char *type)
 {
@@ -53,9 +60,9 @@ static void push_partition(lua_State *L, const struct cluster *cluster,
     put_flag(L, "hidden", partition->hidden);
     put_flag(L, "exclusive", partition->exclusive);
     put_figure(L, "nodes", partition->nodes);
-    put_figure(L, "max_nodes", partition->max_nodes == UNSET ? UNLIMITED : partition->max_nodes);
+    put_limit(L, "max_nodes", partition->max_nodes);
     put_figure(L, "default_time", partition->default_time);
-    put_figure(L, "max_time", partition->max_time == UNSET ? UNLIMITED : partition->max_time);
+    put_limit(L, "max_time", partition->max_time);
     put_figure(L, "cpus_per_node", most.cpus);
     put_figure(L, "cores_per_node", most.cores);
     put_figure(L, "memory_per_node", most.memory);
@@ -101,17 +108,20 @@ static const struct gpu_type *find_gpu_type(lua_State *L, const char *name)
 
 static void push_gpu_type(lua_State *L, const char *name)
 {
+    static const struct gpu_type undescribed = {.memory = UNSET, .weight = 1, .charge = 1};
     const struct gpu_type *type = find_gpu_type(L, name);
+    if (!type)
+        type = &undescribed;
     sandbox_hold(L);
     bool slice = gpu_type_is_slice(host_of(L)->policy->gpu_types, name);
     sandbox_release(L);
     push_record(L, &gpu_type_type);
     put_text(L, "name", name);
-    put_figure(L, "memory", type ? type->memory : UNSET);
+    put_figure(L, "memory", type->memory);
     put_flag(L, "mig", slice);
-    put_text(L, "slice_of", type ? type->slice_of : NULL);
-    put_number(L, "weight", type ? type->weight : 1);
-    put_number(L, "charge", type ? type->charge : 1);
+    put_text(L, "slice_of", type->slice_of);
+    put_number(L, "weight", type->weight);
+    put_number(L, "charge", type->charge);
 }
 
 static int api_gpu_types(lua_State *L)
@@ -130,12 +140,14 @@ static int api_gpu_type(lua_State *L)
     const GPtrArray *names = current_call(L)->context->cluster->gpu_types;
     const char *name = check_string(L, 1);
     const struct gpu_type *type = find_gpu_type(L, name);
-    for (guint i = 0; i < names->len; i++)
-        if (type ? type == find_gpu_type(L, names->pdata[i])
-                 : g_ascii_strcasecmp(name, names->pdata[i]) == 0) {
-            push_gpu_type(L, names->pdata[i]);
+    for (guint i = 0; i < names->len; i++) {
+        const char *own = names->pdata[i];
+        /* A type that the policy describes is also found by its aliases. */
+        if (g_ascii_strcasecmp(name, own) == 0 || (type && type == find_gpu_type(L, own))) {
+            push_gpu_type(L, own);
             return 1;
         }
+    }
     lua_pushnil(L);
     return 1;
 }
@@ -165,7 +177,7 @@ static int api_usage(lua_State *L)
     sandbox_release(L);
     push_record(L, &usage_type);
     put_figure(L, "jobs", usage.jobs);
-    for (int unit = 0; unit < UNIT_COUNT; unit++)
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
         put_number(L, units[unit].key, usage.used.of[unit]);
     return 1;
 }
@@ -173,12 +185,13 @@ static int api_usage(lua_State *L)
 /* The one named, or else the first that the job draws on; NULL if there is none. */
 static const struct allocation *find_allocation(struct call *call, const char *name)
 {
+    if (name)
+        return policy_allocation(call->context->policy, name);
     const GPtrArray *allocations = call->context->policy->allocations;
     for (guint i = 0; i < allocations->len; i++) {
         const struct allocation *allocation = allocations->pdata[i];
-        if (name ? strcmp(allocation->name, name) == 0
-                 : selector_matches(&allocation->selector,
-                                    &lua_job_estimate(&call->job, call->context)->facts))
+        const struct estimate *estimate = lua_job_estimate(&call->job, call->context);
+        if (selector_matches(&allocation->selector, &estimate->facts))
             return allocation;
     }
     return NULL;
@@ -187,7 +200,9 @@ static const struct allocation *find_allocation(struct call *call, const char *n
 static int api_balance(lua_State *L)
 {
     struct call *call = current_call(L);
-    const char *name = lua_isnoneornil(L, 1) ? NULL : check_string(L, 1);
+    const char *name = NULL;
+    if (!lua_isnoneornil(L, 1))
+        name = check_string(L, 1);
     const char *named = call->job.job->account;
     char account[ACCOUNT_SIZE] = "";
     for (size_t i = 0; named && named[i] && i + 1 < sizeof account; i++)
@@ -209,7 +224,7 @@ static int api_balance(lua_State *L)
     push_record(L, &balance_type);
     put_text(L, "allocation", allocation->name);
     put_text(L, "account", account);
-    for (int unit = 0; unit < UNIT_COUNT; unit++) {
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
         push_record(L, &hours_type);
         put_number(L, "granted", balance.granted.of[unit]);
         put_number(L, "used", balance.used.of[unit]);

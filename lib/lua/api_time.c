@@ -3,11 +3,9 @@
 
 #include "lib/lua/host.h"
 
-#define TIMESTAMP_MAX INT64_C(221845392000) /* the year 9000; GLib's dates end in 9999 */
-
 static const struct record_type date_type = {
-    "a date", (const char *const[]){"timestamp", "year", "month", "day", "weekday", "hour",
-                                    "minute", "date", "clock", NULL}};
+    .what = "a date",
+    .fields = {"timestamp", "year", "month", "day", "weekday", "hour", "minute", "date", "clock"}};
 
 static int parse(lua_State *L, bool (*parser)(const char *, int64_t *), const char *wanted)
 {
@@ -56,8 +54,12 @@ static int api_format_size(lua_State *L)
 static int api_date(lua_State *L)
 {
     static const char *const weekdays[] = {"Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"};
-    time_t at = lua_isnoneornil(L, 1) ? current_call(L)->context->now : luaL_checkinteger(L, 1);
-    luaL_argcheck(L, at >= 0 && at <= TIMESTAMP_MAX, 1, "not between the years 1970 and 9000");
+    time_t at;
+    if (lua_isnoneornil(L, 1))
+        at = current_call(L)->context->now;
+    else
+        at = luaL_checkinteger(L, 1);
+    luaL_argcheck(L, at >= 0 && at <= INSTANT_MAX, 1, "not between the years 1970 and 9000");
     GTimeZone *zone = host_of(L)->policy->zone;
 
     sandbox_hold(L);

@@ -93,9 +93,12 @@ static void give_back(struct heap *heap, void *block, size_t size)
 
 void *arena_resize(struct arena *arena, void *block, size_t old_size, size_t size)
 {
-    void *moved = size ? take(arena, size) : NULL;
-    if (size && !moved)
-        return NULL;
+    void *moved = NULL;
+    if (size) {
+        moved = take(arena, size);
+        if (!moved)
+            return NULL;
+    }
     if (block && moved)
         memcpy(moved, block, MIN(old_size, size));
     if (block)

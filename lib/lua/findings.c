@@ -24,19 +24,34 @@ static bool moves_or_grows(struct call *call)
 /* A hook does not say by how much a job is wrong, so any move or growth counts as worse. */
 static void report_fault(struct call *call, const char *text, bool audit, struct verdict *verdict)
 {
-    verdict_add(verdict, FINDING_FAULT, call->hook->name, audit, "%s", text)->excess =
-        call->previous.job && moves_or_grows(call);
+    struct finding *fault =
+        verdict_add(verdict, FINDING_FAULT, call->hook->name, audit, "%s", text);
+    if (call->previous.job && moves_or_grows(call))
+        fault->excess = 1;
 }
 
 static void report_failure(struct call *call, const char *failure, bool audit,
                            struct verdict *verdict)
 {
     verdict_add(verdict, FINDING_HOOK_ERROR, call->hook->name, audit, "%s", failure);
-    if (!call->hook->priority && !call->context->policy->lua.skip_on_error)
+    if (call->hook->kind == HOOK_ON_SUBMIT && !call->context->policy->lua.skip_on_error)
         report_fault(
             call,
             "A site rule failed while checking this job. Please tell the cluster's administrators.",
             audit, verdict);
+}
+
+static char *describe_edit(struct call *call, enum field field)
+{
+    struct field_value value = field_get(lua_job_estimate(&call->job, call->context), field);
+    bool set;
+    if (fields[field].type == TYPE_FLAG)
+        set = value.number != UNSET;
+    else
+        set = field_given(call->draft, field);
+    if (set)
+        return describe_rewrite(&value);
+    return g_strdup_printf("Cleared the %s.", fields[field].noun);
 }
 
 static void report_edits(struct call *call, bool audit, struct verdict *verdict)
@@ -44,11 +59,7 @@ static void report_edits(struct call *call, bool audit, struct verdict *verdict)
     for (enum field field = 0; field < FIELD_COUNT; field++) {
         if (!call->edited[field])
             continue;
-        struct field_value value = field_get(lua_job_estimate(&call->job, call->context), field);
-        bool set = fields[field].type == TYPE_FLAG ? value.number != UNSET
-                                                   : field_given(call->draft, field);
-        g_autofree char *text =
-            set ? describe_rewrite(&value) : g_strdup_printf("Cleared the %s.", fields[field].noun);
+        g_autofree char *text = describe_edit(call, field);
         verdict_add(verdict, FINDING_REWRITE, call->hook->name, audit, "%s", text);
     }
 }
@@ -105,14 +116,17 @@ void findings_of_overrun(const struct hooks *host, const char *failure, struct v
     bool audit = is_audit(host);
     verdict_add(verdict, FINDING_HOOK_ERROR, call->hook->name, audit,
                 "the hooks have used up the %d ms of CPU time that one request may take%s%s",
-                HOOKS_BUDGET_MS, failure ? "\n" : "", failure ? failure : "");
-    if (call->hook->priority)
+                HOOKS_BUDGET_MS, failure ? "\n" : "", or_empty(failure));
+    if (call->hook->kind == HOOK_ON_PRIORITY)
         return;
     struct finding *fault =
         verdict_add(verdict, FINDING_FAULT, call->hook->name, audit, "%s", HOOKS_OVERRUN_TEXT);
     /* An update is forgiven a fault that the job had before, if that was no smaller. This one must
-     * neither be forgiven, nor excuse another. */
-    fault->excess = call->previous.job ? 2 : -1;
+     * neither be forgiven, nor excuse another, so it lies outside the 0 to 1 of report_fault. */
+    if (call->previous.job)
+        fault->excess = 2;
+    else
+        fault->excess = -1;
 }
 
 void findings_of_audit_overrun(const struct hooks *host, struct verdict *verdict)

@@ -1,6 +1,4 @@
-/* The host for a site's Lua rules: loading them, running them on a job, and reporting what they
- * did.
- */
+/* The host for a site's Lua rules: loading them, and running them on a job. */
 #include <errno.h>
 #include <math.h>
 #include <string.h>
@@ -45,12 +43,19 @@ static char *load(struct hooks *host)
                            g_strerror(errno));
 }
 
+static GPtrArray *names_of(const struct hooks *host, enum hook_kind kind)
+{
+    if (kind == HOOK_ON_PRIORITY)
+        return host->priority_names;
+    return host->submit_names;
+}
+
 struct hooks *hooks_create(const struct policy *policy, const GPtrArray *files, GPtrArray *errors)
 {
     struct hooks *host = g_new0(struct hooks, 1);
     host->policy = policy_ref(policy);
-    host->names[false] = g_ptr_array_new();
-    host->names[true] = g_ptr_array_new();
+    host->submit_names = g_ptr_array_new();
+    host->priority_names = g_ptr_array_new();
     host->files = files;
     host->errors = errors;
     guint earlier_errors = errors->len;
@@ -63,7 +68,7 @@ struct hooks *hooks_create(const struct policy *policy, const GPtrArray *files, 
         return NULL;
     }
     for (struct hook *hook = host->of; hook < host->of + host->count; hook++)
-        g_ptr_array_add(host->names[hook->priority], hook->name);
+        g_ptr_array_add(names_of(host, hook->kind), hook->name);
     return host;
 }
 
@@ -72,15 +77,15 @@ void hooks_destroy(struct hooks *hooks)
     if (!hooks)
         return;
     sandbox_destroy(hooks->sandbox);
-    g_ptr_array_unref(hooks->names[false]);
-    g_ptr_array_unref(hooks->names[true]);
+    g_ptr_array_unref(hooks->submit_names);
+    g_ptr_array_unref(hooks->priority_names);
     policy_unref(hooks->policy);
     g_free(hooks);
 }
 
 const GPtrArray *hooks_names(const struct hooks *hooks, bool priority)
 {
-    return hooks->names[priority];
+    return names_of(hooks, priority ? HOOK_ON_PRIORITY : HOOK_ON_SUBMIT);
 }
 
 static int call_hook(lua_State *L)
@@ -88,17 +93,19 @@ static int call_hook(lua_State *L)
     const struct hooks *host = host_of(L);
     struct call *call = host->call;
     lua_rawgeti(L, LUA_REGISTRYINDEX, call->hook->function);
-    lua_rawgeti(L, LUA_REGISTRYINDEX, host->job_objects[0]);
+    lua_rawgeti(L, LUA_REGISTRYINDEX, host->job_object);
     lua_call(L, 1, 1);
     if (lua_isnil(L, -1))
         return 0;
     /* `return false` or `return "too long"` must not pass for consent. */
-    if (!call->hook->priority)
+    if (call->hook->kind == HOOK_ON_SUBMIT)
         return luaL_error(L,
                           "the hook returned a %s. Return nothing, and call policy.reject to "
                           "refuse a job.",
                           luaL_typename(L, -1));
-    double points = lua_type(L, -1) == LUA_TNUMBER ? lua_tonumber(L, -1) : NAN;
+    double points = NAN;
+    if (lua_type(L, -1) == LUA_TNUMBER)
+        points = lua_tonumber(L, -1);
     if (!(points >= POINTS_MIN && points <= POINTS_MAX))
         return luaL_error(L, "the hook must return nothing, or points from %d to %d.", POINTS_MIN,
                           POINTS_MAX);
@@ -202,12 +209,13 @@ static void run_hook(struct hooks *host, const struct hook *hook, struct job *jo
     g_clear_pointer(&call->draft, job_destroy);
 }
 
-static int64_t run_hooks(const struct context *context, const struct job *previous,
-                         const struct job *job, struct job *editable, struct verdict *verdict)
+/* `editable` is the job itself for on_submit hooks, and NULL for on_priority ones. */
+static int64_t run_hooks(const struct context *context, enum hook_kind kind,
+                         const struct job *previous, const struct job *job, struct job *editable,
+                         struct verdict *verdict)
 {
     struct hooks *host = context->hooks;
-    bool priority = !editable;
-    if (!host || host->names[priority]->len == 0)
+    if (!host || names_of(host, kind)->len == 0)
         return 0;
     struct call call = {.context = context, .job.job = job, .previous.job = previous};
     call.deadline = host->deadline;
@@ -223,10 +231,11 @@ static int64_t run_hooks(const struct context *context, const struct job *previo
     sandbox_reset(host->sandbox);
     sandbox_enter(host->sandbox, host->policy->lua.time_limit_ms);
     for (const struct hook *hook = host->of; hook < host->of + host->count; hook++) {
-        if (hook->priority != priority)
+        if (hook->kind != kind)
             continue;
         run_hook(host, hook, editable, verdict);
-        points += hook->audit ? 0 : call.points;
+        if (!hook->audit)
+            points += call.points;
     }
     sandbox_leave(host->sandbox);
 
@@ -239,11 +248,11 @@ static int64_t run_hooks(const struct context *context, const struct job *previo
 void hooks_on_submit(const struct context *context, const struct job *previous, struct job *job,
                      struct verdict *verdict)
 {
-    run_hooks(context, previous, job, job, verdict);
+    run_hooks(context, HOOK_ON_SUBMIT, previous, job, job, verdict);
 }
 
 int64_t hooks_on_priority(const struct context *context, const struct job *job,
                           struct verdict *verdict)
 {
-    return run_hooks(context, NULL, job, NULL, verdict);
+    return run_hooks(context, HOOK_ON_PRIORITY, NULL, job, NULL, verdict);
 }

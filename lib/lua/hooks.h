@@ -1,6 +1,13 @@
-/* The host for a site's Lua rules. One thread at a time may use a host, but it need not always be
- * the same thread. Each job meets the Lua state as it was when the files had run, so a host needs
- * no upkeep. It takes SIGVTALRM for its timer, and up to 256 KB of the caller's stack. */
+/* The host for a site's Lua rules.
+ *
+ * Each job meets the Lua state as it was when the files had run, so nothing that a hook stores in
+ * Lua reaches the next job, and a host needs no upkeep. A hook edits a copy of the job, which
+ * replaces the job only if the hook returns without an error and is not in audit mode. So a hook
+ * that fails half way leaves no edit behind. Every call has a limit on CPU time and on memory, and
+ * the hooks of one job also share a budget of time, because they run under Slurm's locks.
+ *
+ * One thread at a time may use a host, but it need not always be the same thread. The host takes
+ * SIGVTALRM for its timer, and up to 256 KB of the caller's stack. */
 #ifndef LIB_LUA_HOOKS_H
 #define LIB_LUA_HOOKS_H
 
@@ -28,8 +35,8 @@ const GPtrArray *hooks_names(const struct hooks *hooks, bool priority);
 /* The calling thread's CPU time, in microseconds. */
 int64_t hooks_clock(void);
 
-/* From now on the hooks of all jobs must end by this reading of hooks_clock, in place of having
- * HOOKS_BUDGET_MS for each job. 0 takes the deadline away. */
+/* From now on the hooks of all jobs must end before hooks_clock reaches `deadline`, in place of
+ * having HOOKS_BUDGET_MS for each job. 0 takes the deadline away. */
 void hooks_set_deadline(struct hooks *hooks, int64_t deadline);
 
 /* The microseconds that hooks in audit mode have taken of their budget. With no deadline, each job

@@ -11,17 +11,23 @@
 #define MESSAGES_MAX 10   /* of each kind, from one call */
 #define MESSAGE_MAX 1000  /* bytes */
 
+enum hook_kind {
+    HOOK_ON_SUBMIT,
+    HOOK_ON_PRIORITY,
+};
+
 struct hook {
     char name[HOOK_NAME_MAX + 1];
-    bool priority, audit;
+    enum hook_kind kind;
+    bool audit;
     int function; /* in Lua's registry */
     struct frame place;
 };
 
-/* A job as hooks see it. It is read when a hook first needs that. */
+/* A job as hooks see it. It is estimated when a hook first needs that. */
 struct lua_job {
     const struct job *job;
-    GPtrArray *partitions;    /* NULL until it is read */
+    GPtrArray *partitions;    /* NULL until it is estimated */
     struct estimate estimate; /* in the first of them */
 };
 
@@ -47,8 +53,8 @@ struct call {
 struct hooks {
     struct sandbox *sandbox;
     struct policy *policy;
-    GPtrArray *names[2]; /* by hook.priority */
-    int job_objects[2];  /* in Lua's registry: the job, and job.previous */
+    GPtrArray *submit_names, *priority_names; /* of the hooks of each kind */
+    int job_object, previous_object;          /* in Lua's registry: `job` and `job.previous` */
     lua_Integer seed;
     int64_t deadline;   /* see hooks_set_deadline */
     int64_t audit_time; /* see hooks_audit_time */
@@ -82,13 +88,20 @@ void push_figure(lua_State *L, int64_t figure);
 bool to_figure(lua_State *L, int index, int64_t *figure);
 void push_texts(lua_State *L, const char *const *texts); /* NULL-terminated; may be NULL */
 
+/* Reads the value at `index` for the field that `value` names. Returns NULL, or if it does not suit
+ * the field, a description of what would. */
+const char *to_field_value(lua_State *L, int index, struct field_value *value);
+
 /* Raises the error for the key at index 2, which is none of the `names` that `what` has. */
 int raise_unknown(lua_State *L, const char *what, const char *const *names);
 
-/* A table in which reading a key that is not listed is an error. `fields` ends in NULL. */
+#define RECORD_FIELDS_MAX 24
+
+/* A table in which it is an error to read a key that is not one of its fields. */
 struct record_type {
     const char *what;
-    const char *const *fields;
+    const char *fields[RECORD_FIELDS_MAX]; /* those that are not used are NULL */
+    bool has_units;                        /* the key of each unit in unit.h is a field too */
 };
 void push_record(lua_State *L, const struct record_type *type);
 

@@ -1,10 +1,13 @@
-/* The `job` that hooks are given. It holds nothing: each field is worked out when it is read. */
-#include <string.h>
-
+/* The `job` that hooks are given. It holds no values: each field is worked out when it is read. */
 #include "lib/lua/host.h"
-#include "lib/util/text.h"
 
 #define JOB_TYPE "job"
+
+/* Which job an object shows. This is all that its userdata holds. */
+enum job_role {
+    ROLE_JOB,
+    ROLE_PREVIOUS,
+};
 
 /* What a job has in Lua beyond the fields of the policy language. */
 enum extra {
@@ -48,7 +51,9 @@ const char *job_key_name(int key)
 {
     if (key >= KEYS)
         return NULL;
-    return key < FIELD_COUNT ? fields[key].name : extra_names[key];
+    if (key < FIELD_COUNT)
+        return fields[key].name;
+    return extra_names[key];
 }
 
 /* Raises the error for the name at index 2, which is none of the first `count` keys. */
@@ -66,28 +71,32 @@ void lua_job_set(struct lua_job *lua_job, const struct job *job)
     g_clear_pointer(&lua_job->partitions, g_ptr_array_unref);
 }
 
-/* Stands in where the job has no partition that exists. The checks refuse such a job. */
-static const GArray no_groups;
-static const struct partition nowhere = {
-    .name = "", .groups = (GArray *)&no_groups, .default_time = UNSET, .max_time = UNSET};
-
 const struct estimate *lua_job_estimate(struct lua_job *lua_job, const struct context *context)
 {
     if (!lua_job->partitions) {
         const struct cluster *cluster = context->cluster;
         lua_job->partitions = job_partitions(lua_job->job, cluster);
-        context_estimate(context, lua_job->job,
-                         lua_job->partitions->len > 0 ? lua_job->partitions->pdata[0] : &nowhere,
-                         &lua_job->estimate);
+        /* The checks will refuse a job that has no partition that exists. */
+        const struct partition *first = &no_partition;
+        if (lua_job->partitions->len > 0)
+            first = lua_job->partitions->pdata[0];
+        context_estimate(context, lua_job->job, first, &lua_job->estimate);
     }
     return &lua_job->estimate;
 }
 
+static enum job_role check_role(lua_State *L)
+{
+    return *(const enum job_role *)luaL_checkudata(L, 1, JOB_TYPE);
+}
+
 static struct lua_job *check_job(lua_State *L)
 {
-    const bool *previous = luaL_checkudata(L, 1, JOB_TYPE);
+    enum job_role role = check_role(L);
     struct call *call = current_call(L);
-    struct lua_job *lua_job = *previous ? &call->previous : &call->job;
+    struct lua_job *lua_job = &call->job;
+    if (role == ROLE_PREVIOUS)
+        lua_job = &call->previous;
     sandbox_hold(L);
     lua_job_estimate(lua_job, call->context);
     sandbox_release(L);
@@ -96,7 +105,9 @@ static struct lua_job *check_job(lua_State *L)
 
 static int64_t figure_in(const struct estimate *estimate, int key)
 {
-    return key == EXTRA_TIME_LIMIT ? estimate->facts.time : field_get(estimate, key).number;
+    if (key == EXTRA_TIME_LIMIT)
+        return estimate->facts.time;
+    return field_get(estimate, key).number;
 }
 
 /* The largest over the job's partitions, so that naming several is no way round a rule. */
@@ -160,6 +171,14 @@ static int job_in_partition(lua_State *L)
     return 1;
 }
 
+static void push_unless_zero(lua_State *L, int64_t figure)
+{
+    if (figure)
+        push_figure(L, figure);
+    else
+        lua_pushnil(L);
+}
+
 static void push_extra(lua_State *L, const struct lua_job *lua_job, enum extra key)
 {
     const struct job *job = lua_job->job;
@@ -167,7 +186,7 @@ static void push_extra(lua_State *L, const struct lua_job *lua_job, enum extra k
     const struct call *call = current_call(L);
     switch (key) {
     case EXTRA_ID:
-        push_figure(L, job->id ? (int64_t)job->id : UNSET);
+        push_unless_zero(L, job->id);
         break;
     case EXTRA_UID:
         push_figure(L, job->uid);
@@ -200,7 +219,7 @@ static void push_extra(lua_State *L, const struct lua_job *lua_job, enum extra k
         push_figure(L, job->time_min);
         break;
     case EXTRA_BEGIN:
-        push_figure(L, job->begin ? job->begin : UNSET);
+        push_unless_zero(L, job->begin);
         break;
     case EXTRA_HET_OFFSET:
         push_figure(L, job->het_offset);
@@ -210,7 +229,7 @@ static void push_extra(lua_State *L, const struct lua_job *lua_job, enum extra k
         break;
     case EXTRA_PREVIOUS:
         if (lua_job == &call->job && call->previous.job)
-            lua_rawgeti(L, LUA_REGISTRYINDEX, host_of(L)->job_objects[1]);
+            lua_rawgeti(L, LUA_REGISTRYINDEX, host_of(L)->previous_object);
         else
             lua_pushnil(L);
         break;
@@ -220,8 +239,11 @@ static void push_extra(lua_State *L, const struct lua_job *lua_job, enum extra k
     case EXTRA_IN_GROUP:
         lua_pushcfunction(L, job_in_group);
         break;
-    default:
+    case EXTRA_IN_PARTITION:
         lua_pushcfunction(L, job_in_partition);
+        break;
+    case KEYS: /* not a key */
+        break;
     }
 }
 
@@ -254,53 +276,21 @@ static int job_index(lua_State *L)
     return 1;
 }
 
-/* Reads the value at index 3. If it does not suit the field, returns what would. */
-static const char *read_value(lua_State *L, struct field_value *value)
-{
-    const char *text = to_string(L, 3);
-    switch (fields[value->field].type) {
-    case TYPE_TEXT:
-        value->text = (char *)text;
-        if (!text)
-            return "a string";
-        break;
-    case TYPE_FLAG:
-        value->number = lua_toboolean(L, 3);
-        if (!lua_isboolean(L, 3))
-            return "true or false";
-        break;
-    case TYPE_COUNT:
-        if (!to_figure(L, 3, &value->number))
-            value->number = UNSET; /* field_check gives the range */
-        break;
-    case TYPE_TIME:
-    case TYPE_SIZE: {
-        bool time = fields[value->field].type == TYPE_TIME;
-        sandbox_hold(L);
-        bool parsed = text && strlen(text) <= ARGUMENT_MAX &&
-                      (time ? parse_time : parse_size)(text, &value->number);
-        sandbox_release(L);
-        if (!parsed && !to_figure(L, 3, &value->number))
-            return time ? "whole minutes, or a string such as \"4:00:00\""
-                        : "whole megabytes, or a string such as \"4G\"";
-    }
-    }
-    return field_check(value);
-}
-
 static int job_newindex(lua_State *L)
 {
     int key = check_key(L);
     struct call *call = current_call(L);
-    if (*(const bool *)luaL_checkudata(L, 1, JOB_TYPE))
+    if (check_role(L) == ROLE_PREVIOUS)
         return luaL_error(L, "job.previous cannot be changed.");
-    if (call->hook->priority)
+    if (call->hook->kind == HOOK_ON_PRIORITY)
         return luaL_error(L, "an on_priority hook cannot change the job. Use on_submit.");
     if (key >= FIELD_COUNT || !(fields[key].uses & USE_SET))
         return luaL_error(L, "job.%s can be read, and not set.", job_key_name(key));
 
     struct field_value value = {.field = key, .number = UNSET};
-    const char *wanted = lua_isnil(L, 3) ? NULL : read_value(L, &value);
+    const char *wanted = NULL;
+    if (!lua_isnil(L, 3))
+        wanted = to_field_value(L, 3, &value);
     if (wanted)
         return luaL_error(L, "job.%s must be %s, not the %s %s.", job_key_name(key), wanted,
                           luaL_typename(L, 3), luaL_tolstring(L, 3, NULL));
@@ -316,6 +306,14 @@ static int job_newindex(lua_State *L)
     return 0;
 }
 
+/* Returns the new object's place in Lua's registry. */
+static int register_object(lua_State *L, enum job_role role)
+{
+    *(enum job_role *)lua_newuserdatauv(L, sizeof role, 0) = role;
+    luaL_setmetatable(L, JOB_TYPE);
+    return luaL_ref(L, LUA_REGISTRYINDEX);
+}
+
 void job_objects_open(lua_State *L)
 {
     luaL_newmetatable(L, JOB_TYPE);
@@ -326,9 +324,6 @@ void job_objects_open(lua_State *L)
     luaL_setfuncs(L, (luaL_Reg[]){{"__index", job_index}, {"__newindex", job_newindex}, {0}}, 1);
     lua_pop(L, 1);
 
-    for (int previous = 0; previous < 2; previous++) {
-        *(bool *)lua_newuserdatauv(L, sizeof(bool), 0) = previous;
-        luaL_setmetatable(L, JOB_TYPE);
-        host_of(L)->job_objects[previous] = luaL_ref(L, LUA_REGISTRYINDEX);
-    }
+    host_of(L)->job_object = register_object(L, ROLE_JOB);
+    host_of(L)->previous_object = register_object(L, ROLE_PREVIOUS);
 }

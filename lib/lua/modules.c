@@ -11,6 +11,9 @@
 #define CHUNKS lua_upvalueindex(1)
 #define RESULTS lua_upvalueindex(2)
 
+/* How a syntax error begins to show a byte that Lua cannot print. */
+#define UNPRINTABLE_BYTE "near '<\\"
+
 /* Pushes the name of the module's file, and returns true, if there is one. */
 static bool find_file(lua_State *L, const char *module)
 {
@@ -64,13 +67,14 @@ static const char *push_stem(lua_State *L, const struct source *file)
 static void compile(lua_State *L, const struct source *file)
 {
     /* As the lua command does, pass over a #! line, but keep its line break. */
-    size_t start = file->text[0] == '#' ? strcspn(file->text, "\r\n") : 0;
+    size_t start = 0;
+    if (file->text[0] == '#')
+        start = strcspn(file->text, "\r\n");
     const char *name = lua_pushfstring(L, "@sitepolicy.d/%s", file->name);
     if (luaL_loadbufferx(L, file->text + start, file->length - start, name, "t") != LUA_OK) {
         if (file->text[start] == LUA_SIGNATURE[0])
             lua_pushfstring(L, "%s: this is compiled Lua. Put its source here instead.", name + 1);
-        else if (strstr(lua_tostring(L, -1),
-                        "near '<\\")) /* how Lua shows a byte it cannot print */
+        else if (strstr(lua_tostring(L, -1), UNPRINTABLE_BYTE))
             lua_pushfstring(L,
                             "%s. Retype the line: it has a character that Lua does not take, such "
                             "as a curly quote or a no-break space.",

@@ -16,8 +16,7 @@
 
 #define TIMER_SIGNAL SIGVTALRM /* no Slurm release uses it */
 #define TICK_NS 1000000        /* the kernel rounds this up to its own tick */
-#define SLACK_US                                                                                   \
-    200 /* added to the limit, so that quick calls can share one setting of the timer */
+#define SLACK_US 200       /* added to the limit, so that quick calls need not set the timer anew */
 #define GRACE_TICKS 10     /* for a slow instruction to end, so that its line can be told */
 #define COROUTINE_STEP 100 /* instructions between a coroutine's looks at the limits */
 #define LARGE_BLOCK ((size_t)256 * 1024)
@@ -89,8 +88,8 @@ static void on_instruction(lua_State *L, lua_Debug *event)
         stop_now(sandbox, sandbox->stop, L);
 }
 
-/* A value that keeps doubling ends in an instruction too slow to wait for, as a rule on this line.
- */
+/* Notes the place after a large allocation. A value that keeps doubling ends in an instruction that
+ * is too slow to wait for, and as a rule that instruction is on this same line. */
 static void after_large_block(lua_State *L, lua_Debug *event)
 {
     (void)event;
@@ -154,10 +153,15 @@ static int on_error(lua_State *L)
 {
     struct sandbox *sandbox = sandbox_of(L);
     bool text = lua_isstring(L, -1);
-    const char *cause = text ? lua_tostring(L, -1) : luaL_typename(L, -1);
+    const char *cause = luaL_typename(L, -1);
+    if (text)
+        cause = lua_tostring(L, -1);
     sandbox->running = false;
-    g_snprintf(sandbox->cause, sizeof sandbox->cause,
-               text ? "%.1000s" : "raised an error that is a %s, not a message", cause);
+    if (text)
+        g_snprintf(sandbox->cause, sizeof sandbox->cause, "%.1000s", cause);
+    else
+        g_snprintf(sandbox->cause, sizeof sandbox->cause,
+                   "raised an error that is a %s, not a message", cause);
     stop_now(sandbox, STOP_ERROR, L);
 }
 
@@ -196,8 +200,9 @@ void sandbox_enter(struct sandbox *sandbox, int milliseconds)
                              .sigev_signo = TIMER_SIGNAL,
                              .sigev_value.sival_ptr = sandbox};
     event._sigev_un._tid = (pid_t)syscall(SYS_gettid);
-    bool made = timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &sandbox->timer) == 0;
-    sandbox->timer_error = made ? 0 : errno;
+    sandbox->timer_error = 0;
+    if (timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &sandbox->timer) != 0)
+        sandbox->timer_error = errno;
     sandbox->set_at = 0;
 
     sigset_t ours;
@@ -259,8 +264,8 @@ static char *describe_stop(const struct sandbox *sandbox)
     }
 }
 
-/* Returns an errno, or 0. A system call costs more than most hooks, and the thread cannot have used
- * more CPU time than has passed. */
+/* Returns an errno, or 0. A system call costs more than most hooks, so a timer that was set less
+ * than SLACK_US ago is left as it is: the thread cannot have used more CPU time than has passed. */
 static int set_timer(struct sandbox *sandbox)
 {
     int64_t now = g_get_monotonic_time();

@@ -24,8 +24,8 @@ struct sandbox *sandbox_create(int64_t megabytes, void *owner);
 void sandbox_destroy(struct sandbox *sandbox);
 void *sandbox_owner(lua_State *L);
 
-/* Calls stand between these two, on one thread, whose signal mask is left as it was found. Each
- * call may take `milliseconds` of CPU time. */
+/* Make calls only between these two, and on one thread, whose signal mask is left as it was found.
+ * Each call may take `milliseconds` of CPU time. */
 void sandbox_enter(struct sandbox *sandbox, int milliseconds);
 void sandbox_leave(struct sandbox *sandbox);
 

@@ -18,8 +18,9 @@ void trace_take(struct trace *trace, lua_State *L, int first, bool with_names)
         struct frame *frame = &trace->of[trace->length];
         memcpy(frame->file, at.short_src, sizeof frame->file);
         frame->line = at.currentline;
-        size_t length = at.name ? strnlen(at.name, sizeof frame->name - 1) : 0;
-        memcpy(frame->name, at.name ? at.name : "", length);
+        const char *name = or_empty(at.name);
+        size_t length = strnlen(name, sizeof frame->name - 1);
+        memcpy(frame->name, name, length);
         frame->name[length] = '\0';
         trace->length++;
     }
