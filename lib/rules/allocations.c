@@ -21,14 +21,14 @@ static bool admit_at_all(const struct allocation *allocation, const char *accoun
                          struct verdict *verdict)
 {
     const char *period = allocation->period == PERIOD_MONTH ? "month" : "quarter";
-    for (enum unit c = 0; c < UNIT_COUNT; c++) {
-        double cost = spending->price.of[c] * (double)spending->minutes / 60;
-        if (cost == 0 || isinf(granted->of[c]))
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
+        double cost = spending->price.of[unit] * (double)spending->minutes / 60;
+        if (cost == 0 || isinf(granted->of[unit]))
             continue;
         g_autofree char *text = NULL;
-        if (granted->of[c] <= 0) {
-            text =
-                g_strdup_printf("Account %s has no %s this %s.", account, units[c].label, period);
+        if (granted->of[unit] <= 0) {
+            text = g_strdup_printf("Account %s has no %s this %s.", account, units[unit].label,
+                                   period);
             allocation_add_fault(allocation, FIELD_ACCOUNT, 0, text,
                                  "Use another --account, or ask for an allocation.", verdict);
         } else if (allocation->exhausted == EXHAUSTED_DEMOTE) {
@@ -39,12 +39,12 @@ static bool admit_at_all(const struct allocation *allocation, const char *accoun
                                      "This job has no time limit, so its cost is not known.",
                                      "Add --time, for example --time=4:00:00.", verdict);
             return false;
-        } else if (cost > granted->of[c] * (1 + 1e-12)) {
+        } else if (cost > granted->of[unit] * (1 + 1e-12)) {
             text = g_strdup_printf("This job can cost %s %s, and account %s has %s for the whole "
                                    "%s.",
-                                   show_hours(cost).text, units[c].label, account,
-                                   show_hours(granted->of[c]).text, period);
-            allocation_add_fault(allocation, FIELD_COUNT, cost - granted->of[c], text,
+                                   show_hours(cost).text, units[unit].label, account,
+                                   show_hours(granted->of[unit]).text, period);
+            allocation_add_fault(allocation, FIELD_COUNT, cost - granted->of[unit], text,
                                  "Lower --time, or ask for less.", verdict);
         }
         if (text)
@@ -81,12 +81,12 @@ static void admit_now(const struct context *context, const struct allocation *al
 static void remark_on_balance(const struct allocation *allocation, const char *account,
                               const struct balance *balance, struct verdict *verdict)
 {
-    for (enum unit c = 0; c < UNIT_COUNT; c++)
-        if (isfinite(balance->granted.of[c]))
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+        if (isfinite(balance->granted.of[unit]))
             verdict_add(verdict, FINDING_REMARK, allocation->name, false,
                         "Account %s has %s of its %s %s available.", account,
-                        show_hours(balance->available.of[c]).text,
-                        show_hours(balance->granted.of[c]).text, units[c].label);
+                        show_hours(balance->available.of[unit]).text,
+                        show_hours(balance->granted.of[unit]).text, units[unit].label);
 }
 
 static void remark_on_cost(const struct estimate *estimate, const struct spending *spending,
@@ -94,8 +94,8 @@ static void remark_on_cost(const struct estimate *estimate, const struct spendin
 {
     bool endless = spending->minutes == UNLIMITED;
     struct amounts cost = spending->price;
-    for (enum unit c = 0; c < UNIT_COUNT && !endless; c++)
-        cost.of[c] *= (double)spending->minutes / 60;
+    for (enum unit unit = 0; unit < UNIT_COUNT && !endless; unit++)
+        cost.of[unit] *= (double)spending->minutes / 60;
     g_autofree char *hours = amounts_describe(&cost);
     verdict_add(verdict, FINDING_REMARK, NULL, false, "In %s, %s can cost up to %s%s.",
                 estimate->partition->name, estimate->facts.array ? "each task" : "this job", hours,

@@ -18,7 +18,8 @@ void caps_bound(const struct context *context, struct job *job, struct verdict *
         struct estimate estimate;
         context_estimate(context, job, partitions->pdata[i], &estimate);
         int64_t own = caps_node_limit(context, &estimate, false, &cap);
-        limit = own == UNSET ? limit : MIN(limit, own);
+        if (own != UNSET)
+            limit = MIN(limit, own);
         if (estimate.misfit.what == MISFIT_NONE)
             needed = MAX(needed, node_limit_lowest(&estimate));
     }
@@ -51,16 +52,22 @@ static struct load component_load(const struct context *context, const struct ca
 static void refuse(const struct cap *cap, const struct estimate *estimate, bool components,
                    const struct load *load, enum cap_resource over, struct verdict *verdict)
 {
-    bool whole = estimate->facts.exclusive && (over == CAP_GPUS || over == CAP_CPUS);
-    g_autofree char *types =
-        cap->gpu_types && over == CAP_GPUS ? g_strjoinv(" or ", cap->gpu_types) : NULL;
-    struct finding *fault = verdict_add(
-        verdict, FINDING_FAULT, cap->name, cap->audit,
-        "This job needs %s%s%s%s%s, and %s may hold at most %s at once. %s",
-        show_load(over, load->of[over]).text, types ? " of type " : "", types ? types : "",
-        components ? " in all its components" : "", whole ? ", as it takes whole nodes" : "",
-        cap->per_account ? "an account" : "a user", show_number(cap->max[over]).text,
-        cap->message ? cap->message : cap_resources[over].advice);
+    g_autoptr(GString) need = g_string_new(show_load(over, load->of[over]).text);
+    if (cap->gpu_types && over == CAP_GPUS) {
+        g_autofree char *types = g_strjoinv(" or ", cap->gpu_types);
+        g_string_append_printf(need, " of type %s", types);
+    }
+    if (components)
+        g_string_append(need, " in all its components");
+    if (estimate->facts.exclusive && (over == CAP_GPUS || over == CAP_CPUS))
+        g_string_append(need, ", as it takes whole nodes");
+    const char *advice = cap_resources[over].advice;
+    if (cap->message)
+        advice = cap->message;
+    struct finding *fault = verdict_add(verdict, FINDING_FAULT, cap->name, cap->audit,
+                                        "This job needs %s, and %s may hold at most %s at once. %s",
+                                        need->str, cap->per_account ? "an account" : "a user",
+                                        show_number(cap->max[over]).text, advice);
     fault->subject = cap_resources[over].subject;
     fault->excess = load->of[over] - cap->max[over];
     fault->over_limit = true;

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "lib/rules/judging.h"
+#include "lib/util/text.h"
 
 const char *gpus_spelling(const struct context *context, const char *type)
 {
@@ -16,10 +17,12 @@ const char *gpus_spelling(const struct context *context, const char *type)
     for (guint i = 0; entry && i < types->len; i++)
         if (gpu_type_find(context->policy->gpu_types, types->pdata[i]) == entry)
             return types->pdata[i];
-    /* Offline, the cluster may be unknown. */
-    if (!context->cluster->kinds->len)
-        return entry ? entry->name : type;
-    return NULL;
+    /* Offline, the cluster may be unknown. It then has no nodes, and any type passes. */
+    if (context->cluster->kinds->len)
+        return NULL;
+    if (entry)
+        return entry->name;
+    return type;
 }
 
 struct finding *gpus_refuse_type(struct judging *judging, const char *type)
@@ -32,7 +35,7 @@ struct finding *gpus_refuse_type(struct judging *judging, const char *type)
                              type);
     g_autoptr(GString) names = g_string_new(NULL);
     for (guint i = 0; i < types->len; i++)
-        g_string_append_printf(names, "%s%s", i ? ", " : "", (const char *)types->pdata[i]);
+        append_separated(names, ", ", types->pdata[i]);
     return judging_fault(judging, FIELD_GPU_TYPE,
                          "This cluster has no GPU of type %.64s. Choose one of: %s.", type,
                          names->str);
@@ -45,11 +48,15 @@ static void respell_list(struct judging *judging, struct gpu_list *gpus)
     respelled.length = 0;
     for (size_t i = 0; i < gpus->length; i++) {
         const char *type = gpus->of[i].type;
-        const char *own = *type ? gpus_spelling(judging->context, type) : type;
-        if (own && strcmp(own, type) != 0)
+        const char *own = NULL;
+        if (*type)
+            own = gpus_spelling(judging->context, type);
+        if (!own)
+            own = type;
+        else if (strcmp(own, type) != 0)
             verdict_add(judging->verdict, FINDING_REWRITE, NULL, audit,
                         "Spelled the GPU type %s as %s.", type, own);
-        if (!gpu_list_add(&respelled, own ? own : type, gpus->of[i].count))
+        if (!gpu_list_add(&respelled, own, gpus->of[i].count))
             return;
     }
     if (!audit && !gpu_list_equal(gpus, &respelled)) {

@@ -8,13 +8,16 @@
 #include "lib/rules/allocations.h"
 #include "lib/rules/caps.h"
 #include "lib/rules/judging.h"
+#include "lib/util/text.h"
 
 void hooks_run(struct judging *judging, const struct job *previous)
 {
     if (!judging->context->hooks)
         return;
     const struct job *job = judging->job;
-    g_autofree char *constraint = job->prefer ? g_strdup(job->constraint) : NULL;
+    g_autofree char *constraint = NULL;
+    if (job->prefer)
+        constraint = g_strdup(job->constraint);
     hooks_on_submit(judging->context, previous, judging->job, judging->verdict);
     if (job->prefer && job->constraint && g_strcmp0(constraint, job->constraint) != 0)
         refuse_preference(judging, NULL);
@@ -57,8 +60,7 @@ static void narrow_placement(struct judging *judging)
         check_in(judging, &estimates[i], probe);
         if (!verdict_refusal(probe) &&
             placement_suits(judging->context, judging->job, estimates[i].partition))
-            g_string_append_printf(kept, "%s%s", kept->len ? "," : "",
-                                   estimates[i].partition->name);
+            append_separated(kept, ",", estimates[i].partition->name);
     }
     if (kept->len)
         judging_set(judging, &(struct field_value){FIELD_PARTITION, kept->str, UNSET});
@@ -105,7 +107,9 @@ struct verdict *judge_submission(const struct context *context, const struct sub
                                  struct job *job)
 {
     struct judging judging = judging_begin(context, submission, job);
-    g_autoptr(job_t) asked = job->interactive ? job_copy(job) : NULL;
+    g_autoptr(job_t) asked = NULL;
+    if (job->interactive)
+        asked = job_copy(job);
     g_autofree char *named = g_strdup(job->account);
     if (job->core_spec && context->cluster->allows_core_spec)
         job->exclusive = true;

@@ -1,17 +1,22 @@
-/* One job on its way through the passes: its readings, kept for as long as it does not change. */
+/* One job on its way through the passes: its estimates, kept for as long as it does not change. */
 #include "lib/rules/judging.h"
 
 struct judging judging_begin(const struct context *context, const struct submission *submission,
                              struct job *job)
 {
     static const struct submission plain;
-    return (struct judging){
+    if (!submission)
+        submission = &plain;
+    struct judging judging = {
         .context = context,
-        .submission = submission ? submission : &plain,
+        .submission = submission,
         .job = job,
         .verdict = verdict_create(),
-        .placement = job->partition ? PLACED_BY_USER : PLACED_BY_NOBODY,
+        .placement = PLACED_BY_NOBODY,
     };
+    if (job->partition)
+        judging.placement = PLACED_BY_USER;
+    return judging;
 }
 
 struct verdict *judging_end(struct judging *judging)
@@ -22,23 +27,17 @@ struct verdict *judging_end(struct judging *judging)
 
 const struct estimate *judging_estimates(struct judging *judging)
 {
-    /* A job that has no partition yet is read as it asks, so that a rule can route it. */
-    static GArray no_groups;
-    static const struct partition nowhere = {
-        .name = "",
-        .groups = &no_groups,
-        .default_time = UNSET,
-        .max_time = UNSET,
-    };
     if (judging->fresh)
         return judging->estimates;
     const struct context *context = judging->context;
     g_autoptr(GPtrArray) partitions = job_partitions(judging->job, context->cluster);
-    judging->partitions = MAX(partitions->len, 1);
+    /* A job that has no partition yet is taken at its word, so that a rule can route it. */
+    if (!partitions->len)
+        g_ptr_array_add(partitions, (void *)&no_partition);
+    judging->partitions = partitions->len;
     judging->estimates = g_renew(struct estimate, judging->estimates, judging->partitions);
     for (guint i = 0; i < judging->partitions; i++)
-        context_estimate(context, judging->job, partitions->len ? partitions->pdata[i] : &nowhere,
-                         &judging->estimates[i]);
+        context_estimate(context, judging->job, partitions->pdata[i], &judging->estimates[i]);
     judging->fresh = true;
     return judging->estimates;
 }

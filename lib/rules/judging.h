@@ -1,4 +1,11 @@
-/* One job on its way through the passes, and the passes themselves. Private to lib/rules. */
+/* One job on its way through the passes, and the passes themselves. Private to lib/rules.
+ *
+ * Estimating a job is costly, and each rule needs the estimates, so they are kept here for as long
+ * as `fresh` is set. They borrow the job's strings. A pass that changes the job must therefore go
+ * through judging_set, or clear `fresh` itself: otherwise later passes would judge the job as it
+ * was, and might read freed memory. For the same reason, do not keep what judging_estimates returns
+ * across a change. There is always at least one estimate: a job with no partition that exists is
+ * estimated in no_partition. */
 #ifndef LIB_RULES_JUDGING_H
 #define LIB_RULES_JUDGING_H
 
@@ -33,7 +40,7 @@ struct judging judging_begin(const struct context *context, const struct submiss
                              struct job *job);
 struct verdict *judging_end(struct judging *judging);
 
-/* The job's readings, made again only if `fresh` was cleared. */
+/* The job's estimates, one for each of `partitions`. They are made again if `fresh` was cleared. */
 const struct estimate *judging_estimates(struct judging *judging);
 void judging_set(struct judging *judging, const struct field_value *value);
 

@@ -1,6 +1,7 @@
 libcore_la_SOURCES += \
 	lib/rules/account.c \
 	lib/rules/allocations.c lib/rules/allocations.h \
+	lib/rules/append.c lib/rules/append.h \
 	lib/rules/bound.c \
 	lib/rules/caps.c lib/rules/caps.h \
 	lib/rules/gpus.c \

@@ -28,7 +28,9 @@ static void give_type(struct job *job, const char *type)
 static int64_t memory_of(const struct policy *policy, const char *type)
 {
     const struct gpu_type *entry = gpu_type_find(policy->gpu_types, type);
-    return entry ? entry->memory : UNSET;
+    if (!entry)
+        return UNSET;
+    return entry->memory;
 }
 
 /* Whether the job, with GPUs of `type`, could run in a partition that is open to it. */
@@ -52,7 +54,7 @@ static bool takes_one_gpu(const struct judging *judging)
 {
     struct job probe = *judging->job;
     give_type(&probe, NULL);
-    probe.partition = ""; /* read as it asks, whatever the nodes */
+    probe.partition = ""; /* so that it is taken at its word, whatever the nodes */
     struct judging alone = {.context = judging->context, .job = &probe};
     bool one = !probe.exclusive && judging_estimates(&alone)->facts.gpus == 1;
     judging_end(&alone);
@@ -77,7 +79,7 @@ static const char *smallest_type(struct judging *judging, int64_t megabytes)
         if (entry->memory < megabytes)
             continue;
         bool runs = runs_with(judging, type);
-        if (!best || runs > best_runs ||
+        if (!best || (runs && !best_runs) ||
             (runs == best_runs && entry->memory < memory_of(policy, best))) {
             best = type;
             best_runs = runs;
@@ -153,7 +155,9 @@ static const char *chosen_type(struct judging *judging)
             return NULL;
         }
     }
-    const char *other = type ? other_type(job, type) : NULL;
+    const char *other = NULL;
+    if (type)
+        other = other_type(job, type);
     if (other) {
         enforce(judging_fault(judging, FIELD_GPU_TYPE,
                               "This job asks for GPUs of type %.64s and of type %s, but --gpu-type "
@@ -161,7 +165,9 @@ static const char *chosen_type(struct judging *judging)
                               type, other));
         return NULL;
     }
-    return is_given(job->options.gpu_memory) ? type_for_memory(judging, type) : type;
+    if (is_given(job->options.gpu_memory))
+        return type_for_memory(judging, type);
+    return type;
 }
 
 static void apply_type(struct judging *judging, const char *type)
@@ -174,9 +180,11 @@ static void apply_type(struct judging *judging, const char *type)
         verdict_add(judging->verdict, FINDING_REWRITE, NULL, false, "Set the GPU type to %s.",
                     type);
     give_type(job, type);
-    if (job->partition || !(job->partition = placement_options(judging->context, job)))
+    if (job->partition)
         return;
-    judging->placement = PLACED_BY_OPTION;
+    job->partition = placement_options(judging->context, job);
+    if (job->partition)
+        judging->placement = PLACED_BY_OPTION;
 }
 
 void options_apply(struct judging *judging)

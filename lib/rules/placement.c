@@ -1,6 +1,5 @@
 /* Where a job can run: refuses one that never could, and names the partitions that would do. */
 #include <inttypes.h>
-#include <string.h>
 
 #include "lib/rules/judging.h"
 #include "lib/util/suggest.h"
@@ -16,7 +15,9 @@ bool placement_suits(const struct context *context, const struct job *job,
 {
     struct estimate estimate;
     context_estimate(context, job, partition, &estimate);
-    int64_t time = job->time_min != UNSET ? job->time_min : job->time;
+    int64_t time = job->time;
+    if (job->time_min != UNSET)
+        time = job->time_min;
     return partition->nodes && !estimate.misfit.what &&
            (partition->max_time == UNSET || time == UNLIMITED || time <= partition->max_time) &&
            (partition->max_nodes == UNSET || estimate.least.nodes <= partition->max_nodes) &&
@@ -29,7 +30,7 @@ char *placement_options(const struct context *context, const struct job *job)
     for (guint i = 0; i < context->cluster->partitions->len; i++) {
         const struct partition *partition = context->cluster->partitions->pdata[i];
         if (!partition->hidden && placement_suits(context, job, partition))
-            g_string_append_printf(names, "%s%s", names->len ? "," : "", partition->name);
+            append_separated(names, ",", partition->name);
     }
     return g_string_free(names, !names->len);
 }
@@ -54,8 +55,11 @@ static bool check_names(struct judging *judging)
     }
     g_ptr_array_add(names, NULL);
     const char *nearest = similar_name(list, (const char *const *)names->pdata);
-    judging_fault(judging, FIELD_PARTITION, "There is no partition %.64s.%s%s%s", list,
-                  nearest ? " Did you mean " : "", nearest ? nearest : "", nearest ? "?" : "");
+    if (nearest)
+        judging_fault(judging, FIELD_PARTITION, "There is no partition %.64s. Did you mean %s?",
+                      list, nearest);
+    else
+        judging_fault(judging, FIELD_PARTITION, "There is no partition %.64s.", list);
     return false;
 }
 
@@ -74,25 +78,33 @@ static bool check_types(struct judging *judging)
     return true;
 }
 
+/* "2 CPUs", or with a `type` that is not "", "2 a100 GPUs". */
+static char *show_count(int64_t count, const char *type, const char *noun)
+{
+    const char *ending = plural((double)count);
+    if (*type)
+        return g_strdup_printf("%" PRId64 " %s %s%s", count, type, noun, ending);
+    return g_strdup_printf("%" PRId64 " %s%s", count, noun, ending);
+}
+
 static char *show_amount(const struct misfit *misfit, int64_t amount)
 {
-    const char *ending = plural((double)amount);
     switch (misfit->what) {
     case MISFIT_GPUS:
-        return g_strdup_printf("%" PRId64 " %s%sGPU%s", amount, misfit->gpu_type,
-                               *misfit->gpu_type ? " " : "", ending);
+        return show_count(amount, misfit->gpu_type, "GPU");
     case MISFIT_SHARDS:
+        return show_count(amount, misfit->gpu_type, "GPU shard");
     case MISFIT_MPS:
-        return g_strdup_printf("%" PRId64 " %s%s%s%s", amount, misfit->gpu_type,
-                               *misfit->gpu_type ? " " : "",
-                               misfit->what == MISFIT_MPS ? "MPS share" : "GPU shard", ending);
+        return show_count(amount, misfit->gpu_type, "MPS share");
     case MISFIT_CPUS:
-        return g_strdup_printf("%" PRId64 " CPU%s", amount, ending);
+        return show_count(amount, "", "CPU");
     case MISFIT_MEMORY:
         return g_strdup_printf("%s of memory", show_size(amount).text);
-    default:
-        return g_strdup_printf("%" PRId64 " node%s", amount, ending);
+    case MISFIT_NODES:
+    case MISFIT_NONE:
+        break;
     }
+    return show_count(amount, "", "node");
 }
 
 static char *describe_misfit(const struct estimate *estimate)
@@ -100,8 +112,9 @@ static char *describe_misfit(const struct estimate *estimate)
     const struct misfit *misfit = &estimate->misfit;
     const char *name = estimate->partition->name;
     g_autofree char *needed = show_amount(misfit, misfit->needed);
-    struct shown offered = misfit->what == MISFIT_MEMORY ? show_size(misfit->offered)
-                                                         : show_number((double)misfit->offered);
+    struct shown offered = show_number((double)misfit->offered);
+    if (misfit->what == MISFIT_MEMORY)
+        offered = show_size(misfit->offered);
     if (!misfit->offered)
         return g_strdup_printf("This job needs %s, and partition %s has none.", needed, name);
     if (misfit->per_node)

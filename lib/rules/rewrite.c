@@ -1,8 +1,7 @@
-/* The first pass: each rule's `default`, `set`, `append` and `route`, in file order. In an update,
- * only what the update has undone or newly called for is rewritten. */
-#include <string.h>
-
+/* The pass that applies each rule's `default`, `set`, `append` and `route`, in file order. In an
+ * update, only what the update has undone or newly called for is rewritten. */
 #include "lib/job/wording.h"
+#include "lib/rules/append.h"
 #include "lib/rules/judging.h"
 
 static bool matches_everywhere(struct judging *judging, const struct rule *rule)
@@ -44,8 +43,12 @@ static bool suits_any(const struct judging *judging, const char *partitions)
 static bool misuses_slices(struct judging *judging, const char *partitions)
 {
     const struct job_facts *facts = &judging_estimates(judging)->facts;
-    bool typed = job_gpu_type(judging->job) != NULL;
-    if (!job_asks_gpus(judging->job) || (typed ? facts->mig : facts->gpus == 1))
+    if (!job_asks_gpus(judging->job))
+        return false;
+    bool slice_will_do = facts->gpus == 1;
+    if (job_gpu_type(judging->job))
+        slice_will_do = facts->mig;
+    if (slice_will_do)
         return false;
     struct job probe = *judging->job;
     probe.partition = (char *)partitions;
@@ -68,18 +71,26 @@ static void apply_default(struct judging *judging, const struct rule *rule,
 {
     if (earlier && !field_given(earlier, value->field))
         return;
-    if (value->field == FIELD_PARTITION ? is_open(judging, value->text)
-                                        : !field_given(judging->job, value->field))
+    bool wanted;
+    if (value->field == FIELD_PARTITION)
+        wanted = is_open(judging, value->text);
+    else
+        wanted = !field_given(judging->job, value->field);
+    if (wanted)
         apply(judging, rule, value);
 }
 
 /* `rule` is NULL if it is a hook that sets the constraint. */
 void refuse_preference(struct judging *judging, const struct rule *rule)
 {
-    verdict_add(judging->verdict, FINDING_FAULT, rule ? rule->name : NULL, rule && rule->audit,
-                "The site's policy gives this job a constraint, which --prefer would replace. "
-                "Remove --prefer.")
-        ->subject = FIELD_CONSTRAINT;
+    const char *name = NULL;
+    if (rule)
+        name = rule->name;
+    struct finding *fault =
+        verdict_add(judging->verdict, FINDING_FAULT, name, rule && rule->audit,
+                    "The site's policy gives this job a constraint, which --prefer would replace. "
+                    "Remove --prefer.");
+    fault->subject = FIELD_CONSTRAINT;
 }
 
 static void guard_constraint(struct judging *judging, const struct rule *rule,
@@ -102,71 +113,36 @@ static void apply_set(struct judging *judging, const struct rule *rule,
     /* To undo an update silently would be worse than to refuse it. */
     if (field_holds(judging->job, value) || !field_holds(earlier, value))
         return;
-    struct finding *fault =
-        rule->message ? verdict_add(judging->verdict, FINDING_FAULT, rule->name, rule->audit, "%s",
-                                    rule->message)
-                      : verdict_add(judging->verdict, FINDING_FAULT, rule->name, rule->audit,
-                                    "The site's policy sets this job's %s. Leave it as it is.",
-                                    fields[value->field].noun);
+    struct finding *fault;
+    if (rule->message)
+        fault = verdict_add(judging->verdict, FINDING_FAULT, rule->name, rule->audit, "%s",
+                            rule->message);
+    else
+        fault = verdict_add(judging->verdict, FINDING_FAULT, rule->name, rule->audit,
+                            "The site's policy sets this job's %s. Leave it as it is.",
+                            fields[value->field].noun);
     fault->subject = value->field;
-}
-
-static bool has_feature(const char *constraint, const char *feature)
-{
-    size_t length = strlen(feature);
-    /* Slurm reads from left to right, so only what follows the last alternative must hold. */
-    const char *choice = strrchr(constraint, '|');
-    if (g_str_has_suffix(constraint, feature) && strchr(feature, '|'))
-        choice = NULL;
-    for (const char *at = choice ? choice : constraint; (at = strstr(at, feature)); at++)
-        if ((at == constraint || strchr("&,", at[-1])) && strchr("&,", at[length]))
-            return true;
-    return false;
-}
-
-static bool has_license(const char *licenses, const char *license)
-{
-    size_t length = strcspn(license, ":");
-    int64_t wanted = license[length] ? g_ascii_strtoll(license + length + 1, NULL, 10) : 1;
-    for (const char *at = licenses; at; at = strchr(at, ',')) {
-        at += *at == ',';
-        if (!strncmp(at, license, length) && strchr(":,", at[length]) &&
-            (at[length] == ':' ? g_ascii_strtoll(at + length + 1, NULL, 10) : 1) >= wanted)
-            return true;
-    }
-    return false;
 }
 
 /* The field with `value` added; NULL if the job has that already. */
 static char *appended(const struct job *job, const struct field_value *value)
 {
-    if (value->field == FIELD_LICENSES) {
-        if (!job->licenses)
-            return g_strdup(value->text);
-        GString *all = g_string_new(job->licenses);
-        g_auto(GStrv) each = g_strsplit(value->text, ",", -1);
-        for (char **license = each; *license; license++)
-            if (!has_license(job->licenses, *license))
-                g_string_append_printf(all, ",%s", *license);
-        return g_string_free(all, all->len == strlen(job->licenses));
-    }
-    if (!job->constraint)
-        return g_strdup(value->text);
-    g_autofree char *added = strchr(value->text, '|') && !strpbrk(value->text, "([")
-                                 ? g_strdup_printf("(%s)", value->text)
-                                 : g_strdup(value->text);
-    if (!strcmp(job->constraint, value->text) || has_feature(job->constraint, added))
-        return NULL;
-    bool bare = strchr(job->constraint, '|') && !strpbrk(job->constraint, "([");
-    return g_strdup_printf("%s%s%s&%s", bare ? "(" : "", job->constraint, bare ? ")" : "", added);
+    if (value->field == FIELD_LICENSES)
+        return licenses_with(job->licenses, value->text);
+    return constraint_with(job->constraint, value->text);
 }
 
 static void apply_append(struct judging *judging, const struct rule *rule,
                          const struct field_value *value, const struct job *earlier)
 {
     guard_constraint(judging, rule, value, earlier);
-    g_autofree char *lacked = earlier ? appended(earlier, value) : NULL;
-    g_autofree char *text = lacked ? NULL : appended(judging->job, value);
+    if (earlier) {
+        /* What the job lacked before the update is not added now. */
+        g_autofree char *lacked = appended(earlier, value);
+        if (lacked)
+            return;
+    }
+    g_autofree char *text = appended(judging->job, value);
     if (text)
         apply(judging, rule, &(struct field_value){value->field, text, UNSET});
 }
@@ -191,12 +167,15 @@ static void apply_each(struct judging *judging, const struct rule *rule, const G
                        action *act, const struct job *earlier)
 {
     /* GPUs come first, as their type and what goes with each of them depend on there being any. */
-    for (int gpus = 1; gpus >= 0; gpus--) {
-        for (guint i = 0; i < values->len; i++) {
-            const struct field_value *value = &g_array_index(values, struct field_value, i);
-            if ((value->field == FIELD_GPUS) == gpus)
-                act(judging, rule, value, earlier);
-        }
+    for (guint i = 0; i < values->len; i++) {
+        const struct field_value *value = &g_array_index(values, struct field_value, i);
+        if (value->field == FIELD_GPUS)
+            act(judging, rule, value, earlier);
+    }
+    for (guint i = 0; i < values->len; i++) {
+        const struct field_value *value = &g_array_index(values, struct field_value, i);
+        if (value->field != FIELD_GPUS)
+            act(judging, rule, value, earlier);
     }
 }
 
@@ -210,9 +189,9 @@ void rules_rewrite(struct judging *judging)
             continue;
         if (judging->job->options.explain)
             verdict_add(judging->verdict, FINDING_MATCH, rule->name, rule->audit, "%s", "");
-        const struct job *earlier = judging->before && matches_everywhere(judging->before, rule)
-                                        ? judging->before->job
-                                        : NULL;
+        const struct job *earlier = NULL;
+        if (judging->before && matches_everywhere(judging->before, rule))
+            earlier = judging->before->job;
         apply_each(judging, rule, rule->defaults, apply_default, earlier);
         apply_each(judging, rule, rule->sets, apply_set, earlier);
         apply_each(judging, rule, rule->appends, apply_append, earlier);

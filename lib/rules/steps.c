@@ -1,7 +1,6 @@
 /* Sees to it that a plain step works in a job that was rewritten, or else refuses the job. */
 #include <string.h>
 
-#include "lib/job/wording.h"
 #include "lib/rules/judging.h"
 
 /* Whether a step that asks for `asked` finds it among `given`. */

@@ -2,7 +2,6 @@
  * job before is forgiven, since the policy may have changed since it was submitted. */
 #include <string.h>
 
-#include "lib/job/wording.h"
 #include "lib/rules/caps.h"
 #include "lib/rules/judging.h"
 
@@ -11,7 +10,8 @@ static void drop_findings_from(struct verdict *verdict, guint first)
     g_ptr_array_set_size(verdict->findings, (gint)first);
 }
 
-static bool same_shape(const struct job *a, const struct job *b)
+/* Whether the two differ in nothing but their names, comments, times, nice and requeue. */
+static bool same_resources(const struct job *a, const struct job *b)
 {
     struct job renamed = *a;
     renamed.name = b->name;
@@ -31,7 +31,7 @@ static void bound_again(struct judging *judging, const struct job *previous)
     struct job *job = judging->job;
     int64_t max_nodes = job->max_nodes;
     guint findings = judging->verdict->findings->len;
-    bool same = same_shape(previous, job);
+    bool same = same_resources(previous, job);
     sizes_bound(judging);
     if (job->max_nodes == max_nodes || !same)
         return;
@@ -58,9 +58,11 @@ static enum field fixed_change(const struct job *from, const struct job *to)
 {
     if (from->exclusive != to->exclusive)
         return FIELD_EXCLUSIVE;
-    if (!same_gpu_counts(from, to))
-        return g_strcmp0(job_gpu_type(from), job_gpu_type(to)) ? FIELD_GPU_TYPE : FIELD_GPUS;
-    return FIELD_COUNT;
+    if (same_gpu_counts(from, to))
+        return FIELD_COUNT;
+    if (g_strcmp0(job_gpu_type(from), job_gpu_type(to)) != 0)
+        return FIELD_GPU_TYPE;
+    return FIELD_GPUS;
 }
 
 static void restore_fixed(struct judging *judging, const struct job *asked)
@@ -138,7 +140,9 @@ static void check_spelling(struct judging *judging, const struct job *previous)
     for (int scope = 0; !job_gpus_equal(previous, job) && scope < GPU_SCOPES; scope++) {
         for (size_t i = 0; i < job->gpus[scope].length; i++) {
             const char *type = job->gpus[scope].of[i].type;
-            const char *own = *type ? gpus_spelling(judging->context, type) : NULL;
+            if (!*type)
+                continue;
+            const char *own = gpus_spelling(judging->context, type);
             if (own && !g_str_equal(own, type))
                 judging_fault(judging, FIELD_GPU_TYPE,
                               "An update needs the GPU type as the cluster spells it. Write %s in "
@@ -231,7 +235,7 @@ struct verdict *judge_operator_update(const struct context *context, const struc
                                       struct job *job)
 {
     struct verdict *verdict = verdict_create();
-    if (!job->started && !same_shape(previous, job))
+    if (!job->started && !same_resources(previous, job))
         caps_bound(context, job, verdict);
     return verdict;
 }
