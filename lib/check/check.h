@@ -14,7 +14,7 @@ struct check_findings {
 struct check_findings check_findings_create(void);
 void check_findings_clear(struct check_findings *findings);
 
-/* Reviews all but the users and groups, naming `file` in messages. It waits for nothing, but may
+/* Checks all but the users and groups, naming `file` in messages. It waits for nothing, but may
  * compute for seconds. */
 void check_policy(const char *file, const struct policy *policy, const struct cluster_facts *facts,
                   struct check_findings *findings);

@@ -1,5 +1,7 @@
-/* What is known of the cluster that a policy is reviewed against. */
+/* What is known of the cluster that a policy is checked against. */
 #include "lib/check/facts.h"
+
+#include "lib/util/text.h"
 
 static void account_destroy(void *data)
 {
@@ -50,8 +52,7 @@ void facts_read_earlier_policy(struct cluster_facts *facts, const struct source 
 
 const char *facts_setting(const struct cluster_facts *facts, const char *key)
 {
-    const char *value = g_hash_table_lookup(facts->settings, key);
-    return value ? value : "";
+    return or_empty(g_hash_table_lookup(facts->settings, key));
 }
 
 void facts_clear(struct cluster_facts *facts)

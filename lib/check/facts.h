@@ -1,4 +1,4 @@
-/* What is known of the cluster that a policy is reviewed against. `sitepolicy check` fills it in
+/* What is known of the cluster that a policy is checked against. `sitepolicy check` fills it in
  * from slurm.conf and Slurm's API, and the controller from its own records. */
 #ifndef LIB_CHECK_FACTS_H
 #define LIB_CHECK_FACTS_H
@@ -24,13 +24,12 @@ struct cluster_facts {
     time_t now;
 
     /* These are owned. */
-    GHashTable *accounts;      /* name -> struct slurm_account */
-    GPtrArray *qos;            /* names */
-    GPtrArray *reservations;   /* names */
-    GPtrArray *live_gpu_types; /* names, from the nodes that the controller has now */
-    GPtrArray *grants;         /* struct ledger_grant */
-    GHashTable
-        *earlier_periods; /* allocation -> enum period_kind, in the policy that is replaced */
+    GHashTable *accounts;        /* name -> struct slurm_account */
+    GPtrArray *qos;              /* names */
+    GPtrArray *reservations;     /* names */
+    GPtrArray *live_gpu_types;   /* names, from the nodes that the controller has now */
+    GPtrArray *grants;           /* struct ledger_grant */
+    GHashTable *earlier_periods; /* allocation -> enum period_kind, in the replaced policy */
 };
 
 /* `parent` is NULL for the root account, and is ignored for a user's association. */

@@ -1,53 +1,52 @@
 /* Finds grants that an edit of the policy has made void, or has given another period. */
-#include <string.h>
-
 #include "lib/accounting/balance.h"
 #include "lib/check/parts.h"
 #include "lib/ledger/ledger.h"
 
 /* The ledger has only the start of a grant's period. Its length is that in the earlier policy. */
-static struct period period_granted(const struct review *review, const struct ledger_grant *grant,
+static struct period period_granted(const struct check *check, const struct ledger_grant *grant,
                                     const struct allocation *allocation)
 {
-    GHashTable *earlier = review->facts->earlier_periods;
-    const enum period_kind *known =
-        earlier ? g_hash_table_lookup(earlier, grant->allocation) : NULL;
+    GHashTable *earlier = check->facts->earlier_periods;
+    const enum period_kind *known = NULL;
+    if (earlier)
+        known = g_hash_table_lookup(earlier, grant->allocation);
     enum period_kind kind = PERIOD_MONTH;
     if (known)
         kind = *known;
     else if (allocation)
         kind = allocation->period;
-    return period_at(review->policy->zone, kind, ledger_grant_moment(grant));
+    return period_at(check->policy->zone, kind, ledger_grant_moment(grant));
 }
 
-static void review_grant(struct review *review, const struct ledger_grant *grant)
+static void check_grant(struct check *check, const struct ledger_grant *grant)
 {
-    GTimeZone *zone = review->policy->zone;
-    time_t now = review->facts->now;
-    const struct allocation *allocation = policy_allocation(review->policy, grant->allocation);
-    struct period granted = period_granted(review, grant, allocation);
+    GTimeZone *zone = check->policy->zone;
+    time_t now = check->facts->now;
+    const struct allocation *allocation = policy_allocation(check->policy, grant->allocation);
+    struct period granted = period_granted(check, grant, allocation);
     if (!allocation || !allocation_figures(allocation, grant->account)) {
         if (granted.end > now)
-            review_add(review, review->warnings,
-                       "allocations: a grant to %s for the period from %s no longer counts, as "
-                       "there is no allocation \"%s\" for that account. Put it back, or make the "
-                       "grant again.",
-                       grant->account, show_date(zone, granted.start).text, grant->allocation);
+            check_add(check, check->warnings,
+                      "allocations: a grant to %s for the period from %s no longer counts, as "
+                      "there is no allocation \"%s\" for that account. Put it back, or make the "
+                      "grant again.",
+                      grant->account, show_date(zone, granted.start).text, grant->allocation);
         return;
     }
     struct period counted = period_at(zone, allocation->period, ledger_grant_moment(grant));
     if ((counted.start != granted.start || counted.end != granted.end) &&
         MAX(counted.end, granted.end) > now)
-        review_add(review, review->warnings,
-                   "allocations: the period of \"%s\" changes, so a grant to %s for %s to %s now "
-                   "counts from %s to %s. Correct that with sitepolicy grant.",
-                   grant->allocation, grant->account, show_date(zone, granted.start).text,
-                   show_date(zone, granted.end - 1).text, show_date(zone, counted.start).text,
-                   show_date(zone, counted.end - 1).text);
+        check_add(check, check->warnings,
+                  "allocations: the period of \"%s\" changes, so a grant to %s for %s to %s now "
+                  "counts from %s to %s. Correct that with sitepolicy grant.",
+                  grant->allocation, grant->account, show_date(zone, granted.start).text,
+                  show_date(zone, granted.end - 1).text, show_date(zone, counted.start).text,
+                  show_date(zone, counted.end - 1).text);
 }
 
-void review_grants(struct review *review)
+void check_grants(struct check *check)
 {
-    for (guint i = 0; i < review->facts->grants->len; i++)
-        review_grant(review, review->facts->grants->pdata[i]);
+    for (guint i = 0; i < check->facts->grants->len; i++)
+        check_grant(check, check->facts->grants->pdata[i]);
 }

@@ -2,9 +2,10 @@
 #include <string.h>
 
 #include "lib/check/parts.h"
+#include "lib/util/text.h"
 
 struct mention_walk {
-    struct review *review;
+    struct check *check;
     mention_visitor *visit;
     void *user_data;
 };
@@ -19,24 +20,28 @@ static void mention(const struct mention_walk *walk, enum field field, enum ment
     va_start(arguments, format);
     g_autofree char *path = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    walk->visit(walk->review, &(struct mention){path, field, use, globs}, walk->user_data);
+    walk->visit(walk->check, &(struct mention){path, field, use, globs}, walk->user_data);
+}
+
+/* `key` is "when" or "unless". `conditions` may be NULL. */
+static void walk_conditions(const struct mention_walk *walk, const char *list, guint index,
+                            const char *key, enum mention_use use, const GPtrArray *conditions)
+{
+    for (guint i = 0; conditions && i < conditions->len; i++) {
+        const GArray *clauses = conditions->pdata[i];
+        for (guint j = 0; j < clauses->len; j++) {
+            const struct clause *clause = &g_array_index(clauses, struct clause, j);
+            mention(walk, clause->field, use, clause->globs, "%s[%u].%s.%s", list, index, key,
+                    fields[clause->field].name);
+        }
+    }
 }
 
 static void walk_selector(const struct mention_walk *walk, const char *list, guint index,
                           const struct selector *selector)
 {
-    const GPtrArray *const sides[] = {
-        [MENTION_WHEN] = selector->when, [MENTION_UNLESS] = selector->unless};
-    for (enum mention_use use = MENTION_WHEN; use <= MENTION_UNLESS; use++) {
-        for (guint i = 0; sides[use] && i < sides[use]->len; i++) {
-            const GArray *clauses = sides[use]->pdata[i];
-            for (guint j = 0; j < clauses->len; j++) {
-                const struct clause *clause = &g_array_index(clauses, struct clause, j);
-                mention(walk, clause->field, use, clause->globs, "%s[%u].%s.%s", list, index,
-                        use == MENTION_WHEN ? "when" : "unless", fields[clause->field].name);
-            }
-        }
-    }
+    walk_conditions(walk, list, index, "when", MENTION_WHEN, selector->when);
+    walk_conditions(walk, list, index, "unless", MENTION_UNLESS, selector->unless);
 }
 
 static void walk_values(const struct mention_walk *walk, guint rule, const char *key,
@@ -44,7 +49,7 @@ static void walk_values(const struct mention_walk *walk, guint rule, const char 
 {
     for (guint i = 0; i < values->len; i++) {
         const struct field_value *value = &g_array_index(values, struct field_value, i);
-        g_auto(GStrv) names = g_strsplit(value->text ? value->text : "", ",", -1);
+        g_auto(GStrv) names = g_strsplit(or_empty(value->text), ",", -1);
         mention(walk, value->field, MENTION_VALUE, names, "rules[%u].%s.%s", rule, key,
                 fields[value->field].name);
     }
@@ -62,16 +67,16 @@ static void walk_keys(const struct mention_walk *walk, const char *path, enum fi
     }
 }
 
-void review_mentions(struct review *review, mention_visitor *visit, void *user_data)
+void check_each_mention(struct check *check, mention_visitor *visit, void *user_data)
 {
-    const struct mention_walk walk = {review, visit, user_data};
-    const struct policy *policy = review->policy;
+    const struct mention_walk walk = {check, visit, user_data};
+    const struct policy *policy = check->policy;
     for (guint i = 0; i < policy->rules->len; i++) {
         const struct rule *rule = policy->rules->pdata[i];
         walk_selector(&walk, "rules", i, &rule->selector);
         walk_values(&walk, i, "default", rule->defaults);
         walk_values(&walk, i, "set", rule->sets);
-        g_auto(GStrv) route = g_strsplit(rule->route ? rule->route : "", ",", -1);
+        g_auto(GStrv) route = g_strsplit(or_empty(rule->route), ",", -1);
         mention(&walk, FIELD_PARTITION, MENTION_VALUE, route, "rules[%u].route", i);
     }
     for (guint i = 0; i < policy->caps->len; i++) {

@@ -24,9 +24,9 @@ void glob_index_destroy(void *data)
     g_free(index);
 }
 
-static struct glob_index *index_of(struct review *review, const struct clause *clause)
+static struct glob_index *index_of(struct check *check, const struct clause *clause)
 {
-    struct glob_index *index = g_hash_table_lookup(review->indexes, clause);
+    struct glob_index *index = g_hash_table_lookup(check->indexes, clause);
     if (index)
         return index;
     index = g_new0(struct glob_index, 1);
@@ -38,40 +38,40 @@ static struct glob_index *index_of(struct review *review, const struct clause *c
         if (!glob_is_literal(*glob))
             g_array_append_val(index->patterns, pattern);
     }
-    g_hash_table_insert(review->indexes, (void *)clause, index);
+    g_hash_table_insert(check->indexes, (void *)clause, index);
     return index;
 }
 
-static bool index_covers(struct review *review, const struct glob_index *index, const char *glob)
+static bool index_covers(struct check *check, const struct glob_index *index, const char *glob)
 {
-    review->effort--;
+    check->effort--;
     if (g_hash_table_contains(index->all, glob))
         return true;
     if (!glob_is_literal(glob))
         return false;
     for (guint i = 0; i < index->patterns->len; i++) {
         const struct pattern *pattern = &g_array_index(index->patterns, struct pattern, i);
-        review->effort--;
+        check->effort--;
         if (strncmp(pattern->glob, glob, pattern->prefix) != 0)
             continue;
-        review->effort -= GLOB_EFFORT;
+        check->effort -= GLOB_EFFORT;
         if (globs_match((char *[]){pattern->glob, NULL}, glob, false))
             return true;
     }
     return false;
 }
 
-static bool clause_covers(struct review *review, const struct clause *wide,
+static bool clause_covers(struct check *check, const struct clause *wide,
                           const struct clause *narrow)
 {
     if (!wide->globs)
         return wide->min <= narrow->min && wide->max >= narrow->max;
-    const struct glob_index *theirs = index_of(review, wide);
-    struct glob_index *own = index_of(review, narrow);
-    if (own->uncovered && !index_covers(review, theirs, own->uncovered))
+    const struct glob_index *theirs = index_of(check, wide);
+    struct glob_index *own = index_of(check, narrow);
+    if (own->uncovered && !index_covers(check, theirs, own->uncovered))
         return false;
     for (GStrv glob = narrow->globs; *glob; glob++) {
-        if (review->effort < 0 || !index_covers(review, theirs, *glob)) {
+        if (check->effort < 0 || !index_covers(check, theirs, *glob)) {
             own->uncovered = *glob;
             return false;
         }
@@ -79,38 +79,45 @@ static bool clause_covers(struct review *review, const struct clause *wide,
     return true;
 }
 
-static bool condition_covers(struct review *review, const GArray *wide, const GArray *narrow)
+static bool condition_covers(struct check *check, const GArray *wide, const GArray *narrow)
 {
-    review->effort--;
+    check->effort--;
     for (guint i = 0; i < wide->len; i++) {
         const struct clause *clause = &g_array_index(wide, struct clause, i);
         const struct clause *other = condition_clause(narrow, clause->field);
-        if (!other || !clause_covers(review, clause, other))
+        if (!other || !clause_covers(check, clause, other))
             return false;
     }
     return true;
 }
 
-bool conditions_cover(struct review *review, const GPtrArray *wide, const GPtrArray *narrow)
+/* `narrow` is one condition, or NULL for all jobs. */
+static bool any_covers(struct check *check, const GPtrArray *wide, const GArray *narrow)
 {
-    if (!wide || review->effort < 0)
+    for (guint i = 0; i < wide->len; i++)
+        if (condition_covers(check, wide->pdata[i], narrow))
+            return true;
+    return false;
+}
+
+bool conditions_cover(struct check *check, const GPtrArray *wide, const GPtrArray *narrow)
+{
+    if (!wide || check->effort < 0)
         return false;
-    for (guint i = 0; i < (narrow ? narrow->len : 1); i++) {
-        bool covered = false;
-        for (guint j = 0; !covered && j < wide->len; j++)
-            covered = condition_covers(review, wide->pdata[j], narrow ? narrow->pdata[i] : NULL);
-        if (!covered)
+    if (!narrow)
+        return any_covers(check, wide, NULL);
+    for (guint i = 0; i < narrow->len; i++)
+        if (!any_covers(check, wide, narrow->pdata[i]))
             return false;
-    }
     return true;
 }
 
-bool selector_covers(struct review *review, const struct selector *wide,
+bool selector_covers(struct check *check, const struct selector *wide,
                      const struct selector *narrow)
 {
     if (!strcmp(wide->key, narrow->key))
         return true;
-    return !wide->unless && (!wide->when || conditions_cover(review, wide->when, narrow->when));
+    return !wide->unless && (!wide->when || conditions_cover(check, wide->when, narrow->when));
 }
 
 bool may_match_in(const struct selector *selector, const char *partition)

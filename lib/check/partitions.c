@@ -12,7 +12,7 @@ struct largest {
     const char *whole_gpu, *slice; /* a type of each, or NULL */
 };
 
-static struct largest largest_in(const struct review *review, const struct partition *partition)
+static struct largest largest_in(const struct check *check, const struct partition *partition)
 {
     struct largest largest = {0};
     for (guint i = 0; i < partition->groups->len; i++) {
@@ -20,7 +20,7 @@ static struct largest largest_in(const struct review *review, const struct parti
         largest.memory = MAX(largest.memory, kind->memory);
         largest.gpus = MAX(largest.gpus, gpu_list_total(&kind->gpus));
         for (size_t j = 0; j < kind->gpus.length; j++) {
-            if (gpu_type_is_slice(review->policy->gpu_types, kind->gpus.of[j].type))
+            if (gpu_type_is_slice(check->policy->gpu_types, kind->gpus.of[j].type))
                 largest.slice = kind->gpus.of[j].type;
             else
                 largest.whole_gpu = kind->gpus.of[j].type;
@@ -30,36 +30,38 @@ static struct largest largest_in(const struct review *review, const struct parti
 }
 
 /* Where memory is not handed out, Slurm compares only a request per node with RealMemory. */
-static bool is_memory(const struct review *review, enum field field)
+static bool is_memory(const struct check *check, enum field field)
 {
     return field == FIELD_MEMORY ||
-           (fields[field].type == TYPE_SIZE && !review->facts->cluster->ignores_memory);
+           (fields[field].type == TYPE_SIZE && !check->facts->cluster->ignores_memory);
 }
 
-static bool gives_memory(const struct review *review, const GArray *values)
+static bool gives_memory(const struct check *check, const GArray *values)
 {
     for (guint i = 0; i < values->len; i++) {
         const struct field_value *value = &g_array_index(values, struct field_value, i);
-        if (is_memory(review, value->field) && value->number > DEFAULT_REAL_MEMORY)
+        if (is_memory(check, value->field) && value->number > DEFAULT_REAL_MEMORY)
             return true;
     }
     return false;
 }
 
 /* The rule's key that makes jobs ask for memory, or NULL. */
-static const char *memory_key(const struct review *review, const struct rule *rule)
+static const char *memory_key(const struct check *check, const struct rule *rule)
 {
     for (guint i = 0; i < rule->required->len; i++)
         if (g_array_index(rule->required, enum field, i) == FIELD_MEMORY)
             return "require";
     for (guint i = 0; i < rule->minima->len; i++) {
         const struct bound *bound = &g_array_index(rule->minima, struct bound, i);
-        if (is_memory(review, bound->field) && bound->limit > DEFAULT_REAL_MEMORY)
+        if (is_memory(check, bound->field) && bound->limit > DEFAULT_REAL_MEMORY)
             return "min";
     }
-    if (gives_memory(review, rule->defaults))
+    if (gives_memory(check, rule->defaults))
         return "default";
-    return gives_memory(review, rule->sets) ? "set" : NULL;
+    if (gives_memory(check, rule->sets))
+        return "set";
+    return NULL;
 }
 
 static bool asks_at_least(const GArray *condition, enum field field, int64_t amount)
@@ -83,22 +85,21 @@ static bool never_fits(const struct selector *selector, const struct largest *la
     return selector->when != NULL;
 }
 
-static void review_memory(struct review *review, const struct partition *partition,
-                          const struct largest *largest)
+static void check_memory(struct check *check, const struct partition *partition,
+                         const struct largest *largest)
 {
     if (!partition->nodes || largest->memory > DEFAULT_REAL_MEMORY)
         return;
-    for (guint i = 0; i < review->policy->rules->len; i++) {
-        const struct rule *rule = review->policy->rules->pdata[i];
-        const char *key = memory_key(review, rule);
+    for (guint i = 0; i < check->policy->rules->len; i++) {
+        const struct rule *rule = check->policy->rules->pdata[i];
+        const char *key = memory_key(check, rule);
         if (key && may_match_in(&rule->selector, partition->name) &&
             !never_fits(&rule->selector, largest))
-            review_add(
-                review, rule->audit ? review->warnings : review->errors,
-                "rules[%u].%s: makes jobs ask for memory, but the nodes of the partition %s "
-                "have no RealMemory, so Slurm gives each 1 MB and the jobs would be refused. "
-                "Set RealMemory in slurm.conf.",
-                i, key, partition->name);
+            check_add(check, check_lines(check, !rule->audit),
+                      "rules[%u].%s: makes jobs ask for memory, but the nodes of the partition %s "
+                      "have no RealMemory, so Slurm gives each 1 MB and the jobs would be refused. "
+                      "Set RealMemory in slurm.conf.",
+                      i, key, partition->name);
     }
 }
 
@@ -115,44 +116,46 @@ static bool is_overridden(const struct policy *policy, const char *partition, co
 }
 
 /* Workflow tools name the default partition for each job, and so pass by a plain route. */
-static void review_routes(struct review *review, const struct partition *partition,
-                          const struct largest *largest)
+static void check_routes(struct check *check, const struct partition *partition,
+                         const struct largest *largest)
 {
-    for (guint i = 0; partition->nodes && i < review->policy->rules->len; i++) {
-        const struct rule *rule = review->policy->rules->pdata[i];
+    for (guint i = 0; partition->nodes && i < check->policy->rules->len; i++) {
+        const struct rule *rule = check->policy->rules->pdata[i];
         if (!rule->route || rule->override || !may_match_in(&rule->selector, partition->name) ||
             !never_fits(&rule->selector, largest) ||
-            is_overridden(review->policy, partition->name, rule->route))
+            is_overridden(check->policy, partition->name, rule->route))
             continue;
         /* Slices are a niche that users ask for by name, so for them this is only advice. */
-        bool slices = asks_at_least(rule->selector.when->pdata[0], FIELD_MIG, 1);
-        review_add(review, slices ? review->notes : review->warnings,
-                   "rules[%u].route: a job that names the default partition, as Snakemake's do, is "
-                   "refused and not routed. To route it too, add \"partition\": \"%s\" under "
-                   "\"when\", and \"override\": true to the rule.",
-                   i, partition->name);
+        GPtrArray *lines = check->warnings;
+        if (asks_at_least(rule->selector.when->pdata[0], FIELD_MIG, 1))
+            lines = check->notes;
+        check_add(check, lines,
+                  "rules[%u].route: a job that names the default partition, as Snakemake's do, is "
+                  "refused and not routed. To route it too, add \"partition\": \"%s\" under "
+                  "\"when\", and \"override\": true to the rule.",
+                  i, partition->name);
     }
 }
 
-static void review_demotions(struct review *review, const struct partition *partition)
+static void check_demotions(struct check *check, const struct partition *partition)
 {
-    for (guint i = 0; i < review->policy->allocations->len; i++) {
-        const struct allocation *allocation = review->policy->allocations->pdata[i];
+    for (guint i = 0; i < check->policy->allocations->len; i++) {
+        const struct allocation *allocation = check->policy->allocations->pdata[i];
         if (g_hash_table_contains(allocation->demote_to, partition->name) &&
             !may_match_in(&allocation->selector, partition->name))
-            review_add(review, review->warnings,
-                       "allocations[%u].demote_to: no job in %s draws on this allocation, so none "
-                       "is moved.",
-                       i, partition->name);
+            check_add(check, check->warnings,
+                      "allocations[%u].demote_to: no job in %s draws on this allocation, so none "
+                      "is moved.",
+                      i, partition->name);
     }
 }
 
 /* The gate reckons a job's cost at its time limit. */
-static void review_overruns(struct review *review)
+static void check_overruns(struct check *check)
 {
-    const GPtrArray *partitions = review->facts->cluster->partitions;
-    for (guint i = 0; i < review->policy->allocations->len; i++) {
-        const struct allocation *allocation = review->policy->allocations->pdata[i];
+    const GPtrArray *partitions = check->facts->cluster->partitions;
+    for (guint i = 0; i < check->policy->allocations->len; i++) {
+        const struct allocation *allocation = check->policy->allocations->pdata[i];
         const struct partition *lenient = NULL;
         for (guint p = 0; !lenient && p < partitions->len; p++) {
             const struct partition *partition = partitions->pdata[p];
@@ -160,29 +163,29 @@ static void review_overruns(struct review *review)
                 lenient = partition;
         }
         if (lenient && !allocation->audit && allocation->exhausted != EXHAUSTED_DEMOTE)
-            review_add(review, review->warnings,
-                       "allocations[%u]: can be overspent, as OverTimeLimit lets jobs in the "
-                       "partition %s run past their time limits. That time is charged. Set "
-                       "OverTimeLimit=0 to rule it out.",
-                       i, lenient->name);
+            check_add(check, check->warnings,
+                      "allocations[%u]: can be overspent, as OverTimeLimit lets jobs in the "
+                      "partition %s run past their time limits. That time is charged. Set "
+                      "OverTimeLimit=0 to rule it out.",
+                      i, lenient->name);
     }
 }
 
-void review_partitions(struct review *review)
+void check_partitions(struct check *check)
 {
-    const struct cluster *cluster = review->facts->cluster;
-    review_overruns(review);
+    const struct cluster *cluster = check->facts->cluster;
+    check_overruns(check);
     for (guint i = 0; i < cluster->partitions->len; i++) {
         const struct partition *partition = cluster->partitions->pdata[i];
-        struct largest largest = largest_in(review, partition);
-        review_memory(review, partition, &largest);
-        review_demotions(review, partition);
+        struct largest largest = largest_in(check, partition);
+        check_memory(check, partition, &largest);
+        check_demotions(check, partition);
         if (partition == cluster->default_partition)
-            review_routes(review, partition, &largest);
+            check_routes(check, partition, &largest);
         if (largest.whole_gpu && largest.slice)
-            add_line(review->warnings,
+            add_line(check->warnings,
                      "%s: the partition %s mixes whole GPUs with MIG slices (%s), so a job that "
                      "names no type may get a slice. Give the slices a partition of their own.",
-                     review->facts->conf_path, partition->name, largest.slice);
+                     check->facts->conf_path, partition->name, largest.slice);
     }
 }

@@ -1,11 +1,16 @@
-/* What the parts of the review share. */
+/* What the parts of the check share. Private to lib/check.
+ *
+ * The controller checks its policy too, and a policy can be large, so both the work and the output
+ * are bounded. Comparing globs and conditions uses up `effort`. Once that has run out, the costly
+ * comparisons are skipped and report nothing, and a note says that the policy was not checked in
+ * full. Only the first few findings of each kind are shown. */
 #ifndef LIB_CHECK_PARTS_H
 #define LIB_CHECK_PARTS_H
 
 #include "lib/check/check.h"
 #include "lib/check/name_set.h"
 
-struct review {
+struct check {
     const char *file;
     const struct policy *policy;
     const struct cluster_facts *facts;
@@ -15,21 +20,23 @@ struct review {
     int64_t effort;      /* comparisons that may still be made; negative once they have run out */
 };
 
-struct review review_begin(const char *file, const struct policy *policy,
-                           const struct cluster_facts *facts, struct check_findings *findings);
-void review_end(struct review *review);
+struct check check_begin(const char *file, const struct policy *policy,
+                         const struct cluster_facts *facts, struct check_findings *findings);
+void check_end(struct check *check);
 
 /* Adds "FILE: text" to `lines`, if it is among the first few with that format. */
-void review_add(struct review *review, GPtrArray *lines, const char *format, ...)
-    G_GNUC_PRINTF(3, 4);
+void check_add(struct check *check, GPtrArray *lines, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* The list for a finding: the errors if it is `certain` to do harm, and otherwise the warnings. */
+GPtrArray *check_lines(const struct check *check, bool certain);
 
 /* Reports that `known` has no match for `glob`. `what` is as in "partition". */
-void review_unknown(struct review *review, GPtrArray *lines, const char *path, const char *what,
-                    const char *glob, const struct name_set *known, const char *advice);
+void check_unknown(struct check *check, GPtrArray *lines, const char *path, const char *what,
+                   const char *glob, const struct name_set *known, const char *advice);
 
 /* Calls `visit` for each selector in the policy, with the path of its owner, as in "caps[0]". */
-void review_selectors(struct review *review,
-                      void (*visit)(struct review *, const char *path, const struct selector *));
+void check_each_selector(struct check *check,
+                         void (*visit)(struct check *, const char *path, const struct selector *));
 
 /* A place where the policy gives names, or globs of them. */
 enum mention_use {
@@ -46,12 +53,12 @@ struct mention {
     GStrv globs;
 };
 
-typedef void mention_visitor(struct review *review, const struct mention *mention, void *user_data);
-void review_mentions(struct review *review, mention_visitor *visit, void *user_data);
+typedef void mention_visitor(struct check *check, const struct mention *mention, void *user_data);
+void check_each_mention(struct check *check, mention_visitor *visit, void *user_data);
 
 /* Whether each job that meets `narrow` is sure to meet `wide`. A NULL `narrow` is all jobs. */
-bool conditions_cover(struct review *review, const GPtrArray *wide, const GPtrArray *narrow);
-bool selector_covers(struct review *review, const struct selector *wide,
+bool conditions_cover(struct check *check, const GPtrArray *wide, const GPtrArray *narrow);
+bool selector_covers(struct check *check, const struct selector *wide,
                      const struct selector *narrow);
 void glob_index_destroy(void *data);
 
@@ -59,11 +66,11 @@ void glob_index_destroy(void *data);
 bool may_match_in(const struct selector *selector, const char *partition);
 
 /* The parts, each in the file of its name. */
-void review_logic(struct review *review);
-void review_names(struct review *review);
-void review_accounts(struct review *review);
-void review_partitions(struct review *review);
-void review_settings(struct review *review);
-void review_grants(struct review *review);
+void check_logic(struct check *check);
+void check_names(struct check *check);
+void check_accounts(struct check *check);
+void check_partitions(struct check *check);
+void check_settings(struct check *check);
+void check_grants(struct check *check);
 
 #endif

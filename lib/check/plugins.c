@@ -2,6 +2,7 @@
 #include "lib/check/plugins.h"
 
 #include "lib/lua/hooks.h"
+#include "lib/util/text.h"
 
 struct feature {
     const char *name;
@@ -15,7 +16,7 @@ static void report(const struct feature *features, const char *plugin, const cha
     g_autoptr(GString) used = g_string_new(NULL);
     for (; features->name; features++)
         if (features->used)
-            g_string_append_printf(used, "%s%s", used->len ? ", " : "", features->name);
+            append_separated(used, ", ", features->name);
     if (used->len)
         g_ptr_array_add(errors, g_strdup_printf("%s is not loaded, and the policy needs it for: "
                                                 "%s. Put %s in slurm.conf, and restart slurmctld.",

@@ -26,67 +26,67 @@ struct loaded_plugins check_configured_plugins(const struct cluster_facts *facts
                                    .gate = lists_ours(facts, "burstbuffertype")};
 }
 
-static void review_job_submit(struct review *review)
+static void check_job_submit(struct check *check)
 {
-    g_auto(GStrv) plugins = g_strsplit(facts_setting(review->facts, "jobsubmitplugins"), ",", -1);
+    g_auto(GStrv) plugins = g_strsplit(facts_setting(check->facts, "jobsubmitplugins"), ",", -1);
     GStrv ours = plugins;
     while (*ours && !is_ours(*ours))
         ours++;
     if (*ours && ours[1])
-        add_line(review->warnings,
+        add_line(check->warnings,
                  "%s: JobSubmitPlugins has %s after sitepolicy, so it can change a job that has "
                  "been judged. Put sitepolicy last.",
-                 review->facts->conf_path, ours[1]);
+                 check->facts->conf_path, ours[1]);
 }
 
-static void review_burst_buffer(struct review *review, bool loaded)
+static void check_burst_buffer(struct check *check, bool loaded)
 {
-    if (!loaded && !review->policy->caps->len && !review->policy->allocations->len)
+    if (!loaded && !check->policy->caps->len && !check->policy->allocations->len)
         return;
-    g_auto(GStrv) plugins = g_strsplit(facts_setting(review->facts, "burstbuffertype"), ",", -1);
+    g_auto(GStrv) plugins = g_strsplit(facts_setting(check->facts, "burstbuffertype"), ",", -1);
     for (GStrv plugin = plugins; *plugin; plugin++)
         if (!is_ours(*plugin) && !strstr(*plugin, "none"))
-            add_line(review->errors,
+            add_line(check->errors,
                      "%s: BurstBufferType has %s. Caps and allocations need Slurm's burst buffer "
                      "slot to themselves: give up one or the other.",
-                     review->facts->conf_path, *plugin);
+                     check->facts->conf_path, *plugin);
 }
 
 /* `option` sets a threshold of priority, within the setting `key`. */
-static void review_threshold(struct review *review, const char *key, const char *option,
-                             const char *effect)
+static void check_threshold(struct check *check, const char *key, const char *option,
+                            const char *effect)
 {
-    const char *found = strcasestr(facts_setting(review->facts, key), option);
+    const char *found = strcasestr(facts_setting(check->facts, key), option);
     if (!found)
         return;
     guint64 threshold = g_ascii_strtoull(found + strlen(option), NULL, 10);
     if (threshold && threshold < POINTS_BASE)
-        add_line(review->warnings,
+        add_line(check->warnings,
                  "%s: %s%" G_GUINT64_FORMAT
                  " is under the %d points that priority/sitepolicy gives "
                  "every job, so %s. Add %d to it.",
-                 review->facts->conf_path, option, threshold, POINTS_BASE, effect, POINTS_BASE);
+                 check->facts->conf_path, option, threshold, POINTS_BASE, effect, POINTS_BASE);
 }
 
-static void review_priority(struct review *review, bool loaded)
+static void check_priority(struct check *check, bool loaded)
 {
-    const char *factor = facts_setting(review->facts, "prioritysitefactorplugin");
-    if (*factor && !strstr(factor, "none") && (loaded || review->policy->priority.present))
-        add_line(review->errors,
+    const char *factor = facts_setting(check->facts, "prioritysitefactorplugin");
+    if (*factor && !strstr(factor, "none") && (loaded || check->policy->priority.present))
+        add_line(check->errors,
                  "%s: PrioritySiteFactorPlugin=%s and priority/sitepolicy would overwrite each "
                  "other's site factor. Remove it, and move its logic to an on_priority hook.",
-                 review->facts->conf_path, factor);
-    if (!loaded || review->policy->audit)
+                 check->facts->conf_path, factor);
+    if (!loaded || check->policy->audit)
         return;
-    review_threshold(review, "schedulerparameters",
-                     "bf_min_prio_reserve=", "backfill reserves nodes for all of them");
-    review_threshold(review, "preemptparameters", "min_exempt_priority=", "none can be preempted");
+    check_threshold(check, "schedulerparameters",
+                    "bf_min_prio_reserve=", "backfill reserves nodes for all of them");
+    check_threshold(check, "preemptparameters", "min_exempt_priority=", "none can be preempted");
 }
 
-void review_settings(struct review *review)
+void check_settings(struct check *check)
 {
-    struct loaded_plugins loaded = check_configured_plugins(review->facts);
-    review_job_submit(review);
-    review_burst_buffer(review, loaded.gate);
-    review_priority(review, loaded.priority);
+    struct loaded_plugins loaded = check_configured_plugins(check->facts);
+    check_job_submit(check);
+    check_burst_buffer(check, loaded.gate);
+    check_priority(check, loaded.priority);
 }
