@@ -44,9 +44,9 @@ bool sitepolicy_begin(struct job_record *record);
 void sitepolicy_revoke(struct job_record *record);
 void sitepolicy_end(struct job_record *record);
 
-/* The query channel. `caller` is NULL where Slurm does not say who asks. The answer is Slurm's to
- * free. */
-char *sitepolicy_query(uint32_t argc, char **argv, const uint32_t *caller);
+/* The query channel. `caller_uid` is NULL where Slurm does not say who asks. The answer is Slurm's
+ * to free. */
+char *sitepolicy_query(uint32_t argc, char **argv, const uint32_t *caller_uid);
 
 /* The entry points of the stock priority plugin, in the order of their names in multifactor.c. */
 struct multifactor {

@@ -53,7 +53,8 @@ static void turn_away(const struct context *context, job_record_t *record,
         park(record, obstacle, context->policy);
     } else if (choices_are_listed(record)) {
         /* The sweep can read its choices. */
-        invalidate((struct change){.kind = CHANGE_OWNER, .user = queued->components->job->user});
+        invalidate(
+            (struct state_change){.kind = CHANGE_OWNER, .user = queued->components->job->user});
     } else if (pending_job_lacks_room(context, record, queued, obstacle)) {
         park(record, obstacle, context->policy);
         sweep_note_parked(record->user_id);
@@ -172,7 +173,7 @@ void sitepolicy_revoke(struct job_record *record)
     struct run *run = runs_find(&context, record);
     if (run) {
         meter_revoke(context.meter, run);
-        invalidate((struct change){.kind = CHANGE_EVERYONE});
+        invalidate((struct state_change){.kind = CHANGE_EVERYONE});
     }
     state_unlock();
 }

@@ -119,7 +119,7 @@ static bool read_totals(bool written, GError **failure)
     state_lock(TASK_UPKEEP, NULL);
     meter_install(metering_meter(), tables);
     usage_totals_set_grants(metering_meter()->totals, grants);
-    invalidate((struct change){.kind = CHANGE_EVERYONE});
+    invalidate((struct state_change){.kind = CHANGE_EVERYONE});
     state_unlock();
     writer.stale &= !written;
     writer.read_at = g_get_monotonic_time();
@@ -131,19 +131,19 @@ static void report(const GError *failure)
 {
     const char *fault = failure ? failure->message : NULL;
     state_lock(TASK_UPKEEP, NULL);
-    bool news = g_strcmp0(status.fault, fault) != 0;
+    bool changed = g_strcmp0(status.fault, fault) != 0;
     g_free(status.fault);
     status.fault = g_strdup(fault);
     int64_t dropped = metering_meter()->dropped;
     state_unlock();
 
-    if (news && fault)
+    if (changed && fault)
         error("sitepolicy: ledger: %s%s Usage is kept in memory, and written when that is fixed.",
               fault,
               failure->code == LEDGER_ERROR_MISSING
                   ? " Put it back, or restart slurmctld to start a new one."
                   : "");
-    else if (news)
+    else if (changed)
         info("sitepolicy: ledger: in order again, and up to date");
     bool dropping = dropped > writer.dropped;
     if (dropping && !writer.dropping)

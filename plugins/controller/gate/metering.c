@@ -21,7 +21,7 @@ void metering_stop(bool in_use)
     if (!in_use)
         g_clear_pointer(&metering.meter, meter_destroy);
     metering.recovered = false;
-    invalidate((struct change){.kind = CHANGE_EVERYONE});
+    invalidate((struct state_change){.kind = CHANGE_EVERYONE});
 }
 
 struct meter *metering_meter(void)

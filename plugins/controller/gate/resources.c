@@ -13,7 +13,7 @@ enum gres_source {
     SOURCE_REQUESTED, /* the same on every node */
 };
 
-struct counting {
+struct gpu_counter {
     const struct policy *policy;
     const struct node_kind **kinds; /* of the job's nodes; an entry may be NULL */
     const int *indices;
@@ -38,15 +38,15 @@ static const char *heaviest_type(const struct policy *policy, const struct node_
     return heaviest;
 }
 
-static uint64_t count_on_node(const struct counting *counting, const gres_job_state_t *gres,
+static uint64_t count_on_node(const struct gpu_counter *counter, const gres_job_state_t *gres,
                               uint32_t node)
 {
-    uint32_t index = (uint32_t)counting->indices[node];
-    if (counting->source == SOURCE_SELECTED)
+    uint32_t index = (uint32_t)counter->indices[node];
+    if (counter->source == SOURCE_SELECTED)
         return gres->gres_cnt_node_select && index < gres->total_node_cnt
                    ? gres->gres_cnt_node_select[index]
                    : 0;
-    if (counting->source == SOURCE_ALLOCATED)
+    if (counter->source == SOURCE_ALLOCATED)
         return gres->gres_cnt_node_alloc && node < gres->node_cnt ? gres->gres_cnt_node_alloc[node]
                                                                   : 0;
     return gres->gres_per_node;
@@ -59,39 +59,38 @@ static void add_gpus(struct gpu_list *gpus, const char *type, int64_t count)
 }
 
 /* The devices that the job has on the node; NULL if Slurm has not said. */
-static bitstr_t *devices_on_node(const struct counting *counting, const gres_job_state_t *gres,
+static bitstr_t *devices_on_node(const struct gpu_counter *counter, const gres_job_state_t *gres,
                                  uint32_t node)
 {
-    uint32_t index = (uint32_t)counting->indices[node];
-    if (counting->source == SOURCE_SELECTED && gres->gres_bit_select &&
-        index < gres->total_node_cnt)
+    uint32_t index = (uint32_t)counter->indices[node];
+    if (counter->source == SOURCE_SELECTED && gres->gres_bit_select && index < gres->total_node_cnt)
         return gres->gres_bit_select[index];
-    if (counting->source == SOURCE_ALLOCATED && gres->gres_bit_alloc && node < gres->node_cnt)
+    if (counter->source == SOURCE_ALLOCATED && gres->gres_bit_alloc && node < gres->node_cnt)
         return gres->gres_bit_alloc[node];
     return NULL;
 }
 
 /* Until Slurm says which GPU the shares are on, it is one on which they are worth the most. */
-static struct gpu_device dearest_device(const struct node_kind *kind, enum sharing sharing,
-                                        const char *type)
+static struct gpu_device costliest_device(const struct node_kind *kind, enum sharing sharing,
+                                          const char *type)
 {
-    struct gpu_device dearest = {NULL, 0};
+    struct gpu_device costliest = {NULL, 0};
     for (size_t i = 0; kind && i < kind->gpus.length; i++) {
         struct gpu_device device = {kind->gpus.of[i].type, kind->shares[sharing][i].per_gpu};
         if (device.shares && !g_strcmp0(device.type, type))
             return device;
-        if (device.shares && (!dearest.shares || device.shares < dearest.shares))
-            dearest = device;
+        if (device.shares && (!costliest.shares || device.shares < costliest.shares))
+            costliest = device;
     }
-    return dearest;
+    return costliest;
 }
 
 /* Shares that lie on several GPUs are taken to be spread by the size of each. */
-static void add_shares(const struct counting *counting, const gres_job_state_t *gres,
+static void add_shares(const struct gpu_counter *counter, const gres_job_state_t *gres,
                        enum sharing sharing, uint32_t node, int64_t count)
 {
-    const node_record_t *record = node_record_table_ptr[counting->indices[node]];
-    bitstr_t *devices = devices_on_node(counting, gres, node);
+    const node_record_t *record = node_record_table_ptr[counter->indices[node]];
+    bitstr_t *devices = devices_on_node(counter, gres, node);
     int size = devices ? (int)bit_size(devices) : 0;
     int64_t offered = 0;
     for (int i = 0; i < size; i++)
@@ -99,59 +98,59 @@ static void add_shares(const struct counting *counting, const gres_job_state_t *
             offered += node_gres_device(record, sharing, i).shares;
     for (int i = 0; offered && i < size; i++)
         if (bit_test(devices, i))
-            gpu_list_add_part(counting->gpus, node_gres_device(record, sharing, i).type,
+            gpu_list_add_part(counter->gpus, node_gres_device(record, sharing, i).type,
                               (double)count / (double)offered);
     if (offered)
         return;
-    struct gpu_device device = dearest_device(counting->kinds[node], sharing, gres->type_name);
-    gpu_list_add_part(counting->gpus, device.type,
+    struct gpu_device device = costliest_device(counter->kinds[node], sharing, gres->type_name);
+    gpu_list_add_part(counter->gpus, device.type,
                       device.shares ? (double)count / (double)device.shares : 1);
 }
 
 /* Whether the job has all the node's GPUs, whatever it asked for. */
-static bool has_all_gpus(const struct counting *counting, uint32_t node)
+static bool has_all_gpus(const struct gpu_counter *counter, uint32_t node)
 {
-    const struct node_kind *kind = counting->kinds[node];
-    return counting->whole && kind && kind->gpus.length && !kind->explicit_gpus;
+    const struct node_kind *kind = counter->kinds[node];
+    return counter->whole && kind && kind->gpus.length && !kind->explicit_gpus;
 }
 
 static int count_entry(void *item, void *user_data)
 {
     const gres_state_t *entry = item;
-    const struct counting *counting = user_data;
+    const struct gpu_counter *counter = user_data;
     enum sharing sharing = sharing_named(entry->gres_name);
     if (sharing == SHARINGS && xstrcmp(entry->gres_name, "gpu") != 0)
         return 0;
     const gres_job_state_t *gres = entry->gres_data;
-    for (uint32_t node = 0; node < counting->nodes; node++) {
-        uint64_t count = count_on_node(counting, gres, node);
-        if (!count || count == NO_CONSUME_VAL64 || has_all_gpus(counting, node))
+    for (uint32_t node = 0; node < counter->nodes; node++) {
+        uint64_t count = count_on_node(counter, gres, node);
+        if (!count || count == NO_CONSUME_VAL64 || has_all_gpus(counter, node))
             continue;
         if (sharing != SHARINGS)
-            add_shares(counting, gres, sharing, node, (int64_t)count);
+            add_shares(counter, gres, sharing, node, (int64_t)count);
         else if (gres->type_name)
-            add_gpus(counting->gpus, gres->type_name, (int64_t)count);
+            add_gpus(counter->gpus, gres->type_name, (int64_t)count);
         else
-            add_gpus(counting->gpus, heaviest_type(counting->policy, counting->kinds[node]),
+            add_gpus(counter->gpus, heaviest_type(counter->policy, counter->kinds[node]),
                      (int64_t)count);
     }
     return 0;
 }
 
-static bool count_from(struct counting *counting, slurm_list *entries, enum gres_source source)
+static bool count_from(struct gpu_counter *counter, slurm_list *entries, enum gres_source source)
 {
-    counting->source = source;
+    counter->source = source;
     if (entries)
-        list_for_each(entries, count_entry, counting);
-    return counting->gpus->length > 0;
+        list_for_each(entries, count_entry, counter);
+    return counter->gpus->length > 0;
 }
 
-static void count_whole_nodes(const struct counting *counting)
+static void count_whole_nodes(const struct gpu_counter *counter)
 {
-    for (uint32_t node = 0; node < counting->nodes; node++) {
-        const struct node_kind *kind = counting->kinds[node];
-        for (size_t i = 0; has_all_gpus(counting, node) && i < kind->gpus.length; i++)
-            add_gpus(counting->gpus, kind->gpus.of[i].type, kind->gpus.of[i].count);
+    for (uint32_t node = 0; node < counter->nodes; node++) {
+        const struct node_kind *kind = counter->kinds[node];
+        for (size_t i = 0; has_all_gpus(counter, node) && i < kind->gpus.length; i++)
+            add_gpus(counter->gpus, kind->gpus.of[i].type, kind->gpus.of[i].count);
     }
 }
 
@@ -163,29 +162,29 @@ static bool is_beginning(const job_record_t *record)
 
 /* A job that is beginning has no list of what it was allocated. On 22.05, neither has one that
  * started before its node registered. */
-static void count_gpus(struct counting *counting, const job_record_t *record)
+static void count_gpus(struct gpu_counter *counter, const job_record_t *record)
 {
     bool counted;
     if (is_beginning(record))
-        counted = count_from(counting, record->gres_list_req, SOURCE_SELECTED);
+        counted = count_from(counter, record->gres_list_req, SOURCE_SELECTED);
     else
-        counted = count_from(counting, record->gres_list_alloc, SOURCE_ALLOCATED) ||
-                  count_from(counting, record->gres_list_req, SOURCE_ALLOCATED);
+        counted = count_from(counter, record->gres_list_alloc, SOURCE_ALLOCATED) ||
+                  count_from(counter, record->gres_list_req, SOURCE_ALLOCATED);
     if (!counted)
-        count_from(counting, record->gres_list_req, SOURCE_REQUESTED);
-    count_whole_nodes(counting);
+        count_from(counter, record->gres_list_req, SOURCE_REQUESTED);
+    count_whole_nodes(counter);
 }
 
 /* With --core-spec or --thread-spec, Slurm counts only what the tasks may use, although no other
  * job can have the rest. */
-static void count_kept_cores(const struct counting *counting, struct job_size *size)
+static void count_kept_cores(const struct gpu_counter *counter, struct job_size *size)
 {
     int64_t cpus = 0;
     int64_t cores = 0;
-    for (uint32_t node = 0; node < counting->nodes; node++) {
-        if (counting->kinds[node]) {
-            cpus += counting->kinds[node]->cpus;
-            cores += counting->kinds[node]->cores;
+    for (uint32_t node = 0; node < counter->nodes; node++) {
+        if (counter->kinds[node]) {
+            cpus += counter->kinds[node]->cpus;
+            cores += counter->kinds[node]->cores;
         }
     }
     size->cpus = MAX(size->cpus, cpus);
@@ -225,15 +224,15 @@ static void read_nodes(const struct context *context, const job_record_t *record
     size->cores = given && given->core_bitmap ? bit_set_count(given->core_bitmap) : 0;
     if (!size->cores)
         size->cores = size->cpus;
-    struct counting counting = {.policy = context->policy,
-                                .kinds = kinds,
-                                .indices = indices,
-                                .nodes = count,
-                                .whole = whole};
-    counting.gpus = &size->gpus;
-    count_gpus(&counting, record);
+    struct gpu_counter counter = {.policy = context->policy,
+                                  .kinds = kinds,
+                                  .indices = indices,
+                                  .nodes = count,
+                                  .whole = whole};
+    counter.gpus = &size->gpus;
+    count_gpus(&counter, record);
     if (whole)
-        count_kept_cores(&counting, size);
+        count_kept_cores(&counter, size);
 }
 
 struct run_spec *resources_read(const struct context *context, job_record_t *record,

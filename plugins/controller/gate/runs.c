@@ -127,7 +127,7 @@ static struct run_progress read_progress(const job_record_t *record, bool ended,
 
 static void invalidate_owner_of(const struct run_spec *spec)
 {
-    invalidate((struct change){CHANGE_OWNER, spec->facts.user, spec->facts.account});
+    invalidate((struct state_change){CHANGE_OWNER, spec->facts.user, spec->facts.account});
 }
 
 void runs_begin(const struct context *context, job_record_t *record, struct run_spec *spec,

@@ -26,12 +26,12 @@
 
 /* A job is looked at when something has changed for its user or account. In case that misses
  * something, each is also looked at in turn: about this many a sweep, and all within so many. */
-#define LOOKS_PER_SWEEP 500
+#define DECISIONS_PER_SWEEP 500
 #define SWEEPS_PER_ROUND_MAX 30
 
 #define TURNED_BACK_SECONDS 60
 
-struct pass {
+struct sweep_pass {
     struct dirty dirty;
     bool gate; /* the gate is loaded */
     bool complete;
@@ -140,15 +140,16 @@ static void count_parked(const struct policy *policy, const job_record_t *record
         *count += 1;
 }
 
-static void add_fitting(struct pass *pass, const job_record_t *record, const struct identity *owner)
+static void add_fitting(struct sweep_pass *pass, const job_record_t *record,
+                        const struct identity *owner)
 {
     struct fitting_job fitting = {record->job_id, record->user_id, record->priority, owner->name,
                                   record->het_job_id != 0};
     g_array_append_val(pass->fitting, fitting);
 }
 
-static void look_at(const struct context *context, job_record_t *record,
-                    const struct identity *owner, struct pass *pass)
+static void decide_on(const struct context *context, job_record_t *record,
+                      const struct identity *owner, struct sweep_pass *pass)
 {
     struct queued_job queued;
     struct obstacle obstacle;
@@ -169,7 +170,8 @@ static void look_at(const struct context *context, job_record_t *record,
     pending_job_finish(record, &queued);
 }
 
-static void sweep_pending(const struct context *context, job_record_t *record, struct pass *pass)
+static void sweep_pending(const struct context *context, job_record_t *record,
+                          struct sweep_pass *pass)
 {
     pass->pending++;
     bool due =
@@ -188,7 +190,7 @@ static void sweep_pending(const struct context *context, job_record_t *record, s
     due &= turned_back == UNSET || imaxabs(context->now - turned_back) > TURNED_BACK_SECONDS;
     if (due || dirty_has(&pass->dirty, owner->name, record->account)) {
         time_limit_note(record);
-        look_at(context, record, owner, pass);
+        decide_on(context, record, owner, pass);
     }
 }
 
@@ -202,7 +204,7 @@ static bool misses_deadline(const job_record_t *record, time_t now)
 
 static void visit(const struct context *context, job_record_t *record, void *user_data)
 {
-    struct pass *pass = user_data;
+    struct sweep_pass *pass = user_data;
     pass->newest_job = MAX(pass->newest_job, record->job_id);
     if (!IS_JOB_PENDING(record)) {
         pass->complete &= runs_observe(context, record, false);
@@ -230,9 +232,9 @@ static void visit(const struct context *context, job_record_t *record, void *use
         g_array_append_val(pass->overdue, record->job_id);
 }
 
-static void run_errand(guint index, void *user_data)
+static void free_or_move(guint index, void *user_data)
 {
-    struct pass *pass = user_data;
+    struct sweep_pass *pass = user_data;
     if (index >= pass->fitting->len) {
         move_make(pass->moves->pdata[index - pass->fitting->len]);
         return;
@@ -245,18 +247,18 @@ static void run_errand(guint index, void *user_data)
 
 static void end_overdue(guint index, void *user_data)
 {
-    const struct pass *pass = user_data;
+    const struct sweep_pass *pass = user_data;
     job_record_t *record = find_job_record(g_array_index(pass->overdue, uint32_t, index));
     if (record && is_parked(record))
         deadline_ok(record, "sitepolicy");
 }
 
-static void start_pass(struct pass *pass, bool last)
+static void start_pass(struct sweep_pass *pass, bool last)
 {
-    *pass = (struct pass){
+    *pass = (struct sweep_pass){
         .complete = true,
         .name_changes = names_changes(),
-        .round = CLAMP(sweep.pending_jobs / LOOKS_PER_SWEEP, 1, SWEEPS_PER_ROUND_MAX),
+        .round = CLAMP(sweep.pending_jobs / DECISIONS_PER_SWEEP, 1, SWEEPS_PER_ROUND_MAX),
         .fitting = g_array_new(FALSE, FALSE, sizeof(struct fitting_job)),
         .moves = g_ptr_array_new_with_free_func((GDestroyNotify)move_destroy),
         .overdue = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
@@ -272,27 +274,27 @@ static void start_pass(struct pass *pass, bool last)
 }
 
 /* Returns whether the scheduler has something new to try. */
-static bool finish_pass(struct pass *pass)
+static bool finish_pass(struct sweep_pass *pass)
 {
     release_sort(pass->fitting);
     state_lock(TASK_UPKEEP, NULL);
     if (!layout_refused() && meter_drop_unseen(metering_meter(), sweep.number))
-        invalidate((struct change){.kind = CHANGE_EVERYONE});
+        invalidate((struct state_change){.kind = CHANGE_EVERYONE});
     if (!metering_has_recovered() && pass->complete && !layout_refused()) {
         metering_note_recovered();
         worker_wake(&ledger_writer);
         worker_wake(&sweeper);
     }
     if (sweep.name_changes != pass->name_changes)
-        invalidate((struct change){.kind = CHANGE_EVERYONE});
+        invalidate((struct state_change){.kind = CHANGE_EVERYONE});
     sweep.name_changes = pass->name_changes;
     g_autoptr(GPtrArray) held_back = release_choose(&sweep.release, pass->fitting);
     for (guint i = 0; i < held_back->len; i++)
-        invalidate((struct change){.kind = CHANGE_OWNER, .user = held_back->pdata[i]});
+        invalidate((struct state_change){.kind = CHANGE_OWNER, .user = held_back->pdata[i]});
     sweep.any_parked = g_hash_table_size(pass->parked) > 0;
     g_clear_pointer(&sweep.parked, g_hash_table_unref);
     sweep.parked = pass->parked;
-    bool news =
+    bool needs_scheduling =
         pass->fitting->len || pass->moves->len || (sweep.deferred && metering_has_recovered());
     if (metering_has_recovered())
         sweep.deferred = false;
@@ -301,7 +303,7 @@ static bool finish_pass(struct pass *pass)
     sweep.newest_job = pass->newest_job;
     sweep.pending_jobs = pass->pending;
     dirty_clear(&pass->dirty);
-    return news;
+    return needs_scheduling;
 }
 
 static int take_turn(bool last)
@@ -309,20 +311,20 @@ static int take_turn(bool last)
     /* Slurm skips its last save of the jobs if it finds a lock taken. */
     if (!last && slurmctld_config.shutdown_time)
         return SOON_MS;
-    struct pass pass;
+    struct sweep_pass pass;
     sweep.unsaved = false;
     start_pass(&pass, last);
     int64_t busy = walk_jobs(TASK_SWEEP, visit, &pass);
-    bool news = finish_pass(&pass);
-    busy += walk_steps(pass.fitting->len + pass.moves->len, run_errand, &pass);
+    bool needs_scheduling = finish_pass(&pass);
+    busy += walk_steps(pass.fitting->len + pass.moves->len, free_or_move, &pass);
     busy += walk_steps(pass.overdue->len, end_overdue, &pass);
-    news |= pass.overdue->len > 0;
+    needs_scheduling |= pass.overdue->len > 0;
     g_array_unref(pass.overdue);
     g_array_unref(pass.fitting);
     g_ptr_array_unref(pass.moves);
     if (last)
         return 0;
-    if (refresh_priorities_if_due() || news)
+    if (refresh_priorities_if_due() || needs_scheduling)
         queue_job_scheduler();
 
     int forced = (int)CLAMP(busy * REST_PER_BUSY / 1000, SOON_MS, FORCED_REST_MS_MAX);

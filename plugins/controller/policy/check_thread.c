@@ -13,7 +13,7 @@
 
 #define RETRY_MS 500
 
-struct request {
+struct check_request {
     const char *policy_path, *ledger_path;
     struct policy *policy;
     struct sources *earlier;
@@ -23,14 +23,14 @@ struct request {
 
 struct check_stage {
     const char *thread;
-    void (*run)(struct request *request); /* takes the request */
-    struct request *next;                 /* a newer one replaces it */
+    void (*run)(struct check_request *request); /* takes the request */
+    struct check_request *next;                 /* a newer one replaces it */
     bool running;
 };
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER; /* guards `next` and `running` */
 
-static void request_destroy(struct request *request)
+static void request_destroy(struct check_request *request)
 {
     if (!request)
         return;
@@ -44,7 +44,7 @@ static void *run_stage(void *argument)
     struct check_stage *stage = argument;
     for (;;) {
         pthread_mutex_lock(&mutex);
-        struct request *request = g_steal_pointer(&stage->next);
+        struct check_request *request = g_steal_pointer(&stage->next);
         stage->running = request != NULL;
         pthread_mutex_unlock(&mutex);
         if (!request)
@@ -53,10 +53,10 @@ static void *run_stage(void *argument)
     }
 }
 
-static void hand_over(struct check_stage *stage, struct request *request)
+static void hand_over(struct check_stage *stage, struct check_request *request)
 {
     pthread_mutex_lock(&mutex);
-    struct request *outdated = stage->next;
+    struct check_request *outdated = stage->next;
     stage->next = request;
     if (!stage->running)
         stage->running = thread_start(stage->thread, run_stage, stage);
@@ -64,7 +64,7 @@ static void hand_over(struct check_stage *stage, struct request *request)
     request_destroy(outdated);
 }
 
-static void log_findings(struct request *request, struct check_findings *findings)
+static void log_findings(struct check_request *request, struct check_findings *findings)
 {
     for (guint i = 0; i < findings->errors->len; i++)
         error("sitepolicy: check: %s", (const char *)findings->errors->pdata[i]);
@@ -77,7 +77,7 @@ static void log_findings(struct request *request, struct check_findings *finding
     check_findings_clear(findings);
 }
 
-static void run_people_stage(struct request *request)
+static void run_people_stage(struct check_request *request)
 {
     struct check_findings findings = check_findings_create();
     if (client_identities_are_used())
@@ -96,7 +96,7 @@ static void run_people_stage(struct request *request)
 static struct check_stage people_stage = {.thread = "sp-check-names", .run = run_people_stage};
 
 /* A ledger that cannot be read is for sp-ledger to report. */
-static void read_grants(struct request *request)
+static void read_grants(struct check_request *request)
 {
     g_autoptr(GError) failure = NULL;
     struct ledger *ledger = ledger_open(request->ledger_path, false, &failure);
@@ -108,7 +108,7 @@ static void read_grants(struct request *request)
         facts_read_earlier_policy(&request->facts, &request->earlier->policy);
 }
 
-static void run_policy_stage(struct request *request);
+static void run_policy_stage(struct check_request *request);
 static struct check_stage policy_stage = {.thread = "sp-check", .run = run_policy_stage};
 
 static bool is_outdated(void)
@@ -119,7 +119,7 @@ static bool is_outdated(void)
     return outdated;
 }
 
-static void run_policy_stage(struct request *request)
+static void run_policy_stage(struct check_request *request)
 {
     while (!check_facts_gather(request->policy, &request->facts)) {
         if (is_outdated() || layout_refused()) {
@@ -139,7 +139,7 @@ static void run_policy_stage(struct request *request)
 void check_thread_ask(const char *policy_path, const char *ledger_path, const struct policy *policy,
                       struct sources *earlier)
 {
-    struct request *request = g_new0(struct request, 1);
+    struct check_request *request = g_new0(struct check_request, 1);
     request->policy_path = policy_path;
     request->ledger_path = ledger_path;
     request->policy = policy_ref(policy);

@@ -18,17 +18,17 @@
 #define WATCH_MS 1000
 #define SETTLE_MS 250 /* a change must stand this long, so that a file being saved is not read */
 
-/* What one look at the disk found: the files, or why they could not be read. */
-struct look {
+/* The policy's files as they were on disk at one moment, or why they could not be read. */
+struct policy_files {
     struct sources *sources;
     GPtrArray *errors;
 };
 
 static char *policy_path, *last_good_path, *ledger_path;
-static struct look good;         /* the last that was loaded */
-static struct look bad;          /* the last that was not, if it is the later */
-static struct look settling;     /* a change that has been seen once */
-static struct sources *restored; /* the last good policy, until there is a good one on disk */
+static struct policy_files good;     /* the last that was loaded */
+static struct policy_files bad;      /* the last that was not, if it is the later */
+static struct policy_files settling; /* a change that has been seen once */
+static struct sources *restored;     /* the last good policy, until there is a good one on disk */
 static bool saved, saving_failed;
 
 /* Guarded by the state. Only this thread replaces the site, so it may read that without the mutex.
@@ -36,20 +36,20 @@ static bool saved, saving_failed;
 static struct policy_in_force in_force;
 static bool submit_when_logged;
 
-static struct look look_at_disk(void)
+static struct policy_files read_policy_files(void)
 {
     NEEDS_NO_LOCK();
     GPtrArray *errors = g_ptr_array_new_with_free_func(g_free);
-    return (struct look){sources_read(policy_path, errors), errors};
+    return (struct policy_files){sources_read(policy_path, errors), errors};
 }
 
-static void look_clear(struct look *look)
+static void policy_files_clear(struct policy_files *files)
 {
-    g_clear_pointer(&look->sources, sources_destroy);
-    g_clear_pointer(&look->errors, g_ptr_array_unref);
+    g_clear_pointer(&files->sources, sources_destroy);
+    g_clear_pointer(&files->errors, g_ptr_array_unref);
 }
 
-static bool looks_alike(const struct look *a, const struct look *b)
+static bool policy_files_equal(const struct policy_files *a, const struct policy_files *b)
 {
     if (a->sources || b->sources)
         return sources_equal(a->sources, b->sources);
@@ -67,11 +67,11 @@ static void log_errors(const GPtrArray *errors)
     }
 }
 
-static void log_missing_plugins(bool only_news)
+static void log_missing_plugins(bool only_if_changed)
 {
     g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
     state_lock(TASK_UPKEEP, NULL);
-    if (!only_news || submit_when_logged != in_force.plugins.job_submit)
+    if (!only_if_changed || submit_when_logged != in_force.plugins.job_submit)
         site_missing_plugins(in_force.site, in_force.plugins, errors);
     submit_when_logged = in_force.plugins.job_submit;
     state_unlock();
@@ -84,7 +84,7 @@ static void put_in_force(struct site *site, time_t loaded)
     struct site *old = in_force.site;
     in_force.site = site;
     in_force.loaded = loaded;
-    invalidate((struct change){.kind = CHANGE_CONFIGURATION});
+    invalidate((struct state_change){.kind = CHANGE_CONFIGURATION});
     if (metering_meter())
         meter_follow(metering_meter(), site->policy);
     state_unlock();
@@ -145,24 +145,24 @@ static void start_without_files(void)
     put_in_force(site, 0);
 }
 
-static void log_loaded(const struct policy *policy, guint files)
+static void log_loaded(const struct policy *policy, guint lua_files)
 {
     guint rules = policy->rules->len;
     guint caps = policy->caps->len;
     guint allocations = policy->allocations->len;
     info("sitepolicy: policy loaded from %s%s: %u rule%s, %u cap%s, %u allocation%s, %u Lua file%s",
          policy_path, policy->audit ? " in audit mode" : "", rules, plural(rules), caps,
-         plural(caps), allocations, plural(allocations), files, plural(files));
+         plural(caps), allocations, plural(allocations), lua_files, plural(lua_files));
 }
 
-static void try_to_load(struct look look)
+static void try_to_load(struct policy_files files)
 {
-    look_clear(&bad);
-    struct site *site = look.sources ? site_create(look.sources, look.errors) : NULL;
-    set_fault(site ? NULL : look.errors->pdata[0]);
+    policy_files_clear(&bad);
+    struct site *site = files.sources ? site_create(files.sources, files.errors) : NULL;
+    set_fault(site ? NULL : files.errors->pdata[0]);
     if (!site) {
-        bad = look;
-        log_errors(look.errors);
+        bad = files;
+        log_errors(files.errors);
         if (!in_force.site)
             start_without_files();
         error("sitepolicy: policy not loaded from %s: %s", policy_path,
@@ -171,19 +171,19 @@ static void try_to_load(struct look look)
                                 "file is fixed.");
         return;
     }
-    look_clear(&good);
-    good = look;
+    policy_files_clear(&good);
+    good = files;
     g_clear_pointer(&restored, sources_destroy);
     put_in_force(site, time(NULL));
     g_autoptr(GPtrArray) ignored = g_ptr_array_new_with_free_func(g_free);
     struct sources *earlier = sources_restore(last_good_path, ignored);
     saved = false;
     save_last_good();
-    log_loaded(site->policy, look.sources->lua->len);
+    log_loaded(site->policy, files.sources->lua->len);
     check_thread_ask(policy_path, ledger_path, site->policy, earlier);
 }
 
-static void tend_last_good(void)
+static void save_or_restore_last_good(void)
 {
     g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
     if (good.sources)
@@ -197,16 +197,16 @@ static int watch(bool last)
     if (last || layout_refused())
         return WATCH_MS;
     log_missing_plugins(true);
-    tend_last_good();
-    struct look look = look_at_disk();
-    bool settled = looks_alike(&look, &settling);
-    look_clear(&settling);
-    if (looks_alike(&look, bad.errors ? &bad : &good)) {
-        look_clear(&look);
+    save_or_restore_last_good();
+    struct policy_files files = read_policy_files();
+    bool settled = policy_files_equal(&files, &settling);
+    policy_files_clear(&settling);
+    if (policy_files_equal(&files, bad.errors ? &bad : &good)) {
+        policy_files_clear(&files);
     } else if (settled) {
-        try_to_load(look);
+        try_to_load(files);
     } else {
-        settling = look;
+        settling = files;
         return SETTLE_MS;
     }
     return WATCH_MS;
@@ -243,7 +243,7 @@ void reload_start(void)
             .priority = xstrstr(slurm_conf.priority_type, "sitepolicy") != NULL,
             .gate = xstrstr(slurm_conf.bb_type, "sitepolicy") != NULL,
         };
-        try_to_load(look_at_disk());
+        try_to_load(read_policy_files());
     }
     worker_start(&watcher);
 }

@@ -125,7 +125,7 @@ void verdict_log_request(const struct context *context, const struct job *asked,
     if (job->id && refused)
         keep_refused_update(context, job, verdict);
     else if (job->id)
-        invalidate((struct change){.kind = CHANGE_OWNER, .user = job->user});
+        invalidate((struct state_change){.kind = CHANGE_OWNER, .user = job->user});
     if (asked)
         decision_log_add(context, asked, job, verdict);
 }

@@ -47,7 +47,7 @@ static bool score(const struct context *context, job_record_t *record, const str
         return false;
     const struct priority_inputs *inputs = rating_read_inputs(context, record, job, owner);
     if (is_parked(record))
-        invalidate((struct change){.kind = CHANGE_OWNER, .user = owner->name});
+        invalidate((struct state_change){.kind = CHANGE_OWNER, .user = owner->name});
     struct rating rating = priority_rate(context, inputs, record->details->begin_time);
     record->site_factor = rating_site_factor(context, rating.score.points);
     return true;
@@ -73,7 +73,7 @@ static bool has_time_for(const job_record_t *record)
 {
     /* Thousands of tasks may follow this one, and each costs a little even if it is postponed. */
     if (record->array_task_id != NO_VAL &&
-        budget_spent(EXPENSE_JUDGING) + budget_spent(EXPENSE_PRIORITY) > TASKS_US)
+        budget_used(EXPENSE_JUDGING) + budget_used(EXPENSE_PRIORITY) > TASKS_US)
         return false;
     return budget_left(EXPENSE_PRIORITY) > 0;
 }

@@ -52,7 +52,7 @@ static int add_if_own(void *item, void *user_data)
 }
 
 GPtrArray *accounts_of_member(const struct policy *policy, bool associations, uint32_t uid,
-                              const struct identity *who)
+                              const struct identity *identity)
 {
     GPtrArray *accounts = g_ptr_array_new_with_free_func(g_free);
     if (associations) {
@@ -60,10 +60,10 @@ GPtrArray *accounts_of_member(const struct policy *policy, bool associations, ui
                          &(struct association_search){.uid = uid, .accounts = accounts});
         return accounts;
     }
-    g_autoptr(GPtrArray) listed = policy_accounts_of(policy, who->name, who->groups);
+    g_autoptr(GPtrArray) listed = policy_accounts_of(policy, identity->name, identity->groups);
     for (guint i = 0; i < listed->len; i++)
         accounts_add(accounts, listed->pdata[i]);
-    g_autofree char *usual = policy_default_account(policy, who->name, who->groups);
+    g_autofree char *usual = policy_default_account(policy, identity->name, identity->groups);
     if (usual)
         accounts_add(accounts, usual);
     return accounts;

@@ -8,7 +8,7 @@
 
 /* Their names (char *), in lower case. `associations` is as in struct context. */
 GPtrArray *accounts_of_member(const struct policy *policy, bool associations, uint32_t uid,
-                              const struct identity *who);
+                              const struct identity *identity);
 
 /* Whether the associations or the policy know this account, which is in lower case. */
 bool account_is_listed(const struct policy *policy, bool associations, const char *account);

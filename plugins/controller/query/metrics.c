@@ -204,11 +204,11 @@ static void add_balances(json_t *families, const GArray *balances)
     }
 }
 
-json_t *answer_metrics(const struct asker *asker)
+json_t *answer_metrics(const struct caller *caller)
 {
     json_t *families = json_array();
     g_autoptr(GArray) balances = g_array_new(FALSE, FALSE, sizeof(struct account_balance));
-    bool hidden = is_kept_from(asker, PRIVATE_USAGE);
+    bool hidden = is_kept_from(caller, PRIVATE_USAGE);
     struct context context;
     state_lock(TASK_QUERY, &context);
     struct policy *policy = policy_ref(context.policy);

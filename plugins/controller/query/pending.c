@@ -26,8 +26,8 @@ static void request_clear(struct pending_request *request)
     xfree(request->answer);
 }
 
-static char *visit(struct pending_list *list, const char *question, struct asker asker,
-                   bool *crowded)
+static char *take_answer_or_place(struct pending_list *list, const char *question,
+                                  struct caller caller, bool *crowded)
 {
     struct pending_request *free_place = NULL;
     int free_places = 0;
@@ -38,12 +38,12 @@ static char *visit(struct pending_list *list, const char *question, struct asker
         if (!request->question) {
             free_place = request;
             free_places++;
-        } else if (request->asker.uid == asker.uid && !strcmp(request->question, question)) {
+        } else if (request->caller.uid == caller.uid && !strcmp(request->question, question)) {
             char *answer = g_steal_pointer(&request->answer);
             if (answer)
                 request_clear(request);
             return answer;
-        } else if (request->asker.uid == asker.uid) {
+        } else if (request->caller.uid == caller.uid) {
             own_places++;
             last_turn = MAX(last_turn, request->turn);
         }
@@ -52,16 +52,16 @@ static char *visit(struct pending_list *list, const char *question, struct asker
     bool has_room = own_places * FREE_PER_OWN < free_places;
     *crowded = !has_room || PLACES - free_places >= CROWDED_FROM;
     if (has_room)
-        *free_place = (struct pending_request){g_strdup(question), asker, last_turn + 1, NULL, 0};
+        *free_place = (struct pending_request){g_strdup(question), caller, last_turn + 1, NULL, 0};
     return NULL;
 }
 
-char *pending_request_poll(enum topic topic, const char *question, struct asker asker,
+char *pending_request_poll(enum topic topic, const char *question, struct caller caller,
                            bool *crowded)
 {
     *crowded = false;
     pthread_mutex_lock(&mutex);
-    char *answer = visit(&lists[topic], question, asker, crowded);
+    char *answer = take_answer_or_place(&lists[topic], question, caller, crowded);
     pthread_mutex_unlock(&mutex);
     return answer;
 }

@@ -17,7 +17,7 @@
 #define FORCED_REST_US_MAX (2 * G_TIME_SPAN_SECOND) /* ...unless its callers would then give up */
 #define CREDIT_US (20 * G_TIME_SPAN_MILLISECOND)    /* a few quick questions need no rest between */
 
-static gint64 rested_at[TOPICS];
+static gint64 rests_until[TOPICS];
 
 json_t *refusal(const char *format, ...)
 {
@@ -28,21 +28,21 @@ json_t *refusal(const char *format, ...)
     return json_pack("{s:o}", "error", json_text(text));
 }
 
-bool is_kept_from(const struct asker *asker, uint16_t flags)
+bool is_kept_from(const struct caller *caller, uint16_t flags)
 {
-    return (slurm_conf.private_data & flags) && !asker->is_operator;
+    return (slurm_conf.private_data & flags) && !caller->is_operator;
 }
 
-json_t *refuse_unproven(const struct asker *asker, uint16_t flags)
+json_t *refuse_unproven(const struct caller *caller, uint16_t flags)
 {
-    if (asker->proven || !is_kept_from(asker, flags))
+    if (caller->proven || !is_kept_from(caller, flags))
         return NULL;
     return refusal("this cluster keeps such data private (PrivateData), and before Slurm 23.02 the "
                    "controller cannot tell who is asking. An admin can run `sitepolicy usage` on "
                    "the controller");
 }
 
-static json_t *answer(const char *question, struct asker asker)
+static json_t *answer(const char *question, struct caller caller)
 {
     struct query query;
     g_autoptr(json_t) document = query_parse(question, &query);
@@ -51,11 +51,11 @@ static json_t *answer(const char *question, struct asker asker)
                        "own version, " PACKAGE_VERSION);
     if (layout_refused())
         return refusal("the plugins were not built for this slurmctld, and are doing nothing");
-    if (asker.proven)
-        asker.is_operator = validate_operator(asker.uid);
+    if (caller.proven)
+        caller.is_operator = validate_operator(caller.uid);
     if (query.topic == TOPIC_USAGE)
-        return answer_usage(&query, &asker);
-    return query.topic == TOPIC_WHY ? answer_why(&query, &asker) : answer_metrics(&asker);
+        return answer_usage(&query, &caller);
+    return query.topic == TOPIC_WHY ? answer_why(&query, &caller) : answer_metrics(&caller);
 }
 
 /* Only this thread adds to it. */
@@ -67,7 +67,7 @@ static int64_t held_us(void)
 static void serve_request(enum topic topic, struct pending_request *request)
 {
     int64_t held_before = held_us();
-    json_t *document = answer(request->question, request->asker);
+    json_t *document = answer(request->question, request->caller);
     char *text = json_dumps(document, JSON_COMPACT);
     /* malloc tidies small freed blocks at the next large request, which takes up to 30 ms after a
      * long answer. So that request is that of the answer's copy, and not one made under the state.
@@ -76,7 +76,7 @@ static void serve_request(enum topic topic, struct pending_request *request)
     pending_request_answer(request, text ? text : "{\"error\":\"the controller has no answer\"}");
     free(text);
     int64_t rest_us = MIN((held_us() - held_before) * REST_PER_BUSY, FORCED_REST_US_MAX);
-    rested_at[topic] = MAX(rested_at[topic], g_get_monotonic_time()) + rest_us;
+    rests_until[topic] = MAX(rests_until[topic], g_get_monotonic_time()) + rest_us;
 }
 
 /* Answers one question of each topic that has had its rest. */
@@ -91,7 +91,7 @@ static int serve(bool last)
         return REST_MS;
     int next_turn_ms = REST_MS;
     for (enum topic topic = 0; topic < TOPICS; topic++) {
-        gint64 rest_left = rested_at[topic] - CREDIT_US - g_get_monotonic_time();
+        gint64 rest_left = rests_until[topic] - CREDIT_US - g_get_monotonic_time();
         if (rest_left > 0) {
             next_turn_ms = MIN(next_turn_ms, (int)(rest_left / 1000) + 1);
             continue;
@@ -107,7 +107,7 @@ static int serve(bool last)
 
 struct worker query_server = {.name = "sp-query", .turn = serve};
 
-char *sitepolicy_query(uint32_t argc, char **argv, const uint32_t *caller)
+char *sitepolicy_query(uint32_t argc, char **argv, const uint32_t *caller_uid)
 {
     if (argc != 2 || xstrcmp(argv[0], QUERY_GREETING) != 0 || !argv[1] ||
         strnlen(argv[1], QUERY_SIZE_MAX + 1) > QUERY_SIZE_MAX)
@@ -118,9 +118,11 @@ char *sitepolicy_query(uint32_t argc, char **argv, const uint32_t *caller)
     g_autoptr(json_t) document = query_parse(argv[1], &query);
     if (!document)
         query = (struct query){.topic = TOPIC_METRICS};
-    struct asker asker = {.uid = caller ? *caller : query.uid, .proven = caller != NULL};
+    struct caller caller = {.uid = query.uid};
+    if (caller_uid)
+        caller = (struct caller){.uid = *caller_uid, .proven = true};
     bool crowded;
-    char *found = pending_request_poll(query.topic, argv[1], asker, &crowded);
+    char *found = pending_request_poll(query.topic, argv[1], caller, &crowded);
     if (found)
         return found;
     worker_wake(&query_server);

@@ -12,22 +12,22 @@
 
 extern struct worker query_server;
 
-struct asker {
+struct caller {
     uint32_t uid;
     bool proven;      /* Slurm vouches for the uid, which 22.05 does not */
     bool is_operator; /* and for this */
 };
 
-/* Whether any of these PrivateData flags keeps other people's data from the asker. */
-bool is_kept_from(const struct asker *asker, uint16_t flags);
+/* Whether any of these PrivateData flags keeps other people's data from the caller. */
+bool is_kept_from(const struct caller *caller, uint16_t flags);
 
-/* The refusal for an asker who cannot be told from others under these flags; else NULL. */
-json_t *refuse_unproven(const struct asker *asker, uint16_t flags);
+/* The refusal for a caller who cannot be told from others under these flags; else NULL. */
+json_t *refuse_unproven(const struct caller *caller, uint16_t flags);
 
 json_t *refusal(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
-json_t *answer_usage(const struct query *query, const struct asker *asker);
-json_t *answer_why(const struct query *query, const struct asker *asker);
-json_t *answer_metrics(const struct asker *asker);
+json_t *answer_usage(const struct query *query, const struct caller *caller);
+json_t *answer_why(const struct query *query, const struct caller *caller);
+json_t *answer_metrics(const struct caller *caller);
 
 #endif

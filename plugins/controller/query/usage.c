@@ -1,4 +1,4 @@
-/* The answer to `myusage`: an account's balances, and what the asker's recent jobs cost. */
+/* The answer to `myusage`: an account's balances, and what the caller's recent jobs cost. */
 #include <string.h>
 
 #include "lib/accounting/meter.h"
@@ -16,19 +16,19 @@
 
 struct usage_request {
     const struct query *query;
-    const struct asker *asker;
-    const struct identity *who;
+    const struct caller *caller;
+    const struct identity *identity;
     struct policy *policy;
     bool associations;
     char *account;       /* the one asked for, in lower case; or NULL */
-    GPtrArray *accounts; /* the asker's own */
+    GPtrArray *accounts; /* the caller's own */
     bool known;          /* whether `account` exists */
     struct statement statement;
     json_t *jobs;
     struct ledger_filter wanted; /* which of them */
 };
 
-/* An account that the asker has charged is shown with their own, whatever the lists say by now.
+/* An account that the caller has charged is shown with their own, whatever the lists say by now.
  * Not so under PrivateData: anyone may be able to charge any account. */
 static void add_charged_accounts(struct usage_request *request, const struct usage_table *table)
 {
@@ -43,7 +43,7 @@ static void add_charged_accounts(struct usage_request *request, const struct usa
     g_autoptr(GList) accounts = usage_table_accounts(table);
     for (const GList *account = accounts; account; account = account->next) {
         GHashTable *users = usage_table_users(table, account->data, at);
-        if (users && g_hash_table_contains(users, request->who->name))
+        if (users && g_hash_table_contains(users, request->identity->name))
             accounts_add(request->accounts, account->data);
     }
 }
@@ -173,7 +173,7 @@ static json_t *build_answer(const struct context *context, struct usage_request 
     if (request->jobs)
         add_running_jobs(context, request);
     return json_pack("{s:o, s:o, s:s, s:O, s:O*}", "cluster", json_text(context->cluster->name),
-                     "user", json_text(request->who->name), "time",
+                     "user", json_text(request->identity->name), "time",
                      show_instant(request->policy->zone, statement->now).text, "balances", balances,
                      "jobs", request->jobs);
 }
@@ -186,11 +186,12 @@ static json_t *answer_request(struct usage_request *request)
     if (period && !parse_period(request->policy->zone, period, &statement->span))
         return refusal("'%s' is not a period. Write a month as 2027-01, or a quarter as 2027-Q1",
                        period);
-    request->wanted = (struct ledger_filter){request->who->name, request->account, {0, INT64_MAX}};
+    request->wanted =
+        (struct ledger_filter){request->identity->name, request->account, {0, INT64_MAX}};
     if (period)
         request->wanted.span = statement->span;
     g_autoptr(GPtrArray) accounts = accounts_of_member(request->policy, request->associations,
-                                                       request->asker->uid, request->who);
+                                                       request->caller->uid, request->identity);
     request->accounts = accounts;
     request->known = request->account &&
                      account_is_listed(request->policy, request->associations, request->account);
@@ -208,24 +209,24 @@ static json_t *answer_request(struct usage_request *request)
     return answer;
 }
 
-json_t *answer_usage(const struct query *query, const struct asker *asker)
+json_t *answer_usage(const struct query *query, const struct caller *caller)
 {
-    json_t *answer = refuse_unproven(asker, PRIVATE_USAGE | (query->jobs ? PRIVATE_DATA_JOBS : 0));
+    json_t *answer = refuse_unproven(caller, PRIVATE_USAGE | (query->jobs ? PRIVATE_DATA_JOBS : 0));
     if (answer)
         return answer;
-    const struct identity *who = names_await(asker->uid);
-    if (!who)
+    const struct identity *identity = names_await(caller->uid);
+    if (!identity)
         return json_loads(QUERY_PENDING, 0, NULL);
-    /* With no directory here, and no job of theirs, the asker's word is all there is to go by. */
-    struct identity claimed = {.name = query->user, .groups = who->groups};
-    if (!who->named && query->user && client_identities_are_used() &&
-        !is_kept_from(asker, PRIVATE_USAGE | PRIVATE_DATA_JOBS))
-        who = &claimed;
+    /* With no directory here, and no job of theirs, the caller's word is all there is to go by. */
+    struct identity claimed = {.name = query->user, .groups = identity->groups};
+    if (!identity->named && query->user && client_identities_are_used() &&
+        !is_kept_from(caller, PRIVATE_USAGE | PRIVATE_DATA_JOBS))
+        identity = &claimed;
     g_autofree char *account = query->account ? g_ascii_strdown(query->account, -1) : NULL;
     g_autoptr(json_t) jobs = query->jobs ? json_array() : NULL;
     struct usage_request request = {
-        .query = query, .asker = asker, .who = who, .account = account, .jobs = jobs};
-    request.statement.only_user = is_kept_from(asker, PRIVATE_USAGE) ? who->name : NULL;
+        .query = query, .caller = caller, .identity = identity, .account = account, .jobs = jobs};
+    request.statement.only_user = is_kept_from(caller, PRIVATE_USAGE) ? identity->name : NULL;
 
     struct context context;
     state_lock(TASK_QUERY, &context);

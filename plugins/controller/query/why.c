@@ -23,13 +23,13 @@ static job_record_t *find_named_job(const struct job_name *name)
     return find_job_record(name->id);
 }
 
-/* Whether PrivateData keeps the usage of the job's owner, or of its account, from the asker. */
+/* Whether PrivateData keeps the usage of the job's owner, or of its account, from the caller. */
 static bool is_usage_hidden(const struct context *context, const struct job *job,
-                            const struct identity *owner, const struct asker *asker)
+                            const struct identity *owner, const struct caller *caller)
 {
-    if (!is_kept_from(asker, PRIVATE_USAGE))
+    if (!is_kept_from(caller, PRIVATE_USAGE))
         return false;
-    if (!asker->proven || asker->uid != job->uid)
+    if (!caller->proven || caller->uid != job->uid)
         return true;
     g_autoptr(GPtrArray) own =
         accounts_of_member(context->policy, context->associations, job->uid, owner);
@@ -57,7 +57,7 @@ static json_t *priority_to_json(const struct context *context, const job_record_
 }
 
 static void describe_pending(const struct context *context, job_record_t *record,
-                             const struct identity *owner, const struct asker *asker,
+                             const struct identity *owner, const struct caller *caller,
                              bool usage_hidden, json_t *answer)
 {
     struct queued_job queued;
@@ -66,7 +66,7 @@ static void describe_pending(const struct context *context, job_record_t *record
     g_autoptr(GPtrArray) partitions = job_partitions(queued.components->job, context->cluster);
     if (partitions->len) {
         bool blocked = pending_job_lacks_room(context, record, &queued, &obstacle);
-        const char *only_user = is_kept_from(asker, PRIVATE_DATA_JOBS) ? owner->name : NULL;
+        const char *only_user = is_kept_from(caller, PRIVATE_DATA_JOBS) ? owner->name : NULL;
         /* Whoever may see the job sees its reason in squeue, but not the account's other figures.
          */
         if (blocked && (obstacle.kind == OBSTACLE_CAP || !usage_hidden))
@@ -81,7 +81,7 @@ static void describe_pending(const struct context *context, job_record_t *record
 }
 
 static json_t *describe(const struct context *context, job_record_t *record,
-                        const struct identity *owner, const struct asker *asker)
+                        const struct identity *owner, const struct caller *caller)
 {
     GTimeZone *zone = context->policy->zone;
     g_autoptr(job_t) job = pending_plain_job(context, record, owner);
@@ -98,7 +98,7 @@ static json_t *describe(const struct context *context, job_record_t *record,
         json_text(note_get(record, NOTE_HOME)));
 
     /* A refusal may quote the account's balance. */
-    bool usage_hidden = is_usage_hidden(context, job, owner, asker);
+    bool usage_hidden = is_usage_hidden(context, job, owner, caller);
     const struct refused_update *refused = verdict_log_refused_update(record->job_id);
     if (!refused && record->array_task_id != NO_VAL)
         refused = verdict_log_refused_update(record->array_job_id);
@@ -108,16 +108,16 @@ static json_t *describe(const struct context *context, job_record_t *record,
                                       "lines", split_to_json(refused->text)));
     const struct run *run = pending ? NULL : runs_find(context, record);
     if (pending)
-        describe_pending(context, record, owner, asker, usage_hidden, answer);
+        describe_pending(context, record, owner, caller, usage_hidden, answer);
     else if (run)
         json_object_set_new(answer, "cost", run_cost_to_json(run));
     return answer;
 }
 
-json_t *answer_why(const struct query *query, const struct asker *asker)
+json_t *answer_why(const struct query *query, const struct caller *caller)
 {
     struct job_name name;
-    json_t *answer = refuse_unproven(asker, PRIVATE_DATA_JOBS);
+    json_t *answer = refuse_unproven(caller, PRIVATE_DATA_JOBS);
     if (answer || !query->job || !parse_job_name(query->job, &name))
         return answer ? answer : refusal("that is not a job id");
 
@@ -127,14 +127,14 @@ json_t *answer_why(const struct query *query, const struct asker *asker)
     walk_lock(TASK_QUERY, &context);
     job_record_t *record = job_list ? find_named_job(&name) : NULL;
     if (!record || !layout_fits_record(record) || !record->details ||
-        (record->user_id != asker->uid && is_kept_from(asker, PRIVATE_DATA_JOBS))) {
+        (record->user_id != caller->uid && is_kept_from(caller, PRIVATE_DATA_JOBS))) {
         answer = refusal("there is no job %s that you may see. Slurm forgets a job soon after it "
                          "ends: `myusage --jobs` lists what your recent ones cost",
                          query->job);
     } else if (!names_peek(record->user_id) || !metering_has_recovered()) {
         answer = json_loads(QUERY_PENDING, 0, NULL);
     } else {
-        answer = describe(&context, record, names_peek(record->user_id), asker);
+        answer = describe(&context, record, names_peek(record->user_id), caller);
         if (IS_JOB_PENDING(record) && record->priority && record->part_ptr) {
             queued =
                 (struct ranked_job){record->job_id, record->priority, record->details->submit_time};

@@ -16,7 +16,7 @@ static const int64_t limits[EXPENSES] = {
 };
 
 static _Thread_local struct {
-    int64_t spent[EXPENSES];
+    int64_t used[EXPENSES];
     int64_t last_call;    /* by the monotonic clock */
     int64_t work_started; /* by the thread's CPU clock */
 } budget;
@@ -24,7 +24,7 @@ static _Thread_local struct {
 void budget_begin(void)
 {
     for (enum expense expense = 0; expense < EXPENSES; expense++)
-        budget.spent[expense] = 0;
+        budget.used[expense] = 0;
     budget.last_call = g_get_monotonic_time();
 }
 
@@ -40,19 +40,19 @@ int64_t budget_left(enum expense expense)
 {
     int64_t total_left = TOTAL_US;
     for (enum expense each = 0; each < EXPENSES; each++)
-        total_left -= MIN(budget.spent[each], limits[each]);
-    int64_t left = MIN(total_left, limits[expense] - budget.spent[expense]);
+        total_left -= MIN(budget.used[each], limits[each]);
+    int64_t left = MIN(total_left, limits[expense] - budget.used[expense]);
     return MAX(left, 0);
 }
 
-int64_t budget_spent(enum expense expense)
+int64_t budget_used(enum expense expense)
 {
-    return budget.spent[expense];
+    return budget.used[expense];
 }
 
 void budget_spend(enum expense expense, int64_t microseconds)
 {
-    budget.spent[expense] += microseconds;
+    budget.used[expense] += microseconds;
     budget.last_call = g_get_monotonic_time();
 }
 
@@ -62,7 +62,7 @@ void budget_start_work(enum expense expense, const struct context *context)
     if (!context->hooks)
         return;
     hooks_set_deadline(context->hooks, budget.work_started + budget_left(expense));
-    hooks_set_audit_time(context->hooks, budget.spent[EXPENSE_AUDIT]);
+    hooks_set_audit_time(context->hooks, budget.used[EXPENSE_AUDIT]);
 }
 
 void budget_end_work(enum expense expense, const struct context *context)
@@ -70,8 +70,8 @@ void budget_end_work(enum expense expense, const struct context *context)
     int64_t audited = 0;
     if (context->hooks) {
         hooks_set_deadline(context->hooks, 0);
-        audited = hooks_audit_time(context->hooks) - budget.spent[EXPENSE_AUDIT];
+        audited = hooks_audit_time(context->hooks) - budget.used[EXPENSE_AUDIT];
     }
-    budget.spent[EXPENSE_AUDIT] += audited;
+    budget.used[EXPENSE_AUDIT] += audited;
     budget_spend(expense, hooks_clock() - budget.work_started - audited);
 }

@@ -25,7 +25,7 @@ void budget_resume(void);
 
 /* What the request may still spend on this. It is never negative. */
 int64_t budget_left(enum expense expense);
-int64_t budget_spent(enum expense expense);
+int64_t budget_used(enum expense expense);
 void budget_spend(enum expense expense, int64_t microseconds);
 
 /* Work stands between these two, with the state held. The Lua hooks are stopped when the budget

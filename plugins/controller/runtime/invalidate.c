@@ -9,7 +9,7 @@ static struct {
     struct dirty dirty;
 } changes = {.dirty.everyone = true};
 
-void invalidate(struct change change)
+void invalidate(struct state_change change)
 {
     NEEDS_STATE();
     switch (change.kind) {

@@ -15,12 +15,12 @@ enum change_kind {
     CHANGE_OWNER,         /* that, or a queued job, of one user and one account */
 };
 
-struct change {
+struct state_change {
     enum change_kind kind;
     const char *user, *account; /* for CHANGE_OWNER; either may be NULL */
 };
 
-void invalidate(struct change change);
+void invalidate(struct state_change change);
 
 unsigned invalidate_generation(void);
 

@@ -27,7 +27,7 @@
 #define ROUND_US G_TIME_SPAN_SECOND
 
 /* Times are by the monotonic clock, unless they say otherwise. */
-struct entry {
+struct name_entry {
     uint32_t uid;
     struct identity *identity;
     gint64 looked_up;
@@ -43,8 +43,8 @@ struct entry {
 static struct {
     pthread_mutex_t mutex;
     pthread_cond_t asked, answered;
-    GHashTable *entries; /* uid -> struct entry */
-    GQueue queue;        /* of struct entry */
+    GHashTable *entries; /* uid -> struct name_entry */
+    GQueue queue;        /* of struct name_entry */
     GPtrArray *retired;  /* identities that jobs may still point to */
     gint64 busy_since;   /* 0 between look-ups */
     unsigned changes;
@@ -64,7 +64,7 @@ static struct identity *identity_create(const char *name, GPtrArray *groups, boo
     return identity;
 }
 
-static bool same(const struct identity *a, const struct identity *b)
+static bool same_identity(const struct identity *a, const struct identity *b)
 {
     size_t i = 0;
     while (a->groups[i] && a->groups[i] == b->groups[i])
@@ -73,9 +73,9 @@ static bool same(const struct identity *a, const struct identity *b)
 }
 
 /* Takes `identity`. */
-static void set_identity(struct entry *entry, struct identity *identity)
+static void set_identity(struct name_entry *entry, struct identity *identity)
 {
-    if (entry->identity && same(identity, entry->identity)) {
+    if (entry->identity && same_identity(identity, entry->identity)) {
         g_free((void *)identity->groups);
         g_free(identity);
         return;
@@ -90,7 +90,7 @@ static void set_identity(struct entry *entry, struct identity *identity)
 
 /* A user whom the directory fails to find, or finds only in part, keeps the identity that they had.
  */
-static void remember(struct entry *entry, struct directory_answer answer)
+static void remember(struct name_entry *entry, struct directory_answer answer)
 {
     bool whole = answer.name && !answer.failure;
     bool was_named = entry->identity && entry->identity->named;
@@ -109,7 +109,7 @@ static void remember(struct entry *entry, struct directory_answer answer)
     entry->awaited_since = 0;
 }
 
-static void enqueue(struct entry *entry)
+static void enqueue(struct name_entry *entry)
 {
     if (entry->queued || entry->learnt_from)
         return;
@@ -126,7 +126,7 @@ static void enqueue_those_due(gint64 now)
 {
     GHashTableIter each;
     g_hash_table_iter_init(&each, names.entries);
-    for (struct entry *entry; g_hash_table_iter_next(&each, NULL, (void **)&entry);) {
+    for (struct name_entry *entry; g_hash_table_iter_next(&each, NULL, (void **)&entry);) {
         bool quick = entry->misses && entry->misses < QUICK_RETRIES;
         if (now < entry->active_until && now - entry->looked_up > (quick ? RETRY_US : RENEW_US))
             enqueue(entry);
@@ -140,7 +140,7 @@ static void wait_until(pthread_cond_t *condition, gint64 deadline)
 }
 
 /* Lets go of the mutex meanwhile. */
-static void look_up(struct entry *entry)
+static void look_up(struct name_entry *entry)
 {
     const char *const *old_groups = entry->identity ? entry->identity->groups : NULL;
     bool failed_before = entry->misses > 0;
@@ -192,11 +192,11 @@ static void lock(void)
     thread_start("sp-names", resolve, NULL);
 }
 
-static struct entry *entry_of(uint32_t uid)
+static struct name_entry *entry_of(uint32_t uid)
 {
-    struct entry *entry = g_hash_table_lookup(names.entries, GUINT_TO_POINTER(uid));
+    struct name_entry *entry = g_hash_table_lookup(names.entries, GUINT_TO_POINTER(uid));
     if (!entry) {
-        entry = g_new0(struct entry, 1);
+        entry = g_new0(struct name_entry, 1);
         entry->uid = uid;
         entry->link.data = entry;
         g_hash_table_insert(names.entries, GUINT_TO_POINTER(uid), entry);
@@ -207,7 +207,7 @@ static struct entry *entry_of(uint32_t uid)
 const struct identity *names_peek(uint32_t uid)
 {
     lock();
-    struct entry *entry = entry_of(uid);
+    struct name_entry *entry = entry_of(uid);
     gint64 now = g_get_monotonic_time();
     if (!entry->identity || now - entry->looked_up > FRESH_IN_QUEUE_US)
         enqueue(entry);
@@ -218,7 +218,7 @@ const struct identity *names_peek(uint32_t uid)
     return identity;
 }
 
-static bool is_fresh(const struct entry *entry, gint64 now)
+static bool is_fresh(const struct name_entry *entry, gint64 now)
 {
     if (entry->learnt_from)
         return true;
@@ -226,7 +226,7 @@ static bool is_fresh(const struct entry *entry, gint64 now)
            g_get_real_time() - entry->looked_up_wall <= FRESH_US;
 }
 
-static const struct identity *await_look_up(struct entry *entry, gint64 now)
+static const struct identity *await_look_up(struct name_entry *entry, gint64 now)
 {
     enqueue(entry);
     /* It goes first, unless it has left the queue and is being looked up. */
@@ -254,7 +254,7 @@ const struct identity *names_await(uint32_t uid)
     NEEDS_NO_STATE();
     lock();
     gint64 now = g_get_monotonic_time();
-    struct entry *entry = entry_of(uid);
+    struct name_entry *entry = entry_of(uid);
     entry->active_until = now + ACTIVE_US;
     const struct identity *identity = entry->identity;
     if (!is_fresh(entry, now))
@@ -267,7 +267,7 @@ void names_learn(uint32_t uid, const char *name, char *const *groups, size_t gro
                  uint32_t job_id)
 {
     lock();
-    struct entry *entry = entry_of(uid);
+    struct name_entry *entry = entry_of(uid);
     if (job_id == NAMES_NEW_JOB || job_id > entry->learnt_from) {
         GPtrArray *interned = g_ptr_array_new();
         for (size_t i = 0; i < group_count; i++)
@@ -292,7 +292,7 @@ void names_refresh(void)
     lock();
     GHashTableIter each;
     g_hash_table_iter_init(&each, names.entries);
-    for (struct entry *entry; g_hash_table_iter_next(&each, NULL, (void **)&entry);)
+    for (struct name_entry *entry; g_hash_table_iter_next(&each, NULL, (void **)&entry);)
         enqueue(entry);
     pthread_mutex_unlock(&names.mutex);
 }

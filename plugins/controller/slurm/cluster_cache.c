@@ -61,7 +61,7 @@ void cluster_cache_refresh(time_t now, int64_t now_ns)
     } else {
         cluster_destroy(cache.cluster);
         cache.cluster = cluster;
-        invalidate((struct change){.kind = CHANGE_CONFIGURATION});
+        invalidate((struct state_change){.kind = CHANGE_CONFIGURATION});
     }
     cache.digest = digest;
     cache.nodes = count_partition_nodes();

@@ -10,7 +10,7 @@
 
 #define UNTOUCHED 0xa5
 
-enum kind {
+enum layout_kind {
     KIND_JOB,
     KIND_DETAILS,
     KIND_CORES,
@@ -56,7 +56,7 @@ static bool same_size(size_t found, size_t expected, const char *what)
 /* Evaluates `check` for the first `object` of its kind. */
 #define ONCE(kind, object, check) (atomic_load(&proven[kind]) || !(object) || prove(kind, check))
 
-static bool prove(enum kind kind, bool fits)
+static bool prove(enum layout_kind kind, bool fits)
 {
     proven[kind] = fits;
     return fits;

@@ -109,7 +109,7 @@ static int take_gres(void *entry, void *user_data)
     return 0;
 }
 
-static void take_shape(struct job *job, const job_record_t *record)
+static void take_resources(struct job *job, const job_record_t *record)
 {
     const __typeof__(*record->details) *details = record->details;
     job->min_nodes = figure_from_32(details->min_nodes);
@@ -210,6 +210,6 @@ struct job *job_from_record(const struct context *context, const job_record_t *r
     if (record->het_job_id)
         job->het_offset = record->het_job_offset;
     if (record->details)
-        take_shape(job, record);
+        take_resources(job, record);
     return job;
 }

@@ -58,7 +58,7 @@ static int add_job_default(void *item, void *user_data)
     return 0;
 }
 
-struct taking {
+struct cluster_builder {
     struct cluster *cluster;
     const struct node_kind **kinds; /* by the node's index */
     uint64_t *digest;
@@ -123,22 +123,22 @@ static void digest_partition(uint64_t *digest, const struct partition *partition
 static int add_partition(void *item, void *user_data)
 {
     part_record_t *record = item;
-    struct taking *taking = user_data;
+    struct cluster_builder *builder = user_data;
     if (!layout_fits_partition(record))
         return -1;
-    struct partition *partition = cluster_add_partition(taking->cluster, record->name);
+    struct partition *partition = cluster_add_partition(builder->cluster, record->name);
     read_limits(record, partition);
-    digest_partition(taking->digest, partition);
-    digest_number(taking->digest, record == default_part_loc);
+    digest_partition(builder->digest, partition);
+    digest_number(builder->digest, record == default_part_loc);
     if (record == default_part_loc)
-        taking->cluster->default_partition = partition;
+        builder->cluster->default_partition = partition;
 
     int count =
         record->node_bitmap ? (int)MIN(bit_size(record->node_bitmap), node_record_count) : 0;
     for (int i = 0; i < count; i++) {
-        if (taking->kinds[i] && bit_test(record->node_bitmap, i)) {
-            partition_add_node(partition, taking->kinds[i]);
-            digest_number(taking->digest, (uint64_t)i);
+        if (builder->kinds[i] && bit_test(record->node_bitmap, i)) {
+            partition_add_node(partition, builder->kinds[i]);
+            digest_number(builder->digest, (uint64_t)i);
         }
     }
     return 0;
@@ -169,8 +169,8 @@ struct cluster *snapshot_take(uint64_t *digest)
     cluster->takes_new_nodes = slurm_conf.max_node_cnt != NO_VAL &&
                                g_hash_table_size(cluster->nodes) < slurm_conf.max_node_cnt;
     digest_number(digest, cluster->takes_new_nodes);
-    struct taking taking = {cluster, kinds, digest};
+    struct cluster_builder builder = {cluster, kinds, digest};
     if (part_list && !layout_refused())
-        list_for_each_ro(part_list, add_partition, &taking);
+        list_for_each_ro(part_list, add_partition, &builder);
     return cluster;
 }

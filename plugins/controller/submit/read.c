@@ -73,7 +73,7 @@ static void take_nodes(const job_desc_msg_t *request, struct job *job)
         take_node_names(&job->excluded, request->exc_nodes, false);
 }
 
-static void take_shape(const job_desc_msg_t *request, struct job *job)
+static void take_resources(const job_desc_msg_t *request, struct job *job)
 {
     take_figure(&job->tasks, figure_from_32(request->num_tasks));
     take_figure(&job->tasks_per_node, figure_from_16(request->ntasks_per_node));
@@ -190,7 +190,7 @@ struct verdict *request_read(const job_desc_msg_t *request, struct job *job,
     if (too_long)
         return too_long;
     take_texts(request, job);
-    take_shape(request, job);
+    take_resources(request, job);
     const char *wrong = take_gpus(request, job);
     if (wrong)
         return unreadable(policy, FIELD_GPUS, "GPU request", wrong);
