@@ -10,15 +10,18 @@
 #include "plugins/controller/runtime/state.h"
 #include "plugins/controller/slurm/slurm.h"
 
-static bool attached[SITEPOLICY_PARTS];
-static bool metering;
-static bool gate_left_primary; /* it was unloaded, and not to hand over to another controller */
+/* No lock guards this, as Slurm loads and unloads plugins from one thread at a time. */
+static struct {
+    bool attached[SITEPOLICY_PARTS];
+    bool metering;
+    bool gate_left_primary; /* it was unloaded, and not to hand over to another controller */
+} lifecycle;
 
 void sitepolicy_attach(enum sitepolicy_part part)
 {
     if (!running_in_slurmctld() || !layout_fits_controller())
         return;
-    attached[part] = true;
+    lifecycle.attached[part] = true;
     reload_start();
     if (part == SITEPOLICY_SUBMIT)
         reload_note_submit(true);
@@ -28,13 +31,13 @@ void sitepolicy_attach(enum sitepolicy_part part)
 /* A backup controller loads job_submit at its start, but gets here only when it takes over. */
 void sitepolicy_jobs_loaded(void)
 {
-    if (!running_in_slurmctld() || metering)
+    if (!running_in_slurmctld() || lifecycle.metering)
         return;
     if (layout_refused()) {
         worker_start(&query_server); /* to say so */
         return;
     }
-    metering = true;
+    lifecycle.metering = true;
     state_lock(TASK_UPKEEP, NULL);
     metering_start(reload_in_force()->site->policy);
     sweep_prepare();
@@ -49,7 +52,7 @@ void sitepolicy_jobs_loaded(void)
  * and so does not tell the gate that they are loaded. */
 void sitepolicy_gate_reloaded(void)
 {
-    if (!SLURM_SINCE(23, 11) || !gate_left_primary)
+    if (!SLURM_SINCE(23, 11) || !lifecycle.gate_left_primary)
         return;
     sitepolicy_attach(SITEPOLICY_GATE);
     sitepolicy_jobs_loaded();
@@ -76,7 +79,7 @@ static void stop_sweeping(enum sitepolicy_part part)
 
 static void stop_metering(void)
 {
-    metering = false;
+    lifecycle.metering = false;
     worker_stop(&ledger_writer);
     state_lock(TASK_UPKEEP, NULL);
     metering_stop(ledger_writer.running || sweeper.running || query_server.running);
@@ -85,18 +88,19 @@ static void stop_metering(void)
 
 void sitepolicy_detach(enum sitepolicy_part part)
 {
-    if (!attached[part])
+    if (!lifecycle.attached[part])
         return;
-    attached[part] = false;
+    lifecycle.attached[part] = false;
     if (part != SITEPOLICY_SUBMIT) {
         stop_sweeping(part);
-        gate_left_primary = part == SITEPOLICY_GATE && !slurmctld_config.resume_backup;
-        if (!attached[SITEPOLICY_GATE])
+        lifecycle.gate_left_primary = part == SITEPOLICY_GATE && !slurmctld_config.resume_backup;
+        if (!lifecycle.attached[SITEPOLICY_GATE])
             stop_metering();
     }
     /* From 23.11, a reconfigure ends the process without unloading job_submit. */
     worker_stop(&decision_log_writer);
-    if (attached[SITEPOLICY_SUBMIT] || attached[SITEPOLICY_PRIORITY] || attached[SITEPOLICY_GATE])
+    if (lifecycle.attached[SITEPOLICY_SUBMIT] || lifecycle.attached[SITEPOLICY_PRIORITY] ||
+        lifecycle.attached[SITEPOLICY_GATE])
         worker_start(&decision_log_writer);
     else
         reload_stop();

@@ -22,45 +22,49 @@
 #define CUT_US_MAX (60 * G_TIME_SPAN_SECOND)
 #define CUT_US_PER_RUN (2 * G_TIME_SPAN_MILLISECOND)
 
-static char *path;
 static struct {
+    /* Set by the first ledger_writer_prepare, and never changed. */
+    char *path;
+
+    /* Guarded by the state. */
+    struct ledger_status status;
+
+    /* Only the writer's thread uses these. */
     struct ledger *ledger;
     bool unusable; /* it is damaged or newer, so an admin may move it away to start afresh */
     bool settled;  /* the runs that Slurm has forgotten are ended */
     bool stale;    /* the usage totals should be read again */
     bool behind;   /* the last write failed */
-    gint64 cut_at, read_at;
-    int64_t dropped;
-    bool dropping; /* the log has said so, during the present fault */
+    gint64 cut_at, read_at; /* when runs were last cut, and the totals last read */
+    int64_t dropped;        /* the meter's count of dropped entries, at the last report */
+    bool dropping; /* the log has said that entries are dropped, during the present fault */
 } writer;
-
-static struct ledger_status status; /* guarded by the state */
 
 const struct ledger_status *ledger_writer_status(void)
 {
     NEEDS_STATE();
-    return &status;
+    return &writer.status;
 }
 
 void ledger_writer_prepare(void)
 {
-    if (!path)
-        path = g_build_filename(slurm_conf.state_save_location, LEDGER_FILE, NULL);
+    if (!writer.path)
+        writer.path = g_build_filename(slurm_conf.state_save_location, LEDGER_FILE, NULL);
 }
 
 const char *ledger_writer_path(void)
 {
-    return path;
+    return writer.path;
 }
 
 static bool open_ledger(GError **failure)
 {
     if (writer.ledger)
         return true;
-    bool existed = g_file_test(path, G_FILE_TEST_EXISTS);
-    writer.ledger = ledger_open(path, true, failure);
+    bool existed = g_file_test(writer.path, G_FILE_TEST_EXISTS);
+    writer.ledger = ledger_open(writer.path, true, failure);
     if (writer.ledger && !existed)
-        info("sitepolicy: ledger: there was none, so a new one is started at %s", path);
+        info("sitepolicy: ledger: there was none, so a new one is started at %s", writer.path);
     writer.stale = true;
     writer.unusable = writer.settled = false;
     return writer.ledger != NULL;
@@ -83,7 +87,7 @@ static bool write_segments(bool last, GError **failure)
     if (writer.behind)
         meter_put_back(metering_meter(), g_steal_pointer(&batch));
     else if (batch->len)
-        status.written = time(NULL);
+        writer.status.written = time(NULL);
     state_unlock();
     g_clear_pointer(&batch, g_ptr_array_unref);
 
@@ -131,9 +135,9 @@ static void report(const GError *failure)
 {
     const char *fault = failure ? failure->message : NULL;
     state_lock(TASK_UPKEEP, NULL);
-    bool changed = g_strcmp0(status.fault, fault) != 0;
-    g_free(status.fault);
-    status.fault = g_strdup(fault);
+    bool changed = g_strcmp0(writer.status.fault, fault) != 0;
+    g_free(writer.status.fault);
+    writer.status.fault = g_strdup(fault);
     int64_t dropped = metering_meter()->dropped;
     state_unlock();
 

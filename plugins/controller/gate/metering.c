@@ -4,6 +4,7 @@
 #include "plugins/controller/runtime/invalidate.h"
 #include "plugins/controller/runtime/lock_check.h"
 
+/* Guarded by the state. */
 static struct {
     struct meter *meter;
     bool recovered;

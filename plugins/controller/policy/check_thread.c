@@ -28,7 +28,17 @@ struct check_stage {
     bool running;
 };
 
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER; /* guards `next` and `running` */
+static void run_policy_stage(struct check_request *request);
+static void run_people_stage(struct check_request *request);
+
+static struct {
+    pthread_mutex_t mutex; /* guards each stage's `next` and `running` */
+    struct check_stage policy, people;
+} stages = {
+    .mutex = PTHREAD_MUTEX_INITIALIZER,
+    .policy = {.thread = "sp-check", .run = run_policy_stage},
+    .people = {.thread = "sp-check-names", .run = run_people_stage},
+};
 
 static void request_destroy(struct check_request *request)
 {
@@ -43,10 +53,10 @@ static void *run_stage(void *argument)
 {
     struct check_stage *stage = argument;
     for (;;) {
-        pthread_mutex_lock(&mutex);
+        pthread_mutex_lock(&stages.mutex);
         struct check_request *request = g_steal_pointer(&stage->next);
         stage->running = request != NULL;
-        pthread_mutex_unlock(&mutex);
+        pthread_mutex_unlock(&stages.mutex);
         if (!request)
             return NULL;
         stage->run(request);
@@ -55,12 +65,12 @@ static void *run_stage(void *argument)
 
 static void hand_over(struct check_stage *stage, struct check_request *request)
 {
-    pthread_mutex_lock(&mutex);
+    pthread_mutex_lock(&stages.mutex);
     struct check_request *outdated = stage->next;
     stage->next = request;
     if (!stage->running)
         stage->running = thread_start(stage->thread, run_stage, stage);
-    pthread_mutex_unlock(&mutex);
+    pthread_mutex_unlock(&stages.mutex);
     request_destroy(outdated);
 }
 
@@ -93,8 +103,6 @@ static void run_people_stage(struct check_request *request)
     request_destroy(request);
 }
 
-static struct check_stage people_stage = {.thread = "sp-check-names", .run = run_people_stage};
-
 /* A ledger that cannot be read is for sp-ledger to report. */
 static void read_grants(struct check_request *request)
 {
@@ -108,14 +116,11 @@ static void read_grants(struct check_request *request)
         facts_read_earlier_policy(&request->facts, &request->earlier->policy);
 }
 
-static void run_policy_stage(struct check_request *request);
-static struct check_stage policy_stage = {.thread = "sp-check", .run = run_policy_stage};
-
 static bool is_outdated(void)
 {
-    pthread_mutex_lock(&mutex);
-    bool outdated = policy_stage.next != NULL;
-    pthread_mutex_unlock(&mutex);
+    pthread_mutex_lock(&stages.mutex);
+    bool outdated = stages.policy.next != NULL;
+    pthread_mutex_unlock(&stages.mutex);
     return outdated;
 }
 
@@ -133,7 +138,7 @@ static void run_policy_stage(struct check_request *request)
     check_policy(request->policy_path, request->policy, &request->facts, &findings);
     log_findings(request, &findings);
     check_facts_clear(&request->facts);
-    hand_over(&people_stage, request);
+    hand_over(&stages.people, request);
 }
 
 void check_thread_ask(const char *policy_path, const char *ledger_path, const struct policy *policy,
@@ -144,5 +149,5 @@ void check_thread_ask(const char *policy_path, const char *ledger_path, const st
     request->ledger_path = ledger_path;
     request->policy = policy_ref(policy);
     request->earlier = earlier;
-    hand_over(&policy_stage, request);
+    hand_over(&stages.policy, request);
 }

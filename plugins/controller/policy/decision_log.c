@@ -14,8 +14,12 @@
 #define WRITER_REST_MS 2000
 
 static struct {
+    /* Guarded by the state. */
     GPtrArray *waiting; /* of json_t */
     int64_t lost;
+
+    /* Only the writer's thread uses this. */
+    bool failing; /* the last write failed, and the log has said so */
 } lines;
 
 static void queue_decision(json_t *decision)
@@ -73,7 +77,6 @@ static bool append_lines(const char *path, const GPtrArray *batch)
 
 static int write_decisions(bool last)
 {
-    static bool failing;
     (void)last;
     state_lock(TASK_UPKEEP, NULL);
     GPtrArray *batch = g_steal_pointer(&lines.waiting);
@@ -83,11 +86,11 @@ static int write_decisions(bool last)
         return WRITER_REST_MS;
 
     bool failed = path && !append_lines(path, batch);
-    if (failed && !failing)
+    if (failed && !lines.failing)
         error("sitepolicy: cannot write the decision log %s: %s. Its lines are dropped until "
               "SlurmUser can write there.",
               path, strerror(errno));
-    failing = failed;
+    lines.failing = failed;
     state_lock(TASK_UPKEEP, NULL);
     if (failed)
         lines.lost += batch->len;

@@ -24,23 +24,28 @@ struct policy_files {
     GPtrArray *errors;
 };
 
-static char *policy_path, *last_good_path, *ledger_path;
-static struct policy_files good;     /* the last that was loaded */
-static struct policy_files bad;      /* the last that was not, if it is the later */
-static struct policy_files settling; /* a change that has been seen once */
-static struct sources *restored;     /* the last good policy, until there is a good one on disk */
-static bool saved, saving_failed;
+static struct {
+    /* Set by the first reload_start, and never changed. */
+    char *policy_path, *last_good_path, *ledger_path;
 
-/* Guarded by the state. Only this thread replaces the site, so it may read that without the mutex.
- */
-static struct policy_in_force in_force;
-static bool submit_when_logged;
+    /* Only the watcher's thread uses these, once the first reload_start has loaded the policy. */
+    struct policy_files good;     /* the last that were loaded */
+    struct policy_files bad;      /* the last that could not be, unless good ones have come since */
+    struct policy_files settling; /* a change that has been seen once */
+    struct sources *restored;     /* the last good policy, until there is a good one on disk */
+    bool saved;                   /* `good` has been written to `last_good_path` */
+    bool saving_failed;           /* the last try failed, and the log has said so */
+
+    /* Guarded by the state. Only the watcher replaces the site, so it may read that unlocked. */
+    struct policy_in_force in_force;
+    bool submit_when_logged; /* job_submit was loaded when missing plugins were last looked for */
+} reload;
 
 static struct policy_files read_policy_files(void)
 {
     NEEDS_NO_LOCK();
     GPtrArray *errors = g_ptr_array_new_with_free_func(g_free);
-    return (struct policy_files){sources_read(policy_path, errors), errors};
+    return (struct policy_files){sources_read(reload.policy_path, errors), errors};
 }
 
 static void policy_files_clear(struct policy_files *files)
@@ -71,9 +76,9 @@ static void log_missing_plugins(bool only_if_changed)
 {
     g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
     state_lock(TASK_UPKEEP, NULL);
-    if (!only_if_changed || submit_when_logged != in_force.plugins.job_submit)
-        site_missing_plugins(in_force.site, in_force.plugins, errors);
-    submit_when_logged = in_force.plugins.job_submit;
+    if (!only_if_changed || reload.submit_when_logged != reload.in_force.plugins.job_submit)
+        site_missing_plugins(reload.in_force.site, reload.in_force.plugins, errors);
+    reload.submit_when_logged = reload.in_force.plugins.job_submit;
     state_unlock();
     log_errors(errors);
 }
@@ -81,9 +86,9 @@ static void log_missing_plugins(bool only_if_changed)
 static void put_in_force(struct site *site, time_t loaded)
 {
     state_lock(TASK_UPKEEP, NULL);
-    struct site *old = in_force.site;
-    in_force.site = site;
-    in_force.loaded = loaded;
+    struct site *old = reload.in_force.site;
+    reload.in_force.site = site;
+    reload.in_force.loaded = loaded;
     invalidate((struct state_change){.kind = CHANGE_CONFIGURATION});
     if (metering_meter())
         meter_follow(metering_meter(), site->policy);
@@ -98,34 +103,34 @@ static void put_in_force(struct site *site, time_t loaded)
 static void set_fault(const char *fault)
 {
     state_lock(TASK_UPKEEP, NULL);
-    g_free(in_force.fault);
-    in_force.fault = g_strdup(fault);
+    g_free(reload.in_force.fault);
+    reload.in_force.fault = g_strdup(fault);
     state_unlock();
 }
 
 /* A backup controller in standby leaves the file to the one whose policy is in force. */
 static void save_last_good(void)
 {
-    if (saved || !(slurmctld_primary || sweeper.running))
+    if (reload.saved || !(slurmctld_primary || sweeper.running))
         return;
     g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
-    saved = sources_save(good.sources, last_good_path, errors);
-    if (!saving_failed)
+    reload.saved = sources_save(reload.good.sources, reload.last_good_path, errors);
+    if (!reload.saving_failed)
         log_errors(errors);
-    saving_failed = !saved;
+    reload.saving_failed = !reload.saved;
 }
 
 /* Takes up the saved policy if it has changed, as it does under a backup controller that has no
  * good one of its own. */
 static bool restore_last_good(GPtrArray *errors)
 {
-    struct sources *sources = sources_restore(last_good_path, errors);
-    if (!sources || sources_equal(sources, restored)) {
+    struct sources *sources = sources_restore(reload.last_good_path, errors);
+    if (!sources || sources_equal(sources, reload.restored)) {
         sources_destroy(sources);
         return false;
     }
-    sources_destroy(restored);
-    restored = sources;
+    sources_destroy(reload.restored);
+    reload.restored = sources;
     struct site *site = site_create(sources, errors);
     if (site)
         put_in_force(site, time(NULL));
@@ -137,7 +142,7 @@ static void start_without_files(void)
     g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
     if (restore_last_good(errors))
         return;
-    if (g_file_test(last_good_path, G_FILE_TEST_EXISTS))
+    if (g_file_test(reload.last_good_path, G_FILE_TEST_EXISTS))
         log_errors(errors);
     static const char empty[] = "{\"version\": 1}";
     struct site *site = g_new0(struct site, 1);
@@ -151,45 +156,45 @@ static void log_loaded(const struct policy *policy, guint lua_files)
     guint caps = policy->caps->len;
     guint allocations = policy->allocations->len;
     info("sitepolicy: policy loaded from %s%s: %u rule%s, %u cap%s, %u allocation%s, %u Lua file%s",
-         policy_path, policy->audit ? " in audit mode" : "", rules, plural(rules), caps,
+         reload.policy_path, policy->audit ? " in audit mode" : "", rules, plural(rules), caps,
          plural(caps), allocations, plural(allocations), lua_files, plural(lua_files));
 }
 
 static void try_to_load(struct policy_files files)
 {
-    policy_files_clear(&bad);
+    policy_files_clear(&reload.bad);
     struct site *site = files.sources ? site_create(files.sources, files.errors) : NULL;
     set_fault(site ? NULL : files.errors->pdata[0]);
     if (!site) {
-        bad = files;
+        reload.bad = files;
         log_errors(files.errors);
-        if (!in_force.site)
+        if (!reload.in_force.site)
             start_without_files();
-        error("sitepolicy: policy not loaded from %s: %s", policy_path,
-              in_force.loaded ? "the last good one stays in force."
-                              : "there is no good one, so submissions are refused until the "
-                                "file is fixed.");
+        error("sitepolicy: policy not loaded from %s: %s", reload.policy_path,
+              reload.in_force.loaded ? "the last good one stays in force."
+                                     : "there is no good one, so submissions are refused until the "
+                                       "file is fixed.");
         return;
     }
-    policy_files_clear(&good);
-    good = files;
-    g_clear_pointer(&restored, sources_destroy);
+    policy_files_clear(&reload.good);
+    reload.good = files;
+    g_clear_pointer(&reload.restored, sources_destroy);
     put_in_force(site, time(NULL));
     g_autoptr(GPtrArray) ignored = g_ptr_array_new_with_free_func(g_free);
-    struct sources *earlier = sources_restore(last_good_path, ignored);
-    saved = false;
+    struct sources *earlier = sources_restore(reload.last_good_path, ignored);
+    reload.saved = false;
     save_last_good();
     log_loaded(site->policy, files.sources->lua->len);
-    check_thread_ask(policy_path, ledger_path, site->policy, earlier);
+    check_thread_ask(reload.policy_path, reload.ledger_path, site->policy, earlier);
 }
 
 static void save_or_restore_last_good(void)
 {
     g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
-    if (good.sources)
+    if (reload.good.sources)
         save_last_good();
     else if (restore_last_good(errors))
-        info("sitepolicy: took up the last good policy from %s", last_good_path);
+        info("sitepolicy: took up the last good policy from %s", reload.last_good_path);
 }
 
 static int watch(bool last)
@@ -199,14 +204,14 @@ static int watch(bool last)
     log_missing_plugins(true);
     save_or_restore_last_good();
     struct policy_files files = read_policy_files();
-    bool settled = policy_files_equal(&files, &settling);
-    policy_files_clear(&settling);
-    if (policy_files_equal(&files, bad.errors ? &bad : &good)) {
+    bool settled = policy_files_equal(&files, &reload.settling);
+    policy_files_clear(&reload.settling);
+    if (policy_files_equal(&files, reload.bad.errors ? &reload.bad : &reload.good)) {
         policy_files_clear(&files);
     } else if (settled) {
         try_to_load(files);
     } else {
-        settling = files;
+        reload.settling = files;
         return SETTLE_MS;
     }
     return WATCH_MS;
@@ -217,28 +222,29 @@ static struct worker watcher = {.name = "sp-policy", .turn = watch};
 void reload_note_submit(bool loaded)
 {
     state_lock(TASK_UPKEEP, NULL);
-    in_force.plugins.job_submit = loaded;
+    reload.in_force.plugins.job_submit = loaded;
     /* Its going is news, even if it came since the last look. */
-    submit_when_logged |= loaded;
+    reload.submit_when_logged |= loaded;
     state_unlock();
 }
 
 const struct policy_in_force *reload_in_force(void)
 {
     NEEDS_STATE();
-    return &in_force;
+    return &reload.in_force;
 }
 
 void reload_start(void)
 {
-    if (!policy_path) {
+    if (!reload.policy_path) {
         g_autofree char *folder = g_path_get_dirname(slurm_conf.slurm_conf);
-        policy_path = g_build_filename(folder, POLICY_FILE, NULL);
-        last_good_path = g_build_filename(slurm_conf.state_save_location, LAST_GOOD_FILE, NULL);
-        ledger_path = g_build_filename(slurm_conf.state_save_location, LEDGER_FILE, NULL);
+        reload.policy_path = g_build_filename(folder, POLICY_FILE, NULL);
+        reload.last_good_path =
+            g_build_filename(slurm_conf.state_save_location, LAST_GOOD_FILE, NULL);
+        reload.ledger_path = g_build_filename(slurm_conf.state_save_location, LEDGER_FILE, NULL);
 
         /* Only job_submit can come or go without a restart, whatever slurm.conf says later. */
-        in_force.plugins = (struct loaded_plugins){
+        reload.in_force.plugins = (struct loaded_plugins){
             .job_submit = xstrstr(slurm_conf.job_submit_plugins, "sitepolicy") != NULL,
             .priority = xstrstr(slurm_conf.priority_type, "sitepolicy") != NULL,
             .gate = xstrstr(slurm_conf.bb_type, "sitepolicy") != NULL,

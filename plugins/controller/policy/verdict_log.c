@@ -9,6 +9,7 @@
 
 #define REFUSED_UPDATES_KEPT 1024
 
+/* Guarded by the state. */
 static struct {
     struct verdict_counts counts;
     struct refused_update refused_updates[REFUSED_UPDATES_KEPT];

@@ -24,24 +24,27 @@ _Static_assert(sizeof names == sizeof(struct multifactor), "a name for each entr
 
 const struct multifactor *_Atomic multifactor;
 
-static struct multifactor entry_points;
-static plugin_context_t *context;
+/* Changed only as Slurm loads and unloads our priority plugin, from one thread at a time. */
+static struct {
+    struct multifactor entry_points;
+    plugin_context_t *context;
+} stock;
 
 const struct multifactor *sitepolicy_multifactor_load(void)
 {
-    context = plugin_context_create("priority", "priority/multifactor", (void **)&entry_points,
-                                    names, sizeof names);
-    if (!context)
+    stock.context = plugin_context_create("priority", "priority/multifactor",
+                                          (void **)&stock.entry_points, names, sizeof names);
+    if (!stock.context)
         error(
             "sitepolicy: cannot load priority/multifactor. Keep Slurm's own folder in PluginDir.");
-    multifactor = context ? &entry_points : NULL;
+    multifactor = stock.context ? &stock.entry_points : NULL;
     return multifactor;
 }
 
 void sitepolicy_multifactor_unload(void)
 {
     multifactor = NULL;
-    if (context)
-        plugin_context_destroy(context);
-    context = NULL;
+    if (stock.context)
+        plugin_context_destroy(stock.context);
+    stock.context = NULL;
 }

@@ -14,7 +14,8 @@
 
 #define SHARED_US G_TIME_SPAN_SECOND
 
-/* The last job that the hooks ran on. Like tasks of its array take its points for a moment. */
+/* The last job that the hooks ran on. For a moment, the tasks of its array that are like it take
+ * the same points. Guarded by the state. */
 static struct {
     uint32_t array_id;
     unsigned generation;

@@ -20,22 +20,28 @@
 
 #define TASKS_US (5 * G_TIME_SPAN_MILLISECOND)
 
-static GQueue backlog;   /* of job ids; guarded by the state */
-static GQueue ownerless; /* those that wait for their owner's name until the next turn; likewise */
-static GHashTable *enqueued; /* the set of the ids in the backlog; likewise */
+static struct {
+    /* Guarded by the state. */
+    GQueue backlog;       /* of job ids */
+    GHashTable *enqueued; /* the set of the ids in the backlog */
+    GQueue ownerless;     /* of job ids that wait until the next turn for their owner's name */
+
+    /* Only the sweeper's thread uses this. */
+    gint64 not_before; /* the next turn at the backlog, by the monotonic clock */
+} scoring;
 
 void scoring_enqueue(uint32_t job_id)
 {
     NEEDS_STATE();
-    if (!enqueued)
-        enqueued = g_hash_table_new(NULL, NULL);
-    if (g_hash_table_add(enqueued, GUINT_TO_POINTER(job_id)))
-        g_queue_push_tail(&backlog, GUINT_TO_POINTER(job_id));
+    if (!scoring.enqueued)
+        scoring.enqueued = g_hash_table_new(NULL, NULL);
+    if (g_hash_table_add(scoring.enqueued, GUINT_TO_POINTER(job_id)))
+        g_queue_push_tail(&scoring.backlog, GUINT_TO_POINTER(job_id));
 }
 
 bool scoring_has_backlog(void)
 {
-    return backlog.length > 0;
+    return scoring.backlog.length > 0;
 }
 
 /* False if the hooks ran out of time, and this is not the `last_try`. */
@@ -115,14 +121,14 @@ static bool score_next(const struct context *context, void *scored)
     /* Slurm skips its last save if it finds a lock taken. */
     if (!scoring_has_backlog() || slurmctld_config.shutdown_time)
         return false;
-    void *job_id = g_queue_pop_head(&backlog);
-    g_hash_table_remove(enqueued, job_id);
+    void *job_id = g_queue_pop_head(&scoring.backlog);
+    g_hash_table_remove(scoring.enqueued, job_id);
     job_record_t *record = find_job_record(GPOINTER_TO_UINT(job_id));
     if (!record || !layout_fits_record(record) || !record->details || !IS_JOB_PENDING(record))
         return true;
     const struct identity *owner = names_peek(record->user_id);
     if (!owner)
-        g_queue_push_tail(&ownerless, GUINT_TO_POINTER(record->job_id));
+        g_queue_push_tail(&scoring.ownerless, GUINT_TO_POINTER(record->job_id));
     if (!owner || !points_are_due(context, record, owner))
         return true;
     score(context, record, owner, true);
@@ -136,16 +142,15 @@ static bool score_next(const struct context *context, void *scored)
 
 bool scoring_catch_up(void)
 {
-    static gint64 not_before;
     state_lock(TASK_UPKEEP, NULL);
-    while (ownerless.length)
-        scoring_enqueue(GPOINTER_TO_UINT(g_queue_pop_head(&ownerless)));
+    while (scoring.ownerless.length)
+        scoring_enqueue(GPOINTER_TO_UINT(g_queue_pop_head(&scoring.ownerless)));
     bool needed = scoring_has_backlog();
     state_unlock();
-    if (!needed || g_get_monotonic_time() < not_before)
+    if (!needed || g_get_monotonic_time() < scoring.not_before)
         return false;
     bool scored = false;
     int64_t held = walk_while(TASK_REFRESH, score_next, &scored, TURN_US);
-    not_before = g_get_monotonic_time() + held * REST_PER_BUSY;
+    scoring.not_before = g_get_monotonic_time() + held * REST_PER_BUSY;
     return scored;
 }

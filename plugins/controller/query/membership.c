@@ -12,7 +12,7 @@ struct association_search {
     bool found;
 };
 
-static int64_t held_us;
+static int64_t held_us; /* only the query server's thread uses this */
 
 int64_t membership_held_us(void)
 {

@@ -17,8 +17,10 @@ struct pending_list {
     uint64_t turn; /* of the last request that the server took */
 };
 
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER; /* nothing is locked inside it */
-static struct pending_list lists[TOPICS];
+static struct {
+    pthread_mutex_t mutex; /* guards the lists; no other lock is taken while it is held */
+    struct pending_list lists[TOPICS];
+} pending = {.mutex = PTHREAD_MUTEX_INITIALIZER};
 
 static void request_clear(struct pending_request *request)
 {
@@ -60,18 +62,18 @@ char *pending_request_poll(enum topic topic, const char *question, struct caller
                            bool *crowded)
 {
     *crowded = false;
-    pthread_mutex_lock(&mutex);
-    char *answer = take_answer_or_place(&lists[topic], question, caller, crowded);
-    pthread_mutex_unlock(&mutex);
+    pthread_mutex_lock(&pending.mutex);
+    char *answer = take_answer_or_place(&pending.lists[topic], question, caller, crowded);
+    pthread_mutex_unlock(&pending.mutex);
     return answer;
 }
 
 struct pending_request *pending_request_next(enum topic topic)
 {
-    struct pending_list *list = &lists[topic];
+    struct pending_list *list = &pending.lists[topic];
     struct pending_request *next = NULL;
     gint64 now = g_get_monotonic_time();
-    pthread_mutex_lock(&mutex);
+    pthread_mutex_lock(&pending.mutex);
     for (struct pending_request *request = list->requests; request < list->requests + PLACES;
          request++) {
         if (request->answer && now - request->answered_at > UNCLAIMED_US)
@@ -81,24 +83,24 @@ struct pending_request *pending_request_next(enum topic topic)
     }
     if (next)
         list->turn = next->turn;
-    pthread_mutex_unlock(&mutex);
+    pthread_mutex_unlock(&pending.mutex);
     return next;
 }
 
 void pending_request_answer(struct pending_request *request, const char *answer)
 {
     char *copy = xstrdup(answer);
-    pthread_mutex_lock(&mutex);
+    pthread_mutex_lock(&pending.mutex);
     request->answer = copy;
     request->answered_at = g_get_monotonic_time();
-    pthread_mutex_unlock(&mutex);
+    pthread_mutex_unlock(&pending.mutex);
 }
 
 void pending_requests_clear(void)
 {
-    pthread_mutex_lock(&mutex);
+    pthread_mutex_lock(&pending.mutex);
     for (enum topic topic = 0; topic < TOPICS; topic++)
         for (int place = 0; place < PLACES; place++)
-            request_clear(&lists[topic].requests[place]);
-    pthread_mutex_unlock(&mutex);
+            request_clear(&pending.lists[topic].requests[place]);
+    pthread_mutex_unlock(&pending.mutex);
 }

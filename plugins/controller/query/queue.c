@@ -8,16 +8,19 @@
 #define SHORT_QUEUE 1000 /* jobs; so few are walked afresh each time */
 #define KEPT_US_MAX (5 * G_TIME_SPAN_SECOND)
 
-static GHashTable *queues; /* a partition's name -> GArray of struct ranked_job */
-static gint64 good_until;
+/* Only the query server's thread uses this. */
+static struct {
+    GHashTable *queues; /* a partition's name -> GArray of struct ranked_job */
+    gint64 good_until;  /* by the monotonic clock */
+} copy;
 
 static int add_to_partition(void *item, void *job)
 {
     const part_record_t *partition = item;
-    GArray *queue = g_hash_table_lookup(queues, partition->name);
+    GArray *queue = g_hash_table_lookup(copy.queues, partition->name);
     if (!queue) {
         queue = g_array_new(FALSE, FALSE, sizeof(struct ranked_job));
-        g_hash_table_insert(queues, g_strdup(partition->name), queue);
+        g_hash_table_insert(copy.queues, g_strdup(partition->name), queue);
     }
     g_array_append_vals(queue, job, 1);
     return 0;
@@ -38,12 +41,13 @@ static void copy_job(const struct context *context G_GNUC_UNUSED, job_record_t *
 
 static void copy_queues(void)
 {
-    g_clear_pointer(&queues, g_hash_table_unref);
-    queues = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+    g_clear_pointer(&copy.queues, g_hash_table_unref);
+    copy.queues =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
     int visited = 0;
     int64_t held = walk_jobs(TASK_QUERY, copy_job, &visited);
     if (visited > SHORT_QUEUE)
-        good_until = g_get_monotonic_time() + MIN(held * KEPT_PER_BUSY, KEPT_US_MAX);
+        copy.good_until = g_get_monotonic_time() + MIN(held * KEPT_PER_BUSY, KEPT_US_MAX);
 }
 
 static bool goes_before(const struct ranked_job *a, const struct ranked_job *b)
@@ -57,10 +61,10 @@ static bool goes_before(const struct ranked_job *a, const struct ranked_job *b)
 
 struct queue_position queue_position_of(const char *partition, const struct ranked_job *job)
 {
-    if (g_get_monotonic_time() >= good_until)
+    if (g_get_monotonic_time() >= copy.good_until)
         copy_queues();
     struct queue_position place = {1, 1};
-    const GArray *queue = g_hash_table_lookup(queues, partition);
+    const GArray *queue = g_hash_table_lookup(copy.queues, partition);
     for (guint i = 0; queue && i < queue->len; i++) {
         const struct ranked_job *other = &g_array_index(queue, struct ranked_job, i);
         if (other->job_id == job->job_id)

@@ -17,6 +17,7 @@
 #define FORCED_REST_US_MAX (2 * G_TIME_SPAN_SECOND) /* ...unless its callers would then give up */
 #define CREDIT_US (20 * G_TIME_SPAN_MILLISECOND)    /* a few quick questions need no rest between */
 
+/* When each topic's rest ends, by the monotonic clock. Only the server's thread uses this. */
 static gint64 rests_until[TOPICS];
 
 json_t *refusal(const char *format, ...)

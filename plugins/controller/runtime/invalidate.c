@@ -3,7 +3,7 @@
 
 #include "plugins/controller/runtime/lock_check.h"
 
-/* Everyone is dirty while there is no sweep, so no names pile up. */
+/* Guarded by the state. Everyone is dirty while there is no sweep, so no names pile up. */
 static struct {
     unsigned generation;
     struct dirty dirty;

@@ -40,6 +40,7 @@ struct name_entry {
     uint32_t learnt_from; /* the job that brought the identity; 0 if the directory gave it */
 };
 
+/* Its own mutex guards all of this, and each entry. */
 static struct {
     pthread_mutex_t mutex;
     pthread_cond_t asked, answered;

@@ -9,6 +9,7 @@
 #include "plugins/controller/slurm/cluster_cache.h"
 #include "plugins/controller/slurm/slurm.h"
 
+/* The mutex also guards the other members. */
 static struct {
     pthread_mutex_t mutex;
     enum task holder;

@@ -8,6 +8,7 @@
 /* Nodes report their GPUs without touching any of Slurm's timestamps. */
 #define SNAPSHOT_FRESH_NS INT64_C(5000000000)
 
+/* Guarded by the state. */
 static struct {
     struct cluster *cluster;
     uint64_t digest, nodes;

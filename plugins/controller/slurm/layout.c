@@ -24,12 +24,16 @@ enum layout_kind {
     KINDS,
 };
 
-static atomic_bool refused;
-static atomic_bool proven[KINDS];
+/* Any thread may use these, with no lock. */
+static struct {
+    atomic_bool refused;
+    atomic_bool proven[KINDS];
+    atomic_bool seen_all; /* layout_fits_request has checked a partition, a node and a job */
+} layout;
 
 static bool refuse(const char *what, const char *how)
 {
-    if (!atomic_exchange(&refused, true))
+    if (!atomic_exchange(&layout.refused, true))
         error("sitepolicy: this slurmctld's %s is not as the plugins were built for: %s. They now "
               "do nothing, and the policy is not enforced. Rebuild them from the source of this "
               "very slurmctld.",
@@ -40,7 +44,7 @@ static bool refuse(const char *what, const char *how)
 static bool same_size(size_t found, size_t expected, const char *what)
 {
     if (found == expected)
-        return !refused;
+        return !layout.refused;
     char how[80];
     snprintf(how, sizeof how, "it has %zu bytes, not %zu", found, expected);
     return refuse(what, how);
@@ -54,11 +58,12 @@ static bool same_size(size_t found, size_t expected, const char *what)
                                                                           "moved")))
 
 /* Evaluates `check` for the first `object` of its kind. */
-#define ONCE(kind, object, check) (atomic_load(&proven[kind]) || !(object) || prove(kind, check))
+#define ONCE(kind, object, check)                                                                  \
+    (atomic_load(&layout.proven[kind]) || !(object) || prove(kind, check))
 
 static bool prove(enum layout_kind kind, bool fits)
 {
-    proven[kind] = fits;
+    layout.proven[kind] = fits;
     return fits;
 }
 
@@ -123,7 +128,8 @@ static bool details_fit(job_record_t *record)
 
 bool layout_fits_record(job_record_t *record)
 {
-    return !refused && ONCE(KIND_JOB, record, FITS_WITH_MAGIC(record, JOB_MAGIC, "job record")) &&
+    return !layout.refused &&
+           ONCE(KIND_JOB, record, FITS_WITH_MAGIC(record, JOB_MAGIC, "job record")) &&
            details_fit(record) && layout_fits_partition(record->part_ptr) &&
            ONCE(KIND_ARRAY, record->array_recs, FITS(record->array_recs, "array record")) &&
            ONCE(KIND_ASSOCIATION, record->assoc_ptr, FITS(record->assoc_ptr, "association")) &&
@@ -134,13 +140,13 @@ bool layout_fits_record(job_record_t *record)
 
 bool layout_fits_partition(part_record_t *partition)
 {
-    return !refused && ONCE(KIND_PARTITION, partition,
-                            FITS_WITH_MAGIC(partition, PART_MAGIC, "partition record"));
+    return !layout.refused && ONCE(KIND_PARTITION, partition,
+                                   FITS_WITH_MAGIC(partition, PART_MAGIC, "partition record"));
 }
 
 bool layout_fits_node(node_record_t *node)
 {
-    return !refused &&
+    return !layout.refused &&
            ONCE(KIND_NODE, node,
                 FITS_WITH_MAGIC(node, NODE_MAGIC, "node record") &&
                     FITS(node->config_ptr, "node configuration")) &&
@@ -151,21 +157,20 @@ bool layout_fits_node(node_record_t *node)
 /* Judging a request reads the nodes and partitions too, and nothing may be half done by then. */
 bool layout_fits_request(job_desc_msg_t *request)
 {
-    static atomic_bool seen_all; /* one of each tells all there is to know */
     (void)request;
-    if (seen_all)
-        return !refused;
+    if (layout.seen_all)
+        return !layout.refused;
     int index = 0;
     node_record_t *node = next_node(&index);
     job_record_t *record = first_of(job_list);
     part_record_t *partition = first_of(part_list);
     bool fit = layout_fits_partition(partition) && (!node || layout_fits_node(node)) &&
                (!record || layout_fits_record(record));
-    seen_all = partition && node && record;
+    layout.seen_all = partition && node && record;
     return fit;
 }
 
 bool layout_refused(void)
 {
-    return refused;
+    return layout.refused;
 }
