@@ -8,4 +8,5 @@ libsitepolicy_controller_la_SOURCES += \
 	plugins/controller/gate/resources.c plugins/controller/gate/resources.h \
 	plugins/controller/gate/runs.c plugins/controller/gate/runs.h \
 	plugins/controller/gate/sweep.c plugins/controller/gate/sweep.h \
+	plugins/controller/gate/sweep_pending.c plugins/controller/gate/sweep_pending.h \
 	plugins/controller/gate/updates.c plugins/controller/gate/updates.h

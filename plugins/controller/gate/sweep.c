@@ -1,47 +1,29 @@
-/* The sweep: a pass over all jobs, about once a second. */
+/* The sweep's passes over all jobs, and the rests between them. What a pass decides on a pending
+ * job is in sweep_pending.c. */
 #include "plugins/controller/gate/sweep.h"
 
-#include <inttypes.h>
-#include <string.h>
-
 #include "lib/gate/release.h"
-#include "lib/rules/judge.h"
 #include "plugins/controller/gate/ledger_writer.h"
 #include "plugins/controller/gate/metering.h"
 #include "plugins/controller/gate/move.h"
 #include "plugins/controller/gate/parking.h"
-#include "plugins/controller/gate/pending_job.h"
 #include "plugins/controller/gate/runs.h"
+#include "plugins/controller/gate/sweep_pending.h"
 #include "plugins/controller/policy/reload.h"
 #include "plugins/controller/priority/refresh.h"
 #include "plugins/controller/runtime/invalidate.h"
 #include "plugins/controller/runtime/walk.h"
-#include "plugins/controller/slurm/notes.h"
-#include "plugins/controller/slurm/time_limit.h"
 
 #define REST_MS 1000
 #define SOON_MS 20
 #define REST_PER_BUSY 9 /* the sweep has Slurm's job lock for a tenth of the time at most... */
 #define FORCED_REST_MS_MAX 2000 /* ...unless it would then come too seldom */
 
-/* A job is looked at when something has changed for its user or account. In case that misses
- * something, each is also looked at in turn: about this many a sweep, and all within so many. */
+/* A job is decided on when something has changed for its user or account. In case that misses
+ * something, each also has its turn: a sweep takes about DECISIONS_PER_SWEEP of them, or more if
+ * some would otherwise wait for over SWEEPS_PER_ROUND_MAX sweeps. */
 #define DECISIONS_PER_SWEEP 500
 #define SWEEPS_PER_ROUND_MAX 30
-
-#define TURNED_BACK_SECONDS 60
-
-struct sweep_pass {
-    struct dirty dirty;
-    bool gate; /* the gate is loaded */
-    bool complete;
-    unsigned name_changes; /* those before it began */
-    uint32_t round, newest_job, pending;
-    GArray *fitting;  /* of struct fitting_job */
-    GPtrArray *moves; /* of struct move */
-    GArray *overdue;  /* of uint32_t: parked jobs that may have missed their deadline */
-    GHashTable *parked;
-};
 
 static struct {
     /* Guarded by the state. */
@@ -49,13 +31,13 @@ static struct {
     bool closing;    /* slurmctld is stopping: nothing more is parked */
     bool deferred;   /* the gate has turned a job away without parking it */
     bool any_parked;
-    unsigned name_changes; /* those that every running job has followed */
+    unsigned name_changes; /* how many of names_changes every running job has followed */
     struct release release;
     GHashTable *parked; /* a cap's or allocation's name -> its waiting jobs, at the last pass */
 
-    /* The sweeper's own. */
-    uint32_t newest_job, pending_jobs;
-    atomic_bool unsaved;
+    /* Only the sweeper's thread writes these. */
+    uint32_t newest_job, pending_jobs; /* at the last pass */
+    atomic_bool unsaved;               /* see sweep_left_unsaved */
 } sweep;
 
 void sweep_prepare(void)
@@ -82,7 +64,9 @@ int64_t sweep_parked_count(const char *name)
     const int64_t *count = NULL;
     if (sweep.parked)
         count = g_hash_table_lookup(sweep.parked, name);
-    return count ? *count : 0;
+    if (!count)
+        return 0;
+    return *count;
 }
 
 void sweep_note_parked(uint32_t uid)
@@ -113,101 +97,13 @@ bool sweep_left_unsaved(void)
     return sweep.unsaved;
 }
 
-/* Parking a job that waits for something else would hide that reason, and stop its clock. */
-static bool only_waits_its_turn(const job_record_t *record, time_t now)
-{
-    uint32_t reason = record->state_reason;
-    return (reason == WAIT_NO_REASON || reason == WAIT_PRIORITY || reason == WAIT_RESOURCES ||
-            reason == WAIT_BURST_BUFFER_RESOURCE) &&
-           record->job_state == JOB_PENDING && record->priority && record->details->begin_time &&
-           record->details->begin_time <= now;
-}
-
-static void count_parked(const struct policy *policy, const job_record_t *record,
-                         GHashTable *parked)
-{
-    const char *name = obstacle_name_in(record->state_desc, policy);
-    if (!name)
-        return;
-    int64_t *count = g_hash_table_lookup(parked, name);
-    if (!count) {
-        count = g_new0(int64_t, 1);
-        g_hash_table_insert(parked, g_strdup(name), count);
-    }
-    if (record->array_recs)
-        *count += MAX(record->array_recs->task_cnt, 1);
-    else
-        *count += 1;
-}
-
-static void add_fitting(struct sweep_pass *pass, const job_record_t *record,
-                        const struct identity *owner)
-{
-    struct fitting_job fitting = {record->job_id, record->user_id, record->priority, owner->name,
-                                  record->het_job_id != 0};
-    g_array_append_val(pass->fitting, fitting);
-}
-
-static void decide_on(const struct context *context, job_record_t *record,
-                      const struct identity *owner, struct sweep_pass *pass)
-{
-    struct queued_job queued;
-    struct obstacle obstacle;
-    pending_job_read(context, record, owner, &queued);
-    struct move *move =
-        move_plan(context, queued.components->job, move_home_of(record), judge_move);
-    if (move)
-        g_ptr_array_add(pass->moves, move);
-    if (!is_parked(record) && !only_waits_its_turn(record, context->now)) {
-        /* A sound job is cleared now, lest a stricter policy be held against it later. */
-        queued_job_passes_recheck(context, &queued);
-    } else if (queued_job_is_barred(context, &queued, &obstacle) ||
-               pending_job_lacks_room(context, record, &queued, &obstacle)) {
-        park(record, &obstacle, context->policy);
-    } else if (is_parked(record)) {
-        add_fitting(pass, record, owner);
-    }
-    pending_job_finish(record, &queued);
-}
-
-static void sweep_pending(const struct context *context, job_record_t *record,
-                          struct sweep_pass *pass)
-{
-    pass->pending++;
-    bool due =
-        record->job_id > sweep.newest_job || (record->job_id + sweep.number) % pass->round == 0;
-    if (!due && dirty_is_empty(&pass->dirty))
-        return;
-    unpin_node_count(record);
-    if (!gate_is_needed(context->policy) && !is_parked(record) && !note_get(record, NOTE_HOME) &&
-        !note_get(record, NOTE_RECHECK))
-        return;
-    const struct identity *owner = names_peek(record->user_id);
-    if (!sweep_has_counted(owner))
-        return;
-    /* What turned it back is not in its request: it waits for a change, or for a while. */
-    int64_t turned_back = is_parked(record) ? note_get_number(record, NOTE_TURNED_BACK) : UNSET;
-    due &= turned_back == UNSET || imaxabs(context->now - turned_back) > TURNED_BACK_SECONDS;
-    if (due || dirty_has(&pass->dirty, owner->name, record->account)) {
-        time_limit_note(record);
-        decide_on(context, record, owner, pass);
-    }
-}
-
-/* Slurm's schedulers end such a job when they reach it, but they pass a parked one by. */
-static bool misses_deadline(const job_record_t *record, time_t now)
-{
-    uint32_t minutes = record->time_min ? record->time_min : record->time_limit;
-    return record->deadline && record->deadline != NO_VAL && minutes < NO_VAL &&
-           record->deadline < now + (time_t)minutes * 60;
-}
-
 static void visit(const struct context *context, job_record_t *record, void *user_data)
 {
     struct sweep_pass *pass = user_data;
     pass->newest_job = MAX(pass->newest_job, record->job_id);
     if (!IS_JOB_PENDING(record)) {
-        pass->complete &= runs_observe(context, record, false);
+        if (!runs_observe(context, record, false))
+            pass->complete = false;
         if (record->details && IS_JOB_RUNNING(record))
             unpin_node_count(record);
         return;
@@ -223,15 +119,13 @@ static void visit(const struct context *context, job_record_t *record, void *use
     } else if (sweep.closing) {
         unpin_node_count(record);
     } else if (metering_has_recovered()) {
-        sweep_pending(context, record, pass);
+        sweep_pending_decide(context, record, pass);
     }
-    if (!is_parked(record))
-        return;
-    count_parked(context->policy, record, pass->parked);
-    if (misses_deadline(record, context->now))
-        g_array_append_val(pass->overdue, record->job_id);
+    if (is_parked(record))
+        sweep_pending_record_parked(context, record, pass);
 }
 
+/* The indices run through the jobs that fit, and then through the moves. */
 static void free_or_move(guint index, void *user_data)
 {
     struct sweep_pass *pass = user_data;
@@ -257,6 +151,7 @@ static void start_pass(struct sweep_pass *pass, bool last)
 {
     *pass = (struct sweep_pass){
         .complete = true,
+        .newest_job_before = sweep.newest_job,
         .name_changes = names_changes(),
         .round = CLAMP(sweep.pending_jobs / DECISIONS_PER_SWEEP, 1, SWEEPS_PER_ROUND_MAX),
         .fitting = g_array_new(FALSE, FALSE, sizeof(struct fitting_job)),
@@ -266,6 +161,7 @@ static void start_pass(struct sweep_pass *pass, bool last)
     };
     state_lock(TASK_UPKEEP, NULL);
     sweep.number++;
+    pass->number = sweep.number;
     sweep.closing = last;
     pass->gate = reload_in_force()->plugins.gate;
     if (metering_has_recovered())
@@ -318,7 +214,8 @@ static int take_turn(bool last)
     bool needs_scheduling = finish_pass(&pass);
     busy += walk_steps(pass.fitting->len + pass.moves->len, free_or_move, &pass);
     busy += walk_steps(pass.overdue->len, end_overdue, &pass);
-    needs_scheduling |= pass.overdue->len > 0;
+    if (pass.overdue->len > 0)
+        needs_scheduling = true;
     g_array_unref(pass.overdue);
     g_array_unref(pass.fitting);
     g_ptr_array_unref(pass.moves);
@@ -330,7 +227,9 @@ static int take_turn(bool last)
     int forced = (int)CLAMP(busy * REST_PER_BUSY / 1000, SOON_MS, FORCED_REST_MS_MAX);
     for (int rested = 0; rested < forced && !sweeper.stopping; rested += SOON_MS)
         rest(SOON_MS);
-    return pass.complete ? MAX(REST_MS - forced, 0) : 0;
+    if (!pass.complete)
+        return 0;
+    return MAX(REST_MS - forced, 0);
 }
 
 struct worker sweeper = {.name = "sp-sweep", .turn = take_turn};
