@@ -82,12 +82,16 @@ int bb_p_job_validate2(struct job_record *record, char **message)
 /* Refusing a trial would skip Slurm's own check that the job can ever run. */
 int bb_p_job_test_stage_in(struct job_record *record, bool test_only)
 {
-    return test_only || sitepolicy_may_start(record) ? STAGE_DONE : STAGE_NOT_STARTED;
+    if (test_only || sitepolicy_may_start(record))
+        return STAGE_DONE;
+    return STAGE_NOT_STARTED;
 }
 
 int bb_p_job_begin(struct job_record *record)
 {
-    return sitepolicy_begin(record) ? SLURM_SUCCESS : SLURM_ERROR;
+    if (!sitepolicy_begin(record))
+        return SLURM_ERROR;
+    return SLURM_SUCCESS;
 }
 
 int bb_p_job_revoke_alloc(struct job_record *record)

@@ -123,7 +123,9 @@ static bool begin(const struct context *context, job_record_t *record, const str
     claim.under_way = pending_is_under_way(record);
     struct job times = {.time = spec->facts.time,
                         .time_min = figure_from_32(record->time_min),
-                        .het_offset = record->het_job_id ? 0 : UNSET};
+                        .het_offset = UNSET};
+    if (record->het_job_id)
+        times.het_offset = 0;
     time_limit_read(record, &times);
     claim.minutes = job_least_time(&times, &spec->facts);
     struct start_decision decision = gate_decide_start(context, &claim);
@@ -159,7 +161,9 @@ bool sitepolicy_begin(struct job_record *record)
     const struct identity *owner = names_peek(record->user_id);
     struct context context;
     state_lock(TASK_RUN, &context);
-    bool allowed = !owner || !context.meter || begin(&context, record, owner);
+    bool allowed = true;
+    if (owner && context.meter)
+        allowed = begin(&context, record, owner);
     state_unlock();
     return allowed;
 }

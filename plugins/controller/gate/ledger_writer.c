@@ -66,7 +66,8 @@ static bool open_ledger(GError **failure)
     if (writer.ledger && !existed)
         info("sitepolicy: ledger: there was none, so a new one is started at %s", writer.path);
     writer.stale = true;
-    writer.unusable = writer.settled = false;
+    writer.unusable = false;
+    writer.settled = false;
     return writer.ledger != NULL;
 }
 
@@ -104,8 +105,10 @@ static bool read_totals(bool written, GError **failure)
     if (!ledger_changed(writer.ledger, &changed, failure))
         return false;
     /* A backup that was put in its place has runs open that have since ended. */
-    writer.settled &= !changed;
-    writer.stale |= changed || g_get_monotonic_time() - writer.read_at > REREAD_US;
+    if (changed)
+        writer.settled = false;
+    if (changed || g_get_monotonic_time() - writer.read_at > REREAD_US)
+        writer.stale = true;
     state_lock(TASK_UPKEEP, NULL);
     g_autoptr(GPtrArray) tables =
         usage_totals_wanted(metering_meter()->totals, time(NULL), writer.stale && written);
@@ -125,15 +128,23 @@ static bool read_totals(bool written, GError **failure)
     usage_totals_set_grants(metering_meter()->totals, grants);
     invalidate((struct state_change){.kind = CHANGE_EVERYONE});
     state_unlock();
-    writer.stale &= !written;
+    if (written)
+        writer.stale = false;
     writer.read_at = g_get_monotonic_time();
     worker_wake(&sweeper);
     return true;
 }
 
+static bool failed_with(const GError *failure, int code)
+{
+    return failure && failure->code == code;
+}
+
 static void report(const GError *failure)
 {
-    const char *fault = failure ? failure->message : NULL;
+    const char *fault = NULL;
+    if (failure)
+        fault = failure->message;
     state_lock(TASK_UPKEEP, NULL);
     bool changed = g_strcmp0(writer.status.fault, fault) != 0;
     g_free(writer.status.fault);
@@ -141,12 +152,12 @@ static void report(const GError *failure)
     int64_t dropped = metering_meter()->dropped;
     state_unlock();
 
+    const char *advice = "";
+    if (failed_with(failure, LEDGER_ERROR_MISSING))
+        advice = " Put it back, or restart slurmctld to start a new one.";
     if (changed && fault)
         error("sitepolicy: ledger: %s%s Usage is kept in memory, and written when that is fixed.",
-              fault,
-              failure->code == LEDGER_ERROR_MISSING
-                  ? " Put it back, or restart slurmctld to start a new one."
-                  : "");
+              fault, advice);
     else if (changed)
         info("sitepolicy: ledger: in order again, and up to date");
     bool dropping = dropped > writer.dropped;
@@ -162,18 +173,19 @@ static bool write_and_read(bool last)
     NEEDS_NO_LOCK();
     g_autoptr(GError) failure = NULL;
     bool written = open_ledger(&failure) && write_segments(last, &failure);
+    /* Only the first failure is reported. */
     if (writer.ledger && !last)
         read_totals(written, failure ? NULL : &failure);
 
     /* The handle is kept, as it remembers damage that opening the file again would not find. A good
      * ledger that goes missing is a loss, and no call for a new one. */
-    int code = failure ? failure->code : -1;
-    if (code == LEDGER_ERROR_MISSING && writer.unusable) {
+    if (failed_with(failure, LEDGER_ERROR_MISSING) && writer.unusable) {
         g_clear_pointer(&writer.ledger, ledger_close);
         writer.unusable = false;
         return false;
     }
-    writer.unusable = code == LEDGER_ERROR_DAMAGED || code == LEDGER_ERROR_NEWER;
+    writer.unusable =
+        failed_with(failure, LEDGER_ERROR_DAMAGED) || failed_with(failure, LEDGER_ERROR_NEWER);
     report(failure);
     return written;
 }
@@ -190,11 +202,13 @@ static int take_turn(bool last)
         rest(BATCH_MS);
         return REST_MS;
     }
-    int tries = 0;
-    while (!write_and_read(true) && ++tries < LAST_TRIES)
+    bool written = write_and_read(true);
+    for (int tries = 1; !written && tries < LAST_TRIES; tries++) {
         rest(BATCH_MS);
+        written = write_and_read(true);
+    }
     g_clear_pointer(&writer.ledger, ledger_close);
-    if (tries == LAST_TRIES)
+    if (!written)
         error("sitepolicy: ledger: stopping with usage unwritten. The next start recovers the runs "
               "that Slurm still has; add any others with `sitepolicy import`.");
     return 0;

@@ -30,8 +30,10 @@ void move_make(const struct move *move)
     REQUEST_JOB_ID(request) = move->job_id;
     request->user_id = record->user_id;
     request->partition = xstrdup(move->to);
-    if (move->time != UNSET)
-        request->time_limit = move->time == UNLIMITED ? INFINITE : (uint32_t)move->time;
+    if (move->time == UNLIMITED)
+        request->time_limit = INFINITE;
+    else if (move->time != UNSET)
+        request->time_limit = (uint32_t)move->time;
     slurm_msg_t message;
     slurm_msg_t_init(&message);
     message.data = request;
@@ -48,7 +50,10 @@ void move_make(const struct move *move)
         return;
     }
     note_set(record, NOTE_HOME, move->home);
-    note_set(record, NOTE_LOWER, move->home ? record->partition : NULL);
+    if (move->home)
+        note_set(record, NOTE_LOWER, record->partition);
+    else
+        note_set(record, NOTE_LOWER, NULL);
     if (is_parked(record))
         unpark(record);
     info("sitepolicy: moved job %u from %s to %s: its account has %s", move->job_id, move->from,

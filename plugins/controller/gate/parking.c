@@ -5,6 +5,9 @@
 #include "plugins/controller/runtime/lock_check.h"
 #include "plugins/controller/slurm/notes.h"
 
+/* NOTE_PRIORITY has the job's priority, shifted left by one to make room for this flag. */
+#define WAS_SET_DIRECTLY 1
+
 bool is_parked(const job_record_t *record)
 {
     return IS_JOB_PENDING(record) && record->state_reason == FAIL_BURST_BUFFER_OP;
@@ -68,8 +71,10 @@ void unpin_node_count(job_record_t *record)
 void turn_back(job_record_t *record, time_t now)
 {
     note_set_number(record, NOTE_TURNED_BACK, now);
-    note_set_number(record, NOTE_PRIORITY,
-                    (int64_t)record->priority << 1 | (record->direct_set_prio != 0));
+    int64_t noted = (int64_t)record->priority << 1;
+    if (record->direct_set_prio)
+        noted |= WAS_SET_DIRECTLY;
+    note_set_number(record, NOTE_PRIORITY, noted);
 }
 
 void lift_turn_back_hold(job_record_t *record)
@@ -79,7 +84,7 @@ void lift_turn_back_hold(job_record_t *record)
         return;
     note_set(record, NOTE_PRIORITY, NULL);
     /* Unless a person has released it, or held it: that sets direct_set_prio. */
-    if (record->priority || (record->direct_set_prio && !(noted & 1)))
+    if (record->priority || (record->direct_set_prio && !(noted & WAS_SET_DIRECTLY)))
         return;
     record->priority = (uint32_t)(noted >> 1);
     record->state_reason = FAIL_BURST_BUFFER_OP;

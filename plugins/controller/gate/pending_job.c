@@ -62,8 +62,10 @@ void pending_job_read(const struct context *context, job_record_t *record,
     NEEDS_STATE();
     unpin_node_count(record);
     slurm_list *components = components_of(record);
-    queued_job_init(queued, pending_plain_job(context, record, owner), was_judged(record),
-                    components ? (size_t)list_count(components) : 1);
+    size_t count = 1;
+    if (components)
+        count = (size_t)list_count(components);
+    queued_job_init(queued, pending_plain_job(context, record, owner), was_judged(record), count);
     queued->under_way = pending_is_under_way(record);
     queued->forgiven = note_get(record, NOTE_RECHECK);
     queued->account_given = note_get(record, NOTE_ACCOUNT_GIVEN);

@@ -42,14 +42,14 @@ static uint64_t count_on_node(const struct gpu_counter *counter, const gres_job_
                               uint32_t node)
 {
     uint32_t index = (uint32_t)counter->indices[node];
-    if (counter->source == SOURCE_SELECTED)
-        return gres->gres_cnt_node_select && index < gres->total_node_cnt
-                   ? gres->gres_cnt_node_select[index]
-                   : 0;
-    if (counter->source == SOURCE_ALLOCATED)
-        return gres->gres_cnt_node_alloc && node < gres->node_cnt ? gres->gres_cnt_node_alloc[node]
-                                                                  : 0;
-    return gres->gres_per_node;
+    if (counter->source == SOURCE_SELECTED && gres->gres_cnt_node_select &&
+        index < gres->total_node_cnt)
+        return gres->gres_cnt_node_select[index];
+    if (counter->source == SOURCE_ALLOCATED && gres->gres_cnt_node_alloc && node < gres->node_cnt)
+        return gres->gres_cnt_node_alloc[node];
+    if (counter->source == SOURCE_REQUESTED)
+        return gres->gres_per_node;
+    return 0;
 }
 
 static void add_gpus(struct gpu_list *gpus, const char *type, int64_t count)
@@ -91,7 +91,9 @@ static void add_shares(const struct gpu_counter *counter, const gres_job_state_t
 {
     const node_record_t *record = node_record_table_ptr[counter->indices[node]];
     bitstr_t *devices = devices_on_node(counter, gres, node);
-    int size = devices ? (int)bit_size(devices) : 0;
+    int size = 0;
+    if (devices)
+        size = (int)bit_size(devices);
     int64_t offered = 0;
     for (int i = 0; i < size; i++)
         if (bit_test(devices, i))
@@ -103,8 +105,10 @@ static void add_shares(const struct gpu_counter *counter, const gres_job_state_t
     if (offered)
         return;
     struct gpu_device device = costliest_device(counter->kinds[node], sharing, gres->type_name);
-    gpu_list_add_part(counter->gpus, device.type,
-                      device.shares ? (double)count / (double)device.shares : 1);
+    double part = 1;
+    if (device.shares)
+        part = (double)count / (double)device.shares;
+    gpu_list_add_part(counter->gpus, device.type, part);
 }
 
 /* Whether the job has all the node's GPUs, whatever it asked for. */
@@ -195,21 +199,30 @@ static void read_nodes(const struct context *context, const job_record_t *record
                        struct run_spec *spec)
 {
     job_resources_t *given = record->job_resrcs;
-    bitstr_t *bitmap = given && given->node_bitmap ? given->node_bitmap : record->node_bitmap;
+    bitstr_t *bitmap = record->node_bitmap;
+    if (given && given->node_bitmap)
+        bitmap = given->node_bitmap;
     /* After a restart, a job that has finished has only its nodes' names. */
     bitstr_t *named = NULL;
     if (!bitmap && record->nodes) {
         NAMES_TO_BITMAP(record->nodes, &named);
         bitmap = named;
     }
-    uint32_t most = bitmap ? (uint32_t)bit_set_count(bitmap) : 0;
+    uint32_t most = 0;
+    if (bitmap)
+        most = (uint32_t)bit_set_count(bitmap);
     g_autofree const struct node_kind **kinds = g_new(const struct node_kind *, most + 1);
     g_autofree int *indices = g_new(int, most + 1);
     spec->nodes = g_new0(char *, most + 1);
 
     uint32_t count = 0;
-    int last = most ? (int)MIN(bit_fls(bitmap), node_record_count - 1) : -1;
-    for (int i = most ? (int)bit_ffs(bitmap) : 0; i <= last; i++) {
+    int first = 0;
+    int last = -1;
+    if (most) {
+        first = (int)bit_ffs(bitmap);
+        last = (int)MIN(bit_fls(bitmap), node_record_count - 1);
+    }
+    for (int i = first; i <= last; i++) {
         const node_record_t *node = node_record_table_ptr[i];
         if (!node || !bit_test(bitmap, i))
             continue;
@@ -219,9 +232,13 @@ static void read_nodes(const struct context *context, const job_record_t *record
     }
     FREE_NULL_BITMAP(named);
     struct job_size *size = &spec->size;
-    size->nodes = count ? count : record->total_nodes;
+    size->nodes = count;
+    if (!count)
+        size->nodes = record->total_nodes;
     size->cpus = record->total_cpus;
-    size->cores = given && given->core_bitmap ? bit_set_count(given->core_bitmap) : 0;
+    size->cores = 0;
+    if (given && given->core_bitmap)
+        size->cores = bit_set_count(given->core_bitmap);
     if (!size->cores)
         size->cores = size->cpus;
     struct gpu_counter counter = {.policy = context->policy,
@@ -246,15 +263,16 @@ struct run_spec *resources_read(const struct context *context, job_record_t *rec
     context_estimate(context, job, partition, &estimate);
     labels_apply(record, is_beginning(record), &estimate.facts);
 
-    bool task = record->array_task_id != NO_VAL;
     struct run_spec model = {
         .job_id = record->job_id,
-        .array_job_id = task ? record->array_job_id : 0,
-        .array_task_id = task ? record->array_task_id : 0,
         .start = record->start_time,
         .restart = record->restart_cnt > 0,
         .facts = estimate.facts,
     };
+    if (record->array_task_id != NO_VAL) {
+        model.array_job_id = record->array_job_id;
+        model.array_task_id = record->array_task_id;
+    }
     read_nodes(context, record, estimate.facts.exclusive, &model);
     facts_set_size(&model.facts, &model.size, context->policy->gpu_types);
     return run_spec_create(context->policy, &model);

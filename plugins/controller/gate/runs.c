@@ -33,7 +33,9 @@ static uint64_t fingerprint(const struct context *context, const job_record_t *r
 
 static int64_t limit_in_seconds(int64_t minutes)
 {
-    return minutes == UNLIMITED ? UNLIMITED : minutes * 60;
+    if (minutes == UNLIMITED)
+        return UNLIMITED;
+    return minutes * 60;
 }
 
 /* The seconds after which Slurm ends a job that has got as far as `progress`; 0 if it never does.
@@ -56,7 +58,9 @@ static int64_t allowed_seconds(const job_record_t *record, struct run_progress p
         time_t end = reservation->end_time + (time_t)slurm_conf.resv_over_run * 60;
         allowed = MIN(allowed, MAX(progress.seconds + end - progress.until, 1));
     }
-    return allowed == UNLIMITED ? 0 : allowed;
+    if (allowed == UNLIMITED)
+        return 0;
+    return allowed;
 }
 
 /* A batch job's script is not launched until all its components have their nodes set up. */
@@ -64,7 +68,9 @@ static bool is_configuring(const job_record_t *record)
 {
     if (IS_JOB_CONFIGURING(record))
         return true;
-    const job_record_t *leader = record->het_job_id ? find_job_record(record->het_job_id) : NULL;
+    if (!record->het_job_id)
+        return false;
+    const job_record_t *leader = find_job_record(record->het_job_id);
     if (!leader || !leader->batch_flag || !leader->het_job_list)
         return false;
     slurm_iterator *each = list_iterator_create(leader->het_job_list);
@@ -111,15 +117,27 @@ static int64_t seconds_not_ready(const job_record_t *record)
 static struct run_progress read_progress(const job_record_t *record, bool ended, time_t now)
 {
     struct run_progress progress = {
-        .until = ended ? record->end_time : now,
-        .limit = record->time_limit >= NO_VAL ? UNLIMITED : limit_in_seconds(record->time_limit),
+        .limit = UNLIMITED,
         .open_ended = over_time_limit(record->part_ptr) == INFINITE16,
         .suspended = !ended && IS_JOB_SUSPENDED(record),
         .ended = ended,
     };
-    time_t since = record->suspend_time ? record->suspend_time : record->start_time;
-    progress.until = progress.suspended ? since : MAX(progress.until, since);
-    progress.seconds = (record->suspend_time ? record->pre_sus_time : 0) + progress.until - since;
+    if (record->time_limit < NO_VAL)
+        progress.limit = limit_in_seconds(record->time_limit);
+
+    time_t since = record->start_time;
+    time_t seconds_before = 0;
+    if (record->suspend_time) {
+        since = record->suspend_time;
+        seconds_before = record->pre_sus_time;
+    }
+    if (progress.suspended)
+        progress.until = since;
+    else if (ended)
+        progress.until = MAX(record->end_time, since);
+    else
+        progress.until = MAX(now, since);
+    progress.seconds = seconds_before + progress.until - since;
     progress.seconds -= MIN(seconds_not_ready(record), progress.seconds);
     progress.allowed = allowed_seconds(record, progress);
     return progress;
@@ -134,7 +152,10 @@ void runs_begin(const struct context *context, job_record_t *record, struct run_
                 int64_t minutes)
 {
     invalidate_owner_of(spec);
-    note_set_number(record, NOTE_BOOTING, has_nodes_to_boot(record) ? record->start_time : UNSET);
+    if (has_nodes_to_boot(record))
+        note_set_number(record, NOTE_BOOTING, record->start_time);
+    else
+        note_set(record, NOTE_BOOTING, NULL);
     struct run_progress start = {.until = spec->start, .limit = limit_in_seconds(minutes)};
     start.allowed = allowed_seconds(record, start);
     struct run *run = meter_begin(context->meter, spec);
@@ -147,7 +168,9 @@ static void update_spec(const struct context *context, job_record_t *record, str
                         struct run_progress progress)
 {
     const struct identity *owner = names_peek(record->user_id);
-    struct run_spec *spec = owner ? resources_read(context, record, owner) : NULL;
+    if (!owner)
+        return;
+    struct run_spec *spec = resources_read(context, record, owner);
     if (!spec)
         return;
     /* What has run is charged in the old spec: up to a resize, or else up to now. A spec read as

@@ -61,8 +61,9 @@ static int copy_association(void *item, void *buffer)
     const slurmdb_assoc_rec_t *association = item;
     if (!association->acct)
         return 0;
-    const char *parent =
-        association->parent_acct && !association->user ? association->parent_acct : "";
+    const char *parent = "";
+    if (association->parent_acct && !association->user)
+        parent = association->parent_acct;
     g_string_append_c(buffer, association->user != NULL);
     g_string_append_len(buffer, association->acct, (gssize)strlen(association->acct) + 1);
     g_string_append_len(buffer, parent, (gssize)strlen(parent) + 1);

@@ -160,22 +160,30 @@ static void log_loaded(const struct policy *policy, guint lua_files)
          plural(caps), allocations, plural(allocations), lua_files, plural(lua_files));
 }
 
+static void log_not_loaded(void)
+{
+    const char *outcome = "the last good one stays in force.";
+    if (!reload.in_force.loaded)
+        outcome = "there is no good one, so submissions are refused until the file is fixed.";
+    error("sitepolicy: policy not loaded from %s: %s", reload.policy_path, outcome);
+}
+
 static void try_to_load(struct policy_files files)
 {
     policy_files_clear(&reload.bad);
-    struct site *site = files.sources ? site_create(files.sources, files.errors) : NULL;
-    set_fault(site ? NULL : files.errors->pdata[0]);
+    struct site *site = NULL;
+    if (files.sources)
+        site = site_create(files.sources, files.errors);
     if (!site) {
+        set_fault(files.errors->pdata[0]);
         reload.bad = files;
         log_errors(files.errors);
         if (!reload.in_force.site)
             start_without_files();
-        error("sitepolicy: policy not loaded from %s: %s", reload.policy_path,
-              reload.in_force.loaded ? "the last good one stays in force."
-                                     : "there is no good one, so submissions are refused until the "
-                                       "file is fixed.");
+        log_not_loaded();
         return;
     }
+    set_fault(NULL);
     policy_files_clear(&reload.good);
     reload.good = files;
     g_clear_pointer(&reload.restored, sources_destroy);
@@ -197,6 +205,13 @@ static void save_or_restore_last_good(void)
         info("sitepolicy: took up the last good policy from %s", reload.last_good_path);
 }
 
+static const struct policy_files *last_tried(void)
+{
+    if (reload.bad.errors)
+        return &reload.bad;
+    return &reload.good;
+}
+
 static int watch(bool last)
 {
     if (last || layout_refused())
@@ -206,7 +221,7 @@ static int watch(bool last)
     struct policy_files files = read_policy_files();
     bool settled = policy_files_equal(&files, &reload.settling);
     policy_files_clear(&reload.settling);
-    if (policy_files_equal(&files, reload.bad.errors ? &reload.bad : &reload.good)) {
+    if (policy_files_equal(&files, last_tried())) {
         policy_files_clear(&files);
     } else if (settled) {
         try_to_load(files);
@@ -224,7 +239,8 @@ void reload_note_submit(bool loaded)
     state_lock(TASK_UPKEEP, NULL);
     reload.in_force.plugins.job_submit = loaded;
     /* Its going is news, even if it came since the last look. */
-    reload.submit_when_logged |= loaded;
+    if (loaded)
+        reload.submit_when_logged = true;
     state_unlock();
 }
 

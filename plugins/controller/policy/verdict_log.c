@@ -57,11 +57,17 @@ static void count(const char *rule, enum outcome outcome)
 static void log_finding(const struct job *job, const struct finding *finding, const char *rule,
                         const char *what)
 {
-    g_autofree char *whose = job->id ? g_strdup_printf("job %u of %s", job->id, job->user)
-                                     : g_strdup_printf("a job of %s", job->user);
+    g_autofree char *whose = NULL;
+    if (job->id)
+        whose = g_strdup_printf("job %u of %s", job->id, job->user);
+    else
+        whose = g_strdup_printf("a job of %s", job->user);
     /* Only a traceback has lines of its own. */
     bool failed = finding->kind == FINDING_HOOK_ERROR;
-    g_auto(GStrv) lines = g_strsplit(finding->text, "\n", failed ? 0 : 1);
+    int most_lines = 1;
+    if (failed)
+        most_lines = 0; /* no limit */
+    g_auto(GStrv) lines = g_strsplit(finding->text, "\n", most_lines);
     for (char **line = lines; *line; line++) {
         g_autofree char *raw = g_strdup_printf("%s %s: %s [%s]", what, whose, *line, rule);
         g_autofree char *text = printable(g_strdelimit(raw, "\t", ' '));

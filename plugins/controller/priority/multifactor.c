@@ -34,10 +34,13 @@ const struct multifactor *sitepolicy_multifactor_load(void)
 {
     stock.context = plugin_context_create("priority", "priority/multifactor",
                                           (void **)&stock.entry_points, names, sizeof names);
-    if (!stock.context)
+    if (!stock.context) {
         error(
             "sitepolicy: cannot load priority/multifactor. Keep Slurm's own folder in PluginDir.");
-    multifactor = stock.context ? &stock.entry_points : NULL;
+        multifactor = NULL;
+        return NULL;
+    }
+    multifactor = &stock.entry_points;
     return multifactor;
 }
 

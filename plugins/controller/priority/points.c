@@ -31,8 +31,12 @@ bool points_have_hooks(const struct context *context)
 
 int64_t points_of(const struct context *context, const job_record_t *record)
 {
-    const char *note = points_have_hooks(context) ? note_get(record, NOTE_POINTS) : NULL;
-    return note ? g_ascii_strtoll(note, NULL, 10) : 0;
+    if (!points_have_hooks(context))
+        return 0;
+    const char *note = note_get(record, NOTE_POINTS);
+    if (!note)
+        return 0;
+    return g_ascii_strtoll(note, NULL, 10);
 }
 
 const char *points_remarks(const job_record_t *record)
@@ -73,7 +77,9 @@ bool points_work_out(const struct context *context, job_record_t *record, const 
                      const struct identity *owner, bool last_try)
 {
     if (points_have_hooks(context)) {
-        uint32_t array_id = record->array_job_id ? record->array_job_id : record->job_id;
+        uint32_t array_id = record->job_id;
+        if (record->array_job_id)
+            array_id = record->array_job_id;
         if (!is_like_last(context, array_id, job)) {
             char *note = run_hooks(context, job, last_try);
             if (!note)

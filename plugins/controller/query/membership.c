@@ -74,7 +74,9 @@ static int note_if_named(void *item, void *user_data)
     const slurmdb_assoc_rec_t *association = item;
     struct association_search *search = user_data;
     search->found = !xstrcasecmp(association->acct, search->account);
-    return search->found ? -1 : 0; /* which ends the walk */
+    if (search->found)
+        return -1; /* which ends the walk */
+    return 0;
 }
 
 bool account_is_listed(const struct policy *policy, bool associations, const char *account)

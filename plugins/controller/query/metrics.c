@@ -144,7 +144,9 @@ static GPtrArray *list_accounts(const struct policy *policy, const struct alloca
     const struct usage_table *table = NULL;
     if (context.meter && context.meter->totals->policy == policy)
         table = usage_totals_table(context.meter->totals, allocation);
-    g_autoptr(GList) charged = table ? usage_table_accounts(table) : NULL;
+    g_autoptr(GList) charged = NULL;
+    if (table)
+        charged = usage_table_accounts(table);
     for (const GList *name = charged; name; name = name->next)
         g_ptr_array_add(names, g_strdup(name->data));
     state_unlock();

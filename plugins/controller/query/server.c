@@ -56,7 +56,9 @@ static json_t *answer(const char *question, struct caller caller)
         caller.is_operator = validate_operator(caller.uid);
     if (query.topic == TOPIC_USAGE)
         return answer_usage(&query, &caller);
-    return query.topic == TOPIC_WHY ? answer_why(&query, &caller) : answer_metrics(&caller);
+    if (query.topic == TOPIC_WHY)
+        return answer_why(&query, &caller);
+    return answer_metrics(&caller);
 }
 
 /* Only this thread adds to it. */
@@ -74,7 +76,10 @@ static void serve_request(enum topic topic, struct pending_request *request)
      * long answer. So that request is that of the answer's copy, and not one made under the state.
      */
     json_decref(document);
-    pending_request_answer(request, text ? text : "{\"error\":\"the controller has no answer\"}");
+    if (text)
+        pending_request_answer(request, text);
+    else
+        pending_request_answer(request, "{\"error\":\"the controller has no answer\"}");
     free(text);
     int64_t rest_us = MIN((held_us() - held_before) * REST_PER_BUSY, FORCED_REST_US_MAX);
     rests_until[topic] = MAX(rests_until[topic], g_get_monotonic_time()) + rest_us;
@@ -127,5 +132,7 @@ char *sitepolicy_query(uint32_t argc, char **argv, const uint32_t *caller_uid)
     if (found)
         return found;
     worker_wake(&query_server);
-    return xstrdup(crowded ? QUERY_CROWDED : QUERY_PENDING);
+    if (crowded)
+        return xstrdup(QUERY_CROWDED);
+    return xstrdup(QUERY_PENDING);
 }

@@ -144,6 +144,17 @@ static json_t *refuse_for_no_figures(const struct context *context,
     return json_loads(QUERY_PENDING, 0, NULL);
 }
 
+/* Adds those of the account that was asked for, or else of each of the caller's. */
+static bool add_balances(struct usage_request *request, json_t *balances)
+{
+    if (request->account)
+        return statement_add(&request->statement, request->account, balances);
+    for (guint i = 0; i < request->accounts->len; i++)
+        if (!statement_add(&request->statement, request->accounts->pdata[i], balances))
+            return false;
+    return true;
+}
+
 static json_t *build_answer(const struct context *context, struct usage_request *request)
 {
     if (!context->meter)
@@ -167,9 +178,8 @@ static json_t *build_answer(const struct context *context, struct usage_request 
                        account);
 
     g_autoptr(json_t) balances = json_array();
-    for (guint i = 0; i < (account ? 1 : request->accounts->len); i++)
-        if (!statement_add(statement, account ? account : request->accounts->pdata[i], balances))
-            return refuse_for_no_figures(context, request);
+    if (!add_balances(request, balances))
+        return refuse_for_no_figures(context, request);
     if (request->jobs)
         add_running_jobs(context, request);
     return json_pack("{s:o, s:o, s:s, s:O, s:O*}", "cluster", json_text(context->cluster->name),
@@ -211,7 +221,10 @@ static json_t *answer_request(struct usage_request *request)
 
 json_t *answer_usage(const struct query *query, const struct caller *caller)
 {
-    json_t *answer = refuse_unproven(caller, PRIVATE_USAGE | (query->jobs ? PRIVATE_DATA_JOBS : 0));
+    uint16_t private_flags = PRIVATE_USAGE;
+    if (query->jobs)
+        private_flags |= PRIVATE_DATA_JOBS;
+    json_t *answer = refuse_unproven(caller, private_flags);
     if (answer)
         return answer;
     const struct identity *identity = names_await(caller->uid);
@@ -222,11 +235,16 @@ json_t *answer_usage(const struct query *query, const struct caller *caller)
     if (!identity->named && query->user && client_identities_are_used() &&
         !is_kept_from(caller, PRIVATE_USAGE | PRIVATE_DATA_JOBS))
         identity = &claimed;
-    g_autofree char *account = query->account ? g_ascii_strdown(query->account, -1) : NULL;
-    g_autoptr(json_t) jobs = query->jobs ? json_array() : NULL;
+    g_autofree char *account = NULL;
+    if (query->account)
+        account = g_ascii_strdown(query->account, -1);
+    g_autoptr(json_t) jobs = NULL;
+    if (query->jobs)
+        jobs = json_array();
     struct usage_request request = {
         .query = query, .caller = caller, .identity = identity, .account = account, .jobs = jobs};
-    request.statement.only_user = is_kept_from(caller, PRIVATE_USAGE) ? identity->name : NULL;
+    if (is_kept_from(caller, PRIVATE_USAGE))
+        request.statement.only_user = identity->name;
 
     struct context context;
     state_lock(TASK_QUERY, &context);

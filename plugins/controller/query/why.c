@@ -16,6 +16,8 @@
 
 static job_record_t *find_named_job(const struct job_name *name)
 {
+    if (!job_list)
+        return NULL;
     if (name->task != UNSET)
         return find_job_array_rec(name->id, (uint32_t)name->task);
     if (name->component != UNSET)
@@ -66,7 +68,9 @@ static void describe_pending(const struct context *context, job_record_t *record
     g_autoptr(GPtrArray) partitions = job_partitions(queued.components->job, context->cluster);
     if (partitions->len) {
         bool blocked = pending_job_lacks_room(context, record, &queued, &obstacle);
-        const char *only_user = is_kept_from(caller, PRIVATE_DATA_JOBS) ? owner->name : NULL;
+        const char *only_user = NULL;
+        if (is_kept_from(caller, PRIVATE_DATA_JOBS))
+            only_user = owner->name;
         /* Whoever may see the job sees its reason in squeue, but not the account's other figures.
          */
         if (blocked && (obstacle.kind == OBSTACLE_CAP || !usage_hidden))
@@ -80,22 +84,33 @@ static void describe_pending(const struct context *context, job_record_t *record
     pending_job_finish(record, &queued);
 }
 
+static json_t *summary_to_json(const job_record_t *record, const struct job *job, GTimeZone *zone)
+{
+    const char *reason = NULL;
+    const char *reason_text = NULL;
+    const char *start_key = "start";
+    if (IS_JOB_PENDING(record)) {
+        reason = reason_name(record->state_reason);
+        reason_text = record->state_desc;
+        start_key = "expected_start";
+    }
+    return json_pack("{s:I, s:o, s:o, s:o, s:o, s:s, s:s?, s:o, s:s?, s:o, s:o}", "job_id",
+                     (json_int_t)record->job_id, "name", json_text(job->name), "user",
+                     json_text(job->user), "account", json_text(job->account), "partition",
+                     json_text(job->partition), "state",
+                     job_state_string(record->job_state & JOB_STATE_BASE), "reason", reason,
+                     "reason_text", json_text(reason_text), start_key,
+                     record->start_time ? show_instant(zone, record->start_time).text : NULL,
+                     "rewrites", split_to_json(note_get(record, NOTE_REWRITES)), "demoted_from",
+                     json_text(note_get(record, NOTE_HOME)));
+}
+
 static json_t *describe(const struct context *context, job_record_t *record,
                         const struct identity *owner, const struct caller *caller)
 {
     GTimeZone *zone = context->policy->zone;
     g_autoptr(job_t) job = pending_plain_job(context, record, owner);
-    bool pending = IS_JOB_PENDING(record);
-    json_t *answer = json_pack(
-        "{s:I, s:o, s:o, s:o, s:o, s:s, s:s?, s:o, s:s?, s:o, s:o}", "job_id",
-        (json_int_t)record->job_id, "name", json_text(job->name), "user", json_text(job->user),
-        "account", json_text(job->account), "partition", json_text(job->partition), "state",
-        job_state_string(record->job_state & JOB_STATE_BASE), "reason",
-        pending ? reason_name(record->state_reason) : NULL, "reason_text",
-        json_text(pending ? record->state_desc : NULL), pending ? "expected_start" : "start",
-        record->start_time ? show_instant(zone, record->start_time).text : NULL, "rewrites",
-        split_to_json(note_get(record, NOTE_REWRITES)), "demoted_from",
-        json_text(note_get(record, NOTE_HOME)));
+    json_t *answer = summary_to_json(record, job, zone);
 
     /* A refusal may quote the account's balance. */
     bool usage_hidden = is_usage_hidden(context, job, owner, caller);
@@ -106,10 +121,12 @@ static json_t *describe(const struct context *context, job_record_t *record,
         json_object_set_new(answer, "refused_update",
                             json_pack("{s:s, s:o}", "time", show_instant(zone, refused->at).text,
                                       "lines", split_to_json(refused->text)));
-    const struct run *run = pending ? NULL : runs_find(context, record);
-    if (pending)
+    if (IS_JOB_PENDING(record)) {
         describe_pending(context, record, owner, caller, usage_hidden, answer);
-    else if (run)
+        return answer;
+    }
+    const struct run *run = runs_find(context, record);
+    if (run)
         json_object_set_new(answer, "cost", run_cost_to_json(run));
     return answer;
 }
@@ -118,14 +135,16 @@ json_t *answer_why(const struct query *query, const struct caller *caller)
 {
     struct job_name name;
     json_t *answer = refuse_unproven(caller, PRIVATE_DATA_JOBS);
-    if (answer || !query->job || !parse_job_name(query->job, &name))
-        return answer ? answer : refusal("that is not a job id");
+    if (answer)
+        return answer;
+    if (!query->job || !parse_job_name(query->job, &name))
+        return refusal("that is not a job id");
 
     struct ranked_job queued = {0};
     g_autofree char *partition = NULL;
     struct context context;
     walk_lock(TASK_QUERY, &context);
-    job_record_t *record = job_list ? find_named_job(&name) : NULL;
+    job_record_t *record = find_named_job(&name);
     if (!record || !layout_fits_record(record) || !record->details ||
         (record->user_id != caller->uid && is_kept_from(caller, PRIVATE_DATA_JOBS))) {
         answer = refusal("there is no job %s that you may see. Slurm forgets a job soon after it "

@@ -27,7 +27,9 @@ static const char *find_group(const char *name, gid_t gid, int *failure)
     }
     if (code)
         *failure = code;
-    return found ? g_intern_string(found->gr_name) : NULL;
+    if (!found)
+        return NULL;
+    return g_intern_string(found->gr_name);
 }
 
 struct directory_answer directory_look_up(uint32_t uid, const char *const *old_groups)

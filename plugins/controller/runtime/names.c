@@ -103,7 +103,10 @@ static void remember(struct name_entry *entry, struct directory_answer answer)
         g_autofree char *digits = g_strdup_printf("%u", entry->uid);
         set_identity(entry, identity_create(g_intern_string(digits), answer.groups, false));
     }
-    entry->misses = whole ? 0 : entry->misses + 1;
+    if (whole)
+        entry->misses = 0;
+    else
+        entry->misses++;
     entry->looked_up = g_get_monotonic_time();
     entry->looked_up_wall = g_get_real_time();
     entry->queued = false;
@@ -128,8 +131,10 @@ static void enqueue_those_due(gint64 now)
     GHashTableIter each;
     g_hash_table_iter_init(&each, names.entries);
     for (struct name_entry *entry; g_hash_table_iter_next(&each, NULL, (void **)&entry);) {
-        bool quick = entry->misses && entry->misses < QUICK_RETRIES;
-        if (now < entry->active_until && now - entry->looked_up > (quick ? RETRY_US : RENEW_US))
+        gint64 interval = RENEW_US;
+        if (entry->misses && entry->misses < QUICK_RETRIES)
+            interval = RETRY_US;
+        if (now < entry->active_until && now - entry->looked_up > interval)
             enqueue(entry);
     }
 }
@@ -143,7 +148,9 @@ static void wait_until(pthread_cond_t *condition, gint64 deadline)
 /* Lets go of the mutex meanwhile. */
 static void look_up(struct name_entry *entry)
 {
-    const char *const *old_groups = entry->identity ? entry->identity->groups : NULL;
+    const char *const *old_groups = NULL;
+    if (entry->identity)
+        old_groups = entry->identity->groups;
     bool failed_before = entry->misses > 0;
     names.busy_since = g_get_monotonic_time();
     pthread_mutex_unlock(&names.mutex);
@@ -247,7 +254,9 @@ static const struct identity *await_look_up(struct name_entry *entry, gint64 now
     while (entry->queued && g_get_monotonic_time() < deadline)
         wait_until(&names.answered, deadline);
     budget_spend(EXPENSE_NAMES, g_get_monotonic_time() - now);
-    return entry->queued ? NULL : entry->identity;
+    if (entry->queued)
+        return NULL;
+    return entry->identity;
 }
 
 const struct identity *names_await(uint32_t uid)

@@ -33,7 +33,10 @@ static bool visit_batch(slurm_iterator *each, const struct context *context, job
 {
     job_record_t *batch[JOBS_PER_BATCH];
     int count = 0;
-    for (job_record_t *record; count < JOBS_PER_BATCH && (record = list_next(each));) {
+    while (count < JOBS_PER_BATCH) {
+        job_record_t *record = list_next(each);
+        if (!record)
+            break;
         batch[count++] = record;
         __builtin_prefetch((size_t *)record - 1); /* where Slurm keeps its size */
         __builtin_prefetch(&record->details);

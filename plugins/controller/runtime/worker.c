@@ -71,7 +71,8 @@ static void *work(void *argument)
         worker->turn(true);
         pthread_mutex_lock(&turning);
         worker->stuck = false;
-        worker->running = wanted = !worker->stopping;
+        wanted = !worker->stopping;
+        worker->running = wanted;
         pthread_mutex_unlock(&turning);
     }
     return NULL;

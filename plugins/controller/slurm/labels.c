@@ -15,7 +15,9 @@ static const char *kept_text(job_record_t *record, const char *key, const char *
     if (!note_get(record, key))
         note_set(record, key, present ? present : "");
     const char *text = note_get(record, key);
-    return *text ? text : NULL;
+    if (!*text)
+        return NULL;
+    return text;
 }
 
 static int64_t kept_number(job_record_t *record, const char *key, int64_t present)

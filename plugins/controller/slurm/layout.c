@@ -104,7 +104,9 @@ bool layout_fits_controller(void)
 
 static void *first_of(slurm_list *list)
 {
-    return list ? list_peek(list) : NULL;
+    if (!list)
+        return NULL;
+    return list_peek(list);
 }
 
 static bool job_gres_fits(gres_state_t *gres)

@@ -18,20 +18,25 @@ static int has_name(void *entry, void *name)
 
 static const gres_state_t *find_gres(const node_record_t *node, const char *name)
 {
-    return node->gres_list ? list_find_first(node->gres_list, has_name, (void *)name) : NULL;
+    if (!node->gres_list)
+        return NULL;
+    return list_find_first(node->gres_list, has_name, (void *)name);
 }
 
 static const gres_node_state_t *find_state(const node_record_t *node, const char *name)
 {
     const gres_state_t *entry = find_gres(node, name);
-    return entry ? entry->gres_data : NULL;
+    if (!entry)
+        return NULL;
+    return entry->gres_data;
 }
 
 /* Until the node registers, only the configured count may be known. */
 static int64_t count_of(const gres_node_state_t *state)
 {
-    uint64_t configured = state->gres_cnt_config == NO_VAL64 ? 0 : state->gres_cnt_config;
-    return (int64_t)MAX(state->gres_cnt_avail, configured);
+    if (state->gres_cnt_config == NO_VAL64)
+        return (int64_t)state->gres_cnt_avail;
+    return (int64_t)MAX(state->gres_cnt_avail, state->gres_cnt_config);
 }
 
 static void read_gpus(const gres_node_state_t *state, struct gpu_list *gpus)
@@ -80,7 +85,8 @@ static void read_shares(const node_record_t *node, enum sharing sharing, struct 
     for (int i = 0; i < gpu_list_total(&kind->gpus); i++) {
         struct gpu_device device = node_gres_device(node, sharing, i);
         node_kind_add_shares(kind, sharing, device.type, 1, device.shares);
-        located |= device.shares > 0;
+        if (device.shares > 0)
+            located = true;
     }
     if (located)
         return;
@@ -93,7 +99,9 @@ static void read_shares(const node_record_t *node, enum sharing sharing, struct 
 void node_gres_read(const node_record_t *node, struct node_kind *kind)
 {
     const gres_state_t *entry = find_gres(node, "gpu");
-    const gres_node_state_t *state = entry ? entry->gres_data : NULL;
+    if (!entry)
+        return;
+    const gres_node_state_t *state = entry->gres_data;
     if (!state || state->no_consume)
         return;
     read_gpus(state, &kind->gpus);

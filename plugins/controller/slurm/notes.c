@@ -18,7 +18,9 @@ static const char *value_of(const char *entry, const char *key)
     if (!entry || strncmp(entry, NOTE_PREFIX, strlen(NOTE_PREFIX)) != 0)
         return NULL;
     entry += strlen(NOTE_PREFIX);
-    return !strncmp(entry, key, length) && entry[length] == '=' ? entry + length + 1 : NULL;
+    if (strncmp(entry, key, length) != 0 || entry[length] != '=')
+        return NULL;
+    return entry + length + 1;
 }
 
 static void append(char ***entries, uint32_t *count, const char *key, const char *value)
@@ -33,7 +35,8 @@ static void append(char ***entries, uint32_t *count, const char *key, const char
 static void drop(char **entries, uint32_t *count, uint32_t index)
 {
     xfree(entries[index]);
-    memmove(&entries[index], &entries[index + 1], (--*count - index) * sizeof(char *));
+    (*count)--;
+    memmove(&entries[index], &entries[index + 1], (*count - index) * sizeof(char *));
     entries[*count] = NULL;
 }
 
@@ -85,12 +88,18 @@ void note_set(job_record_t *record, const char *key, const char *value)
 int64_t note_get_number(const job_record_t *record, const char *key)
 {
     const char *text = note_get(record, key);
-    return text ? g_ascii_strtoll(text, NULL, 10) : UNSET;
+    if (!text)
+        return UNSET;
+    return g_ascii_strtoll(text, NULL, 10);
 }
 
 void note_set_number(job_record_t *record, const char *key, int64_t value)
 {
+    if (value == UNSET) {
+        note_set(record, key, NULL);
+        return;
+    }
     char text[24];
     g_snprintf(text, sizeof text, "%" PRId64, value);
-    note_set(record, key, value == UNSET ? NULL : text);
+    note_set(record, key, text);
 }

@@ -13,34 +13,48 @@
 
 int64_t figure_from_16(uint32_t figure)
 {
-    return figure && figure < NO_VAL16 ? (int64_t)figure : UNSET;
+    if (!figure || figure >= NO_VAL16)
+        return UNSET;
+    return (int64_t)figure;
 }
 
 int64_t figure_from_32(uint32_t figure)
 {
-    return figure && figure < NO_VAL ? (int64_t)figure : UNSET;
+    if (!figure || figure >= NO_VAL)
+        return UNSET;
+    return (int64_t)figure;
 }
 
 int64_t minutes_from_slurm(uint32_t minutes)
 {
     /* Slurm never ends a job whose limit is 0. */
-    return minutes == INFINITE || !minutes ? UNLIMITED : figure_from_32(minutes);
+    if (minutes == INFINITE || !minutes)
+        return UNLIMITED;
+    return figure_from_32(minutes);
 }
 
 void job_take_memory(struct job *job, uint64_t memory)
 {
     int64_t megabytes = (int64_t)MIN(memory & ~MEM_PER_CPU, MEGABYTES_MAX);
-    bool per_cpu = (memory & MEM_PER_CPU) && megabytes;
-    job->memory_per_node = per_cpu ? UNSET : megabytes;
-    job->memory_per_cpu = per_cpu ? megabytes : UNSET;
+    if ((memory & MEM_PER_CPU) && megabytes) {
+        job->memory_per_node = UNSET;
+        job->memory_per_cpu = megabytes;
+    } else {
+        job->memory_per_node = megabytes;
+        job->memory_per_cpu = UNSET;
+    }
 }
 
 void job_take_min_cpus(struct job *job, uint32_t cpus)
 {
-    int64_t figure = figure_from_32(cpus), implied = job_task_cpus(job);
+    int64_t figure = figure_from_32(cpus);
+    int64_t implied = job_task_cpus(job);
     /* With --ntasks-per-gpu, the client counts the CPUs before it has counted the tasks. */
     bool counted_early = job->tasks_per_gpu > 0 && figure > 0 && figure < implied;
-    job->min_cpus = figure > implied || counted_early ? figure : UNSET;
+    if (figure > implied || counted_early)
+        job->min_cpus = figure;
+    else
+        job->min_cpus = UNSET;
 }
 
 GStrv node_names(bitstr_t *nodes)
@@ -62,7 +76,9 @@ bool account_needs_note(const struct context *context)
 
 static char *copy_text(const char *text)
 {
-    return text && *text ? g_strdup(text) : NULL;
+    if (!text || !*text)
+        return NULL;
+    return g_strdup(text);
 }
 
 static void add_gpus(struct gpu_list *gpus, const char *type, uint64_t asked)
@@ -77,7 +93,9 @@ static void add_shares(struct share_count *shares, const char *type, uint64_t as
 {
     if (!asked)
         return;
-    g_strlcpy(shares->type, type && !shares->count ? type : "", sizeof shares->type);
+    if (!type || shares->count)
+        type = "";
+    g_strlcpy(shares->type, type, sizeof shares->type);
     shares->count += (int64_t)MIN(asked, (uint64_t)GRES_COUNT_MAX);
 }
 
@@ -153,10 +171,21 @@ static void take_resources(struct job *job, const job_record_t *record)
     job->requeue = details->requeue != 0;
 }
 
+/* For a job that has a QOS. */
+static bool has_default_qos(const job_record_t *record)
+{
+    if (record->assoc_ptr && record->assoc_ptr->def_qos_id)
+        return record->assoc_ptr->def_qos_id == record->qos_id;
+    return !g_strcmp0(record->qos_ptr->name, "normal");
+}
+
 static void take_account(struct job *job, const struct context *context, const job_record_t *record)
 {
-    const char *noted = account_needs_note(context) ? note_get(record, NOTE_ACCOUNT) : NULL;
-    const char *account = noted ? noted : record->account;
+    const char *account = NULL;
+    if (account_needs_note(context))
+        account = note_get(record, NOTE_ACCOUNT);
+    if (!account)
+        account = record->account;
     if (account && *account)
         job->account = g_ascii_strdown(account, -1);
     else if (context->policy && !context->associations)
@@ -166,10 +195,7 @@ static void take_account(struct job *job, const struct context *context, const j
     const slurmdb_qos_rec_t *qos = record->qos_ptr;
     if (!qos)
         return;
-    bool usual = record->assoc_ptr && record->assoc_ptr->def_qos_id
-                     ? record->assoc_ptr->def_qos_id == record->qos_id
-                     : !g_strcmp0(qos->name, "normal");
-    if (usual)
+    if (has_default_qos(record))
         job->implied_qos = copy_text(qos->name);
     else
         job->qos = copy_text(qos->name);
@@ -178,9 +204,9 @@ static void take_account(struct job *job, const struct context *context, const j
 static bool is_batch(const job_record_t *record)
 {
     /* Only the first component of a heterogeneous job is sure to have a script. */
-    const job_record_t *leader = record->het_job_offset && record->het_job_id && !record->batch_flag
-                                     ? find_job_record(record->het_job_id)
-                                     : record;
+    const job_record_t *leader = record;
+    if (record->het_job_offset && record->het_job_id && !record->batch_flag)
+        leader = find_job_record(record->het_job_id);
     return leader && leader->batch_flag;
 }
 
@@ -197,16 +223,20 @@ struct job *job_from_record(const struct context *context, const job_record_t *r
     job->groups = owner->groups;
     take_account(job, context, record);
     job->started = !IS_JOB_PENDING(record);
-    job->partition =
-        copy_text(job->started && record->part_ptr ? record->part_ptr->name : record->partition);
+    if (job->started && record->part_ptr)
+        job->partition = copy_text(record->part_ptr->name);
+    else
+        job->partition = copy_text(record->partition);
 
     job->time = minutes_from_slurm(record->time_limit);
     job->time_min = figure_from_32(record->time_min);
     job->interactive = !is_batch(record);
     if (record->array_recs)
         job->array_tasks = MAX(record->array_recs->task_cnt, 1);
+    else if (record->array_task_id != NO_VAL)
+        job->array_tasks = 1;
     else
-        job->array_tasks = record->array_task_id != NO_VAL;
+        job->array_tasks = 0;
     if (record->het_job_id)
         job->het_offset = record->het_job_offset;
     if (record->details)

@@ -36,15 +36,24 @@ static struct node_kind read_node(const node_record_t *node, uint64_t *digest)
 
 static int64_t limit(uint32_t value)
 {
-    return value == NO_VAL || value == INFINITE ? UNSET : value;
+    if (value == NO_VAL || value == INFINITE)
+        return UNSET;
+    return value;
 }
 
 /* Slurm keeps "per node" and "per CPU" in one field, where 0 is none. */
 static void read_memory(uint64_t own, uint64_t global, int64_t *per_node, int64_t *per_cpu)
 {
-    uint64_t value = own ? own : global;
-    if (value != NO_VAL64 && (value & ~MEM_PER_CPU))
-        *(value & MEM_PER_CPU ? per_cpu : per_node) = (int64_t)(value & ~MEM_PER_CPU);
+    uint64_t value = own;
+    if (!value)
+        value = global;
+    int64_t megabytes = (int64_t)(value & ~MEM_PER_CPU);
+    if (value == NO_VAL64 || !megabytes)
+        return;
+    if (value & MEM_PER_CPU)
+        *per_cpu = megabytes;
+    else
+        *per_node = megabytes;
 }
 
 static int add_job_default(void *item, void *user_data)
@@ -78,10 +87,15 @@ uint16_t over_time_limit(const part_record_t *partition)
 
 static void read_limits(const part_record_t *record, struct partition *partition)
 {
-    partition->min_nodes = record->min_nodes ? record->min_nodes : UNSET;
+    if (record->min_nodes)
+        partition->min_nodes = record->min_nodes;
+    else
+        partition->min_nodes = UNSET;
     partition->max_nodes = limit(record->max_nodes);
-    partition->default_time =
-        record->default_time == INFINITE ? UNLIMITED : limit(record->default_time);
+    if (record->default_time == INFINITE)
+        partition->default_time = UNLIMITED;
+    else
+        partition->default_time = limit(record->default_time);
     partition->max_time = limit(record->max_time);
     partition->exclusive = !record->max_share || xstrstr(slurm_conf.select_type, "linear");
     partition->overruns = over_time_limit(record) != 0;
@@ -133,8 +147,9 @@ static int add_partition(void *item, void *user_data)
     if (record == default_part_loc)
         builder->cluster->default_partition = partition;
 
-    int count =
-        record->node_bitmap ? (int)MIN(bit_size(record->node_bitmap), node_record_count) : 0;
+    if (!record->node_bitmap)
+        return 0;
+    int count = (int)MIN(bit_size(record->node_bitmap), node_record_count);
     for (int i = 0; i < count; i++) {
         if (builder->kinds[i] && bit_test(record->node_bitmap, i)) {
             partition_add_node(partition, builder->kinds[i]);

@@ -56,10 +56,14 @@ void time_limit_read(const job_record_t *record, struct job *job)
 {
     if (!IS_JOB_PENDING(record))
         return;
-    int64_t noted = looks_lowered(record) ? note_get_number(record, NOTE_TIME) : UNSET;
+    int64_t noted = UNSET;
+    if (looks_lowered(record))
+        noted = note_get_number(record, NOTE_TIME);
     if (noted != UNSET)
         job->time = minutes_from_slurm((uint32_t)noted);
-    int64_t first = record->time_min ? note_get_number(record, NOTE_FIRST_TIME) : UNSET;
+    if (!record->time_min)
+        return;
+    int64_t first = note_get_number(record, NOTE_FIRST_TIME);
     if (first != UNSET && first != NO_VAL && job->time > minutes_from_slurm((uint32_t)first))
         job->time_min = UNSET;
 }
@@ -90,7 +94,9 @@ bool time_limit_grant(job_record_t *record, int64_t minutes)
 
 void time_limit_enforce(job_record_t *record)
 {
-    int64_t minutes = can_be_lowered(record) ? note_get_number(record, NOTE_PAID_TIME) : UNSET;
+    if (!can_be_lowered(record))
+        return;
+    int64_t minutes = note_get_number(record, NOTE_PAID_TIME);
     if (minutes == UNSET)
         return;
     note_set(record, NOTE_PAID_TIME, NULL);

@@ -17,9 +17,12 @@ static int error_code(const struct finding *fault)
 /* A plugin before ours may have left a message of its own. */
 static int answer_text(int code, const char *text, char **message)
 {
-    if (message && text)
-        xstrfmtcat(*message, "%s%s", *message && !g_str_has_suffix(*message, "\n") ? "\n" : "",
-                   text);
+    if (!message || !text)
+        return code;
+    const char *separator = "";
+    if (*message && !g_str_has_suffix(*message, "\n"))
+        separator = "\n";
+    xstrfmtcat(*message, "%s%s", separator, text);
     return code;
 }
 
@@ -27,8 +30,13 @@ int answer_verdict(const struct verdict *verdict, const struct policy *policy,
                    const struct job *job, char **message)
 {
     const struct finding *fault = verdict_refusal(verdict);
-    g_autofree char *text = message ? verdict_message(verdict, policy, job) : NULL;
-    return answer_text(fault ? error_code(fault) : SLURM_SUCCESS, text, message);
+    g_autofree char *text = NULL;
+    if (message)
+        text = verdict_message(verdict, policy, job);
+    int code = SLURM_SUCCESS;
+    if (fault)
+        code = error_code(fault);
+    return answer_text(code, text, message);
 }
 
 int answer_no_policy(char **message)

@@ -48,8 +48,12 @@ static void set(const struct environment *environment, const char *name, const c
 static void set_figure(const struct environment *environment, const char *name, int64_t before,
                        int64_t after, bool add)
 {
-    if (before != after)
-        set(environment, name, after == UNSET ? NULL : show_number((double)after).text, add);
+    if (before == after)
+        return;
+    if (after == UNSET)
+        set(environment, name, NULL, add);
+    else
+        set(environment, name, show_number((double)after).text, add);
 }
 
 /* Scripts do sums with these variables, so one that had no type gets none. */
@@ -60,9 +64,13 @@ static char *show_gpus(const struct gpu_list *before, const struct gpu_list *aft
     if (!before->length || !*before->of[0].type)
         return g_strdup_printf("%" PRId64, gpu_list_total(after));
     GString *text = g_string_new(NULL);
-    for (size_t i = 0; i < after->length; i++)
-        g_string_append_printf(text, "%s%s%s%" PRId64, i ? "," : "", after->of[i].type,
-                               *after->of[i].type ? ":" : "", after->of[i].count);
+    for (size_t i = 0; i < after->length; i++) {
+        if (i)
+            g_string_append_c(text, ',');
+        if (*after->of[i].type)
+            g_string_append_printf(text, "%s:", after->of[i].type);
+        g_string_append_printf(text, "%" PRId64, after->of[i].count);
+    }
     return g_string_free(text, FALSE);
 }
 

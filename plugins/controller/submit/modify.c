@@ -105,12 +105,16 @@ static int apply(const struct context *context, const struct update *update,
     const struct job *job = shared->job;
     int code = answer_verdict(shared->verdict, context->policy, job, message);
     shared->jobs++;
-    /* A refusal is the array's once it has hit a second task, whether or not the two are alike. */
-    if (code != SLURM_SUCCESS && (shared_verdicts_count_refusal() == 2 || shared->jobs == 2))
-        report_for_array(context, record, shared);
-    /* Only an audit accepts a job that was not judged. */
-    if (code != SLURM_SUCCESS || !shared->previous)
+    if (code != SLURM_SUCCESS) {
+        unsigned refusals = shared_verdicts_count_refusal();
+        /* A refusal is the array's once it has hit a second task, like the first or not. */
+        if (refusals == 2 || shared->jobs == 2)
+            report_for_array(context, record, shared);
         return code;
+    }
+    /* Only an audit accepts a job that was not judged. */
+    if (!shared->previous)
+        return SLURM_SUCCESS;
     request_write(update->request, shared->asked, job);
     if (update->by_operator)
         note_set(record, NOTE_RECHECK, NULL);
@@ -132,10 +136,9 @@ static int judge(const struct context *context, const struct update *update, cha
         g_free(asked->implied_qos);
         asked->implied_qos = g_strdup(update->default_qos);
     }
-    g_autoptr(verdict_t) no_room =
-        update->by_operator || !context->policy
-            ? NULL
-            : update_check_resize(context, update->record, request, asked);
+    g_autoptr(verdict_t) no_room = NULL;
+    if (!update->by_operator && context->policy)
+        no_room = update_check_resize(context, update->record, request, asked);
     if (no_room) {
         verdict_log_request(context, NULL, asked, no_room);
         return answer_verdict(no_room, context->policy, asked, message);
@@ -152,6 +155,20 @@ static int judge(const struct context *context, const struct update *update, cha
     struct shared_verdict *shared =
         find_or_judge(context, update, previous, asked, g_steal_pointer(&unreadable));
     return apply(context, update, shared, message);
+}
+
+static association_t association_after_update(const job_desc_msg_t *request,
+                                              const job_record_t *record)
+{
+    char *account = request->account;
+    if (!account)
+        account = record->account;
+    if (account && !*account)
+        account = NULL;
+    char *partition = request->partition;
+    if (!partition && record->part_ptr)
+        partition = record->part_ptr->name;
+    return association_find(record->user_id, account, partition);
 }
 
 static int modify(job_desc_msg_t *request, job_record_t *record, uint32_t caller, char **message)
@@ -175,17 +192,14 @@ static int modify(job_desc_msg_t *request, job_record_t *record, uint32_t caller
         update.owner = names_peek(record->user_id);
         update.owner_is_stale = true;
     }
+    if (!update.owner && update.by_operator)
+        return SLURM_SUCCESS;
     if (!update.owner)
-        return update.by_operator ? SLURM_SUCCESS : answer_no_name(message);
+        return answer_no_name(message);
 
     g_auto(association_t) association = {0};
-    if (request->account || request->qos) {
-        char *account = request->account ? request->account : record->account;
-        char *partition =
-            request->partition || !record->part_ptr ? request->partition : record->part_ptr->name;
-        association =
-            association_find(record->user_id, account && *account ? account : NULL, partition);
-    }
+    if (request->account || request->qos)
+        association = association_after_update(request, record);
     /* As Slurm would, but before a message of ours can show that account's balance. */
     if (request->account && association.refused && !update.by_operator)
         return ESLURM_INVALID_ACCOUNT;

@@ -18,7 +18,9 @@ static void take_text(char **field, const char *text)
     if (!text)
         return;
     g_free(*field);
-    *field = *text ? g_strdup(text) : NULL;
+    *field = NULL;
+    if (*text)
+        *field = g_strdup(text);
 }
 
 static void take_figure(int64_t *field, int64_t figure)
@@ -83,8 +85,10 @@ static void take_resources(const job_desc_msg_t *request, struct job *job)
     take_figure(&job->cpus_per_task, figure_from_16(request->cpus_per_task));
     take_figure(&job->sockets_per_node, figure_from_16(request->sockets_per_node));
     take_figure(&job->threads_per_core, figure_from_16(request->threads_per_core));
-    if (figure_from_16(request->pn_min_cpus) != UNSET)
-        job->min_cpus_per_node = request->pn_min_cpus > 1 ? request->pn_min_cpus : UNSET;
+    if (request->pn_min_cpus == 1)
+        job->min_cpus_per_node = UNSET;
+    else
+        take_figure(&job->min_cpus_per_node, figure_from_16(request->pn_min_cpus));
     if (request->overcommit != NO_VAL8)
         job->overcommit = request->overcommit;
     if (request->shared != NO_VAL16)
@@ -139,16 +143,18 @@ static const char *take_gpus(const job_desc_msg_t *request, struct job *job)
     if (request->mem_per_tres && !*request->mem_per_tres)
         job->memory_per_gpu = UNSET;
     const char *wrong = gres_read_figure(request->cpus_per_tres, &job->cpus_per_gpu);
-    return wrong ? wrong : gres_read_figure(request->mem_per_tres, &job->memory_per_gpu);
+    if (wrong)
+        return wrong;
+    return gres_read_figure(request->mem_per_tres, &job->memory_per_gpu);
 }
 
 static struct verdict *unreadable(const struct policy *policy, enum field subject, const char *what,
                                   const char *why)
 {
     struct verdict *verdict = verdict_create();
-    verdict_add(verdict, FINDING_FAULT, NULL, policy && policy->audit,
-                "This job's %s cannot be read: %s.", what, why)
-        ->subject = subject;
+    struct finding *fault = verdict_add(verdict, FINDING_FAULT, NULL, policy && policy->audit,
+                                        "This job's %s cannot be read: %s.", what, why);
+    fault->subject = subject;
     return verdict;
 }
 
@@ -202,10 +208,10 @@ struct verdict *request_read(const job_desc_msg_t *request, struct job *job,
     return NULL;
 }
 
-/* The value in `entry`, if it is that of the option `name`, which ends in "=". */
-static const char *value_of(const char *entry, const char *name)
+/* `entry` has the form NAME=VALUE. */
+static const char *value_of(const char *entry)
 {
-    return g_str_has_prefix(entry, name) ? entry + strlen(name) : NULL;
+    return strchr(entry, '=') + 1;
 }
 
 static void take_value(char **option, const char *value)
@@ -218,16 +224,16 @@ void request_read_options(const job_desc_msg_t *request, struct submit_options *
 {
     for (uint32_t i = 0; request->spank_job_env && i < request->spank_job_env_size; i++) {
         const char *entry = request->spank_job_env[i];
-        const char *value;
-        if (!entry || !(entry = value_of(entry, OPTION_PREFIX)))
+        if (!entry || !g_str_has_prefix(entry, OPTION_PREFIX))
             continue;
-        if ((value = value_of(entry, "gpu_type=")))
-            take_value(&options->gpu_type, value);
-        else if ((value = value_of(entry, "gpu_mem=")))
-            take_value(&options->gpu_memory, value);
-        else if ((value = value_of(entry, "exclusive_node=")))
-            options->exclusive_node = g_ascii_strcasecmp(value, "no") != 0;
-        else if (value_of(entry, "explain_policy="))
+        entry += strlen(OPTION_PREFIX);
+        if (g_str_has_prefix(entry, "gpu_type="))
+            take_value(&options->gpu_type, value_of(entry));
+        else if (g_str_has_prefix(entry, "gpu_mem="))
+            take_value(&options->gpu_memory, value_of(entry));
+        else if (g_str_has_prefix(entry, "exclusive_node="))
+            options->exclusive_node = g_ascii_strcasecmp(value_of(entry), "no") != 0;
+        else if (g_str_has_prefix(entry, "explain_policy="))
             options->explain = true;
     }
 }

@@ -35,7 +35,9 @@ static struct components *components_before(job_desc_msg_t *request)
 {
     struct components *components = g_private_get(&thread_components);
     /* Slurm sets the offset itself, except in a crontab's entry. */
-    uint32_t offset = request->bitflags & CRON_JOB ? NO_VAL : request->het_job_offset;
+    uint32_t offset = request->het_job_offset;
+    if (request->bitflags & CRON_JOB)
+        offset = NO_VAL;
     if (components && offset && offset == components->jobs->len)
         return components;
     components = NULL;
@@ -59,7 +61,10 @@ static void open_budget(const job_desc_msg_t *request, const struct components *
         budget_resume();
     else if (first_of_request)
         budget_begin();
-    crontab_owner = in_crontab ? request->user_id : NO_VAL;
+    if (in_crontab)
+        crontab_owner = request->user_id;
+    else
+        crontab_owner = NO_VAL;
 }
 
 static struct verdict *judge_within_budget(const struct context *context,
@@ -158,16 +163,25 @@ int sitepolicy_submit(job_desc_msg_t *request, uint32_t caller G_GNUC_UNUSED, ch
     job->uid = request->user_id;
     job->user = owner->name;
     job->groups = owner->groups;
-    job->interactive = components ? components->interactive : !request->script;
-    job->het_offset = components ? (int64_t)components->jobs->len : UNSET;
-    g_auto(association_t) usual =
-        association_find(request->user_id, request->account,
-                         request->partition ? request->partition : default_part_name);
+    job->interactive = !request->script;
+    job->het_offset = UNSET;
+    job_desc_msg_t *first = request;
+    GPtrArray *earlier = NULL;
+    if (components) {
+        job->interactive = components->interactive;
+        job->het_offset = (int64_t)components->jobs->len;
+        first = components->first;
+        earlier = components->jobs;
+    }
+    char *partition = request->partition;
+    if (!partition)
+        partition = default_part_name;
+    g_auto(association_t) usual = association_find(request->user_id, request->account, partition);
     struct submission submission = {
         .default_account = usual.account,
         .default_qos = usual.qos,
         .no_association = usual.refused,
-        .earlier = components ? components->jobs : NULL,
+        .earlier = earlier,
         .steps_follow_gres = job->interactive && steps_follow_gres(request),
     };
 
@@ -179,8 +193,7 @@ int sitepolicy_submit(job_desc_msg_t *request, uint32_t caller G_GNUC_UNUSED, ch
     else if (owner_is_stale && needs_fresh_groups(&context))
         code = answer_no_name(message);
     else
-        code = judge(&context, &submission, request, components ? components->first : request, job,
-                     message);
+        code = judge(&context, &submission, request, first, job, message);
     state_unlock();
     if (components && code == SLURM_SUCCESS)
         g_ptr_array_add(components->jobs, g_steal_pointer(&job));

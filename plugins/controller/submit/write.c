@@ -31,7 +31,11 @@ static void write_texts(job_desc_msg_t *request, const struct job *asked, const 
 
 static uint32_t figure_or(int64_t figure, uint32_t unset)
 {
-    return figure == UNSET ? unset : figure == UNLIMITED ? INFINITE : (uint32_t)figure;
+    if (figure == UNSET)
+        return unset;
+    if (figure == UNLIMITED)
+        return INFINITE;
+    return (uint32_t)figure;
 }
 
 static void write_per_gpu(char **field, int64_t before, int64_t after)
@@ -96,12 +100,22 @@ static void write_nodes(job_desc_msg_t *request, const struct job *asked, const 
     }
 }
 
+static uint64_t memory_for_slurm(const struct job *job)
+{
+    if (job->memory_per_cpu != UNSET)
+        return job->memory_per_cpu | MEM_PER_CPU;
+    if (job->memory_per_node != UNSET)
+        return (uint64_t)job->memory_per_node;
+    return NO_VAL64;
+}
+
 static void write_size(job_desc_msg_t *request, const struct job *asked, const struct job *job)
 {
     if (asked->cpus_per_task != job->cpus_per_task) {
         request->cpus_per_task = (uint16_t)figure_or(job->cpus_per_task, NO_VAL16);
         request->bitflags &= ~JOB_CPUS_SET;
-        request->bitflags |= job->cpus_per_task == UNSET ? 0 : JOB_CPUS_SET;
+        if (job->cpus_per_task != UNSET)
+            request->bitflags |= JOB_CPUS_SET;
         forget_cpus(&request->tres_per_task);
     }
     if (asked->min_cpus_per_node != job->min_cpus_per_node)
@@ -111,9 +125,7 @@ static void write_size(job_desc_msg_t *request, const struct job *asked, const s
         request->min_cpus = (uint32_t)MIN(cpus, NO_VAL - 1);
     if (asked->memory_per_node != job->memory_per_node ||
         asked->memory_per_cpu != job->memory_per_cpu)
-        request->pn_min_memory = job->memory_per_cpu != UNSET    ? job->memory_per_cpu | MEM_PER_CPU
-                                 : job->memory_per_node != UNSET ? (uint64_t)job->memory_per_node
-                                                                 : NO_VAL64;
+        request->pn_min_memory = memory_for_slurm(job);
     if (asked->exclusive != job->exclusive)
         request->shared = job->exclusive ? JOB_SHARED_NONE : NO_VAL16;
 }
