@@ -83,11 +83,13 @@ bool sweep_has_counted(const struct identity *owner)
 
 void sweep_note_deferred(void)
 {
+    NEEDS_STATE();
     sweep.deferred = true;
 }
 
 void sweep_note_room(void)
 {
+    NEEDS_STATE();
     if (sweep.any_parked)
         worker_wake(&sweeper);
 }

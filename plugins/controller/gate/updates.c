@@ -3,6 +3,7 @@
 
 #include "lib/gate/running.h"
 #include "plugins/controller/gate/runs.h"
+#include "plugins/controller/runtime/lock_check.h"
 #include "plugins/controller/slurm/labels.h"
 #include "plugins/controller/slurm/notes.h"
 #include "plugins/controller/slurm/time_limit.h"
@@ -10,6 +11,7 @@
 struct verdict *update_check_resize(const struct context *context, const job_record_t *record,
                                     const job_desc_msg_t *request, const struct job *asked)
 {
+    NEEDS_STATE();
     if (!asked->started)
         return NULL;
     struct run *run = runs_find(context, record);
@@ -23,6 +25,7 @@ struct verdict *update_check_resize(const struct context *context, const job_rec
 
 void update_note(job_record_t *record, const job_desc_msg_t *request, bool by_operator)
 {
+    NEEDS_STATE();
     time_limit_note_update(record, request, by_operator);
     if (!by_operator)
         return;

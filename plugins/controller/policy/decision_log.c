@@ -24,7 +24,6 @@ static struct {
 
 static void queue_decision(json_t *decision)
 {
-    NEEDS_STATE();
     if (!lines.waiting)
         lines.waiting = g_ptr_array_new();
     if (lines.waiting->len >= DECISIONS_WAITING_MAX) {
@@ -40,6 +39,7 @@ static void queue_decision(json_t *decision)
 void decision_log_add(const struct context *context, const struct job *asked, const struct job *job,
                       const struct verdict *verdict)
 {
+    NEEDS_STATE();
     if (!context->policy->decision_log)
         return;
     json_t *decision = decision_to_json(asked, job, verdict, context->now);
@@ -50,6 +50,7 @@ void decision_log_add(const struct context *context, const struct job *asked, co
 void decision_log_add_wait(const struct context *context, const struct job *job, const char *name,
                            const char *reason)
 {
+    NEEDS_STATE();
     if (context->policy->decision_log)
         queue_decision(wait_to_json(job, name, reason, context->now));
 }

@@ -111,6 +111,7 @@ static void keep_refused_update(const struct context *context, const struct job 
 
 const struct refused_update *verdict_log_refused_update(uint32_t job_id)
 {
+    NEEDS_STATE();
     for (size_t back = 1; back <= MIN(kept.refused_count, REFUSED_UPDATES_KEPT); back++) {
         const struct refused_update *slot =
             &kept.refused_updates[(kept.refused_count - back) % REFUSED_UPDATES_KEPT];
@@ -123,6 +124,7 @@ const struct refused_update *verdict_log_refused_update(uint32_t job_id)
 void verdict_log_request(const struct context *context, const struct job *asked,
                          const struct job *job, const struct verdict *verdict)
 {
+    NEEDS_STATE();
     bool refused = verdict_refusal(verdict) != NULL;
     if (refused)
         kept.counts.refused++;

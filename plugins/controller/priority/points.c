@@ -41,6 +41,7 @@ int64_t points_of(const struct context *context, const job_record_t *record)
 
 const char *points_remarks(const job_record_t *record)
 {
+    NEEDS_STATE();
     const char *note = note_get(record, NOTE_POINTS);
     if (!note || !strchr(note, '\n'))
         return NULL;
@@ -76,6 +77,7 @@ static bool is_like_last(const struct context *context, uint32_t array_id, const
 bool points_work_out(const struct context *context, job_record_t *record, const struct job *job,
                      const struct identity *owner, bool last_try)
 {
+    NEEDS_STATE();
     if (points_have_hooks(context)) {
         uint32_t array_id = record->job_id;
         if (record->array_job_id)
@@ -113,5 +115,6 @@ bool points_are_due(const struct context *context, const job_record_t *record,
 
 void points_postpone(job_record_t *record)
 {
+    NEEDS_STATE();
     note_set(record, NOTE_UNSCORED, "");
 }

@@ -124,5 +124,6 @@ bool refresh_priorities_if_due(void)
 
 double refresh_seconds(void)
 {
+    NEEDS_STATE();
     return (double)refreshed.held_us / G_USEC_PER_SEC;
 }

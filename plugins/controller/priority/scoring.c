@@ -41,6 +41,7 @@ void scoring_enqueue(uint32_t job_id)
 
 bool scoring_has_backlog(void)
 {
+    NEEDS_STATE();
     return scoring.backlog.length > 0;
 }
 

@@ -208,6 +208,7 @@ static void add_balances(json_t *families, const GArray *balances)
 
 json_t *answer_metrics(const struct caller *caller)
 {
+    NEEDS_NO_LOCK();
     json_t *families = json_array();
     g_autoptr(GArray) balances = g_array_new(FALSE, FALSE, sizeof(struct account_balance));
     bool hidden = is_kept_from(caller, PRIVATE_USAGE);

@@ -61,6 +61,7 @@ static bool goes_before(const struct ranked_job *a, const struct ranked_job *b)
 
 struct queue_position queue_position_of(const char *partition, const struct ranked_job *job)
 {
+    NEEDS_NO_LOCK();
     if (g_get_monotonic_time() >= copy.good_until)
         copy_queues();
     struct queue_position place = {1, 1};

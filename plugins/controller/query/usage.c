@@ -221,6 +221,7 @@ static json_t *answer_request(struct usage_request *request)
 
 json_t *answer_usage(const struct query *query, const struct caller *caller)
 {
+    NEEDS_NO_LOCK();
     uint16_t private_flags = PRIVATE_USAGE;
     if (query->jobs)
         private_flags |= PRIVATE_DATA_JOBS;

@@ -133,6 +133,7 @@ static json_t *describe(const struct context *context, job_record_t *record,
 
 json_t *answer_why(const struct query *query, const struct caller *caller)
 {
+    NEEDS_NO_LOCK();
     struct job_name name;
     json_t *answer = refuse_unproven(caller, PRIVATE_DATA_JOBS);
     if (answer)

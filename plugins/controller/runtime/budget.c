@@ -2,6 +2,7 @@
 #include "plugins/controller/runtime/budget.h"
 
 #include "lib/lua/hooks.h"
+#include "plugins/controller/runtime/lock_check.h"
 
 /* The promise is 100 ms. The rest is for stopping a hook, which takes a few kernel ticks, and for
  * the little that is done for every job. */
@@ -58,6 +59,7 @@ void budget_spend(enum expense expense, int64_t microseconds)
 
 void budget_start_work(enum expense expense, const struct context *context)
 {
+    NEEDS_STATE();
     budget.work_started = hooks_clock();
     if (!context->hooks)
         return;
@@ -67,6 +69,7 @@ void budget_start_work(enum expense expense, const struct context *context)
 
 void budget_end_work(enum expense expense, const struct context *context)
 {
+    NEEDS_STATE();
     int64_t audited = 0;
     if (context->hooks) {
         hooks_set_deadline(context->hooks, 0);
