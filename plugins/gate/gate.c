@@ -79,7 +79,8 @@ int bb_p_job_validate2(struct job_record *record, char **message)
     return SLURM_SUCCESS;
 }
 
-/* Refusing a trial would skip Slurm's own check that the job can ever run. */
+/* If Slurm is only testing the job, a refusal would skip its own check that the job can ever run.
+ */
 int bb_p_job_test_stage_in(struct job_record *record, bool test_only)
 {
     if (test_only || sitepolicy_may_start(record))

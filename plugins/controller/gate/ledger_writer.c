@@ -1,9 +1,4 @@
-/* The thread that keeps the ledger and the usage totals in step.
- *
- * It alone writes runs, and it reads the totals only between two of its own writes. So what it
- * reads is the ledger without exactly the segments that the meter still has, which meter_install
- * adds. A batch that cannot be written goes back to the meter. No lock is held while it waits for
- * the disk. */
+/* The thread that keeps the ledger and the usage totals in step. */
 #include "plugins/controller/gate/ledger_writer.h"
 
 #include "plugins/controller/gate/metering.h"
@@ -15,7 +10,8 @@
 #define REST_MS 500
 #define BATCH_MS 50 /* between writes, however many jobs end */
 #define LAST_TRIES 5
-#define REREAD_US G_TIME_SPAN_HOUR /* which leaves the next start little to add up */
+/* The totals are read again this often, which leaves the next start little to add up. */
+#define REREAD_US G_TIME_SPAN_HOUR
 
 /* Running jobs are written every so often: less often, the more there are. */
 #define CUT_US_MIN (2 * G_TIME_SPAN_SECOND)
@@ -177,8 +173,9 @@ static bool write_and_read(bool last)
     if (writer.ledger && !last)
         read_totals(written, failure ? NULL : &failure);
 
-    /* The handle is kept, as it remembers damage that opening the file again would not find. A good
-     * ledger that goes missing is a loss, and no call for a new one. */
+    /* The handle is kept, as it remembers damage that opening the file again would not find. A new
+     * ledger is started only in place of an unusable one: a good one that goes missing is a loss,
+     * which the admin must hear of. */
     if (failed_with(failure, LEDGER_ERROR_MISSING) && writer.unusable) {
         g_clear_pointer(&writer.ledger, ledger_close);
         writer.unusable = false;

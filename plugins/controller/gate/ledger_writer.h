@@ -1,4 +1,9 @@
-/* The thread that keeps the ledger and the usage totals in step. */
+/* The thread that keeps the ledger and the usage totals in step.
+ *
+ * No other thread of the controller writes runs, and this one reads the totals only between two of
+ * its own writes. So what it reads lacks exactly the segments that the meter still has, which
+ * meter_install adds: nothing is counted twice or left out. A batch that cannot be written goes
+ * back to the meter. No lock is held while it waits for the disk. */
 #ifndef PLUGINS_CONTROLLER_GATE_LEDGER_WRITER_H
 #define PLUGINS_CONTROLLER_GATE_LEDGER_WRITER_H
 

@@ -4,7 +4,7 @@
 #define PLUGINS_CONTROLLER_GATE_PENDING_JOB_H
 
 #include "lib/gate/queued.h"
-#include "plugins/controller/runtime/names.h"
+#include "lib/job/identity.h"
 #include "plugins/controller/slurm/slurm.h"
 
 /* The job, with an account to charge whatever the policy says, and its true time limit. */

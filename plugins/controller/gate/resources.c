@@ -158,7 +158,7 @@ static void count_whole_nodes(const struct gpu_counter *counter)
     }
 }
 
-/* It is still pending then, and may carry flags such as JOB_UPDATE_DB. */
+/* A job is still pending while it begins, and may carry flags such as JOB_UPDATE_DB. */
 static bool is_beginning(const job_record_t *record)
 {
     return IS_JOB_PENDING(record) && !IS_JOB_COMPLETING(record);

@@ -3,7 +3,7 @@
 #define PLUGINS_CONTROLLER_GATE_RESOURCES_H
 
 #include "lib/accounting/meter.h"
-#include "plugins/controller/runtime/names.h"
+#include "lib/job/identity.h"
 #include "plugins/controller/slurm/slurm.h"
 
 /* For a job that is starting, running, or has run. NULL if its partition is gone. */

@@ -6,6 +6,7 @@
 #include "plugins/controller/gate/sweep.h"
 #include "plugins/controller/runtime/invalidate.h"
 #include "plugins/controller/runtime/lock_check.h"
+#include "plugins/controller/runtime/names.h"
 #include "plugins/controller/slurm/digest.h"
 #include "plugins/controller/slurm/notes.h"
 #include "plugins/controller/slurm/snapshot.h"

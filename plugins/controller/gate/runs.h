@@ -5,7 +5,6 @@
 #define PLUGINS_CONTROLLER_GATE_RUNS_H
 
 #include "lib/accounting/meter.h"
-#include "plugins/controller/runtime/names.h"
 #include "plugins/controller/slurm/slurm.h"
 
 /* The meter's run for the job's present or last start; NULL if it has none, or there is no meter.
@@ -16,8 +15,8 @@ struct run *runs_find(const struct context *context, const job_record_t *record)
 void runs_begin(const struct context *context, job_record_t *record, struct run_spec *spec,
                 int64_t minutes);
 
-/* For any job, in any state; `ending` where it has not yet been given its last. False if it has a
- * run that cannot be read until its owner's name is known. */
+/* For any job, in any state. `ending` says that the run is over, though the record may not show it
+ * yet. False if the job has a run that cannot be read until its owner's name is known. */
 bool runs_observe(const struct context *context, job_record_t *record, bool ending);
 
 #endif

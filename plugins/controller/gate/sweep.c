@@ -12,6 +12,7 @@
 #include "plugins/controller/policy/reload.h"
 #include "plugins/controller/priority/refresh.h"
 #include "plugins/controller/runtime/invalidate.h"
+#include "plugins/controller/runtime/names.h"
 #include "plugins/controller/runtime/walk.h"
 
 #define REST_MS 1000

@@ -9,12 +9,14 @@
 
 #include <stdint.h>
 
-#include "plugins/controller/runtime/names.h"
+#include "lib/job/identity.h"
 #include "plugins/controller/runtime/worker.h"
 
 extern struct worker sweeper;
 
-/* Call before it starts. Like all below but the last, it needs the state. */
+/* Every function here but sweep_left_unsaved needs the state. */
+
+/* Call before the sweeper starts. */
 void sweep_prepare(void);
 
 /* The number of the present pass. */
@@ -31,10 +33,10 @@ int64_t sweep_parked_count(const char *name);
  */
 bool sweep_has_counted(const struct identity *owner);
 
-/* What the gate tells it. */
-void sweep_note_parked(uint32_t uid);
-void sweep_note_deferred(void); /* a job was turned away without being parked */
-void sweep_note_room(void);
+/* What the gate's hooks tell the sweep. */
+void sweep_note_parked(uint32_t uid); /* a job of this user was parked for lack of room */
+void sweep_note_deferred(void);       /* a job was turned away without being parked */
+void sweep_note_room(void);           /* a run has ended, so a parked job may fit */
 
 /* Whether its last turn freed jobs, which Slurm has then yet to save. */
 bool sweep_left_unsaved(void);

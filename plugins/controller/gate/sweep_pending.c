@@ -9,6 +9,7 @@
 #include "plugins/controller/gate/parking.h"
 #include "plugins/controller/gate/pending_job.h"
 #include "plugins/controller/gate/sweep.h"
+#include "plugins/controller/runtime/names.h"
 #include "plugins/controller/slurm/notes.h"
 #include "plugins/controller/slurm/time_limit.h"
 

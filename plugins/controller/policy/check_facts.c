@@ -1,4 +1,4 @@
-/* Copies what a review of the policy needs from slurmctld's own records. */
+/* Copies what a check of the policy needs from slurmctld's own records. */
 #include "plugins/controller/policy/check_facts.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-/* Copies what a review of the policy needs from slurmctld's own records. */
+/* Copies what a check of the policy needs from slurmctld's own records. */
 #ifndef PLUGINS_CONTROLLER_POLICY_CHECK_FACTS_H
 #define PLUGINS_CONTROLLER_POLICY_CHECK_FACTS_H
 

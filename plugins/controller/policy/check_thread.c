@@ -1,6 +1,4 @@
-/* Reviews each policy that is loaded, in two stages with a thread each, so that a directory that
- * hangs holds up only the findings on users and groups. Nothing ever waits for these threads: each
- * ends when it has no more to do. */
+/* Checks each policy that is loaded: first against the cluster, and then against the directory. */
 #include "plugins/controller/policy/check_thread.h"
 
 #include "lib/check/check.h"

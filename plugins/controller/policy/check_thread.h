@@ -1,4 +1,8 @@
-/* Logs what `sitepolicy check` would say of a policy that has been loaded. */
+/* Logs what `sitepolicy check` would say of a policy that has been loaded.
+ *
+ * The check has two stages with a thread each, so that a directory that hangs holds up only the
+ * findings on users and groups. At most one policy waits for each stage: a newer one takes its
+ * place. Nothing ever waits for these threads, and each ends when it has no more to do. */
 #ifndef PLUGINS_CONTROLLER_POLICY_CHECK_THREAD_H
 #define PLUGINS_CONTROLLER_POLICY_CHECK_THREAD_H
 

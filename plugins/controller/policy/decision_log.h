@@ -1,5 +1,7 @@
-/* The decision log: lines wait in a bounded queue, and a thread appends them to the file. All but
- * that thread need the state. */
+/* The decision log: lines wait in a bounded queue, and a thread appends them to the file.
+ *
+ * No request ever waits for the disk. A line that does not fit in the queue, or cannot be written,
+ * is dropped and counted. Each function here needs the state. */
 #ifndef PLUGINS_CONTROLLER_POLICY_DECISION_LOG_H
 #define PLUGINS_CONTROLLER_POLICY_DECISION_LOG_H
 

@@ -13,6 +13,7 @@
 #include "plugins/controller/runtime/invalidate.h"
 #include "plugins/controller/runtime/names.h"
 #include "plugins/controller/runtime/state.h"
+#include "plugins/controller/runtime/worker.h"
 #include "plugins/controller/slurm/slurm.h"
 
 #define WATCH_MS 1000
@@ -238,7 +239,7 @@ void reload_note_submit(bool loaded)
 {
     state_lock(TASK_UPKEEP, NULL);
     reload.in_force.plugins.job_submit = loaded;
-    /* Its going is news, even if it came since the last look. */
+    /* If job_submit is unloaded, that must be logged, even if the watcher never saw it loaded. */
     if (loaded)
         reload.submit_when_logged = true;
     state_unlock();

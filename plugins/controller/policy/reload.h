@@ -6,7 +6,6 @@
 #define PLUGINS_CONTROLLER_POLICY_RELOAD_H
 
 #include "lib/check/plugins.h"
-#include "plugins/controller/runtime/worker.h"
 
 /* Loads the policy for the first time, and then starts watching it. */
 void reload_start(void);

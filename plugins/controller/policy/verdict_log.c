@@ -4,7 +4,7 @@
 #include "lib/util/text.h"
 #include "plugins/controller/policy/decision_log.h"
 #include "plugins/controller/runtime/invalidate.h"
-#include "plugins/controller/runtime/state.h"
+#include "plugins/controller/runtime/lock_check.h"
 #include "plugins/controller/slurm/slurm.h"
 
 #define REFUSED_UPDATES_KEPT 1024

@@ -6,7 +6,7 @@
 #include "lib/job/alike.h"
 #include "lib/lua/hooks.h"
 #include "plugins/controller/policy/verdict_log.h"
-#include "plugins/controller/runtime/state.h"
+#include "plugins/controller/runtime/lock_check.h"
 #include "plugins/controller/slurm/notes.h"
 
 #define NOTE_UNSCORED "UNSCORED"

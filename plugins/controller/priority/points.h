@@ -3,8 +3,8 @@
 #ifndef PLUGINS_CONTROLLER_PRIORITY_POINTS_H
 #define PLUGINS_CONTROLLER_PRIORITY_POINTS_H
 
+#include "lib/job/identity.h"
 #include "lib/policy/context.h"
-#include "plugins/controller/runtime/names.h"
 #include "plugins/controller/slurm/slurm.h"
 
 bool points_have_hooks(const struct context *context);

@@ -3,6 +3,7 @@
 
 #include "plugins/controller/gate/pending_job.h"
 #include "plugins/controller/priority/points.h"
+#include "plugins/controller/runtime/names.h"
 #include "plugins/controller/runtime/walk.h"
 #include "plugins/controller/runtime/worker.h"
 

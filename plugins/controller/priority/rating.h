@@ -1,4 +1,5 @@
-/* The priority inputs of Slurm's queued jobs. All but the last need the job lock and the state. */
+/* The priority inputs of Slurm's queued jobs. All but rating_prune need the job lock and the state.
+ */
 #ifndef PLUGINS_CONTROLLER_PRIORITY_RATING_H
 #define PLUGINS_CONTROLLER_PRIORITY_RATING_H
 

@@ -9,6 +9,7 @@
 #include "plugins/controller/priority/rating.h"
 #include "plugins/controller/runtime/budget.h"
 #include "plugins/controller/runtime/invalidate.h"
+#include "plugins/controller/runtime/names.h"
 #include "plugins/controller/runtime/walk.h"
 #include "plugins/controller/slurm/client_identity.h"
 #include "plugins/controller/slurm/time_limit.h"
@@ -18,6 +19,7 @@
 #define TURN_US (200 * G_TIME_SPAN_MILLISECOND)
 #define REST_PER_BUSY 4
 
+/* Once a request has used this much, the tasks of an array are left to the backlog. */
 #define TASKS_US (5 * G_TIME_SPAN_MILLISECOND)
 
 static struct {

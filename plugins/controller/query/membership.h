@@ -3,8 +3,8 @@
 #ifndef PLUGINS_CONTROLLER_QUERY_MEMBERSHIP_H
 #define PLUGINS_CONTROLLER_QUERY_MEMBERSHIP_H
 
+#include "lib/job/identity.h"
 #include "lib/policy/policy.h"
-#include "plugins/controller/runtime/names.h"
 
 /* Their names (char *), in lower case. `associations` is as in struct context. */
 GPtrArray *accounts_of_member(const struct policy *policy, bool associations, uint32_t uid,

@@ -1,6 +1,4 @@
-/* The query channel. Slurm holds its burst buffer mutex around the hook, so a slow answer there
- * would stall the scheduler, and taking a lock of Slurm's would deadlock. The hook therefore only
- * leaves the question among the pending requests, or picks up the server's answer there. */
+/* The query hook, and the thread that answers the questions that it leaves. */
 #include "plugins/controller/query/server.h"
 
 #include <string.h>
@@ -61,7 +59,7 @@ static json_t *answer(const char *question, struct caller caller)
     return answer_metrics(&caller);
 }
 
-/* Only this thread adds to it. */
+/* How long answers have held locks in all. Only this thread adds to it. */
 static int64_t held_us(void)
 {
     return state_timing(TASK_QUERY).total_ns / 1000 + membership_held_us();
@@ -73,8 +71,8 @@ static void serve_request(enum topic topic, struct pending_request *request)
     json_t *document = answer(request->question, request->caller);
     char *text = json_dumps(document, JSON_COMPACT);
     /* malloc tidies small freed blocks at the next large request, which takes up to 30 ms after a
-     * long answer. So that request is that of the answer's copy, and not one made under the state.
-     */
+     * long answer. The document is freed first, so that the copy of the answer pays for that,
+     * and not some later allocation under the state. */
     json_decref(document);
     if (text)
         pending_request_answer(request, text);

@@ -1,5 +1,10 @@
-/* The thread that answers queries from login nodes, and its answers. They run on that thread
- * alone, with no lock held, and return an object with "error" to refuse. */
+/* The thread that answers queries from login nodes, and its answers.
+ *
+ * Slurm holds its burst buffer mutex around the query hook, so a slow answer there would stall the
+ * scheduler, and taking a lock of Slurm's would deadlock. The hook therefore only leaves the
+ * question among the pending requests, or picks up the server's answer there. The answer_ functions
+ * run on the server's thread alone, and are called with no lock held. To refuse, they return an
+ * object with "error". */
 #ifndef PLUGINS_CONTROLLER_QUERY_SERVER_H
 #define PLUGINS_CONTROLLER_QUERY_SERVER_H
 
@@ -15,7 +20,7 @@ extern struct worker query_server;
 struct caller {
     uint32_t uid;
     bool proven;      /* Slurm vouches for the uid, which 22.05 does not */
-    bool is_operator; /* and for this */
+    bool is_operator; /* never set unless the uid is proven */
 };
 
 /* Whether any of these PrivateData flags keeps other people's data from the caller. */

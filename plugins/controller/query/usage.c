@@ -8,6 +8,7 @@
 #include "plugins/controller/gate/ledger_writer.h"
 #include "plugins/controller/query/membership.h"
 #include "plugins/controller/query/server.h"
+#include "plugins/controller/runtime/names.h"
 #include "plugins/controller/runtime/state.h"
 #include "plugins/controller/slurm/client_identity.h"
 

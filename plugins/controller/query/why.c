@@ -11,6 +11,7 @@
 #include "plugins/controller/query/membership.h"
 #include "plugins/controller/query/queue.h"
 #include "plugins/controller/query/server.h"
+#include "plugins/controller/runtime/names.h"
 #include "plugins/controller/runtime/walk.h"
 #include "plugins/controller/slurm/notes.h"
 

@@ -4,8 +4,8 @@
 #include "lib/lua/hooks.h"
 #include "plugins/controller/runtime/lock_check.h"
 
-/* The promise is 100 ms. The rest is for stopping a hook, which takes a few kernel ticks, and for
- * the little that is done for every job. */
+/* We promise to add at most 100 ms to a request. What this total leaves of that is for stopping a
+ * hook, which takes a few kernel ticks, and for the little that is done for every job. */
 #define TOTAL_US (80 * G_TIME_SPAN_MILLISECOND)
 #define IDLE_US (500 * G_TIME_SPAN_MILLISECOND)
 

@@ -1,5 +1,4 @@
-/* Users' names and groups, from a cache that a thread of its own fills. That thread is never
- * stopped, as it may be stuck in a directory server. The cache's mutex is the innermost lock. */
+/* The cache of users' names and groups, and the thread that fills it. */
 #include "plugins/controller/runtime/names.h"
 
 #include "plugins/controller/runtime/budget.h"

@@ -1,5 +1,9 @@
 /* Users' names and groups, from a cache that a thread of its own fills: a slow directory server
- * must not stall the controller. */
+ * must not stall the controller.
+ *
+ * An identity that has been handed out is never freed, so a pointer to one may be kept. The cache
+ * has a mutex of its own, which is the innermost lock and is not held during a look-up. The thread
+ * is never stopped, as it may be stuck in a directory server. */
 #ifndef PLUGINS_CONTROLLER_RUNTIME_NAMES_H
 #define PLUGINS_CONTROLLER_RUNTIME_NAMES_H
 

@@ -46,7 +46,8 @@ static bool visit_batch(slurm_iterator *each, const struct context *context, job
         __builtin_prefetch(&record->site_factor);
         __builtin_prefetch(&record->state_reason);
     }
-    /* The first vouches for where the others keep their details. */
+    /* All records have one layout, so checking the first makes it safe to read each one's details.
+     */
     if (!count || !layout_fits_record(batch[0]))
         return false;
     for (int i = 0; i < count; i++) {

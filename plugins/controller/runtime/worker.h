@@ -1,4 +1,7 @@
-/* A background thread that takes turns at one task, and rests between them. */
+/* A background thread that takes turns at one task, and rests between them.
+ *
+ * A worker never has two threads. If a stop gives up on a thread that is stuck, a later start keeps
+ * that same thread going, so what only the worker's thread uses needs no lock. */
 #ifndef PLUGINS_CONTROLLER_RUNTIME_WORKER_H
 #define PLUGINS_CONTROLLER_RUNTIME_WORKER_H
 
@@ -16,7 +19,8 @@ struct worker {
     atomic_bool stuck; /* a stop gave up on its present turn, so no other need wait for it */
 };
 
-/* These two are called from Slurm's main thread. Each does nothing if it is already so. */
+/* These two are called from Slurm's main thread. Starting a worker that runs does nothing, and nor
+ * does stopping one that does not. */
 void worker_start(struct worker *worker);
 /* Waits for the last turn, though not for ever: a hung disk must not keep slurmctld from ending. */
 void worker_stop(struct worker *worker);

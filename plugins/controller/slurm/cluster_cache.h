@@ -1,4 +1,8 @@
-/* The plain cluster, made again when Slurm's nodes or partitions change. Both need the state. */
+/* The plain cluster, made again when Slurm's nodes or partitions change.
+ *
+ * The cluster is replaced only if the new one differs, and a new generation then begins. The old
+ * one is freed, so a pointer into it must not be used under a later generation. Both functions need
+ * the state. */
 #ifndef PLUGINS_CONTROLLER_SLURM_CLUSTER_CACHE_H
 #define PLUGINS_CONTROLLER_SLURM_CLUSTER_CACHE_H
 

@@ -5,26 +5,37 @@
 
 #include "plugins/controller/slurm/slurm.h"
 
+/* What the policy made of the job. */
 #define NOTE_REWRITES "REWRITES" /* a line for each; "" on a job that was judged and left alone */
-#define NOTE_HOME "HOME"         /* its partitions before it was demoted */
-#define NOTE_ACCOUNT "ACCOUNT"   /* see account_needs_note */
-#define NOTE_LOWER "LOWER"       /* and after */
 #define NOTE_RECHECK "RECHECK"   /* a check is due, and what it forgives: see lib/gate/recheck.h */
 #define NOTE_POINTS "POINTS"     /* what the on_priority hooks gave; then a line for each */
-#define NOTE_TIME "TIME"         /* its time limit, which backfill lowers for a moment */
-#define NOTE_FIRST_TIME                                                                            \
-    "FIRST_TIME" /* the limit that it was submitted with, if it has --time-min */
-#define NOTE_PAID_TIME                                                                             \
-    "PAID_TIME" /* the limit that the gate let it start with, until that is set */
+
+/* Its account. */
+#define NOTE_ACCOUNT "ACCOUNT"     /* see account_needs_note */
 #define NOTE_ACCOUNT_GIVEN "GIVEN" /* the account that an operator moved it to */
-#define NOTE_BOOTING "BOOTING"     /* the start for which it waited for nodes to boot */
-#define NOTE_READY "READY"         /* when it was last seen waiting for its nodes to be set up */
-#define NOTE_RUN "RUN"             /* which of its runs the notes of labels.h are for */
-#define NOTE_NODE_LIMIT "NODES"  /* the upper node count that it is to get once it has been made */
-#define NOTE_RANGE "RANGE"       /* its upper node count, which the gate lowers for a moment */
-#define NOTE_PINNED "PINNED"     /* and to what */
-#define NOTE_TURNED_BACK "BACK"  /* when the nodes picked for it last proved too much */
-#define NOTE_PRIORITY "PRIORITY" /* what it had then, until the hold that follows is lifted */
+
+/* The partitions of a demoted job. */
+#define NOTE_HOME "HOME"   /* those before it was demoted */
+#define NOTE_LOWER "LOWER" /* those that it was demoted to */
+
+/* Its time limit: see time_limit.h. */
+#define NOTE_TIME "TIME"             /* the true limit, which backfill lowers for a moment */
+#define NOTE_FIRST_TIME "FIRST_TIME" /* the limit that it was submitted with, under --time-min */
+#define NOTE_PAID_TIME "PAID_TIME"   /* the limit that the gate granted, until that is set */
+
+/* Its upper node count. */
+#define NOTE_NODE_LIMIT "NODES" /* the count that it is to get once Slurm has made the job */
+#define NOTE_RANGE "RANGE"      /* the true count, while the gate has lowered it */
+#define NOTE_PINNED "PINNED"    /* the count that the gate has lowered it to */
+
+/* A start that the gate turned back, because the nodes picked for the job were over a limit. */
+#define NOTE_TURNED_BACK "BACK"  /* when that last happened */
+#define NOTE_PRIORITY "PRIORITY" /* its priority then, until the hold that follows is lifted */
+
+/* Its run. */
+#define NOTE_BOOTING "BOOTING" /* the start for which it waited for nodes to boot */
+#define NOTE_READY "READY"     /* when it was last seen waiting for its nodes to be set up */
+#define NOTE_RUN "RUN"         /* which of its runs the notes of labels.h are for */
 
 /* Drops any note that came with the submission: a client can send what it likes. */
 void notes_clear(job_desc_msg_t *request);

@@ -1,8 +1,6 @@
 /* From Slurm's job record to the plain job. */
 #include "plugins/controller/slurm/record.h"
 
-#include <string.h>
-
 #include "lib/job/gres.h"
 #include "plugins/controller/runtime/lock_check.h"
 #include "plugins/controller/slurm/fields.h"

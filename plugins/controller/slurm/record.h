@@ -2,12 +2,13 @@
 #ifndef PLUGINS_CONTROLLER_SLURM_RECORD_H
 #define PLUGINS_CONTROLLER_SLURM_RECORD_H
 
+#include "lib/job/identity.h"
 #include "lib/policy/context.h"
-#include "plugins/controller/runtime/names.h"
 #include "plugins/controller/slurm/slurm.h"
 
 /* The request that `record` now stands for, with its account resolved and in lower case. It comes
- * from what was asked, never from what a trial selection left behind. Needs the job read lock. */
+ * from what was asked, never from what Slurm left there when it tried to place the job. Needs the
+ * job read lock. */
 struct job *job_from_record(const struct context *context, const job_record_t *record,
                             const struct identity *owner);
 
@@ -15,7 +16,7 @@ struct job *job_from_record(const struct context *context, const job_record_t *r
  * user's default. The job then carries the one that was judged in NOTE_ACCOUNT. */
 bool account_needs_note(const struct context *context);
 
-/* What follows is shared with the reading of a request. */
+/* What follows is also used by submit/read.c, for a request. */
 
 /* Slurm's figures, which are UNSET where they are 0 or one of its marks. */
 int64_t figure_from_16(uint32_t figure);

@@ -1,4 +1,5 @@
-/* Slurm's private headers, and every difference between its releases. */
+/* Slurm's private headers, common names for what differs between its releases, and the guard of
+ * layout.c. */
 #ifndef PLUGINS_CONTROLLER_SLURM_SLURM_H
 #define PLUGINS_CONTROLLER_SLURM_SLURM_H
 

@@ -1,4 +1,5 @@
-/* What the client hears of a verdict: the message, and the error code that fits it best. */
+/* What the client hears of a verdict, or of a request that cannot be judged: the message, and the
+ * error code that fits it best. */
 #include <errno.h>
 
 #include "lib/lua/hooks.h"

@@ -7,6 +7,7 @@
 #include "plugins/controller/gate/updates.h"
 #include "plugins/controller/policy/verdict_log.h"
 #include "plugins/controller/runtime/budget.h"
+#include "plugins/controller/runtime/names.h"
 #include "plugins/controller/runtime/state.h"
 #include "plugins/controller/slurm/association.h"
 #include "plugins/controller/slurm/client_identity.h"
@@ -44,8 +45,8 @@ struct update {
     bool by_operator;
 };
 
-/* Finds or makes the verdict. Like jobs share it, so it must follow from `previous` and `asked`
- * alone. Takes `unreadable`, which may be NULL. */
+/* Finds or makes the verdict. Jobs that are alike share it, so it must follow from `previous` and
+ * `asked` alone. Takes `unreadable`, which may be NULL. */
 static struct shared_verdict *find_or_judge(const struct context *context,
                                             const struct update *update, const struct job *previous,
                                             const struct job *asked, struct verdict *unreadable)
@@ -200,7 +201,8 @@ static int modify(job_desc_msg_t *request, job_record_t *record, uint32_t caller
     g_auto(association_t) association = {0};
     if (request->account || request->qos)
         association = association_after_update(request, record);
-    /* As Slurm would, but before a message of ours can show that account's balance. */
+    /* Slurm would refuse it too, but only after a message of ours had shown the account's balance.
+     */
     if (request->account && association.refused && !update.by_operator)
         return ESLURM_INVALID_ACCOUNT;
     update.default_qos = association.qos;

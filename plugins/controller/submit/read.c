@@ -106,7 +106,7 @@ static void take_resources(const job_desc_msg_t *request, struct job *job)
     take_figure(&job->time_min, figure_from_32(request->time_min));
     if (!job->id && request->deadline && request->deadline != NO_VAL) {
         job->deadline = request->deadline;
-        /* As Slurm will. */
+        /* Slurm will give such a job a --time-min of one minute. */
         if (job->time == UNSET && job->time_min == UNSET)
             job->time_min = 1;
     }

@@ -1,4 +1,5 @@
-/* Between Slurm's request, for a new job or for an update, and the plain job. */
+/* Between Slurm's request, for a new job or for an update, and the plain job. It declares what is
+ * in read.c, write.c, environment.c and answer.c. */
 #ifndef PLUGINS_CONTROLLER_SUBMIT_REQUEST_H
 #define PLUGINS_CONTROLLER_SUBMIT_REQUEST_H
 

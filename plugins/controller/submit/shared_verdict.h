@@ -1,5 +1,8 @@
 /* One update can name thousands of an array's tasks, and Slurm asks us about each in turn. Tasks
- * that are alike share one verdict, so that the rules and hooks run once for them all. */
+ * that are alike share one verdict, so that the rules and hooks run once for them all.
+ *
+ * Each thread has its own verdicts and drops them at its next update, so they need no lock, and
+ * none is ever applied to another request. */
 #ifndef PLUGINS_CONTROLLER_SUBMIT_SHARED_VERDICT_H
 #define PLUGINS_CONTROLLER_SUBMIT_SHARED_VERDICT_H
 
@@ -18,15 +21,15 @@ struct shared_verdict {
 /* Call it first for each job. True if this job is the first of its request. */
 bool shared_verdicts_open(job_desc_msg_t *request);
 
-/* The verdict on a like job of this request, or NULL. */
+/* The verdict on a job of this request that is like this one, or NULL. */
 struct shared_verdict *shared_verdict_find(const struct job *previous, const struct job *asked,
                                            time_t now);
 
-/* Makes a verdict that has no verdict yet. It lasts at least until the next call. */
+/* Makes one whose `verdict` is for the caller to fill in. It lasts at least until the next call. */
 struct shared_verdict *shared_verdict_add(const struct job *previous, const struct job *asked);
 
-/* The one verdict for all of this request's jobs that there was no time to judge. It has no verdict
- * at first, and never a `previous`. */
+/* The one verdict for all of this request's jobs that there was no time to judge. Its `verdict` is
+ * NULL at first, and its `previous` always is. */
 struct shared_verdict *shared_verdict_on_overflow(const struct job *asked);
 
 /* Counts a job of this request as refused, and returns how many have been. */

@@ -6,6 +6,7 @@
 #include "plugins/controller/policy/reload.h"
 #include "plugins/controller/policy/verdict_log.h"
 #include "plugins/controller/runtime/budget.h"
+#include "plugins/controller/runtime/names.h"
 #include "plugins/controller/runtime/state.h"
 #include "plugins/controller/slurm/association.h"
 #include "plugins/controller/slurm/client_identity.h"

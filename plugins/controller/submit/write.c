@@ -1,7 +1,6 @@
 /* From the plain job back to Slurm's request. Only what changed is written, so that Slurm gets the
  * rest exactly as the client sent it. */
 #include <inttypes.h>
-#include <string.h>
 
 #include "lib/job/gres.h"
 #include "plugins/controller/slurm/fields.h"
