@@ -72,8 +72,8 @@ static void decide_on(const struct context *context, job_record_t *record,
     pending_job_finish(record, &queued);
 }
 
-/* What turned such a job back is not in its request, so it would seem to fit. It waits for a
- * change, or for a while. */
+/* A job that was turned back as it began seems to fit, because the cause is not in its request. So
+ * it waits for a change, or for a while. */
 static bool was_just_turned_back(const job_record_t *record, time_t now)
 {
     if (!is_parked(record))

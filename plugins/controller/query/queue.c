@@ -4,7 +4,7 @@
 
 #include "plugins/controller/runtime/walk.h"
 
-#define KEPT_PER_BUSY 30 /* a copy is kept this many times as long as it took to make */
+#define KEPT_PER_BUSY 30 /* a copy is kept this many times as long as it held the lock */
 #define SHORT_QUEUE 1000 /* jobs; so few are walked afresh each time */
 #define KEPT_US_MAX (5 * G_TIME_SPAN_SECOND)
 

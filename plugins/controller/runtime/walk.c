@@ -46,8 +46,7 @@ static bool visit_batch(slurm_iterator *each, const struct context *context, job
         __builtin_prefetch(&record->site_factor);
         __builtin_prefetch(&record->state_reason);
     }
-    /* All records have one layout, so checking the first makes it safe to read each one's details.
-     */
+    /* All records have one layout, so a check of the first makes their details safe to read. */
     if (!count || !layout_fits_record(batch[0]))
         return false;
     for (int i = 0; i < count; i++) {

@@ -108,7 +108,7 @@ static int apply(const struct context *context, const struct update *update,
     shared->jobs++;
     if (code != SLURM_SUCCESS) {
         unsigned refusals = shared_verdicts_count_refusal();
-        /* A refusal is the array's once it has hit a second task, like the first or not. */
+        /* A refusal is the array's once it has hit a second task, alike or not. */
         if (refusals == 2 || shared->jobs == 2)
             report_for_array(context, record, shared);
         return code;
@@ -201,8 +201,7 @@ static int modify(job_desc_msg_t *request, job_record_t *record, uint32_t caller
     g_auto(association_t) association = {0};
     if (request->account || request->qos)
         association = association_after_update(request, record);
-    /* Slurm would refuse it too, but only after a message of ours had shown the account's balance.
-     */
+    /* Slurm would refuse it too, but by then our message could show the account's balance. */
     if (request->account && association.refused && !update.by_operator)
         return ESLURM_INVALID_ACCOUNT;
     update.default_qos = association.qos;
