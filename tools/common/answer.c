@@ -5,21 +5,38 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "tools/common/strings.h"
+
 const char *text_at(const json_t *object, const char *key)
 {
     return json_string_value(json_object_get(object, key));
 }
 
+bool flag_at(const json_t *object, const char *key)
+{
+    return json_is_true(json_object_get(object, key));
+}
+
 double number_at(const json_t *object, const char *key)
 {
     const json_t *value = json_object_get(object, key);
-    return json_is_number(value) ? json_number_value(value) : INFINITY;
+    if (!json_is_number(value))
+        return INFINITY;
+    return json_number_value(value);
+}
+
+struct amounts amounts_from_json(const json_t *object)
+{
+    struct amounts amounts;
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+        amounts.of[unit] = number_at(object, units[unit].key);
+    return amounts;
 }
 
 struct shown show_minute(const char *instant)
 {
     struct shown shown;
-    g_strlcpy(shown.text, instant ? instant : "", sizeof "2027-01-31T22:00");
+    g_strlcpy(shown.text, or_empty(instant), sizeof "2027-01-31T22:00");
     g_strdelimit(shown.text, "T", ' ');
     return shown;
 }

@@ -2,14 +2,21 @@
 #ifndef TOOLS_COMMON_ANSWER_H
 #define TOOLS_COMMON_ANSWER_H
 
+#include "lib/policy/unit.h"
 #include "lib/util/quantity.h"
 #include "lib/util/text.h"
 
 /* A member of an answer: NULL if it is missing or null. */
 const char *text_at(const json_t *object, const char *key);
 
+/* False if it is missing or null. */
+bool flag_at(const json_t *object, const char *key);
+
 /* INFINITY if it is missing or null. */
 double number_at(const json_t *object, const char *key);
+
+/* The figure that the object has under each unit's key, as number_at reads it. */
+struct amounts amounts_from_json(const json_t *object);
 
 /* An instant, as people read it: 2027-01-31 22:00, in the policy's time zone. */
 struct shown show_minute(const char *instant);

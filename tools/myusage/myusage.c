@@ -1,14 +1,14 @@
 /* myusage: the hours that the caller's accounts have used, and what is left of them. */
 #include <math.h>
+#include <string.h>
 
 #include "lib/query/statement.h"
 #include "tools/common/ask.h"
 #include "tools/common/command.h"
+#include "tools/common/strings.h"
 #include "tools/common/table.h"
 
 #define RULER "=================================================="
-
-static const char *const labels[UNIT_COUNT] = {"CPU", "GPU"};
 
 static const struct command command = {
     .name = "myusage",
@@ -22,13 +22,12 @@ static double figure(const json_t *balance, enum unit unit, const char *key)
     return number_at(json_object_get(balance, units[unit].key), key);
 }
 
-/* GPUs are shown only where there are GPU-hours. */
-static enum unit currencies_shown(const json_t *balance)
+/* A unit that not every job uses is shown only if the account has been granted or charged some. */
+static bool is_shown(const json_t *balance, enum unit unit)
 {
-    double granted = figure(balance, UNIT_GPU_HOURS, "granted");
-    bool any = (isfinite(granted) && granted > 0) || figure(balance, UNIT_GPU_HOURS, "used") > 0 ||
-               figure(balance, UNIT_GPU_HOURS, "committed") > 0;
-    return any ? UNIT_COUNT : UNIT_GPU_HOURS;
+    double granted = figure(balance, unit, "granted");
+    return units[unit].every_job || (isfinite(granted) && granted > 0) ||
+           figure(balance, unit, "used") > 0 || figure(balance, unit, "committed") > 0;
 }
 
 /* Whether the account has no allocation, and some or all of its jobs need one. */
@@ -42,7 +41,7 @@ static void print_used(const json_t *balance, enum unit unit)
 {
     double used = figure(balance, unit, "used");
     double granted = figure(balance, unit, "granted");
-    printf("  %s Used:  %s hours", labels[unit], show_hours(used).text);
+    printf("  %s Used:  %s hours", units[unit].device, show_hours(used).text);
     if (lacks_allocation(balance))
         puts(" (no allocation)");
     else if (isinf(granted))
@@ -53,23 +52,48 @@ static void print_used(const json_t *balance, enum unit unit)
         printf(" of %s\n", show_hours(granted).text);
 }
 
+/* "CPU-Hours" */
+static struct shown hours_heading(enum unit unit)
+{
+    struct shown heading;
+    g_snprintf(heading.text, sizeof heading.text, "%s-Hours", units[unit].device);
+    return heading;
+}
+
+/* Prints a line of the table of users, with the cells of the units that are shown. */
+static void print_user_line(const json_t *balance, const char *user,
+                            const struct shown cells[UNIT_COUNT])
+{
+    g_autoptr(GString) figures = g_string_new(NULL);
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+        if (is_shown(balance, unit))
+            g_string_append_printf(figures, " %-11s", cells[unit].text);
+    print_line("%-18s%s", user, figures->str);
+}
+
 static void print_users(const json_t *balance)
 {
-    bool gpus = currencies_shown(balance) == UNIT_COUNT;
-    print_line("%-18s %-11s %s", "USER", "CPU-Hours", gpus ? "GPU-Hours" : "");
-    print_line("%-18s %-11s %s", "----", "---------", gpus ? "---------" : "");
+    struct shown cells[UNIT_COUNT];
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+        cells[unit] = hours_heading(unit);
+    print_user_line(balance, "USER", cells);
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+        memset(cells[unit].text, '-', strlen(cells[unit].text));
+    print_user_line(balance, "----", cells);
+
     const json_t *users = json_object_get(balance, "users");
     for (size_t i = 0; i < json_array_size(users); i++) {
         const json_t *user = json_array_get(users, i);
-        print_line("%-18s %-11s %s", text_at(user, "user"),
-                   show_hours(number_at(user, "core_hours")).text,
-                   gpus ? show_hours(number_at(user, "gpu_hours")).text : "");
+        struct amounts used = amounts_from_json(user);
+        for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+            cells[unit] = show_hours(used.of[unit]);
+        print_user_line(balance, text_at(user, "user"), cells);
     }
 }
 
 static void print_outlook(const json_t *balance, enum unit unit)
 {
-    const char *label = labels[unit];
+    const char *label = units[unit].device;
     double granted = figure(balance, unit, "granted");
     if (isinf(granted) || lacks_allocation(balance))
         return;
@@ -93,23 +117,42 @@ static void print_balance(const json_t *answer, const json_t *balance)
                text_at(balance, "account"), text_at(answer, "cluster"), text_at(balance, "start"),
                end);
     puts(RULER);
-    for (enum unit c = 0; c < currencies_shown(balance); c++)
-        print_used(balance, c);
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+        if (is_shown(balance, unit))
+            print_used(balance, unit);
     puts(RULER);
     print_users(balance);
     puts(RULER);
     if (text_at(balance, "allocation"))
         print_line("  Allocation:     %s%s", text_at(balance, "allocation"),
-                   json_is_true(json_object_get(balance, "enforced")) ? "" : " (not enforced yet)");
+                   flag_at(balance, "enforced") ? "" : " (not enforced yet)");
     if (g_strcmp0(text_at(answer, "time"), end) >= 0)
         return;
     const json_t *refusers = json_object_get(balance, "refused_by");
     for (size_t i = 0; i < json_array_size(refusers); i++)
         print_line("  Refused:        any job under the allocation %s, which this account lacks",
                    json_string_value(json_array_get(refusers, i)));
-    for (enum unit c = 0; c < currencies_shown(balance); c++)
-        print_outlook(balance, c);
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+        if (is_shown(balance, unit))
+            print_outlook(balance, unit);
     printf("  Resets:         %s\n", show_minute(end).text);
+}
+
+/* A table with only its headings. The last column, which has none, marks the jobs that still run.
+ */
+static struct table *start_job_table(void)
+{
+    static const char *const headings[] = {"JOB",       "NAME",  "ACCOUNT",
+                                           "PARTITION", "START", "ELAPSED"};
+    g_autofree char *unit_columns = g_strnfill(UNIT_COUNT, 'r');
+    g_autofree char *alignment = g_strconcat("lllllr", unit_columns, "l", NULL);
+    struct table *table = table_create(alignment);
+    for (size_t i = 0; i < G_N_ELEMENTS(headings); i++)
+        table_add(table, "%s", headings[i]);
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+        table_add(table, "%s", hours_heading(unit).text);
+    table_add(table, "%s", "");
+    return table;
 }
 
 static void print_jobs(const json_t *jobs)
@@ -118,20 +161,16 @@ static void print_jobs(const json_t *jobs)
         puts("\nYou have no recent jobs.");
         return;
     }
-    static const char *const headings[] = {"JOB",   "NAME",    "ACCOUNT",   "PARTITION",
-                                           "START", "ELAPSED", "CPU-Hours", "GPU-Hours"};
-    struct table *table = table_create("lllllrrrl");
-    for (size_t i = 0; i <= G_N_ELEMENTS(headings); i++)
-        table_add(table, "%s", i < G_N_ELEMENTS(headings) ? headings[i] : "");
+    struct table *table = start_job_table();
     for (size_t i = 0; i < json_array_size(jobs); i++) {
         const json_t *job = json_array_get(jobs, i);
         static const char *const keys[] = {"job", "name", "account", "partition"};
         for (size_t k = 0; k < G_N_ELEMENTS(keys); k++)
-            table_add(table, "%s", text_at(job, keys[k]) ? text_at(job, keys[k]) : "");
+            table_add(table, "%s", or_empty(text_at(job, keys[k])));
         table_add(table, "%s", show_minute(text_at(job, "start")).text);
         table_add(table, "%s", show_seconds(number_at(job, "seconds")).text);
-        for (enum unit c = 0; c < UNIT_COUNT; c++)
-            table_add(table, "%.2f", number_at(job, units[c].key));
+        for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+            table_add(table, "%.2f", number_at(job, units[unit].key));
         table_add(table, "%s", text_at(job, "end") ? "" : "so far");
     }
     putchar('\n');
@@ -180,6 +219,9 @@ int main(int argc, char **argv)
         (struct query){.topic = TOPIC_USAGE, .account = account, .period = period, .jobs = jobs});
     if (!answer)
         return EXIT_FAILURE;
-    (json ? print_json : print_answer)(answer);
+    if (json)
+        print_json(answer);
+    else
+        print_answer(answer);
     return EXIT_SUCCESS;
 }

@@ -10,6 +10,7 @@
 #include "lib/util/suggest.h"
 #include "lib/util/text.h"
 #include "tools/common/command.h"
+#include "tools/common/strings.h"
 #include "tools/sitepolicy/granted.h"
 #include "tools/sitepolicy/inputs.h"
 #include "tools/sitepolicy/ledger_file.h"
@@ -36,10 +37,12 @@ static struct {
     gboolean json;
 } given;
 
-static const GOptionEntry options[] = {
-    {"core-hours", 0, 0, G_OPTION_ARG_STRING, &given.hours[UNIT_CORE_HOURS], "Core-hours to add",
-     "N"},
-    {"gpu-hours", 0, 0, G_OPTION_ARG_STRING, &given.hours[UNIT_GPU_HOURS], "GPU-hours to add", "N"},
+/* The option that gives an amount of one unit. */
+static struct {
+    struct shown name, help; /* "core-hours", "Core-hours to add" */
+} unit_options[UNIT_COUNT];
+
+static const GOptionEntry other_options[] = {
     {"reason", 0, 0, G_OPTION_ARG_STRING, &given.reason, "Why; it is kept on record", "TEXT"},
     {"allocation", 0, 0, G_OPTION_ARG_STRING, &given.allocation,
      "Which allocation, if the account has several", "NAME"},
@@ -49,20 +52,50 @@ static const GOptionEntry options[] = {
     {0},
 };
 
+/* Returns an option for each unit, followed by the others. */
+static const GOptionEntry *make_options(void)
+{
+    static GOptionEntry options[UNIT_COUNT + G_N_ELEMENTS(other_options)];
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
+        struct shown *name = &unit_options[unit].name;
+        struct shown *help = &unit_options[unit].help;
+        g_strlcpy(name->text, units[unit].key, sizeof name->text);
+        g_strdelimit(name->text, "_", '-');
+        g_snprintf(help->text, sizeof help->text, "%s to add", units[unit].heading);
+        options[unit] = (GOptionEntry){name->text,         0,          0,  G_OPTION_ARG_STRING,
+                                       &given.hours[unit], help->text, "N"};
+    }
+    memcpy(&options[UNIT_COUNT], other_options, sizeof other_options);
+    return options;
+}
+
+static int check_some_hours(const struct amounts *hours)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
+        if (hours->of[unit] != 0)
+            return EXIT_SUCCESS;
+        append_separator(names, " or ");
+        g_string_append_printf(names, "--%s", unit_options[unit].name.text);
+    }
+    return fail_usage("say how much, with %s.", names->str);
+}
+
 static int read_options(struct ledger_grant *grant)
 {
-    for (enum unit c = 0; c < UNIT_COUNT; c++) {
-        if (!given.hours[c])
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
+        if (!given.hours[unit])
             continue;
         char *end;
-        grant->hours.of[c] = g_ascii_strtod(given.hours[c], &end);
-        if (end == given.hours[c] || *end || !(fabs(grant->hours.of[c]) <= HOURS_MAX))
+        grant->hours.of[unit] = g_ascii_strtod(given.hours[unit], &end);
+        if (end == given.hours[unit] || *end || !(fabs(grant->hours.of[unit]) <= HOURS_MAX))
             return fail_usage("'%s' is not a number of %s. Write it as 5000, 12.5 or -200, and "
                               "under 10^12.",
-                              given.hours[c], units[c].label);
+                              given.hours[unit], units[unit].label);
     }
-    if (grant->hours.of[UNIT_CORE_HOURS] == 0 && grant->hours.of[UNIT_GPU_HOURS] == 0)
-        return fail_usage("say how much, with --core-hours or --gpu-hours.");
+    int status = check_some_hours(&grant->hours);
+    if (status)
+        return status;
     if (!given.reason || !*g_strstrip(given.reason))
         return fail_usage("say why, with --reason. It is kept on record.");
     if (strlen(given.reason) > REASON_MAX)
@@ -158,16 +191,16 @@ static int check_hours(struct ledger *ledger, const struct allocation *allocatio
     struct grants *grants = grants_create(earlier);
     *granted = allocation_granted(allocation, grant->account, period, grants);
     grants_destroy(grants);
-    for (enum unit c = 0; c < UNIT_COUNT; c++) {
-        double hours = grant->hours.of[c];
-        if (hours != 0 && isinf(granted->of[c]))
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
+        double hours = grant->hours.of[unit];
+        if (hours != 0 && isinf(granted->of[unit]))
             return fail("the allocation '%s' sets no limit on %s for '%s', so a grant of them "
                         "would change nothing.",
-                        allocation->name, units[c].label, grant->account);
-        if (hours < 0 && granted->of[c] + hours < -TOLERANCE)
+                        allocation->name, units[unit].label, grant->account);
+        if (hours < 0 && granted->of[unit] + hours < -TOLERANCE)
             return fail("'%s' has been granted only %s %s in that period. Take no more than that.",
-                        grant->account, show_number(granted->of[c]).text, units[c].label);
-        granted->of[c] += hours;
+                        grant->account, show_number(granted->of[unit]).text, units[unit].label);
+        granted->of[unit] += hours;
     }
     return EXIT_SUCCESS;
 }
@@ -192,13 +225,13 @@ static void print_grant(const struct policy *policy, const struct ledger_grant *
         print_json(object);
         return;
     }
-    for (enum unit c = 0; c < UNIT_COUNT; c++) {
-        double hours = grant->hours.of[c];
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
+        double hours = grant->hours.of[unit];
         if (hours != 0)
             printf("%s %s %s %s %s. Its allocation '%s' is now %s %s, from %s to %s.\n",
-                   hours > 0 ? "Added" : "Took", show_hours(fabs(hours)).text, units[c].label,
+                   hours > 0 ? "Added" : "Took", show_hours(fabs(hours)).text, units[unit].label,
                    hours > 0 ? "to" : "from", grant->account, grant->allocation,
-                   show_hours(granted->of[c]).text, units[c].label,
+                   show_hours(granted->of[unit]).text, units[unit].label,
                    show_date(policy->zone, period.start).text,
                    show_date(policy->zone, period.end - 1).text);
     }
@@ -233,7 +266,7 @@ static int record(const struct policy *policy, struct ledger_grant *grant)
 
 int grant_main(int argc, char **argv)
 {
-    char **arguments = command_parse(&command, options, argc, argv);
+    char **arguments = command_parse(&command, make_options(), argc, argv);
     g_autofree char *account = g_ascii_strdown(arguments[0], -1);
     g_autofree char *by = who_runs_this();
     struct ledger_grant grant = {.account = account, .made = time(NULL), .by = by};

@@ -43,21 +43,29 @@ struct period grant_period(const struct policy *policy, const struct ledger_gran
                      ledger_grant_moment(grant));
 }
 
+/* "2027-01" or "2027-Q1" */
+static char *period_label(GTimeZone *zone, struct period period)
+{
+    struct shown first = show_date(zone, period.start);
+    struct shown last = show_date(zone, period.end - 1);
+    if (!strncmp(first.text, last.text, strlen("2027-01")))
+        return g_strdup_printf("%.7s", last.text);
+    int month = (int)g_ascii_strtoll(last.text + strlen("2027-"), NULL, 10);
+    return g_strdup_printf("%.4s-Q%d", last.text, month / PERIOD_QUARTER);
+}
+
 json_t *grant_json(const struct policy *policy, const struct ledger_grant *grant)
 {
     struct period period = grant_period(policy, grant);
-    struct shown first = show_date(policy->zone, period.start);
-    struct shown last = show_date(policy->zone, period.end - 1);
-    int month = (int)g_ascii_strtoll(last.text + strlen("2027-"), NULL, 10);
-    g_autofree char *name = strncmp(first.text, last.text, strlen("2027-01")) != 0
-                                ? g_strdup_printf("%.4s-Q%d", last.text, month / PERIOD_QUARTER)
-                                : g_strdup_printf("%.7s", last.text);
-    return json_pack("{so so ss ss ss sf sf ss so so}", "account", json_text(grant->account),
-                     "allocation", json_text(grant->allocation), "period", name, "start",
-                     show_instant(policy->zone, period.start).text, "end",
-                     show_instant(policy->zone, period.end).text, units[UNIT_CORE_HOURS].key,
-                     grant->hours.of[UNIT_CORE_HOURS], units[UNIT_GPU_HOURS].key,
-                     grant->hours.of[UNIT_GPU_HOURS], "made",
-                     show_instant(policy->zone, grant->made).text, "by", json_text(grant->by),
-                     "reason", json_text(grant->reason));
+    g_autofree char *label = period_label(policy->zone, period);
+    json_t *object = json_pack("{so so ss ss ss}", "account", json_text(grant->account),
+                               "allocation", json_text(grant->allocation), "period", label, "start",
+                               show_instant(policy->zone, period.start).text, "end",
+                               show_instant(policy->zone, period.end).text);
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+        json_object_set_new(object, units[unit].key, json_real(grant->hours.of[unit]));
+    json_object_set_new(object, "made", json_string(show_instant(policy->zone, grant->made).text));
+    json_object_set_new(object, "by", json_text(grant->by));
+    json_object_set_new(object, "reason", json_text(grant->reason));
+    return object;
 }

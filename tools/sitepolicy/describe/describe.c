@@ -147,11 +147,22 @@ static GList *sorted_keys(GHashTable *table)
     return g_list_sort(g_hash_table_get_keys(table), (GCompareFunc)strcmp);
 }
 
+static void append_figures_heading(GString *page)
+{
+    g_string_append(page, "\n| Account |");
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+        g_string_append_printf(page, " %s |", units[unit].heading);
+    g_string_append(page, "\n|---|");
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+        g_string_append(page, "--:|");
+    g_string_append_c(page, '\n');
+}
+
 static void append_figures(GString *page, const struct amounts *hours)
 {
-    for (enum unit c = 0; c < UNIT_COUNT; c++)
-        g_string_append_printf(page, " | %s",
-                               isinf(hours->of[c]) ? "no limit" : show_hours(hours->of[c]).text);
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+        g_string_append_printf(
+            page, " | %s", isinf(hours->of[unit]) ? "no limit" : show_hours(hours->of[unit]).text);
     g_string_append(page, " |\n");
 }
 
@@ -188,7 +199,7 @@ static void append_allocation(GString *page, const struct policy *policy,
     g_string_append(page, ". ");
     append_outcome(page, allocation);
 
-    g_string_append(page, "\n| Account | Core-hours | GPU-hours |\n|---|--:|--:|\n");
+    append_figures_heading(page);
     g_autoptr(GList) accounts = sorted_keys(allocation->accounts);
     for (const GList *account = accounts; account; account = account->next) {
         g_string_append(page, "| ");

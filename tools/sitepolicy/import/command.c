@@ -107,8 +107,8 @@ static void count_record(struct import *import, const struct ledger_past *past)
     else if (past->known && !added)
         kind = RECORDS_KNOWN;
     import->outcome.counts[kind]++;
-    for (enum unit c = 0; c < UNIT_COUNT && kind == RECORDS_ADDED; c++)
-        import->outcome.added.of[c] += entry->price.of[c] * (double)added / 3600;
+    for (enum unit unit = 0; unit < UNIT_COUNT && kind == RECORDS_ADDED; unit++)
+        import->outcome.added.of[unit] += entry->price.of[unit] * (double)added / 3600;
 }
 
 static bool flush(struct import *import, GError **error)

@@ -116,8 +116,8 @@ void outcome_print(const struct import_outcome *outcome, const struct policy *po
         g_autoptr(json_t) object = json_pack("{sb}", "dry_run", dry_run);
         for (int i = 0; i < RECORD_KINDS; i++)
             json_object_set_new(object, kinds[i].key, json_integer(outcome->counts[i]));
-        for (enum unit c = 0; c < UNIT_COUNT; c++)
-            json_object_set_new(object, units[c].key, hours_to_json(outcome->added.of[c]));
+        for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+            json_object_set_new(object, units[unit].key, hours_to_json(outcome->added.of[unit]));
         json_object_set(object, "warnings", doubts);
         print_json(object);
         return;

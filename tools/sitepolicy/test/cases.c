@@ -38,14 +38,20 @@ static struct place circumstance(const struct place *test, const struct place *d
     return own.value ? own : place_member(defaults, key);
 }
 
-static struct amounts parse_hours(const struct place *object, double least, double fallback)
+/* Reads an object that has an amount for each unit, and may also have `other_key` if that is not
+ * NULL. */
+static struct amounts parse_hours(const struct place *object, const char *other_key, double least,
+                                  double fallback)
 {
-    return (struct amounts){{
-        [UNIT_CORE_HOURS] =
-            place_number(place_member(object, "core_hours"), least, HOURS_LIMIT, fallback),
-        [UNIT_GPU_HOURS] =
-            place_number(place_member(object, "gpu_hours"), least, HOURS_LIMIT, fallback),
-    }};
+    const char *keys[UNIT_COUNT + 2] = {NULL};
+    unit_keys(keys);
+    keys[UNIT_COUNT] = other_key;
+    place_object(*object, keys);
+    struct amounts hours;
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+        hours.of[unit] =
+            place_number(place_member(object, units[unit].key), least, HOURS_LIMIT, fallback);
+    return hours;
 }
 
 static int64_t parse_count(const struct place *object, const char *key)
@@ -67,16 +73,14 @@ static struct job *parse_circumstances(const struct place *item, const struct pl
         place_text(circumstance(item, defaults, "default_qos"), NAME_SIZE_MAX);
 
     struct place usage = circumstance(item, defaults, "usage");
-    place_object(usage, NAMES("core_hours", "gpu_hours", "jobs"));
-    test->usage.used = parse_hours(&usage, 0, 0);
+    test->usage.used = parse_hours(&usage, "jobs", 0, 0);
     test->usage.jobs = parse_count(&usage, "jobs");
     struct place running = circumstance(item, defaults, "running");
     place_object(running, NAMES("jobs", "nodes", "cpus", "gpus"));
     test->running = (struct holding){parse_count(&running, "jobs"), parse_count(&running, "nodes"),
                                      parse_count(&running, "cpus"), parse_count(&running, "gpus")};
     struct place balance = circumstance(item, defaults, "balance");
-    place_object(balance, NAMES("core_hours", "gpu_hours"));
-    test->balance = parse_hours(&balance, -HOURS_LIMIT, NAN);
+    test->balance = parse_hours(&balance, NULL, -HOURS_LIMIT, NAN);
 
     struct job *job = job_create();
     const char *user = place_text(circumstance(item, defaults, "user"), NAME_SIZE_MAX);

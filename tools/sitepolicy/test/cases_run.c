@@ -42,10 +42,10 @@ static bool case_account_totals(const void *user_data, const struct allocation *
     if (!figures || test->now < account_totals->period.start ||
         test->now >= account_totals->period.end)
         return true;
-    for (enum unit c = 0; c < UNIT_COUNT; c++) {
-        double gone = figures->of[c] - test->balance.of[c];
-        account_totals->used.of[c] = isfinite(gone) ? fmax(gone, 0) : 0;
-        account_totals->adjusted.of[c] = isfinite(gone) ? fmax(-gone, 0) : 0;
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
+        double gone = figures->of[unit] - test->balance.of[unit];
+        account_totals->used.of[unit] = isfinite(gone) ? fmax(gone, 0) : 0;
+        account_totals->adjusted.of[unit] = isfinite(gone) ? fmax(-gone, 0) : 0;
     }
     return true;
 }

@@ -72,8 +72,8 @@ static void spread(struct timeline *timeline, const struct ledger_span *span)
     for (; day < days && day_at(timeline, day) < span->until; day++) {
         time_t seconds =
             MIN(span->until, day_at(timeline, day + 1)) - MAX(span->since, day_at(timeline, day));
-        for (enum unit c = 0; c < UNIT_COUNT && seconds > 0; c++)
-            used[day].of[c] += span->price.of[c] * (double)seconds / 3600;
+        for (enum unit unit = 0; unit < UNIT_COUNT && seconds > 0; unit++)
+            used[day].of[unit] += span->price.of[unit] * (double)seconds / 3600;
     }
 }
 

@@ -96,8 +96,8 @@ static void print_account(const struct report *report, const GPtrArray *timeline
     g_autofree char *name = escaped(account);
     printf("<section id=\"account-%s\">\n<h2>%s</h2>\n<div class=\"charts\">\n", anchor, name);
     for (guint i = 0; i < timelines->len; i++)
-        for (enum unit c = 0; c < UNIT_COUNT; c++)
-            print_burn_down(report, timelines->pdata[i], account, c);
+        for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+            print_burn_down(report, timelines->pdata[i], account, unit);
     puts("</div>");
 
     g_autoptr(GArray) users = report_users_of(report, account);

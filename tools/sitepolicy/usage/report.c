@@ -19,8 +19,8 @@ static void add_to(struct usage_row *sum, const struct usage_row *row)
 {
     sum->jobs += row->jobs;
     sum->seconds += row->seconds;
-    for (enum unit c = 0; c < UNIT_COUNT; c++)
-        sum->cost.of[c] += row->cost.of[c];
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+        sum->cost.of[unit] += row->cost.of[unit];
 }
 
 static const char *keep(struct report *report, const char *text)
@@ -71,8 +71,8 @@ static void add_span(const struct ledger_span *span, void *user_data)
         .start = span->start,
         .seconds = span->until - span->since,
     };
-    for (enum unit c = 0; c < UNIT_COUNT; c++)
-        row.cost.of[c] = span->price.of[c] * (double)row.seconds;
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+        row.cost.of[unit] = span->price.of[unit] * (double)row.seconds;
     add_to(cell, &row);
     add_to(&report->total, &row);
     gathering->earliest = MIN(gathering->earliest, MIN(span->start, span->since));

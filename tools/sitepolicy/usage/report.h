@@ -36,7 +36,7 @@ struct usage_row {
     uint32_t jobs;
     time_t start;
     int64_t seconds;
-    struct amounts cost; /* priced core-seconds and GPU-seconds */
+    struct amounts cost; /* in seconds of each unit, and not in hours */
 };
 
 struct report {
@@ -49,23 +49,26 @@ struct report {
     GStringChunk *texts;
 };
 
-/* usage_report.c */
+/* report.c */
 struct report *report_create(struct ledger *ledger, const struct report_query *query,
                              GError **error);
 void report_destroy(struct report *report);
 GArray *report_users_of(const struct report *report, const char *account); /* its rows by user */
 
-/* usage_sheet.c: rows or grants, as each format sees them. */
+/* sheet.c: the rows or the grants as a table, which each format prints in its own way. */
 struct column {
     const char *key, *heading;
     bool numeric;
 };
 
+#define SHEET_COLUMNS_MAX (7 + UNIT_COUNT) /* as in the report by job */
+
 struct sheet {
-    const struct column *columns; /* ends with a NULL key */
+    struct column columns[SHEET_COLUMNS_MAX + 1]; /* ends with a NULL key */
     guint length;
     json_t *(*row)(const struct sheet *sheet, guint index); /* an object with the columns' keys */
     const struct report_query *query;
+    enum grouping by; /* unused in a sheet of grants */
     const void *items;
 };
 
@@ -79,12 +82,12 @@ char *cell_text(const json_t *row, const struct column *column);
 /* "Usage on newton by account, from 2027-01-01 to 2027-01-31" */
 char *report_title(const struct report *report);
 
-/* usage_text.c */
+/* text.c */
 void print_usage_table(const struct report *report);
 void print_usage_csv(const struct report *report);
 void print_usage_json(const struct report *report);
 
-/* usage_html.c: reads the ledger again, for the charts. */
+/* html.c: reads the ledger again, for the charts. */
 bool print_usage_html(const struct report *report, struct ledger *ledger, GError **error);
 
 #endif

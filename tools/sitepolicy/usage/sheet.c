@@ -6,30 +6,44 @@
 #include "tools/sitepolicy/granted.h"
 #include "tools/sitepolicy/usage/report.h"
 
-/* clang-format off */
-#define HOURS_COLUMNS {"core_hours", "Core-hours", true}, {"gpu_hours", "GPU-hours", true}
-#define SUM_COLUMNS {"jobs", "Jobs", true}, HOURS_COLUMNS, {0}
-
-static const struct column row_columns[][11] = {
-    [BY_ACCOUNT] = {{"account", "Account", false}, SUM_COLUMNS},
-    [BY_USER] = {{"user", "User", false}, SUM_COLUMNS},
-    [BY_PARTITION] = {{"partition", "Partition", false}, SUM_COLUMNS},
-    [BY_JOB] = {{"job", "Job", false}, {"user", "User", false}, {"account", "Account", false},
-                {"partition", "Partition", false}, {"start", "Start", false},
-                {"seconds", "Seconds", true}, HOURS_COLUMNS, {"name", "Name", false}, {0}},
+/* The columns on each side of those for the units. Both lists end with a NULL key. */
+struct sheet_layout {
+    struct column before[SHEET_COLUMNS_MAX], after[SHEET_COLUMNS_MAX];
 };
 
-static const struct column grant_columns[] = {
-    {"account", "Account", false}, {"allocation", "Allocation", false},
-    {"period", "Period", false}, HOURS_COLUMNS, {"made", "Made", false}, {"by", "By", false},
-    {"reason", "Reason", false}, {0},
+/* clang-format off */
+static const struct sheet_layout row_layouts[] = {
+    [BY_ACCOUNT] = {.before = {{"account", "Account", false}, {"jobs", "Jobs", true}}},
+    [BY_USER] = {.before = {{"user", "User", false}, {"jobs", "Jobs", true}}},
+    [BY_PARTITION] = {.before = {{"partition", "Partition", false}, {"jobs", "Jobs", true}}},
+    [BY_JOB] = {.before = {{"job", "Job", false}, {"user", "User", false},
+                           {"account", "Account", false}, {"partition", "Partition", false},
+                           {"start", "Start", false}, {"seconds", "Seconds", true}},
+                .after = {{"name", "Name", false}}},
+};
+
+static const struct sheet_layout grant_layout = {
+    .before = {{"account", "Account", false}, {"allocation", "Allocation", false},
+               {"period", "Period", false}},
+    .after = {{"made", "Made", false}, {"by", "By", false}, {"reason", "Reason", false}},
 };
 /* clang-format on */
 
+static void set_columns(struct sheet *sheet, const struct sheet_layout *layout)
+{
+    struct column *next = sheet->columns;
+    for (const struct column *column = layout->before; column->key; column++)
+        *next++ = *column;
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+        *next++ = (struct column){units[unit].key, units[unit].heading, true};
+    for (const struct column *column = layout->after; column->key; column++)
+        *next++ = *column;
+}
+
 static void set_hours(json_t *object, const struct usage_row *row)
 {
-    for (enum unit c = 0; c < UNIT_COUNT; c++)
-        json_object_set_new(object, units[c].key, hours_to_json(row->cost.of[c] / 3600));
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+        json_object_set_new(object, units[unit].key, hours_to_json(row->cost.of[unit] / 3600));
 }
 
 static json_t *sum_json(const char *key, const char *name, const struct usage_row *row)
@@ -57,12 +71,17 @@ static json_t *job_json(const struct report_query *query, const struct usage_row
 static json_t *row_at(const struct sheet *sheet, guint index)
 {
     const struct usage_row *row = (const struct usage_row *)sheet->items + index;
-    if (sheet->columns == row_columns[BY_JOB])
-        return job_json(sheet->query, row);
-    const char *name = sheet->columns == row_columns[BY_ACCOUNT] ? row->account
-                       : sheet->columns == row_columns[BY_USER]  ? row->user
-                                                                 : row->partition;
-    return sum_json(sheet->columns[0].key, name, row);
+    switch (sheet->by) {
+    case BY_ACCOUNT:
+        return sum_json("account", row->account, row);
+    case BY_USER:
+        return sum_json("user", row->user, row);
+    case BY_PARTITION:
+        return sum_json("partition", row->partition, row);
+    case BY_JOB:
+        break;
+    }
+    return job_json(sheet->query, row);
 }
 
 static json_t *grant_at(const struct sheet *sheet, guint index)
@@ -73,12 +92,17 @@ static json_t *grant_at(const struct sheet *sheet, guint index)
 
 struct sheet sheet_of_rows(const struct report_query *query, enum grouping by, const GArray *rows)
 {
-    return (struct sheet){row_columns[by], rows->len, row_at, query, rows->data};
+    struct sheet sheet = {
+        .length = rows->len, .row = row_at, .query = query, .by = by, .items = rows->data};
+    set_columns(&sheet, &row_layouts[by]);
+    return sheet;
 }
 
 struct sheet sheet_of_grants(const struct report_query *query, const GPtrArray *grants)
 {
-    return (struct sheet){grant_columns, grants->len, grant_at, query, grants};
+    struct sheet sheet = {.length = grants->len, .row = grant_at, .query = query, .items = grants};
+    set_columns(&sheet, &grant_layout);
+    return sheet;
 }
 
 json_t *total_json(const struct report *report)

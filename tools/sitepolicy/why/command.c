@@ -2,7 +2,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "lib/accounting/balance.h"
 #include "tools/common/ask.h"
 #include "tools/common/command.h"
 #include "tools/common/table.h"
@@ -18,11 +17,6 @@ static const struct command command = {
     .example = "sitepolicy why 123\nsitepolicy why 123_4 --json",
     .failure = "there is no such job, or the controller did not answer",
 };
-
-static bool flag_at(const json_t *object, const char *key)
-{
-    return json_is_true(json_object_get(object, key));
-}
 
 static void print_lines(const json_t *lines)
 {
@@ -99,7 +93,7 @@ static void print_pending(const json_t *answer)
 static char *describe_basis(const char *name, double value, const json_t *basis)
 {
     if (!strcmp(name, "fairshare")) {
-        struct amounts used = {{number_at(basis, "core_hours"), number_at(basis, "gpu_hours")}};
+        struct amounts used = amounts_from_json(basis);
         g_autofree char *hours = amounts_describe(&used);
         return g_strdup_printf("%s used, which count as %s; it halves at %s", hours,
                                show_hours(number_at(basis, "usage")).text,
@@ -178,9 +172,18 @@ static void print_priority(const json_t *priority, const json_t *rank)
 
 static void print_cost_line(const char *before, const json_t *cost, const char *after)
 {
-    struct amounts hours = {{number_at(cost, "core_hours"), number_at(cost, "gpu_hours")}};
+    struct amounts hours = amounts_from_json(cost);
     g_autofree char *text = amounts_describe(&hours);
     printf("%s %s%s.\n", before, text, after);
+}
+
+static bool is_bounded(const json_t *cost)
+{
+    struct amounts hours = amounts_from_json(cost);
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+        if (!isfinite(hours.of[unit]))
+            return false;
+    return true;
 }
 
 static void print_cost(const json_t *cost)
@@ -190,7 +193,7 @@ static void print_cost(const json_t *cost)
     if (json_object_get(cost, "so_far"))
         print_cost_line(most ? "So far it has cost" : "It cost", json_object_get(cost, "so_far"),
                         "");
-    if (isfinite(number_at(most, "core_hours") + number_at(most, "gpu_hours")))
+    if (is_bounded(most))
         print_cost_line("It can cost up to", most, "");
     else if (most)
         print_cost_line("It costs", json_object_get(cost, "per_hour"),
