@@ -9,6 +9,7 @@
 #include "lib/policy/decision_log.h"
 #include "lib/util/text.h"
 #include "tools/formats/sacct_caveats.h"
+#include "tools/formats/sacct_fields.h"
 #include "tools/formats/sacct_run.h"
 
 #define LOG_LINE_MAX (1 << 20)
@@ -202,6 +203,23 @@ static void rebuild_size(const struct history *history, const struct sacct_row *
         job->shares[GPUS_PER_JOB][sharing].count = size->shares[sharing];
 }
 
+/* sacct does not tell a default from a choice. The default partition and the QOS "normal" are taken
+ * to be defaults, and every other text to be the user's choice. */
+static void rebuild_texts(const struct history *history, const struct sacct_row *row,
+                          struct job *job)
+{
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        char **text = field_in_job(job, field);
+        if (text)
+            *text = g_strdup(sacct_field_text(row, field));
+    }
+    const struct partition *usual = history->cluster->default_partition;
+    if (usual && !g_strcmp0(usual->name, job->partition))
+        g_clear_pointer(&job->partition, g_free);
+    if (!g_strcmp0(job->qos, "normal"))
+        g_clear_pointer(&job->qos, g_free);
+}
+
 static const struct past_job *next_row(struct history *history, GError **error)
 {
     const struct sacct_row *row = sacct_next(history->sacct, error);
@@ -214,16 +232,7 @@ static const struct past_job *next_row(struct history *history, GError **error)
                       text[SACCT_USER] ? "time of submission" : "user");
     struct job *job = history->decision.asked = job_create();
     job->user = text[SACCT_USER];
-    job->account = g_strdup(text[SACCT_ACCOUNT]);
-    const struct partition *usual = history->cluster->default_partition;
-    if (!usual || g_strcmp0(usual->name, text[SACCT_PARTITION]) != 0)
-        job->partition = g_strdup(text[SACCT_PARTITION]);
-    if (g_strcmp0(text[SACCT_QOS], "normal") != 0)
-        job->qos = g_strdup(text[SACCT_QOS]);
-    job->reservation = g_strdup(text[SACCT_RESERVATION]);
-    job->name = g_strdup(text[SACCT_JOB_NAME]);
-    job->work_dir = g_strdup(text[SACCT_WORK_DIR]);
-    job->constraint = g_strdup(text[SACCT_CONSTRAINTS]);
+    rebuild_texts(history, row, job);
     job->time = row->time_limit;
     job->array_tasks = row->array_job_id != 0;
     rebuild_size(history, row, job);

@@ -4,6 +4,7 @@ libtools_la_SOURCES += \
 	tools/formats/history.c tools/formats/history.h \
 	tools/formats/sacct.c tools/formats/sacct.h \
 	tools/formats/sacct_caveats.c tools/formats/sacct_caveats.h \
+	tools/formats/sacct_fields.c tools/formats/sacct_fields.h \
 	tools/formats/sacct_run.c tools/formats/sacct_run.h \
 	tools/formats/sacct_values.c tools/formats/sacct_values.h \
 	tools/formats/sbatch_options.c tools/formats/sbatch_options.h \

@@ -2,35 +2,21 @@
 #include "tools/formats/sacct_caveats.h"
 
 #include "lib/util/text.h"
+#include "tools/formats/sacct_fields.h"
 
 #define FIELD_BIT(field) (UINT64_C(1) << (field))
 
 /* The fields of which this file says nothing at all. */
 static uint64_t unknown_fields(const struct sacct_reader *sacct)
 {
-    static const struct {
-        enum field field;
-        enum sacct_column column, other;
-    } sources[] = {
-        {FIELD_ACCOUNT, SACCT_ACCOUNT, SACCT_ACCOUNT},
-        {FIELD_PARTITION, SACCT_PARTITION, SACCT_PARTITION},
-        {FIELD_QOS, SACCT_QOS, SACCT_QOS},
-        {FIELD_RESERVATION, SACCT_RESERVATION, SACCT_RESERVATION},
-        {FIELD_NAME, SACCT_JOB_NAME, SACCT_JOB_NAME},
-        {FIELD_WORK_DIR, SACCT_WORK_DIR, SACCT_WORK_DIR},
-        {FIELD_CONSTRAINT, SACCT_CONSTRAINTS, SACCT_CONSTRAINTS},
-        {FIELD_TIME, SACCT_TIME_LIMIT, SACCT_TIME_LIMIT_RAW},
-        {FIELD_MEMORY, SACCT_REQ_TRES, SACCT_ALLOC_TRES},
-        {FIELD_GPUS, SACCT_REQ_TRES, SACCT_ALLOC_TRES},
-    };
-    uint64_t unknown = FIELD_BIT(FIELD_INTERACTIVE) | FIELD_BIT(FIELD_EXCLUSIVE) |
-                       FIELD_BIT(FIELD_ALL_MEMORY) | FIELD_BIT(FIELD_LICENSES) |
-                       FIELD_BIT(FIELD_COMMENT) | FIELD_BIT(FIELD_REQUEUE) | FIELD_BIT(FIELD_NICE) |
-                       FIELD_BIT(FIELD_TASKS) | FIELD_BIT(FIELD_CPUS_PER_TASK) |
-                       FIELD_BIT(FIELD_ARRAY_TASKS);
-    for (size_t i = 0; i < G_N_ELEMENTS(sources); i++)
-        if (!sacct_has(sacct, sources[i].column) && !sacct_has(sacct, sources[i].other))
-            unknown |= FIELD_BIT(sources[i].field);
+    uint64_t unknown = 0;
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        struct sacct_source source = sacct_source_of(field);
+        bool lacks_column = source.kind == SOURCE_COLUMN && !sacct_has(sacct, source.column) &&
+                            !sacct_has(sacct, source.alternative);
+        if (lacks_column || source.kind == SOURCE_NONE)
+            unknown |= FIELD_BIT(field);
+    }
     return unknown;
 }
 

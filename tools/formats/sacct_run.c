@@ -9,6 +9,7 @@
 
 #include "lib/accounting/price.h"
 #include "tools/formats/conf_file.h"
+#include "tools/formats/sacct_fields.h"
 
 #define GROUPS_MAX 65536
 
@@ -237,18 +238,17 @@ void sacct_price(struct sacct_pricer *pricer, const struct sacct_row *row, struc
     run->facts = (struct job_facts){
         .user = text[SACCT_USER],
         .groups = sacct_groups(pricer, text[SACCT_USER]),
-        .account = account_of(pricer, row),
-        .partition = text[SACCT_PARTITION],
-        .qos = text[SACCT_QOS],
-        .reservation = text[SACCT_RESERVATION],
-        .name = text[SACCT_JOB_NAME],
-        .work_dir = text[SACCT_WORK_DIR],
         .exclusive = partition && partition->exclusive,
         .array = row->array_job_id != 0,
         .time = time_limit_of(row, partition),
         .memory = size->memory,
-
     };
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        const char **fact = field_in_facts(&run->facts, field);
+        if (fact)
+            *fact = sacct_field_text(row, field);
+    }
+    run->facts.account = account_of(pricer, row);
     read_gpus(pricer, &row->allocated, &nodes, run);
     run->price = job_price(pricer->policy, &run->facts, NULL, size);
 }

@@ -206,8 +206,10 @@ static bool read_file(struct import *import, bool checking, GError **error)
         import->outcome.has[i] = sacct_has(reader, i);
     static const enum sacct_column unused[] = {SACCT_SUBMIT, SACCT_REQ_TRES, SACCT_REQ_CPUS,
                                                SACCT_REQ_NODES};
-    for (size_t i = 0; i < G_N_ELEMENTS(unused); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(unused); i++) {
         sacct_ignore(reader, unused[i]);
+        import->outcome.has[unused[i]] = false;
+    }
     struct progress_bar progress = progress_start(checking ? "Checking" : "Importing");
     bool sound = check_columns(import, reader, error);
     for (const struct sacct_row *row; sound && (row = sacct_next(reader, error));) {

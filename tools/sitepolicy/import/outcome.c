@@ -3,12 +3,10 @@
 
 #include <inttypes.h>
 
-#include "lib/accounting/balance.h"
-#include "lib/ledger/scan.h"
 #include "lib/query/statement.h"
 #include "lib/util/text.h"
 #include "tools/common/command.h"
-#include "tools/sitepolicy/granted.h"
+#include "tools/formats/sacct_fields.h"
 
 static const struct {
     const char *key, *text;
@@ -19,18 +17,6 @@ static const struct {
     [RECORDS_RUNNING] = {"running", "still running: the controller meters those from their start"},
     [RECORDS_NOT_STARTED] = {"not_started", "not started"},
     [RECORDS_ELSEWHERE] = {"other_clusters", "of other clusters"},
-};
-
-/* The column that tells each field of a condition; SACCT_COLUMNS if none does. */
-static const struct {
-    enum field field;
-    enum sacct_column column;
-} sources[] = {
-    {FIELD_PARTITION, SACCT_PARTITION},     {FIELD_QOS, SACCT_QOS},
-    {FIELD_RESERVATION, SACCT_RESERVATION}, {FIELD_NAME, SACCT_JOB_NAME},
-    {FIELD_WORK_DIR, SACCT_WORK_DIR},       {FIELD_TIME, SACCT_TIME_LIMIT},
-    {FIELD_MEMORY, SACCT_ALLOC_TRES},       {FIELD_INTERACTIVE, SACCT_COLUMNS},
-    {FIELD_EXCLUSIVE, SACCT_COLUMNS},
 };
 
 void outcome_note_doubts(struct import_outcome *outcome, const struct sacct_run *run)
@@ -53,6 +39,32 @@ static bool prices_depend_on(const struct policy *policy, enum field field)
         if (selector_uses(&((struct rate *)policy->rates->pdata[i])->selector, field))
             return true;
     return false;
+}
+
+static void add_missing_columns(json_t *doubts, const bool *has, const struct policy *policy)
+{
+    for (enum field field = 0; field < FIELD_COUNT; field++) {
+        /* These two have warnings of their own, whatever the policy. */
+        if (field == FIELD_ACCOUNT || field == FIELD_GPUS)
+            continue;
+        struct sacct_source source = sacct_source_of(field);
+        if (source.kind == SOURCE_COLUMN && !has[source.column] && !has[source.alternative] &&
+            prices_depend_on(policy, field))
+            json_array_append_new(
+                doubts, json_sprintf(
+                            "an allocation or a rate depends on \"%s\", which needs the column %s.",
+                            fields[field].name, sacct_column_name(source.column)));
+    }
+}
+
+static void add_untold_fields(json_t *doubts, const struct policy *policy)
+{
+    for (enum field field = 0; field < FIELD_COUNT; field++)
+        if (sacct_source_of(field).kind == SOURCE_NONE && prices_depend_on(policy, field))
+            json_array_append_new(
+                doubts, json_sprintf(
+                            "an allocation or a rate depends on \"%s\", which sacct does not tell.",
+                            fields[field].name));
 }
 
 static json_t *list_doubts(const struct import_outcome *outcome, const struct policy *policy)
@@ -93,18 +105,8 @@ static json_t *list_doubts(const struct import_outcome *outcome, const struct po
                               json_sprintf("%" PRId64 " records have GPUs of no known type, "
                                            "which are charged at 1.",
                                            outcome->types_unsure));
-    for (size_t i = 0; i < G_N_ELEMENTS(sources); i++) {
-        enum sacct_column column = sources[i].column;
-        bool told = column != SACCT_COLUMNS &&
-                    (has[column] || (column == SACCT_TIME_LIMIT && has[SACCT_TIME_LIMIT_RAW]));
-        if (!told && prices_depend_on(policy, sources[i].field))
-            json_array_append_new(
-                doubts,
-                json_sprintf("an allocation or a rate depends on \"%s\", which %s%s.",
-                             fields[sources[i].field].name,
-                             column == SACCT_COLUMNS ? "sacct does not tell" : "needs the column ",
-                             column == SACCT_COLUMNS ? "" : sacct_column_name(column)));
-    }
+    add_missing_columns(doubts, has, policy);
+    add_untold_fields(doubts, policy);
     return doubts;
 }
 

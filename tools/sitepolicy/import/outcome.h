@@ -17,7 +17,7 @@ enum record_kind {
 struct import_outcome {
     int64_t counts[RECORD_KINDS];
     struct amounts added;
-    bool has[SACCT_COLUMNS];
+    bool has[SACCT_COLUMNS]; /* the file has the column, and import reads it */
     int64_t cores_unsure, types_unsure, gpus_unseen, gpus_seen; /* records */
     int64_t shares_unsure, shares_unseen, shares_seen;
 };

@@ -36,9 +36,12 @@ const char *effect_name(enum finding_kind kind)
         return "warned";
     case FINDING_HOOK_ERROR:
         return "failed";
-    default:
-        return NULL;
+    case FINDING_MATCH:
+    case FINDING_REMARK:
+    case FINDING_LOG:
+        break;
     }
+    return NULL;
 }
 
 static guint effect_hash(const void *key)

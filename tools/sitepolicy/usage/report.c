@@ -94,13 +94,15 @@ static int row_order(const void *first, const void *second, void *grouping)
         return strcmp(a->user, b->user);
     case BY_PARTITION:
         return strcmp(a->partition, b->partition);
-    default:
-        if (a->start != b->start)
-            return COMPARE(a->start, b->start);
-        /* A run that was moved to another account has a row for each. */
-        return a->job_id != b->job_id ? COMPARE(a->job_id, b->job_id)
-                                      : strcmp(a->account, b->account);
+    case BY_JOB:
+        break;
     }
+    if (a->start != b->start)
+        return COMPARE(a->start, b->start);
+    if (a->job_id != b->job_id)
+        return COMPARE(a->job_id, b->job_id);
+    /* A run that was moved to another account has a row for each. */
+    return strcmp(a->account, b->account);
 }
 
 /* Sorts the rows, and makes one of those that belong together. */
