@@ -5,9 +5,14 @@ libtools_la_SOURCES += \
 	tools/formats/sacct.c tools/formats/sacct.h \
 	tools/formats/sacct_caveats.c tools/formats/sacct_caveats.h \
 	tools/formats/sacct_fields.c tools/formats/sacct_fields.h \
+	tools/formats/sacct_header.c tools/formats/sacct_header.h \
+	tools/formats/sacct_input.c tools/formats/sacct_input.h \
 	tools/formats/sacct_run.c tools/formats/sacct_run.h \
+	tools/formats/sacct_scan.h \
+	tools/formats/sacct_times.c tools/formats/sacct_times.h \
 	tools/formats/sacct_values.c tools/formats/sacct_values.h \
 	tools/formats/sbatch_options.c tools/formats/sbatch_options.h \
+	tools/formats/sbatch_setters.c tools/formats/sbatch_setters.h \
 	tools/formats/sbatch_table.c tools/formats/sbatch_table.h \
 	tools/formats/slurm_conf.c tools/formats/slurm_conf.h \
 	tools/formats/slurm_conf_nodes.c

@@ -1,4 +1,4 @@
-/* What the fields of one of sacct's rows mean; private to the reader in sacct.c. */
+/* Turns the texts of a row of sacct's output into values. Private to the reader. */
 #ifndef TOOLS_FORMATS_SACCT_VALUES_H
 #define TOOLS_FORMATS_SACCT_VALUES_H
 

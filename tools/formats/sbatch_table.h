@@ -2,25 +2,14 @@
 #ifndef TOOLS_FORMATS_SBATCH_TABLE_H
 #define TOOLS_FORMATS_SBATCH_TABLE_H
 
-#include "lib/job/job.h"
-
-struct option_parser {
-    struct job *job;
-    GTimeZone *zone;
-    time_t now;
-    const char *folder;    /* where sbatch is run; may be NULL */
-    const int64_t *memory; /* the form in which these options have given it */
-    bool spread;
-};
+#include "tools/formats/sbatch_setters.h"
 
 struct sbatch_option {
     const char *name;
     char letter;
-    int argument; /* as for getopt_long */
-    /* Returns whether the value is valid. `at` is the member of the job that the option sets. NULL
-     * for an option that no policy sees. */
-    bool (*set)(struct option_parser *parser, void *at, const char *value);
-    size_t offset;
+    int argument;       /* as for getopt_long */
+    sbatch_setter *set; /* NULL for an option that no policy sees */
+    size_t offset;      /* in struct job, of the member that it sets */
 };
 
 extern const struct sbatch_option sbatch_table[];

@@ -41,3 +41,17 @@ struct site *load_site(const char *path, GPtrArray *errors)
     sources_destroy(sources);
     return site;
 }
+
+FILE *open_input(const char *path)
+{
+    if (!strcmp(path, "-"))
+        return stdin;
+    return fopen(path, "re");
+}
+
+const char *input_name(const char *path)
+{
+    if (!strcmp(path, "-"))
+        return "standard input";
+    return path;
+}

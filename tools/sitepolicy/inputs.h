@@ -2,6 +2,8 @@
 #ifndef TOOLS_SITEPOLICY_INPUTS_H
 #define TOOLS_SITEPOLICY_INPUTS_H
 
+#include <stdio.h>
+
 #include "lib/rules/site.h"
 #include "tools/formats/slurm_conf.h"
 
@@ -24,6 +26,13 @@ char *choose_slurm_conf(const char *option, const char *neighbour);
 
 /* On failure returns NULL, and adds lines (char *) to `errors`. */
 struct site *load_site(const char *path, GPtrArray *errors);
+
+/* Opens a file that the command line names, where "-" means standard input. On failure returns
+ * NULL, with errno set. */
+FILE *open_input(const char *path);
+
+/* What messages call that file. */
+const char *input_name(const char *path);
 
 typedef struct site site_t;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(site_t, site_destroy)

@@ -1,4 +1,4 @@
-/* sitepolicy describe: the policy as a Markdown page for the site's users. */
+/* sitepolicy describe: prints the policy in Markdown, for the site's users. */
 #include <stdio.h>
 
 #include "tools/common/command.h"
@@ -29,7 +29,7 @@ int describe_main(int argc, char **argv)
     g_autoptr(conf_t) conf = conf_path ? slurm_conf_load(conf_path, errors) : NULL;
     if (errors->len)
         return fail_lines(errors);
-    g_autofree char *page = describe_policy(site, conf);
-    fputs(page, stdout);
+    g_autofree char *markdown = describe_policy(site, conf);
+    fputs(markdown, stdout);
     return EXIT_SUCCESS;
 }

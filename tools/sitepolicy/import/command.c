@@ -1,25 +1,16 @@
-/* sitepolicy import: loads past runs from sacct's output. It reads the file twice: nothing is
- * written until all of it has been found sound, as a run cannot be taken out of the ledger. */
+/* sitepolicy import: loads past runs from sacct's output into the ledger. */
 #include <errno.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "lib/accounting/balance.h"
-#include "lib/ledger/past.h"
 #include "lib/util/text.h"
 #include "tools/common/command.h"
 #include "tools/common/installation.h"
-#include "tools/common/progress.h"
-#include "tools/formats/sacct_run.h"
+#include "tools/sitepolicy/import/import.h"
 #include "tools/sitepolicy/import/outcome.h"
 #include "tools/sitepolicy/inputs.h"
 #include "tools/sitepolicy/ledger_file.h"
 #include "tools/sitepolicy/subcommands.h"
-
-#define BATCH_SIZE 5000
-#define PAUSE 5000      /* microseconds between batches, in which the controller may write */
-#define CLOCK_SLACK 300 /* seconds by which a run may end after the present */
 
 static const struct command command = {
     .name = "sitepolicy import",
@@ -48,202 +39,10 @@ static const GOptionEntry options[] = {
     {0},
 };
 
-struct import {
-    FILE *file;
-    const char *name, *cluster;
-    GTimeZone *zone;
-    time_t now;
-    struct sacct_pricer *pricer;
-    struct ledger *ledger; /* NULL in a dry run, if there is none yet */
-    GHashTable *seen;      /* the records so far, each as its record_key */
-
-    bool checking; /* the first reading */
-    GArray *batch; /* of struct ledger_past */
-    GStringChunk *texts;
-    struct ledger_likeness likeness;
-    struct import_outcome outcome;
-};
-
-static bool refuse(GError **error, const struct import *import, int64_t line, const char *fault)
-{
-    g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%s:%" PRId64 ": %s.", import->name, line,
-                fault);
-    return false;
-}
-
-static bool check_columns(const struct import *import, const struct sacct_reader *reader,
-                          GError **error)
-{
-    static const enum sacct_column needed[] = {SACCT_USER, SACCT_START, SACCT_END,
-                                               SACCT_ALLOC_TRES};
-    for (size_t i = 0; i < G_N_ELEMENTS(needed); i++) {
-        if (sacct_has(reader, needed[i]) ||
-            (needed[i] == SACCT_ALLOC_TRES && sacct_has(reader, SACCT_ALLOC_CPUS)))
-            continue;
-        g_autofree char *fault =
-            g_strdup_printf("there is no column %s. Run sacct with --format=%s",
-                            sacct_column_name(needed[i]), SACCT_FORMAT);
-        return refuse(error, import, 1, fault);
-    }
-    return true;
-}
-
-/* A job that is resized in its first second has two records with one start, so the length is a
- * part of the key. It is a hash, as there may be millions; only the counts depend on it. */
-static void *record_key(const struct ledger_entry *entry)
-{
-    const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
-    uint64_t run = (uint64_t)entry->start << 32 | entry->job_id;
-    return GSIZE_TO_POINTER((run ^ run >> 32) * odd + (uint64_t)entry->seconds);
-}
-
-static void count_record(struct import *import, const struct ledger_past *past)
-{
-    const struct ledger_entry *entry = &past->entry;
-    int64_t added = import->ledger ? past->added : entry->seconds;
-    enum record_kind kind = RECORDS_ADDED;
-    if (!g_hash_table_add(import->seen, record_key(entry)))
-        kind = RECORDS_REPEATED;
-    else if (past->known && !added)
-        kind = RECORDS_KNOWN;
-    import->outcome.counts[kind]++;
-    for (enum unit unit = 0; unit < UNIT_COUNT && kind == RECORDS_ADDED; unit++)
-        import->outcome.added.of[unit] += entry->price.of[unit] * (double)added / 3600;
-}
-
-static bool flush(struct import *import, GError **error)
-{
-    struct ledger_past *pasts = &g_array_index(import->batch, struct ledger_past, 0);
-    guint count = import->batch->len;
-    bool done = true;
-    if (import->ledger && import->checking)
-        done = ledger_compare(import->ledger, pasts, count, &import->likeness, error);
-    else if (import->ledger)
-        done = ledger_import(import->ledger, pasts, count, given.dry_run, error);
-    for (guint i = 0; done && !import->checking && i < count; i++)
-        count_record(import, &pasts[i]);
-    if (!import->checking)
-        g_usleep(PAUSE);
-    g_array_set_size(import->batch, 0);
-    g_string_chunk_clear(import->texts);
-    return done;
-}
-
-static void add_to_batch(struct import *import, const struct sacct_row *row,
-                         const struct sacct_run *run)
-{
-    struct ledger_past past = {
-        .entry = {.job_id = row->job_id,
-                  .start = row->start,
-                  .array_job_id = row->array_job_id,
-                  .array_task_id = row->array_task_id,
-                  .facts = run->facts,
-                  .cores = run->size.cores,
-                  .price = run->price,
-                  .seconds = row->seconds,
-                  .until = MAX(row->start, row->end),
-                  .ended = !row->resized},
-        .other_start = row->other_start,
-    };
-    struct job_facts *facts = &past.entry.facts;
-    facts->user = g_string_chunk_insert(import->texts, facts->user);
-    for (enum field field = 0; field < FIELD_COUNT; field++) {
-        const char **text = field_in_facts(facts, field);
-        if (text && *text)
-            *text = g_string_chunk_insert(import->texts, *text);
-    }
-    g_array_append_val(import->batch, past);
-}
-
-/* The reason to pass over a row; RECORDS_ADDED if there is none. */
-static enum record_kind kind_of(const struct import *import, const struct sacct_row *row)
-{
-    const char *cluster = row->text[SACCT_CLUSTER];
-    if (cluster && g_ascii_strcasecmp(cluster, import->cluster) != 0)
-        return RECORDS_ELSEWHERE;
-    if (!sacct_ran(row))
-        return RECORDS_NOT_STARTED;
-    return row->end ? RECORDS_ADDED : RECORDS_RUNNING;
-}
-
-static bool take_row(struct import *import, const struct sacct_row *row, GError **error)
-{
-    enum record_kind kind = kind_of(import, row);
-    if (kind != RECORDS_ADDED) {
-        import->outcome.counts[kind] += import->checking;
-        return true;
-    }
-    if (!row->job_id)
-        return refuse(error, import, row->line,
-                      "an array's task or a component is known by its JobIDRaw. Add that to "
-                      "sacct's --format");
-    if (!row->text[SACCT_USER])
-        return refuse(error, import, row->line, "the job has no User. Fix or remove the row");
-    if (row->end > import->now + CLOCK_SLACK)
-        return refuse(error, import, row->line,
-                      "the job ends in the future. If sacct ran in another zone, give --timezone");
-    struct sacct_run run;
-    sacct_price(import->pricer, row, &run);
-    if (!run.facts.account)
-        return refuse(error, import, row->line,
-                      "the job has no Account, and the policy gives its user none or several. Add "
-                      "Account to sacct's --format, or the user to \"default_accounts\"");
-    if (import->checking)
-        outcome_note_doubts(&import->outcome, &run);
-    add_to_batch(import, row, &run);
-    return import->batch->len < BATCH_SIZE || flush(import, error);
-}
-
-static bool read_file(struct import *import, bool checking, GError **error)
-{
-    import->checking = checking;
-    rewind(import->file);
-    struct sacct_reader *reader =
-        sacct_reader_create(import->file, import->name, import->zone, error);
-    if (!reader)
-        return false;
-    for (int i = 0; i < SACCT_COLUMNS; i++)
-        import->outcome.has[i] = sacct_has(reader, i);
-    static const enum sacct_column unused[] = {SACCT_SUBMIT, SACCT_REQ_TRES, SACCT_REQ_CPUS,
-                                               SACCT_REQ_NODES};
-    for (size_t i = 0; i < G_N_ELEMENTS(unused); i++) {
-        sacct_ignore(reader, unused[i]);
-        import->outcome.has[unused[i]] = false;
-    }
-    struct progress_bar progress = progress_start(checking ? "Checking" : "Importing");
-    bool sound = check_columns(import, reader, error);
-    for (const struct sacct_row *row; sound && (row = sacct_next(reader, error));) {
-        sound = take_row(import, row, error);
-        progress_show(&progress, sacct_progress(reader));
-    }
-    progress_clear(&progress);
-    sacct_reader_destroy(reader);
-    return !*error && flush(import, error);
-}
-
-static int run_import(struct import *import, const struct policy *policy)
-{
-    g_autoptr(GError) error = NULL;
-    if (!read_file(import, true, &error))
-        return fail("%s Nothing was imported.", error->message);
-    const struct ledger_likeness *likeness = &import->likeness;
-    if (likeness->shifted > likeness->same)
-        return fail("job %" PRIu32 " starts %s hours %s in %s than in the ledger, so sacct seems "
-                    "to have run in another time zone. Give that zone with --timezone, or run "
-                    "sacct with SLURM_TIME_FORMAT=%%s. Nothing was imported.",
-                    likeness->job_id, show_number((double)ABS(likeness->shift) / 3600).text,
-                    likeness->shift > 0 ? "later" : "earlier", import->name);
-    if (!read_file(import, false, &error))
-        return fail("%s Import the file again: what is already in will not count twice.",
-                    error->message);
-    outcome_print(&import->outcome, policy, given.dry_run, given.json);
-    return EXIT_SUCCESS;
-}
-
 /* A pipe is copied to a temporary file, as it cannot be read twice. */
 static FILE *open_rereadable(const char *path)
 {
-    FILE *file = strcmp(path, "-") != 0 ? fopen(path, "re") : stdin;
+    FILE *file = open_input(path);
     if (!file || ftell(file) == 0)
         return file;
     FILE *copy = tmpfile();
@@ -257,11 +56,13 @@ static FILE *open_rereadable(const char *path)
         fclose(copy);
     fclose(file);
     errno = cause;
-    return whole ? copy : NULL;
+    if (!whole)
+        return NULL;
+    return copy;
 }
 
-/* For NULL, the one that sacct would use here. GLib would take a name that it does not know for
- * UTC. */
+/* For NULL, returns the zone that sacct would use on this machine. GLib would take a name that it
+ * does not know for UTC, so the policy's parser checks the name first. */
 static GTimeZone *zone_named(const char *name)
 {
     if (!name)
@@ -272,7 +73,23 @@ static GTimeZone *zone_named(const char *name)
     struct policy *policy = policy_parse("--timezone", text, strlen(text), errors);
     if (policy)
         policy_unref(policy);
-    return errors->len ? NULL : g_time_zone_new(name);
+    if (errors->len)
+        return NULL;
+    return g_time_zone_new(name);
+}
+
+static int import_and_report(const struct import_request *request)
+{
+    enum if_missing if_missing = MISSING_IS_MADE;
+    if (request->dry_run)
+        if_missing = MISSING_IS_NULL;
+    g_autoptr(ledger_t) ledger = NULL;
+    struct import_outcome outcome;
+    if (!ledger_file_open(NULL, if_missing, &ledger) ||
+        import_file(request, ledger, &outcome) != EXIT_SUCCESS)
+        return EXIT_FAILURE;
+    outcome_print(&outcome, request->policy, request->dry_run, given.json);
+    return EXIT_SUCCESS;
 }
 
 int import_main(int argc, char **argv)
@@ -283,35 +100,27 @@ int import_main(int argc, char **argv)
         return fail_usage("there is no time zone '%s'. Name one such as Europe/London or UTC.",
                           given.timezone);
     const struct installation *cluster = installation_require();
-    g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(site_t) site = site_in_force();
-    g_autoptr(conf_t) conf = site ? slurm_conf_load(cluster->conf_path, errors) : NULL;
+    if (!site)
+        return EXIT_FAILURE;
+    g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(conf_t) conf = slurm_conf_load(cluster->conf_path, errors);
     if (!conf)
         return fail_lines(errors);
     FILE *file = open_rereadable(path);
     if (!file)
         return fail("cannot read %s: %s", path, g_strerror(errno));
 
-    g_autoptr(ledger_t) ledger = NULL;
-    bool opened =
-        ledger_file_open(NULL, given.dry_run ? MISSING_IS_NULL : MISSING_IS_MADE, &ledger);
-    struct import import = {
+    const struct import_request request = {
         .file = file,
-        .name = strcmp(path, "-") != 0 ? path : "standard input",
-        .cluster = cluster->cluster_name,
+        .name = input_name(path),
         .zone = zone,
-        .now = time(NULL),
-        .pricer = sacct_pricer_create(site->policy, conf->cluster),
-        .ledger = ledger,
-        .seen = g_hash_table_new(NULL, NULL),
-        .batch = g_array_sized_new(FALSE, FALSE, sizeof(struct ledger_past), BATCH_SIZE),
-        .texts = g_string_chunk_new(65536),
+        .cluster_name = cluster->cluster_name,
+        .cluster = conf->cluster,
+        .policy = site->policy,
+        .dry_run = given.dry_run,
     };
-    int status = opened ? run_import(&import, site->policy) : EXIT_FAILURE;
-    sacct_pricer_destroy(import.pricer);
-    g_hash_table_unref(import.seen);
-    g_array_unref(import.batch);
-    g_string_chunk_free(import.texts);
+    int status = import_and_report(&request);
     fclose(file);
     return status;
 }

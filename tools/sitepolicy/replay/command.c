@@ -189,15 +189,14 @@ int replay_main(int argc, char **argv)
     g_autoptr(conf_t) conf = conf_path ? slurm_conf_load(conf_path, errors) : NULL;
     if (errors->len)
         return fail_lines(errors);
-    bool piped = !strcmp(name, "-");
-    FILE *file = piped ? stdin : fopen(name, "re");
+    FILE *file = open_input(name);
     if (!file)
         return fail("cannot read %s: %s", name, g_strerror(errno));
 
     g_autoptr(GError) error = NULL;
     struct replay *replay = replay_create(site, old, conf);
     g_autoptr(json_t) report =
-        replay_file(replay, file, piped ? "standard input" : name, site->policy->zone, &error);
+        replay_file(replay, file, input_name(name), site->policy->zone, &error);
     replay_destroy(replay);
     fclose(file);
     if (!report)

@@ -1,14 +1,13 @@
 /* Judges past jobs under a candidate policy, and perhaps under the old one too. */
 #include "tools/sitepolicy/replay/replay.h"
 
-#include <math.h>
 #include <string.h>
 
-#include "lib/accounting/exhaustion.h"
 #include "lib/accounting/meter.h"
 #include "lib/util/text.h"
 #include "tools/formats/sacct_run.h"
 #include "tools/sitepolicy/replay/effects.h"
+#include "tools/sitepolicy/replay/exhausted.h"
 
 enum {
     CANDIDATE,
@@ -246,52 +245,6 @@ void replay_job(struct replay *replay, const struct past_job *job)
     g_hash_table_insert(replay->judged, key, GUINT_TO_POINTER(bits));
 }
 
-static const struct exhaustion *find_like(const GArray *list, const struct exhaustion *wanted)
-{
-    for (guint i = 0; list && i < list->len; i++) {
-        const struct exhaustion *other = &g_array_index(list, struct exhaustion, i);
-        if (other->period.start == wanted->period.start &&
-            !strcmp(other->account, wanted->account) &&
-            !strcmp(other->allocation, wanted->allocation))
-            return other;
-    }
-    return NULL;
-}
-
-/* One of the two may be NULL. */
-static json_t *exhaustion_to_json(GTimeZone *zone, const struct exhaustion *now,
-                                  const struct exhaustion *before)
-{
-    const struct exhaustion *either = now ? now : before;
-    return json_pack("{s:o, s:o, s:o, s:o, s:s, s:f, s:f, s:o, s:o}", "account",
-                     json_text(either->account), "allocation", json_text(either->allocation),
-                     "start", time_to_json(zone, either->period.start), "end",
-                     time_to_json(zone, either->period.end), "resource", units[either->unit].key,
-                     "granted", either->granted, "used", round(either->used * 1000) / 1000,
-                     "runs_out", time_to_json(zone, now ? now->at : 0), "ran_out_before",
-                     time_to_json(zone, before ? before->at : 0));
-}
-
-static json_t *exhaustions_to_json(const struct replay *replay, GTimeZone *zone)
-{
-    g_autoptr(GArray) now = exhaustions_find(replay->sides[CANDIDATE].meter->totals);
-    g_autoptr(GArray) before =
-        replay->against ? exhaustions_find(replay->sides[OLD].meter->totals) : NULL;
-    json_t *list = json_array();
-    for (guint i = 0; i < now->len; i++) {
-        const struct exhaustion *each = &g_array_index(now, struct exhaustion, i);
-        const struct exhaustion *old = find_like(before, each);
-        if (!old || old->at != each->at)
-            json_array_append_new(list, exhaustion_to_json(zone, each, old));
-    }
-    for (guint i = 0; before && i < before->len; i++) {
-        const struct exhaustion *old = &g_array_index(before, struct exhaustion, i);
-        if (!find_like(now, old))
-            json_array_append_new(list, exhaustion_to_json(zone, NULL, old));
-    }
-    return list;
-}
-
 static json_t *counts_to_json(const struct counts *counts)
 {
     return json_pack("{s:I, s:I, s:I}", "refused", (json_int_t)counts->refused, "no_longer_refused",
@@ -317,7 +270,12 @@ json_t *replay_report(const struct replay *replay, const struct history *history
     json_object_update(report, enforced);
     json_object_set_new(report, "audit", counts_to_json(&replay->audited));
     json_object_set_new(report, "rules", effects_to_json(replay->effects, zone));
-    json_object_set_new(report, "exhausted", exhaustions_to_json(replay, zone));
+    const struct usage_totals *old_totals = NULL;
+    if (replay->against)
+        old_totals = replay->sides[OLD].meter->totals;
+    json_object_set_new(
+        report, "exhausted",
+        exhausted_to_json(replay->sides[CANDIDATE].meter->totals, old_totals, zone));
     json_object_set_new(report, "caveats", lines_to_json(caveats));
     return report;
 }

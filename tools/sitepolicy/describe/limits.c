@@ -1,0 +1,129 @@
+/* Puts caps, allocations and rates into words, in Markdown. */
+#include "tools/sitepolicy/describe/limits.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "lib/accounting/load.h"
+#include "tools/sitepolicy/describe/markdown.h"
+#include "tools/sitepolicy/describe/rules.h"
+
+const char *period_name(enum period_kind period)
+{
+    if (period == PERIOD_MONTH)
+        return "month";
+    return "quarter";
+}
+
+static void end_sentence(GString *out, const char *message)
+{
+    g_string_append_c(out, '.');
+    if (message) {
+        g_string_append_c(out, ' ');
+        markdown_text(out, message);
+    }
+    g_string_append_c(out, '\n');
+}
+
+void describe_cap(GString *out, const struct policy *policy, const struct cap *cap)
+{
+    describe_item(out, cap->name, cap->audit);
+    g_string_append_printf(out, "each %s may hold", cap->per_account ? "account" : "user");
+    const char *before = " ";
+    for (enum cap_resource resource = 0; resource < CAP_RESOURCES; resource++) {
+        if (isinf(cap->max[resource]))
+            continue;
+        g_string_append_printf(out, "%s%s", before, show_load(resource, cap->max[resource]).text);
+        before = " and ";
+        if (resource == CAP_GPUS && cap->gpu_types) {
+            g_string_append(out, " of the type ");
+            describe_globs(out, policy, FIELD_GPU_TYPE, cap->gpu_types);
+        }
+    }
+    g_string_append(out, " at once, in ");
+    describe_selector(out, policy, &cap->selector);
+    end_sentence(out, cap->message);
+}
+
+static GList *sorted_keys(GHashTable *table)
+{
+    return g_list_sort(g_hash_table_get_keys(table), (GCompareFunc)strcmp);
+}
+
+static void append_figures_heading(GString *out)
+{
+    g_string_append(out, "\n| Account |");
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+        g_string_append_printf(out, " %s |", units[unit].heading);
+    g_string_append(out, "\n|---|");
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+        g_string_append(out, "--:|");
+    g_string_append_c(out, '\n');
+}
+
+static void append_figures(GString *out, const struct amounts *hours)
+{
+    for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
+        if (isinf(hours->of[unit]))
+            g_string_append(out, " | no limit");
+        else
+            g_string_append_printf(out, " | %s", show_hours(hours->of[unit]).text);
+    }
+    g_string_append(out, " |\n");
+}
+
+static void append_outcome(GString *out, const struct allocation *allocation)
+{
+    static const char *const outcomes[] = {
+        [EXHAUSTED_HOLD] = "A job waits until the account has the hours to cover its time limit",
+        [EXHAUSTED_REJECT] =
+            "A job is refused unless the account has the hours to cover its time limit",
+        [EXHAUSTED_DEMOTE] = "When the hours are used up, jobs move",
+    };
+    if (allocation->audit) {
+        g_string_append(out, "The hours are counted, but jobs still run when they are used up.\n");
+        return;
+    }
+    g_string_append(out, outcomes[allocation->exhausted]);
+    g_autoptr(GList) moved = sorted_keys(allocation->demote_to);
+    for (const GList *from = moved; from; from = from->next) {
+        if (from != moved)
+            g_string_append(out, ", and");
+        g_string_append(out, " from ");
+        markdown_code(out, from->data);
+        g_string_append(out, " to ");
+        markdown_code(out, g_hash_table_lookup(allocation->demote_to, from->data));
+    }
+    end_sentence(out, allocation->message);
+}
+
+void describe_allocation(GString *out, const struct policy *policy,
+                         const struct allocation *allocation)
+{
+    g_string_append_c(out, '\n');
+    describe_item(out, allocation->name, allocation->audit);
+    g_string_append_printf(out, "hours each %s, for ", period_name(allocation->period));
+    describe_selector(out, policy, &allocation->selector);
+    g_string_append(out, ". ");
+    append_outcome(out, allocation);
+
+    append_figures_heading(out);
+    g_autoptr(GList) accounts = sorted_keys(allocation->accounts);
+    for (const GList *account = accounts; account; account = account->next) {
+        g_string_append(out, "| ");
+        markdown_code(out, account->data);
+        append_figures(out, g_hash_table_lookup(allocation->accounts, account->data));
+    }
+    g_string_append(out, accounts ? "| any other" : "| each");
+    struct amounts others = amounts_all(0);
+    if (allocation->fallback)
+        others = *allocation->fallback;
+    append_figures(out, &others);
+}
+
+void describe_rate(GString *out, const struct policy *policy, const struct rate *rate)
+{
+    g_string_append_printf(out, "- %s%% for ", show_number(rate->factor * 100).text);
+    describe_selector(out, policy, &rate->selector);
+    end_sentence(out, NULL);
+}
