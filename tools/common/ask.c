@@ -28,7 +28,9 @@ static json_t *ask_once(char *question)
              slurm_strerror(errno));
         return NULL;
     }
-    json_t *answer = reply ? json_loads(reply, 0, NULL) : NULL;
+    json_t *answer = NULL;
+    if (reply)
+        answer = json_loads(reply, 0, NULL);
     slurm_xfree((void **)&reply);
     if (!json_is_object(answer)) {
         json_decref(answer);

@@ -1,4 +1,7 @@
-/* What every command shares: its options and help, its messages, and its exit codes. */
+/* What every command shares: its options and help, its messages, and its exit codes.
+ *
+ * Every message is made printable before it is written, as it may quote text from users or
+ * files. A command that could not write all of its output never exits with 0. */
 #ifndef TOOLS_COMMON_COMMAND_H
 #define TOOLS_COMMON_COMMAND_H
 
@@ -31,7 +34,7 @@ char **command_parse(const struct command *command, const GOptionEntry *options,
 void print_version(void);
 
 /* Each prints "NAME: text" on stderr, with every line made printable. The `fail` ones return the
- * exit code, for the caller to. */
+ * exit code that the caller should return. */
 void notice(const char *format, ...) G_GNUC_PRINTF(1, 2);
 int fail(const char *format, ...) G_GNUC_PRINTF(1, 2);
 int fail_usage(const char *format, ...) G_GNUC_PRINTF(1, 2);

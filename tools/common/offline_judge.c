@@ -8,12 +8,13 @@ struct offline_judge offline_judge_begin(const struct site *site, const struct s
     struct offline_judge judge = {.context = {
                                       .policy = site->policy,
                                       .hooks = site->hooks,
-                                      .cluster = conf ? conf->cluster : NULL,
                                       .usage_source = &no_usage_source,
                                       .associations = conf && conf->associations,
                                   }};
-    if (conf && conf->cluster->partitions->len)
+    if (conf && conf->cluster->partitions->len) {
+        judge.context.cluster = conf->cluster;
         return judge;
+    }
     judge.stand_in = cluster_create("cluster");
     judge.stand_in->default_partition = cluster_add_partition(judge.stand_in, "default");
     judge.context.cluster = judge.stand_in;
@@ -45,8 +46,11 @@ struct verdict *offline_judge_job(struct offline_judge *judge, const struct subm
     add_partitions(judge->stand_in, asked->partition);
     for (;;) {
         *job = job_copy(asked);
-        struct verdict *verdict = previous ? judge_update(&judge->context, previous, *job)
-                                           : judge_submission(&judge->context, submission, *job);
+        struct verdict *verdict;
+        if (previous)
+            verdict = judge_update(&judge->context, previous, *job);
+        else
+            verdict = judge_submission(&judge->context, submission, *job);
         /* Only running a Lua rule shows where it sends a job. */
         if (!add_partitions(judge->stand_in, (*job)->partition))
             return verdict;

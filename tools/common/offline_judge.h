@@ -1,4 +1,5 @@
-/* Judges jobs offline, as the controller would. */
+/* Judges jobs with no controller, by the same code that the controller runs. The job that is
+ * asked about is never changed: each judgement works on a copy. */
 #ifndef TOOLS_COMMON_OFFLINE_JUDGE_H
 #define TOOLS_COMMON_OFFLINE_JUDGE_H
 
@@ -9,7 +10,7 @@
 struct offline_judge {
     struct context context; /* the caller keeps `now` and `usage_source` up to date */
     /* Where slurm.conf is missing or has no partition: a cluster with no nodes, which gains each
-     * partition that is named. Jobs are then read as they ask. Otherwise NULL. */
+     * partition that is named. A job is then taken to get what it asks for. Otherwise NULL. */
     struct cluster *stand_in;
 };
 
@@ -22,7 +23,8 @@ struct verdict *offline_judge_job(struct offline_judge *judge, const struct subm
                                   const struct job *previous, const struct job *asked,
                                   struct job **job);
 
-/* Reads the job in the first of its partitions. False if the cluster has none of them. */
+/* Estimates the job's size in the first of its partitions. False if the cluster has none of them.
+ */
 bool offline_judge_estimate(const struct offline_judge *judge, const struct job *job,
                             struct estimate *estimate);
 

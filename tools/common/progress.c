@@ -3,6 +3,7 @@
 
 #include <glib.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #define BAR_WIDTH 30
@@ -26,8 +27,11 @@ void progress_show(struct progress_bar *progress, double fraction)
 
     char bar[BAR_WIDTH + 1] = "";
     int marker = (int)(progress->next / REDRAW_INTERVAL % BAR_WIDTH);
-    for (int i = 0; i < BAR_WIDTH; i++)
-        bar[i] = (fraction < 0 ? i == marker : i < fraction * BAR_WIDTH) ? '#' : '.';
+    memset(bar, '.', BAR_WIDTH);
+    if (fraction < 0)
+        bar[marker] = '#';
+    for (int i = 0; i < BAR_WIDTH && i < fraction * BAR_WIDTH; i++)
+        bar[i] = '#';
     fprintf(stderr, "\r%s [%s]", progress->label, bar);
     if (fraction >= 0)
         fprintf(stderr, " %3d%%", (int)(MIN(fraction, 1) * 100));

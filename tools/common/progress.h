@@ -1,5 +1,4 @@
-/* A progress bar on stderr. It shows only on a terminal, and only once the work has taken a while.
- */
+/* A progress bar on stderr. It shows only on a terminal, and only after a short delay. */
 #ifndef TOOLS_COMMON_PROGRESS_H
 #define TOOLS_COMMON_PROGRESS_H
 

@@ -20,7 +20,10 @@ static int width_on_screen(const char *text)
     int width = 0;
     for (; *text; text = g_utf8_next_char(text)) {
         gunichar letter = g_utf8_get_char(text);
-        width += letter < 128 ? 1 : !g_unichar_iszerowidth(letter) + g_unichar_iswide(letter);
+        if (letter < 128 || !g_unichar_iszerowidth(letter))
+            width++;
+        if (letter >= 128 && g_unichar_iswide(letter))
+            width++;
     }
     return width;
 }
@@ -66,7 +69,9 @@ void table_print(const struct table *table, const char *indent, FILE *out)
         size_t column = i % table->columns;
         const char *text = table->cells->pdata[i];
         int padding = table->widths[column] - width_on_screen(text);
-        int before = table->alignment[column] == 'r' ? padding : 0;
+        int before = 0;
+        if (table->alignment[column] == 'r')
+            before = padding;
         if (column == 0) {
             fputs(indent, out);
             owed = 0;

@@ -2,11 +2,14 @@
 #include "tools/formats/conf_builder.h"
 
 #include "lib/util/text.h"
+#include "tools/common/strings.h"
 
 const char *conf_value(const struct conf_builder *builder, const char *key)
 {
     const char *value = g_hash_table_lookup(builder->line->values, key);
-    return value || !builder->defaults ? value : g_hash_table_lookup(builder->defaults, key);
+    if (!value && builder->defaults)
+        value = g_hash_table_lookup(builder->defaults, key);
+    return value;
 }
 
 bool conf_says(const struct conf_builder *builder, const char *key, const char *word)
@@ -35,24 +38,32 @@ int64_t conf_to_figure(struct conf_builder *builder, const char *key, const char
         return UNSET;
     char *end;
     int64_t number = g_ascii_strtoll(value, &end, 10);
-    int64_t scale = g_ascii_strcasecmp(end, "k") ? 1 : 1024;
-    if (end != value && (!*end || scale > 1) && number >= 0 && number <= most / scale)
-        return number ? number * scale : UNSET;
-    conf_bad_value(builder, key, value);
-    return UNSET;
+    int64_t scale = 1;
+    if (!g_ascii_strcasecmp(end, "k"))
+        scale = 1024;
+    if (end == value || (*end && scale == 1) || number < 0 || number > most / scale) {
+        conf_bad_value(builder, key, value);
+        return UNSET;
+    }
+    if (number == 0)
+        return UNSET;
+    return number * scale;
 }
 
 int64_t conf_figure(struct conf_builder *builder, const char *key, int64_t most, int64_t fallback)
 {
     int64_t number = conf_to_figure(builder, key, conf_value(builder, key), most);
-    return number > 0 ? number : fallback;
+    if (number > 0)
+        return number;
+    return fallback;
 }
 
 GPtrArray *conf_hosts(struct conf_builder *builder, const char *key)
 {
     const char *list = conf_value(builder, key);
-    GPtrArray *hosts = expand_hosts(list ? list : "");
-    if (!hosts)
-        conf_bad_value(builder, key, list);
-    return hosts ? hosts : g_ptr_array_new();
+    GPtrArray *hosts = expand_hosts(or_empty(list));
+    if (hosts)
+        return hosts;
+    conf_bad_value(builder, key, list);
+    return g_ptr_array_new();
 }

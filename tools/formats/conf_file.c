@@ -12,14 +12,14 @@
 #define HOSTS_MAX 1000000
 #define BLANKS " \t\r"
 
-struct reader {
+struct conf_reader {
     char *folder; /* of the first file: each relative Include starts there */
     const char *cluster;
     int includes;
     GPtrArray *lines, *errors;
 };
 
-static bool read_file(struct reader *reader, const char *path);
+static bool read_file(struct conf_reader *reader, const char *path);
 
 static void line_destroy(void *data)
 {
@@ -29,22 +29,45 @@ static void line_destroy(void *data)
     g_free(line);
 }
 
-static bool read_include(struct reader *reader, const char *place, const char *name)
+/* Replaces each %c with the cluster's name, if that is known yet. */
+static char *expand_cluster_name(const char *name, const char *cluster)
+{
+    if (!cluster)
+        return g_strdup(name);
+    g_auto(GStrv) parts = g_strsplit(name, "%c", -1);
+    g_autofree char *lower = g_ascii_strdown(cluster, -1);
+    return g_strjoinv(lower, parts);
+}
+
+/* Returns a copy of the value at `text`, without its quotes, and moves `text` past it. */
+static char *take_value(const char **text)
+{
+    const char *value = *text;
+    if (*value == '"' && strchr(value + 1, '"')) {
+        size_t length = strcspn(value + 1, "\"");
+        *text = value + length + 2;
+        return g_strndup(value + 1, length);
+    }
+    size_t length = strcspn(value, BLANKS);
+    *text = value + length;
+    return g_strndup(value, length);
+}
+
+static bool read_include(struct conf_reader *reader, const char *place, const char *name)
 {
     if (++reader->includes > INCLUDES_MAX) {
         add_line(reader->errors, "%s: more than %d files are included. Does one include itself?",
                  place, INCLUDES_MAX);
         return false;
     }
-    g_auto(GStrv) parts = g_strsplit(name, "%c", -1);
-    g_autofree char *cluster = g_ascii_strdown(reader->cluster ? reader->cluster : "%c", -1);
-    g_autofree char *file = g_strjoinv(cluster, parts);
-    g_autofree char *path =
-        g_path_is_absolute(file) ? g_strdup(file) : g_build_filename(reader->folder, file, NULL);
+    g_autofree char *file = expand_cluster_name(name, reader->cluster);
+    if (g_path_is_absolute(file))
+        return read_file(reader, file);
+    g_autofree char *path = g_build_filename(reader->folder, file, NULL);
     return read_file(reader, path);
 }
 
-static bool read_pairs(struct reader *reader, const char *place, const char *text)
+static bool read_pairs(struct conf_reader *reader, const char *place, const char *text)
 {
     if (strstr(text, "\xC2\xA0")) {
         add_line(reader->errors, "%s: replace the no-break space, which Slurm takes for a letter.",
@@ -63,15 +86,14 @@ static bool read_pairs(struct reader *reader, const char *place, const char *tex
             return false;
         }
         char *key = g_ascii_strdown(text, (gssize)length);
-        value += 1 + strspn(value + 1, BLANKS);
-        bool quoted = *value == '"' && strchr(value + 1, '"');
-        length = strcspn(value + quoted, quoted ? "\"" : BLANKS);
-        g_hash_table_insert(line->values, key, g_strndup(value + quoted, length));
-        line->first = line->first ? line->first : key;
-        text = value + length + 2 * quoted;
+        text = value + 1 + strspn(value + 1, BLANKS);
+        g_hash_table_insert(line->values, key, take_value(&text));
+        if (!line->first)
+            line->first = key;
     }
     const char *cluster = g_hash_table_lookup(line->values, "clustername");
-    reader->cluster = cluster ? cluster : reader->cluster;
+    if (cluster)
+        reader->cluster = cluster;
     return true;
 }
 
@@ -88,7 +110,15 @@ static bool append_line(GString *whole, const char *line)
     return false;
 }
 
-static bool read_text(struct reader *reader, const struct source *source)
+static bool read_line(struct conf_reader *reader, const char *place, char *text)
+{
+    size_t word = strlen("include");
+    if (!g_ascii_strncasecmp(text, "include", word) && g_ascii_isspace(text[word]))
+        return read_include(reader, place, g_strchug(text + word));
+    return read_pairs(reader, place, text);
+}
+
+static bool read_text(struct conf_reader *reader, const struct source *source)
 {
     if (strlen(source->text) != source->length ||
         (strchr(source->text, '\r') && !strchr(source->text, '\n'))) {
@@ -103,16 +133,13 @@ static bool read_text(struct reader *reader, const struct source *source)
         while (append_line(whole, lines[i]) && lines[i + 1])
             i++;
         char *text = g_strstrip(whole->str);
-        size_t word = strlen("include");
-        bool include = !g_ascii_strncasecmp(text, "include", word) && g_ascii_isspace(text[word]);
-        if (*text && !(include ? read_include(reader, place, g_strchug(text + word))
-                               : read_pairs(reader, place, text)))
+        if (*text && !read_line(reader, place, text))
             return false;
     }
     return true;
 }
 
-static bool read_file(struct reader *reader, const char *path)
+static bool read_file(struct conf_reader *reader, const char *path)
 {
     struct source source = {0};
     bool whole = source_read(path, &source, reader->errors) && read_text(reader, &source);
@@ -124,8 +151,10 @@ GPtrArray *conf_file_read(const char *path, GPtrArray *errors)
 {
     g_autofree char *folder = g_path_get_dirname(path);
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(line_destroy);
-    struct reader reader = {.folder = folder, .lines = lines, .errors = errors};
-    return read_file(&reader, path) ? g_steal_pointer(&lines) : NULL;
+    struct conf_reader reader = {.folder = folder, .lines = lines, .errors = errors};
+    if (!read_file(&reader, path))
+        return NULL;
+    return g_steal_pointer(&lines);
 }
 
 GPtrArray *expand_hosts(const char *list)

@@ -1,4 +1,4 @@
-/* Reads past jobs from a decision log, or rebuilds their requests from sacct's output. */
+/* Reads past jobs from a decision log or from sacct's output. */
 #include "tools/formats/history.h"
 
 #include <errno.h>
@@ -9,8 +9,7 @@
 #include "lib/policy/decision_log.h"
 #include "lib/util/text.h"
 #include "tools/formats/sacct_caveats.h"
-#include "tools/formats/sacct_fields.h"
-#include "tools/formats/sacct_run.h"
+#include "tools/formats/sacct_job.h"
 
 #define LOG_LINE_MAX (1 << 20)
 #define BLANK_LINES_MAX 50 /* above the first line of a log */
@@ -48,7 +47,8 @@ static bool starts_as_log(FILE *file)
         first = getc(file);
     int blank_lines = 0;
     for (; g_ascii_isspace(first) && blank_lines < BLANK_LINES_MAX; first = getc(file))
-        blank_lines += first == '\n';
+        if (first == '\n')
+            blank_lines++;
     ungetc(first, file);
     for (; blank_lines > 0; blank_lines--)
         ungetc('\n', file);
@@ -79,7 +79,8 @@ struct history *history_open(FILE *file, const char *name, GTimeZone *zone,
     *history = (struct history){.file = file, .name = name, .cluster = cluster};
     if (starts_as_log(file)) {
         struct stat status;
-        history->size = fstat(fileno(file), &status) == 0 ? status.st_size : 0;
+        if (fstat(fileno(file), &status) == 0)
+            history->size = status.st_size;
         history->buffer = g_malloc(LOG_LINE_MAX);
         return history;
     }
@@ -117,6 +118,15 @@ static bool starts_sacct_json(const struct history *history)
     return g_regex_match_simple("^{\\s*\"(meta|jobs)\"\\s*:", start, G_REGEX_RAW, 0);
 }
 
+static void *refuse_log_line(const struct history *history, GError **error, const char *before,
+                             const char *fault)
+{
+    return refuse(error,
+                  "%s:%" PRId64 ": this is not a line of a decision log: %s%s. Remove it, "
+                  "or name the policy with --policy and the log as FILE.",
+                  history->name, history->job.line, before, fault);
+}
+
 static const struct past_job *next_decision(struct history *history, GError **error)
 {
     struct past_job *job = &history->job;
@@ -138,14 +148,11 @@ static const struct past_job *next_decision(struct history *history, GError **er
             !history->line && feof(history->file) && (job->asked || history->updates);
         if (history->cut_short) /* the controller may be writing it */
             break;
-        const char *key =
-            history->line ? decision_from_json(history->line, &history->decision) : NULL;
-        if (!history->line || key)
-            return refuse(error,
-                          "%s:%" PRId64 ": this is not a line of a decision log: %s%s. Remove it, "
-                          "or name the policy with --policy and the log as FILE.",
-                          history->name, job->line, key ? "no valid " : "",
-                          key ? key : mistake.text);
+        if (!history->line)
+            return refuse_log_line(history, error, "", mistake.text);
+        const char *bad_key = decision_from_json(history->line, &history->decision);
+        if (bad_key)
+            return refuse_log_line(history, error, "no valid ", bad_key);
         if (history->decision.is_start)
             continue;
         if (history->decision.asked->id) {
@@ -158,66 +165,9 @@ static const struct past_job *next_decision(struct history *history, GError **er
         job->submission.default_qos = history->decision.default_qos;
         return job;
     }
-    return ferror(history->file)
-               ? refuse(error, "cannot read %s: %s", history->name, g_strerror(errno))
-               : NULL;
-}
-
-/* Whether the job's partitions have nodes, and none with that much memory. */
-static bool outgrows_nodes(const struct job *job, const struct cluster *cluster, int64_t memory)
-{
-    int64_t most = 0;
-    g_autoptr(GPtrArray) partitions = job_partitions(job, cluster);
-    for (guint i = 0; i < partitions->len; i++) {
-        const GArray *groups = ((const struct partition *)partitions->pdata[i])->groups;
-        for (guint j = 0; j < groups->len; j++)
-            most = MAX(most, g_array_index(groups, struct node_group, j).kind->memory);
-    }
-    return most && memory > most;
-}
-
-/* sacct gives a job's totals, and not the options that led to them. */
-static void rebuild_size(const struct history *history, const struct sacct_row *row,
-                         struct job *job)
-{
-    /* A request with no node count is recorded as if for one node. */
-    bool spread = row->allocated.nodes > MAX(row->requested.nodes, 1);
-    const struct sacct_resources *size =
-        row->requested.cpus <= 0 || (spread && row->allocated.cpus > 0) ? &row->allocated
-                                                                        : &row->requested;
-    int64_t nodes = MAX(size->nodes, 1);
-    job->min_nodes = nodes;
-    job->max_nodes = row->allocated.nodes > 0 || nodes > 1 ? nodes : UNSET;
-    job->tasks = MAX(size->cpus, nodes);
-    int64_t memory = size->memory > 0 ? size->memory : row->allocated.memory;
-    /* Slurm accepted the job, so if one node cannot hold it, its memory goes with its CPUs. */
-    if (job->max_nodes == UNSET && outgrows_nodes(job, history->cluster, memory))
-        job->memory_per_cpu = (memory + job->tasks - 1) / job->tasks;
-    else
-        job->memory_per_node = memory > 0 ? (memory + nodes - 1) / nodes : UNSET;
-    const struct gpu_list *gpus = size->gpus.length ? &size->gpus : &row->allocated.gpus;
-    for (size_t i = 0; i < gpus->length; i++)
-        gpu_list_add(&job->gpus[GPUS_PER_JOB], sacct_gpu_type(history->cluster, gpus->of[i].type),
-                     gpus->of[i].count);
-    for (enum sharing sharing = 0; sharing < SHARINGS && !gpus->length; sharing++)
-        job->shares[GPUS_PER_JOB][sharing].count = size->shares[sharing];
-}
-
-/* sacct does not tell a default from a choice. The default partition and the QOS "normal" are taken
- * to be defaults, and every other text to be the user's choice. */
-static void rebuild_texts(const struct history *history, const struct sacct_row *row,
-                          struct job *job)
-{
-    for (enum field field = 0; field < FIELD_COUNT; field++) {
-        char **text = field_in_job(job, field);
-        if (text)
-            *text = g_strdup(sacct_field_text(row, field));
-    }
-    const struct partition *usual = history->cluster->default_partition;
-    if (usual && !g_strcmp0(usual->name, job->partition))
-        g_clear_pointer(&job->partition, g_free);
-    if (!g_strcmp0(job->qos, "normal"))
-        g_clear_pointer(&job->qos, g_free);
+    if (ferror(history->file))
+        return refuse(error, "cannot read %s: %s", history->name, g_strerror(errno));
+    return NULL;
 }
 
 static const struct past_job *next_row(struct history *history, GError **error)
@@ -226,20 +176,20 @@ static const struct past_job *next_row(struct history *history, GError **error)
     if (!row)
         return NULL;
     const char *const *text = row->text;
-    if (!text[SACCT_USER] ||
-        (!row->submit && !row->start && sacct_has(history->sacct, SACCT_SUBMIT)))
-        return refuse(error, "%s:%" PRId64 ": the job has no %s.", history->name, row->line,
-                      text[SACCT_USER] ? "time of submission" : "user");
-    struct job *job = history->decision.asked = job_create();
-    job->user = text[SACCT_USER];
-    rebuild_texts(history, row, job);
-    job->time = row->time_limit;
-    job->array_tasks = row->array_job_id != 0;
-    rebuild_size(history, row, job);
+    if (!text[SACCT_USER])
+        return refuse(error, "%s:%" PRId64 ": the job has no user.", history->name, row->line);
+    time_t submitted = row->submit;
+    if (!submitted)
+        submitted = row->start;
+    if (!submitted && sacct_has(history->sacct, SACCT_SUBMIT))
+        return refuse(error, "%s:%" PRId64 ": the job has no time of submission.", history->name,
+                      row->line);
+    struct job *job = sacct_rebuild_job(row, history->cluster);
+    history->decision.asked = job; /* so that forget_job frees it */
     history->job = (struct past_job){
         .id = row->id,
         .line = row->line,
-        .submitted = row->submit ? row->submit : row->start,
+        .submitted = submitted,
         .asked = job,
         .submission = {.default_account = job->user, .default_qos = text[SACCT_QOS]},
         .row = row,
@@ -250,14 +200,18 @@ static const struct past_job *next_row(struct history *history, GError **error)
 const struct past_job *history_next(struct history *history, GError **error)
 {
     forget_job(history);
-    return history->sacct ? next_row(history, error) : next_decision(history, error);
+    if (history->sacct)
+        return next_row(history, error);
+    return next_decision(history, error);
 }
 
 double history_progress(const struct history *history)
 {
     if (history->sacct)
         return sacct_progress(history->sacct);
-    return history->size > 0 ? (double)history->done / (double)history->size : -1;
+    if (history->size <= 0)
+        return -1;
+    return (double)history->done / (double)history->size;
 }
 
 bool history_is_log(const struct history *history)

@@ -7,6 +7,7 @@ libtools_la_SOURCES += \
 	tools/formats/sacct_fields.c tools/formats/sacct_fields.h \
 	tools/formats/sacct_header.c tools/formats/sacct_header.h \
 	tools/formats/sacct_input.c tools/formats/sacct_input.h \
+	tools/formats/sacct_job.c tools/formats/sacct_job.h \
 	tools/formats/sacct_run.c tools/formats/sacct_run.h \
 	tools/formats/sacct_scan.h \
 	tools/formats/sacct_times.c tools/formats/sacct_times.h \

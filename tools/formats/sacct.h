@@ -1,4 +1,8 @@
-/* Reads the output of `sacct --parsable2` a job at a time, in constant memory. */
+/* Reads the output of `sacct --parsable2` a job at a time, in constant memory.
+ *
+ * A row is returned only if all the values in it could be read. Any other row, unless it is
+ * of a step, ends the file with an error that names its line, so no job is left out
+ * unnoticed. */
 #ifndef TOOLS_FORMATS_SACCT_H
 #define TOOLS_FORMATS_SACCT_H
 

@@ -2,6 +2,7 @@
 #include "tools/formats/sacct_caveats.h"
 
 #include "lib/util/text.h"
+#include "tools/common/strings.h"
 #include "tools/formats/sacct_fields.h"
 
 #define FIELD_BIT(field) (UINT64_C(1) << (field))
@@ -31,13 +32,16 @@ static uint64_t fields_in(GArray *items)
 
 static uint64_t unsure_fields(const struct rule *rule, uint64_t unknown)
 {
+    /* sacct shows a value for these whether or not the user gave one. */
     static const uint64_t filled_in =
         FIELD_BIT(FIELD_ACCOUNT) | FIELD_BIT(FIELD_PARTITION) | FIELD_BIT(FIELD_QOS) |
         FIELD_BIT(FIELD_TIME) | FIELD_BIT(FIELD_NODES) | FIELD_BIT(FIELD_CPUS) |
         FIELD_BIT(FIELD_MEMORY) | FIELD_BIT(FIELD_MEMORY_PER_CPU) |
         FIELD_BIT(FIELD_MEMORY_PER_GPU) | FIELD_BIT(FIELD_GPU_TYPE) | FIELD_BIT(FIELD_CPUS_PER_GPU);
-    uint64_t stated = fields_in(rule->defaults) | fields_in(rule->required) |
-                      fields_in(rule->forbidden) | (rule->route ? FIELD_BIT(FIELD_PARTITION) : 0);
+    uint64_t stated =
+        fields_in(rule->defaults) | fields_in(rule->required) | fields_in(rule->forbidden);
+    if (rule->route)
+        stated |= FIELD_BIT(FIELD_PARTITION);
     uint64_t used = fields_in(rule->sets) | fields_in(rule->appends) | fields_in(rule->minima) |
                     fields_in(rule->maxima);
     const GPtrArray *const lists[] = {rule->selector.when, rule->selector.unless};
@@ -59,9 +63,12 @@ void sacct_caveats(const struct sacct_reader *sacct, const struct policy *policy
         const struct rule *rule = policy->rules->pdata[i];
         uint64_t unsure = unsure_fields(rule, unknown);
         g_autoptr(GString) names = g_string_new(NULL);
-        for (enum field field = 0; field < FIELD_COUNT; field++)
-            if (unsure & FIELD_BIT(field))
-                g_string_append_printf(names, "%s%s", names->len ? ", " : "", fields[field].name);
+        for (enum field field = 0; field < FIELD_COUNT; field++) {
+            if (!(unsure & FIELD_BIT(field)))
+                continue;
+            append_separator(names, ", ");
+            g_string_append(names, fields[field].name);
+        }
         if (unsure)
             add_line(lines, "So the count for the rule \"%s\" is unsure, as it turns on: %s.",
                      rule->name, names->str);

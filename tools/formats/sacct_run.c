@@ -21,8 +21,9 @@ struct sacct_pricer {
     GStringChunk *accounts;
 };
 
-/* Some nodes: those that a job had, or else those that it might have had. */
-struct nodes {
+/* What the nodes that a job had have in common; if those are not known, the nodes that it might
+ * have had. */
+struct node_summary {
     double cpus, cores;
     bool threads_differ, has_gpus;
     const char *gpu_type; /* one of theirs */
@@ -97,14 +98,17 @@ static const char *account_of(struct sacct_pricer *pricer, const struct sacct_ro
     return g_hash_table_lookup(pricer->default_accounts, user);
 }
 
+static bool charged_alike(const struct policy *policy, const char *type, const char *other)
+{
+    return gpu_type_charge(policy->gpu_types, type) == gpu_type_charge(policy->gpu_types, other);
+}
+
 static void add_shared_gpu(struct shared_gpu *known, const struct policy *policy, const char *type,
                            int64_t shares)
 {
     if (!shares)
         return;
-    if (known->shares &&
-        (known->shares != shares || gpu_type_charge(policy->gpu_types, known->type) !=
-                                        gpu_type_charge(policy->gpu_types, type)))
+    if (known->shares && (known->shares != shares || !charged_alike(policy, known->type, type)))
         known->others_differ = true;
     if (shares > known->shares) {
         known->type = type;
@@ -112,18 +116,19 @@ static void add_shared_gpu(struct shared_gpu *known, const struct policy *policy
     }
 }
 
-static void add_nodes(struct nodes *nodes, const struct policy *policy,
+static void add_nodes(struct node_summary *nodes, const struct policy *policy,
                       const struct node_kind *kind, int64_t count)
 {
-    nodes->threads_differ |= nodes->cpus * (double)kind->cores != nodes->cores * (double)kind->cpus;
+    if (nodes->cpus * (double)kind->cores != nodes->cores * (double)kind->cpus)
+        nodes->threads_differ = true;
     nodes->cpus += (double)(kind->cpus * count);
     nodes->cores += (double)(kind->cores * count);
     for (size_t i = 0; i < kind->gpus.length; i++) {
         const char *type = kind->gpus.of[i].type;
         if (nodes->has_gpus && strcmp(nodes->gpu_type, type) != 0) {
             nodes->types_differ = true;
-            nodes->charges_differ |= gpu_type_charge(policy->gpu_types, nodes->gpu_type) !=
-                                     gpu_type_charge(policy->gpu_types, type);
+            if (!charged_alike(policy, nodes->gpu_type, type))
+                nodes->charges_differ = true;
         }
         nodes->has_gpus = true;
         nodes->gpu_type = type;
@@ -132,10 +137,10 @@ static void add_nodes(struct nodes *nodes, const struct policy *policy,
     }
 }
 
-static struct nodes nodes_of(const struct sacct_pricer *pricer, const struct sacct_row *row,
-                             const struct partition *partition)
+static struct node_summary nodes_of(const struct sacct_pricer *pricer, const struct sacct_row *row,
+                                    const struct partition *partition)
 {
-    struct nodes nodes = {0};
+    struct node_summary nodes = {0};
     for (guint i = 0; partition && i < partition->groups->len; i++) {
         const struct node_group *group = &g_array_index(partition->groups, struct node_group, i);
         add_nodes(&nodes, pricer->policy, group->kind, group->count);
@@ -145,14 +150,16 @@ static struct nodes nodes_of(const struct sacct_pricer *pricer, const struct sac
         (partition && partition->groups->len == 1))
         return nodes;
 
-    struct nodes named = {0};
+    struct node_summary named = {0};
     g_autoptr(GPtrArray) hosts = expand_hosts(row->text[SACCT_NODE_LIST]);
     for (guint i = 0; hosts && i < hosts->len; i++) {
         const struct node_kind *kind = g_hash_table_lookup(pricer->cluster->nodes, hosts->pdata[i]);
         if (kind)
             add_nodes(&named, pricer->policy, kind, 1);
     }
-    return named.cpus > 0 ? named : nodes;
+    if (named.cpus > 0)
+        return named;
+    return nodes;
 }
 
 const char *sacct_gpu_type(const struct cluster *cluster, const char *type)
@@ -163,8 +170,9 @@ const char *sacct_gpu_type(const struct cluster *cluster, const char *type)
     return type;
 }
 
-/* A whole node's shares are no more than its GPUs, which it shows too. */
-static void read_shares(const struct sacct_resources *given, const struct nodes *nodes,
+/* Shares count only for a job that shows no GPU. A job that had a whole node shows both, and its
+ * shares are those same GPUs. */
+static void read_shares(const struct sacct_resources *given, const struct node_summary *nodes,
                         struct sacct_run *run)
 {
     for (enum sharing sharing = 0; sharing < SHARINGS && !given->gpus.length; sharing++) {
@@ -178,19 +186,26 @@ static void read_shares(const struct sacct_resources *given, const struct nodes 
     }
 }
 
+/* The type to charge for a GPU that sacct gives none; "" to leave it without. Of several types that
+ * are charged alike, any gives the right price, and so does none if their charge is 1. */
+static const char *guess_gpu_type(const struct policy *policy, const struct node_summary *nodes)
+{
+    if (!nodes->has_gpus || nodes->charges_differ)
+        return "";
+    if (nodes->types_differ && gpu_type_charge(policy->gpu_types, nodes->gpu_type) == 1)
+        return "";
+    return nodes->gpu_type;
+}
+
 static void read_gpus(const struct sacct_pricer *pricer, const struct sacct_resources *given,
-                      const struct nodes *nodes, struct sacct_run *run)
+                      const struct node_summary *nodes, struct sacct_run *run)
 {
     const struct gpu_list *listed = &given->gpus;
     struct gpu_list *gpus = &run->size.gpus;
     for (size_t i = 0; i < listed->length; i++) {
         const char *type = sacct_gpu_type(pricer->cluster, listed->of[i].type);
-        /* Of several types that are charged alike, any gives the right price. */
-        if (!*type && nodes->has_gpus && !nodes->charges_differ)
-            type = nodes->types_differ &&
-                           gpu_type_charge(pricer->policy->gpu_types, nodes->gpu_type) == 1
-                       ? ""
-                       : nodes->gpu_type;
+        if (!*type)
+            type = guess_gpu_type(pricer->policy, nodes);
         run->types_unsure |= !*type && nodes->charges_differ;
         gpu_list_add(gpus, type, listed->of[i].count);
     }
@@ -214,24 +229,26 @@ static int64_t time_limit_of(const struct sacct_row *row, const struct partition
 {
     if (row->time_limit != UNSET)
         return row->time_limit;
-    return partition && partition->max_time != UNSET ? partition->max_time : UNLIMITED;
+    if (partition && partition->max_time != UNSET)
+        return partition->max_time;
+    return UNLIMITED;
 }
 
 void sacct_price(struct sacct_pricer *pricer, const struct sacct_row *row, struct sacct_run *run)
 {
     const char *const *text = row->text;
-    const struct partition *partition =
-        pricer->cluster && text[SACCT_PARTITION]
-            ? cluster_partition(pricer->cluster, text[SACCT_PARTITION])
-            : NULL;
-    struct nodes nodes = nodes_of(pricer, row, partition);
+    const struct partition *partition = NULL;
+    if (pricer->cluster && text[SACCT_PARTITION])
+        partition = cluster_partition(pricer->cluster, text[SACCT_PARTITION]);
+    struct node_summary nodes = nodes_of(pricer, row, partition);
     *run = (struct sacct_run){.cores_unsure = nodes.threads_differ || nodes.cpus == 0};
 
     struct job_size *size = &run->size;
     size->nodes = MAX(row->allocated.nodes, 1);
     size->cpus = row->allocated.cpus;
-    size->cores =
-        nodes.cpus > 0 ? (int64_t)ceil((double)size->cpus * nodes.cores / nodes.cpus) : size->cpus;
+    size->cores = size->cpus;
+    if (nodes.cpus > 0)
+        size->cores = (int64_t)ceil((double)size->cpus * nodes.cores / nodes.cpus);
     size->total_memory = MAX(row->allocated.memory, 0);
     size->memory = size->total_memory / size->nodes;
 

@@ -14,10 +14,9 @@ struct sacct_run {
     bool cores_unsure;  /* its nodes are unknown, or differ in their threads to a core */
     bool types_unsure;  /* its GPUs have no type, and might be of several that are charged apart */
     bool gpus_unseen;   /* it shows no GPU, on nodes that have some */
-    bool shares_unsure; /* it had shards or MPS shares, and its nodes do not say what they are worth
-                         */
-    bool shares_seen,
-        shares_unseen; /* it shows some; or neither them nor a GPU, on nodes with some */
+    bool shares_unsure; /* it had shards or MPS shares, and its nodes do not tell their worth */
+    bool shares_seen;   /* it shows shards or MPS shares */
+    bool shares_unseen; /* it shows neither those nor a GPU, on nodes that have shares */
 };
 
 /* Borrows both. `cluster` may be NULL: each CPU is then a core. */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "lib/util/suggest.h"
+#include "tools/common/strings.h"
 #include "tools/formats/sbatch_table.h"
 
 #define FIRST_LONG 256 /* getopt's code for the first option */
@@ -24,10 +25,12 @@ static char *unknown_option(const char *word)
         names[i] = sbatch_table[i].name;
     g_autofree char *name = g_strndup(word, strcspn(word, "="));
     const char *similar = similar_name(name + strspn(name, "-"), names);
-    g_autofree char *guess = similar ? g_strdup_printf(" Did you mean --%s?", similar) : NULL;
+    g_autofree char *guess = NULL;
+    if (similar)
+        guess = g_strdup_printf(" Did you mean --%s?", similar);
     return g_strdup_printf("cannot read the option %.60s.%s If it has no bearing on the policy, "
                            "leave it out.",
-                           name, guess ? guess : "");
+                           name, or_empty(guess));
 }
 
 /* Reads options up to the first other word, where it leaves `optind`. Returns the mistake. */
@@ -55,7 +58,9 @@ static char *read_options(struct option_parser *parser, int count, char **words)
             return unknown_option(words[at]);
         if (sbatch_option_asks_gpus(option))
             last_gpus[option - sbatch_table] = optarg;
-        else if ((mistake = sbatch_option_apply(parser, option, optarg)))
+        else
+            mistake = sbatch_option_apply(parser, option, optarg);
+        if (mistake)
             return mistake;
     }
     for (size_t i = 0; !mistake && i < sbatch_table_length; i++)
@@ -83,6 +88,20 @@ static struct job *next_component(const struct job *base, const struct job *last
     next.requeue = last->requeue;
     next.options = last->options;
     return job_copy(&next);
+}
+
+/* Gives each component a name, if it has none, and its offset. `script` may be NULL. */
+static void finish_components(const GPtrArray *jobs, const char *script)
+{
+    if (!script)
+        script = "job.sh";
+    for (guint i = 0; i < jobs->len; i++) {
+        struct job *job = jobs->pdata[i];
+        if (!job->name)
+            job->name = g_path_get_basename(script);
+        if (jobs->len > 1)
+            job->het_offset = i;
+    }
 }
 
 GPtrArray *sbatch_options_read(const char *text, const struct job *base, GTimeZone *zone,
@@ -115,11 +134,7 @@ GPtrArray *sbatch_options_read(const char *text, const struct job *base, GTimeZo
                                      *words);
             return NULL;
         }
-        for (guint i = 0; i < jobs->len; i++) {
-            job = jobs->pdata[i];
-            job->name = job->name ? job->name : g_path_get_basename(count ? *words : "job.sh");
-            job->het_offset = jobs->len > 1 ? (int64_t)i : job->het_offset;
-        }
+        finish_components(jobs, *words);
         return g_steal_pointer(&jobs);
     }
 }

@@ -4,12 +4,12 @@
 #include <slurm/slurm.h>
 #include <string.h>
 
+#include "tools/common/strings.h"
 #include "tools/formats/conf_builder.h"
 
 const char *slurm_conf_setting(const struct slurm_conf *conf, const char *key)
 {
-    const char *value = g_hash_table_lookup(conf->settings, key);
-    return value ? value : "";
+    return or_empty(g_hash_table_lookup(conf->settings, key));
 }
 
 static int64_t read_minutes(struct conf_builder *builder, const char *key)
@@ -74,8 +74,9 @@ static void read_partition_line(struct conf_builder *builder)
     partition->min_nodes = conf_figure(builder, "minnodes", FIGURE_MAX, UNSET);
     partition->max_nodes = conf_figure(builder, "maxnodes", FIGURE_MAX, UNSET);
     partition->default_time = read_minutes(builder, "defaulttime");
-    int64_t max_time = read_minutes(builder, "maxtime");
-    partition->max_time = max_time == UNLIMITED ? UNSET : max_time;
+    partition->max_time = read_minutes(builder, "maxtime");
+    if (partition->max_time == UNLIMITED)
+        partition->max_time = UNSET;
     read_memory(builder, "defmempernode", "defmempercpu", &partition->default_memory_per_node,
                 &partition->default_memory_per_cpu);
     read_memory(builder, "maxmempernode", "maxmempercpu", &partition->max_memory_per_node,
@@ -186,15 +187,21 @@ static void read_settings(struct slurm_conf *conf)
     read_accounting(conf);
 }
 
+/* The lines of the gres.conf beside a slurm.conf. It is no mistake if there is none. */
+static GPtrArray *read_gres_conf(const char *slurm_conf_path, GPtrArray *errors)
+{
+    g_autofree char *folder = g_path_get_dirname(slurm_conf_path);
+    g_autofree char *path = g_build_filename(folder, "gres.conf", NULL);
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return g_ptr_array_new();
+    return conf_file_read(path, errors);
+}
+
 struct slurm_conf *slurm_conf_load(const char *path, GPtrArray *errors)
 {
     guint earlier = errors->len;
-    g_autofree char *folder = g_path_get_dirname(path);
-    g_autofree char *gres_path = g_build_filename(folder, "gres.conf", NULL);
     g_autoptr(GPtrArray) lines = conf_file_read(path, errors);
-    g_autoptr(GPtrArray) gres_lines = g_file_test(gres_path, G_FILE_TEST_EXISTS)
-                                          ? conf_file_read(gres_path, errors)
-                                          : g_ptr_array_new();
+    g_autoptr(GPtrArray) gres_lines = read_gres_conf(path, errors);
     if (!lines || !gres_lines)
         return NULL;
 

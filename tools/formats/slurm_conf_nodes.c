@@ -3,22 +3,28 @@
 
 #include "lib/job/array.h"
 #include "lib/util/text.h"
+#include "tools/common/strings.h"
 #include "tools/formats/conf_builder.h"
+
+static void add_gres_line(struct conf_builder *builder, const char *node)
+{
+    GPtrArray *lines = g_hash_table_lookup(builder->gres, node);
+    if (!lines) {
+        lines = g_ptr_array_new();
+        g_hash_table_insert(builder->gres, g_strdup(node), lines);
+    }
+    g_ptr_array_add(lines, (void *)builder->line);
+}
 
 void conf_read_gres_line(struct conf_builder *builder)
 {
     if (!conf_value(builder, "name"))
         return;
     g_autoptr(GPtrArray) nodes = conf_hosts(builder, "nodename");
-    for (guint i = 0; i < MAX(nodes->len, 1); i++) {
-        const char *node = nodes->len ? nodes->pdata[i] : "";
-        GPtrArray *lines = g_hash_table_lookup(builder->gres, node);
-        if (!lines) {
-            lines = g_ptr_array_new();
-            g_hash_table_insert(builder->gres, g_strdup(node), lines);
-        }
-        g_ptr_array_add(lines, (void *)builder->line);
-    }
+    if (!nodes->len)
+        add_gres_line(builder, "");
+    for (guint i = 0; i < nodes->len; i++)
+        add_gres_line(builder, nodes->pdata[i]);
 }
 
 /* Takes what one line of gres.conf says of a node. A node's GPUs and their types are those of
@@ -120,7 +126,7 @@ static bool is_gres_type(const struct slurm_conf *conf, const char *name)
 static void read_gres(struct conf_builder *builder, const char *name, struct gpu_list *gpus)
 {
     const char *gres = conf_value(builder, "gres");
-    g_auto(GStrv) entries = g_strsplit(gres ? gres : "", ",", -1);
+    g_auto(GStrv) entries = g_strsplit(or_empty(gres), ",", -1);
     for (GStrv entry = entries; *entry; entry++) {
         g_auto(GStrv) parts = g_strsplit(*entry, ":", -1);
         if (g_strcmp0(parts[0], name) != 0 ||
@@ -151,16 +157,21 @@ static struct node_kind read_kind(struct conf_builder *builder)
         conf_figure(builder, "cpus", CPUS_MAX, conf_figure(builder, "procs", CPUS_MAX, 0));
     int64_t boards = conf_figure(builder, "boards", CPUS_MAX, 1);
     int64_t sockets = boards * conf_figure(builder, "socketsperboard", CPUS_MAX, 0);
-    bool implied = cpus && cpus % (per_socket * threads) == 0;
+    int64_t implied_sockets = boards;
+    if (cpus && cpus % (per_socket * threads) == 0)
+        implied_sockets = cpus / (per_socket * threads);
     if (!sockets)
-        sockets = conf_figure(builder, "sockets", CPUS_MAX,
-                              implied ? cpus / (per_socket * threads) : boards);
+        sockets = conf_figure(builder, "sockets", CPUS_MAX, implied_sockets);
     struct node_kind kind = {.sockets = MIN(sockets, CPUS_MAX)};
     kind.cores = kind.sockets * per_socket;
     /* CPUs may count sockets, cores or threads. Slurm ignores any other figure. */
-    kind.cpus = cpus == kind.sockets || cpus == kind.cores ? cpus : kind.cores * threads;
+    kind.cpus = kind.cores * threads;
+    if (cpus == kind.sockets || cpus == kind.cores)
+        kind.cpus = cpus;
 
-    int64_t per_core = kind.cpus > kind.cores ? threads : 1;
+    int64_t per_core = 1;
+    if (kind.cpus > kind.cores)
+        per_core = threads;
     int64_t listed = 0;
     const char *list = conf_value(builder, "cpuspeclist");
     if (list && !array_count_tasks(list, &listed))
@@ -209,7 +220,7 @@ static void add_nodes(struct conf_builder *builder, const char *feature, GHashTa
     for (guint i = 0; i < builder->nodes->len; i++) {
         const char *features =
             g_hash_table_lookup(builder->conf->cluster->features, builder->nodes->pdata[i]);
-        g_auto(GStrv) each = g_strsplit(features ? features : "", ",", -1);
+        g_auto(GStrv) each = g_strsplit(or_empty(features), ",", -1);
         if (!feature || g_strv_contains((const char *const *)each, feature))
             g_hash_table_add(members, g_strdup(builder->nodes->pdata[i]));
     }

@@ -137,17 +137,21 @@ static const struct allocation *choose_allocation(const struct policy *policy, c
         const struct allocation *allocation = policy->allocations->pdata[i];
         if (allocation_figures(allocation, account)) {
             chosen = allocation;
-            g_string_append_printf(names, "%s%s", count++ ? ", " : "", allocation->name);
+            count++;
+            append_separator(names, ", ");
+            g_string_append(names, allocation->name);
         }
     }
+    if (count == 1)
+        return chosen;
     if (!policy->allocations->len)
         notice("the policy has no allocations, so there is nothing to add hours to.");
     else if (count == 0)
         fail_account(policy, account, "has no allocation");
-    else if (count > 1)
+    else
         notice("the account '%s' has several allocations. Add --allocation with one of: %s.",
                account, names->str);
-    return count == 1 ? chosen : NULL;
+    return NULL;
 }
 
 static int choose_period(const struct policy *policy, const struct allocation *allocation,
@@ -163,7 +167,7 @@ static int choose_period(const struct policy *policy, const struct allocation *a
     return EXIT_SUCCESS;
 }
 
-/* Where an allocation has a default, any word passes for an account, and so would a slip. */
+/* Where an allocation has a default, any word passes for an account, and so would a typo. */
 static int check_account(const struct policy *policy, struct ledger *ledger, const char *account)
 {
     g_autoptr(GPtrArray) names = policy_account_names(policy);
@@ -205,11 +209,17 @@ static int check_hours(struct ledger *ledger, const struct allocation *allocatio
     return EXIT_SUCCESS;
 }
 
-static char *who_runs_this(void)
+static char *own_user_name(void)
 {
     const struct passwd *entry = getpwuid(getuid());
-    g_autofree char *user =
-        entry ? g_strdup(entry->pw_name) : g_strdup_printf("%u", (unsigned)getuid());
+    if (entry)
+        return g_strdup(entry->pw_name);
+    return g_strdup_printf("%u", (unsigned)getuid());
+}
+
+static char *who_runs_this(void)
+{
+    g_autofree char *user = own_user_name();
     const char *person = g_getenv("SUDO_USER");
     if (person && *person && strcmp(person, user) != 0)
         return g_strdup_printf("%s (as %s)", person, user);
@@ -275,5 +285,7 @@ int grant_main(int argc, char **argv)
         return status;
 
     g_autoptr(site_t) site = site_in_force();
-    return site ? record(site->policy, &grant) : EXIT_FAILURE;
+    if (!site)
+        return EXIT_FAILURE;
+    return record(site->policy, &grant);
 }

@@ -3,9 +3,9 @@
 
 #include <string.h>
 
-#include "lib/accounting/balance.h"
 #include "lib/util/text.h"
 #include "tools/common/command.h"
+#include "tools/common/strings.h"
 
 const struct allocation *allocation_named(const struct policy *policy, const char *name)
 {
@@ -13,11 +13,14 @@ const struct allocation *allocation_named(const struct policy *policy, const cha
     if (found)
         return found;
     g_autoptr(GString) names = g_string_new(NULL);
-    for (guint i = 0; i < policy->allocations->len; i++)
-        g_string_append_printf(names, "%s%s", i ? ", " : "",
-                               ((const struct allocation *)policy->allocations->pdata[i])->name);
-    notice("the policy has no allocation '%s'. It has: %s.", name,
-           names->len ? names->str : "none");
+    for (guint i = 0; i < policy->allocations->len; i++) {
+        const struct allocation *allocation = policy->allocations->pdata[i];
+        append_separator(names, ", ");
+        g_string_append(names, allocation->name);
+    }
+    if (!names->len)
+        g_string_append(names, "none");
+    notice("the policy has no allocation '%s'. It has: %s.", name, names->str);
     return NULL;
 }
 
@@ -39,8 +42,10 @@ GPtrArray *policy_account_names(const struct policy *policy)
 struct period grant_period(const struct policy *policy, const struct ledger_grant *grant)
 {
     const struct allocation *allocation = policy_allocation(policy, grant->allocation);
-    return period_at(policy->zone, allocation ? allocation->period : PERIOD_MONTH,
-                     ledger_grant_moment(grant));
+    enum period_kind kind = PERIOD_MONTH;
+    if (allocation)
+        kind = allocation->period;
+    return period_at(policy->zone, kind, ledger_grant_moment(grant));
 }
 
 /* "2027-01" or "2027-Q1" */

@@ -15,11 +15,14 @@ bool is_missing(const char *path)
 
 char *choose_policy(const char *named, const char *conf_option)
 {
+    if (named && g_file_test(named, G_FILE_TEST_IS_DIR))
+        return g_build_filename(named, POLICY_FILE, NULL);
     if (named)
-        return g_file_test(named, G_FILE_TEST_IS_DIR) ? g_build_filename(named, POLICY_FILE, NULL)
-                                                      : g_strdup(named);
-    bool chosen = conf_option && strcmp(conf_option, "none") != 0;
-    char *path = policy_path_beside(chosen ? conf_option : installation_local_conf());
+        return g_strdup(named);
+    const char *conf_path = conf_option;
+    if (!conf_path || !strcmp(conf_path, "none"))
+        conf_path = installation_local_conf();
+    char *path = policy_path_beside(conf_path);
     if (is_missing(path))
         notice("found no policy. Name its file, or run this on the controller.");
     return path;
@@ -27,19 +30,32 @@ char *choose_policy(const char *named, const char *conf_option)
 
 char *choose_slurm_conf(const char *option, const char *neighbour)
 {
+    if (!g_strcmp0(option, "none"))
+        return NULL;
     if (option)
-        return strcmp(option, "none") != 0 ? g_strdup(option) : NULL;
+        return g_strdup(option);
     g_autofree char *folder = g_path_get_dirname(neighbour);
     g_autofree char *beside = g_build_filename(folder, "slurm.conf", NULL);
-    return g_strdup(g_file_test(beside, G_FILE_TEST_EXISTS) ? beside : installation_local_conf());
+    if (g_file_test(beside, G_FILE_TEST_EXISTS))
+        return g_steal_pointer(&beside);
+    return g_strdup(installation_local_conf());
 }
 
 struct site *load_site(const char *path, GPtrArray *errors)
 {
     struct sources *sources = sources_read(path, errors);
-    struct site *site = sources ? site_create(sources, errors) : NULL;
+    if (!sources)
+        return NULL;
+    struct site *site = site_create(sources, errors);
     sources_destroy(sources);
     return site;
+}
+
+struct slurm_conf *load_slurm_conf(const char *path, GPtrArray *errors)
+{
+    if (!path)
+        return NULL;
+    return slurm_conf_load(path, errors);
 }
 
 FILE *open_input(const char *path)

@@ -27,6 +27,9 @@ char *choose_slurm_conf(const char *option, const char *neighbour);
 /* On failure returns NULL, and adds lines (char *) to `errors`. */
 struct site *load_site(const char *path, GPtrArray *errors);
 
+/* Likewise. A NULL path gives NULL, and is no failure. */
+struct slurm_conf *load_slurm_conf(const char *path, GPtrArray *errors);
+
 /* Opens a file that the command line names, where "-" means standard input. On failure returns
  * NULL, with errno set. */
 FILE *open_input(const char *path);

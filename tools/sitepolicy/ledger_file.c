@@ -1,5 +1,4 @@
-/* Opens the cluster's ledger for a command. Root does it as SlurmUser, so that it leaves no file
- * that the controller cannot write, and so that NFS's root_squash is no obstacle. */
+/* Opens the cluster's ledger and its policy, acting as SlurmUser where that is needed. */
 #include "tools/sitepolicy/ledger_file.h"
 
 #include <errno.h>
@@ -50,8 +49,10 @@ struct site *site_in_force(void)
     if (!become(cluster->slurm_user))
         return NULL;
     struct sources *sources = sources_restore(saved, errors);
-    state_close(NULL);
-    site = sources ? site_create(sources, errors) : NULL;
+    ledger_file_close(NULL);
+    if (!sources)
+        return NULL;
+    site = site_create(sources, errors);
     sources_destroy(sources);
     if (site)
         notice("warning: going by the last good policy, as the controller does.");
@@ -68,10 +69,11 @@ bool ledger_file_open(const char *path, enum if_missing if_missing, struct ledge
         if (!g_file_test(cluster->state_path, G_FILE_TEST_IS_DIR)) {
             notice("StateSaveLocation (%s) is not on this machine. Run this on the controller.",
                    cluster->state_path);
-            state_close(NULL);
+            ledger_file_close(NULL);
             return false;
         }
-        path = own = g_build_filename(cluster->state_path, LEDGER_FILE, NULL);
+        own = g_build_filename(cluster->state_path, LEDGER_FILE, NULL);
+        path = own;
     }
     bool existed = g_file_test(path, G_FILE_TEST_EXISTS);
     g_autoptr(GError) error = NULL;
@@ -83,18 +85,21 @@ bool ledger_file_open(const char *path, enum if_missing if_missing, struct ledge
                path);
     if (*ledger)
         return true;
-    state_close(NULL);
+    ledger_file_close(NULL);
     bool missing = error->code == LEDGER_ERROR_MISSING;
     if (missing && if_missing == MISSING_IS_NULL)
         return true;
-    notice("%s%s", error->message,
-           own && missing ? " The controller makes it once the plugins are loaded, as does "
-                            "'sitepolicy import'. Run this on the controller."
-                          : "");
+    if (own && missing)
+        notice(
+            "%s The controller makes it once the plugins are loaded, as does 'sitepolicy import'. "
+            "Run this on the controller.",
+            error->message);
+    else
+        notice("%s", error->message);
     return false;
 }
 
-void state_close(struct ledger *ledger)
+void ledger_file_close(struct ledger *ledger)
 {
     ledger_close(ledger);
     if (seteuid(getuid()) != 0 || setegid(getgid()) != 0)

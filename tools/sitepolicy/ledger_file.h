@@ -1,4 +1,7 @@
-/* Opens the cluster's ledger for a command, and the policy that goes with it. */
+/* Opens the cluster's ledger for a command, and the policy that goes with it.
+ *
+ * Root opens the cluster's ledger as SlurmUser. So it leaves no file that the controller
+ * cannot write, and NFS's root_squash is no obstacle. */
 #ifndef TOOLS_SITEPOLICY_LEDGER_FILE_H
 #define TOOLS_SITEPOLICY_LEDGER_FILE_H
 
@@ -16,12 +19,12 @@ enum if_missing {
 };
 
 /* Opens the file at `path`, or for NULL the one in StateSaveLocation. That one is for root and
- * SlurmUser only, and root acts as SlurmUser until state_close: so read other files first.
+ * SlurmUser only, and root acts as SlurmUser until ledger_file_close: so read other files first.
  * Returns false after a message on stderr. */
 bool ledger_file_open(const char *path, enum if_missing if_missing, struct ledger **ledger);
-void state_close(struct ledger *ledger);
+void ledger_file_close(struct ledger *ledger);
 
 typedef struct ledger ledger_t;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ledger_t, state_close)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ledger_t, ledger_file_close)
 
 #endif

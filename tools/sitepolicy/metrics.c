@@ -4,6 +4,7 @@
 #include "lib/util/text.h"
 #include "tools/common/ask.h"
 #include "tools/common/command.h"
+#include "tools/common/strings.h"
 #include "tools/sitepolicy/subcommands.h"
 
 static const struct command command = {
@@ -15,7 +16,7 @@ static const struct command command = {
 
 static void append_label_value(GString *series, const char *raw)
 {
-    g_autofree char *text = printable(raw ? raw : "");
+    g_autofree char *text = printable(or_empty(raw));
     for (const char *letter = text; *letter; letter++) {
         if (*letter == '\\' || *letter == '"')
             g_string_append_c(series, '\\');
@@ -88,9 +89,12 @@ int metrics_main(int argc, char **argv)
     g_autoptr(json_t) answer = ask_controller((struct query){.topic = TOPIC_METRICS});
     if (!answer)
         return EXIT_FAILURE;
-    if (json_is_true(json_object_get(answer, "balances_hidden")))
+    if (flag_at(answer, "balances_hidden"))
         notice("balances are left out: under PrivateData they are for operators, and need Slurm "
                "23.02 or later.");
-    (json ? print_json : print_families)(answer);
+    if (json)
+        print_json(answer);
+    else
+        print_families(answer);
     return EXIT_SUCCESS;
 }

@@ -1,4 +1,4 @@
-/* sitepolicy check: validates a policy and its Lua, and reviews them against the cluster. */
+/* sitepolicy check: validates a policy and its Lua, and compares them with the cluster. */
 #include <stdio.h>
 
 #include "lib/util/text.h"
@@ -26,8 +26,8 @@ static void print_lines(const char *kind, const GPtrArray *lines)
         fprintf(stderr, "%s: %s\n", kind, (const char *)lines->pdata[i]);
 }
 
-static void review(const char *path, const struct site *site, const struct slurm_conf *conf,
-                   struct check_findings *findings)
+static void check_site(const char *path, const struct site *site, const struct slurm_conf *conf,
+                       struct check_findings *findings)
 {
     struct cluster_facts facts = facts_from_conf(conf);
     if (conf)
@@ -60,11 +60,12 @@ int check_main(int argc, char **argv)
     g_autoptr(GPtrArray) warnings = findings.warnings;
     g_autoptr(GPtrArray) notes = findings.notes;
     g_autoptr(site_t) site = load_site(path, errors);
-    g_autoptr(conf_t) conf = conf_path ? slurm_conf_load(conf_path, errors) : NULL;
+    g_autoptr(conf_t) conf = load_slurm_conf(conf_path, errors);
     if (site)
-        review(path, site, conf, &findings);
+        check_site(path, site, conf, &findings);
 
     bool passed = !errors->len && !(strict && warnings->len);
+    int status = passed ? EXIT_SUCCESS : EXIT_FAILURE;
     if (json) {
         g_autoptr(json_t) result =
             json_pack("{s:o, s:o, s:b, s:b, s:o, s:o, s:o}", "policy", json_text(path),
@@ -72,7 +73,7 @@ int check_main(int argc, char **argv)
                       "errors", lines_to_json(errors), "warnings", lines_to_json(warnings), "notes",
                       lines_to_json(notes));
         print_json(result);
-        return passed ? EXIT_SUCCESS : EXIT_FAILURE;
+        return status;
     }
     print_lines("error", errors);
     print_lines("warning", warnings);
@@ -81,5 +82,5 @@ int check_main(int argc, char **argv)
         printf("%s: OK, checked against %s\n", path, conf_path);
     else if (passed)
         printf("%s: OK, with no slurm.conf to check it against\n", path);
-    return passed ? EXIT_SUCCESS : EXIT_FAILURE;
+    return status;
 }

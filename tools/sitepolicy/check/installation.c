@@ -61,8 +61,8 @@ static struct shown show_version(uint32_t version)
     return shown;
 }
 
-static void review_plugin_file(const struct slurm_conf *conf, struct check_findings *findings,
-                               const char *file)
+static void check_plugin_file(const struct slurm_conf *conf, struct check_findings *findings,
+                              const char *file)
 {
     g_auto(GStrv) folders = plugin_folders(conf);
     g_autofree char *path = find_plugin(folders, file);
@@ -73,7 +73,9 @@ static void review_plugin_file(const struct slurm_conf *conf, struct check_findi
         return;
     }
     g_autofree char *stock = find_plugin(folders, STOCK_PLUGIN);
-    uint32_t installed = stock ? plugin_file_version(stock) : 0;
+    uint32_t installed = 0;
+    if (stock)
+        installed = plugin_file_version(stock);
     uint32_t built = plugin_file_version(path);
     if (!built)
         add_line(findings->errors, "%s: this is not a Slurm plugin. Install it again.", path);
@@ -97,11 +99,11 @@ void check_installation(const struct site *site, const struct slurm_conf *conf,
     /* A part of a slurm.conf, such as an example, says nothing of what is installed. */
     if (conf->whole || *slurm_conf_setting(conf, "plugindir")) {
         if (loaded.job_submit)
-            review_plugin_file(conf, findings, "job_submit_sitepolicy.so");
+            check_plugin_file(conf, findings, "job_submit_sitepolicy.so");
         if (loaded.gate)
-            review_plugin_file(conf, findings, "burst_buffer_sitepolicy.so");
+            check_plugin_file(conf, findings, "burst_buffer_sitepolicy.so");
         if (loaded.priority)
-            review_plugin_file(conf, findings, "priority_sitepolicy.so");
+            check_plugin_file(conf, findings, "priority_sitepolicy.so");
     }
     if (conf->ignores_gpus)
         add_line(findings->warnings,

@@ -12,6 +12,7 @@
 
 #include "lib/util/text.h"
 #include "tools/common/installation.h"
+#include "tools/common/strings.h"
 #include "tools/sitepolicy/ledger_file.h"
 
 #define FIRST_ANSWER_SECONDS 3
@@ -70,7 +71,7 @@ static void ask_gpu_types(json_t *answer)
     json_t *types = json_array();
     for (uint32_t i = 0; i < info->record_count; i++) {
         const char *gres = info->node_array[i].gres;
-        g_auto(GStrv) entries = g_strsplit_set(gres ? gres : "", ",(", -1);
+        g_auto(GStrv) entries = g_strsplit_set(or_empty(gres), ",(", -1);
         for (GStrv entry = entries; *entry; entry++) {
             g_auto(GStrv) parts = g_strsplit(*entry, ":", -1);
             if (g_strv_length(parts) > 2 && !strcmp(parts[0], "gpu") &&
@@ -115,7 +116,11 @@ static json_t *ask_ledger(void)
         return answer;
     g_autoptr(GError) error = NULL;
     g_autoptr(GPtrArray) grants = ledger_grants(ledger, &error);
-    for (guint i = 0; grants && i < grants->len; i++) {
+    if (!grants)
+        return NULL;
+    if (!grants->len)
+        return answer;
+    for (guint i = 0; i < grants->len; i++) {
         const struct ledger_grant *grant = grants->pdata[i];
         json_array_append_new(list, json_pack("[o, o, I]", json_text(grant->account),
                                               json_text(grant->allocation),
@@ -124,10 +129,10 @@ static json_t *ask_ledger(void)
     g_autofree char *path =
         g_build_filename(installation_require()->state_path, LAST_GOOD_FILE, NULL);
     g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
-    struct sources *in_force = json_array_size(list) ? sources_restore(path, errors) : NULL;
+    struct sources *in_force = sources_restore(path, errors);
     if (in_force)
         json_object_set_new(answer, "in_force", json_string(in_force->policy.text));
-    return grants ? answer : NULL;
+    return answer;
 }
 
 /* Asks the controller, or with no policy the ledger. NULL if there is no answer. */
@@ -140,15 +145,23 @@ static json_t *ask_in_child(const struct policy *policy, bool dynamic_nodes)
     if (child == 0) {
         close(ends[0]);
         dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
-        json_t *answer = policy ? ask_controller(policy, dynamic_nodes) : ask_ledger();
+        json_t *answer;
+        if (policy)
+            answer = ask_controller(policy, dynamic_nodes);
+        else
+            answer = ask_ledger();
         FILE *out = fdopen(ends[1], "w");
-        _exit(!answer || !out || json_dumpf(answer, out, JSON_COMPACT) != 0 || fflush(out) != 0);
+        if (!answer || !out || json_dumpf(answer, out, JSON_COMPACT) != 0 || fflush(out) != 0)
+            _exit(EXIT_FAILURE);
+        _exit(EXIT_SUCCESS);
     }
     close(ends[1]);
     FILE *in = fdopen(ends[0], "r");
-    json_t *answer = in ? json_loadf(in, 0, NULL) : NULL;
-    if (in)
+    json_t *answer = NULL;
+    if (in) {
+        answer = json_loadf(in, 0, NULL);
         fclose(in);
+    }
     if (child > 0)
         waitpid(child, NULL, 0);
     return answer;

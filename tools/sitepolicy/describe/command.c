@@ -26,7 +26,7 @@ int describe_main(int argc, char **argv)
 
     g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(site_t) site = load_site(path, errors);
-    g_autoptr(conf_t) conf = conf_path ? slurm_conf_load(conf_path, errors) : NULL;
+    g_autoptr(conf_t) conf = load_slurm_conf(conf_path, errors);
     if (errors->len)
         return fail_lines(errors);
     g_autofree char *markdown = describe_policy(site, conf);

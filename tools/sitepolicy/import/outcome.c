@@ -21,13 +21,20 @@ static const struct {
 
 void outcome_note_doubts(struct import_outcome *outcome, const struct sacct_run *run)
 {
-    outcome->cores_unsure += run->cores_unsure;
-    outcome->types_unsure += run->types_unsure;
-    outcome->gpus_unseen += run->gpus_unseen;
-    outcome->shares_unsure += run->shares_unsure;
-    outcome->shares_unseen += run->shares_unseen;
-    outcome->shares_seen += run->shares_seen;
-    outcome->gpus_seen += run->facts.gpus > 0;
+    if (run->cores_unsure)
+        outcome->cores_unsure++;
+    if (run->types_unsure)
+        outcome->types_unsure++;
+    if (run->gpus_unseen)
+        outcome->gpus_unseen++;
+    if (run->shares_unsure)
+        outcome->shares_unsure++;
+    if (run->shares_unseen)
+        outcome->shares_unseen++;
+    if (run->shares_seen)
+        outcome->shares_seen++;
+    if (run->facts.gpus > 0)
+        outcome->gpus_seen++;
 }
 
 static bool prices_depend_on(const struct policy *policy, enum field field)

@@ -6,6 +6,7 @@
 #include "tools/common/answer.h"
 #include "tools/common/command.h"
 #include "tools/common/progress.h"
+#include "tools/common/strings.h"
 #include "tools/common/table.h"
 #include "tools/sitepolicy/inputs.h"
 #include "tools/sitepolicy/replay/replay.h"
@@ -32,15 +33,25 @@ static long long count_at(const json_t *object, const char *key)
     return json_integer_value(json_object_get(object, key));
 }
 
+/* A job in a decision log has no id, so it is known by its line. */
+static char *example_label(const json_t *example)
+{
+    if (text_at(example, "job"))
+        return g_strconcat("Job ", text_at(example, "job"), NULL);
+    return g_strdup_printf("Line %lld", count_at(example, "line"));
+}
+
 static void print_effect(const json_t *effect)
 {
     const char *rule = text_at(effect, "rule");
+    if (!rule)
+        rule = "(built in)";
     const char *change = text_at(effect, "change");
     const json_t *users = json_object_get(effect, "users");
     long long jobs = count_at(effect, "jobs");
     long long people = (long long)json_array_size(users);
     const char *what = text_at(effect, "effect");
-    bool audit = json_is_true(json_object_get(effect, "audit"));
+    bool audit = flag_at(effect, "audit");
     g_autoptr(GString) outcome = g_string_new(what);
     /* A hook in audit mode really does fail. */
     bool hypothetical = audit && strcmp(what, "failed") != 0;
@@ -51,23 +62,21 @@ static void print_effect(const json_t *effect)
     if (hypothetical)
         g_string_prepend(outcome, "would ");
     putchar('\n');
-    print_line("%s%s: %lld job%s of %lld user%s %s", rule ? rule : "(built in)",
-               audit ? " (audit)" : "", jobs, plural((double)jobs), people, plural((double)people),
-               outcome->str);
+    print_line("%s%s: %lld job%s of %lld user%s %s", rule, audit ? " (audit)" : "", jobs,
+               plural((double)jobs), people, plural((double)people), outcome->str);
     g_autoptr(GString) names = g_string_new(NULL);
-    for (long long i = 0; i < MIN(people, USERS_SHOWN); i++)
-        g_string_append_printf(names, "%s%s (%lld)", i ? ", " : "",
-                               text_at(json_array_get(users, i), "user"),
-                               count_at(json_array_get(users, i), "jobs"));
+    for (long long i = 0; i < MIN(people, USERS_SHOWN); i++) {
+        const json_t *user = json_array_get(users, i);
+        append_separator(names, ", ");
+        g_string_append_printf(names, "%s (%lld)", text_at(user, "user"), count_at(user, "jobs"));
+    }
     if (people > USERS_SHOWN)
         g_string_append_printf(names, " and %lld more, whom --json lists", people - USERS_SHOWN);
     print_line("  Users: %s", names->str);
     const json_t *examples = json_object_get(effect, "examples");
     for (size_t i = 0; i < json_array_size(examples); i++) {
         const json_t *example = json_array_get(examples, i);
-        g_autofree char *which = text_at(example, "job")
-                                     ? g_strconcat("Job ", text_at(example, "job"), NULL)
-                                     : g_strdup_printf("Line %lld", count_at(example, "line"));
+        g_autofree char *which = example_label(example);
         const char *text = text_at(example, "text");
         print_line("  %s, of %s: %.*s", which, text_at(example, "user"), (int)strcspn(text, "\n"),
                    text);
@@ -76,18 +85,28 @@ static void print_effect(const json_t *effect)
 
 static void add_moment(struct table *table, const char *instant)
 {
-    table_add(table, "%s", instant ? show_minute(instant).text : "never");
+    if (instant)
+        table_add(table, "%s", show_minute(instant).text);
+    else
+        table_add(table, "never");
 }
 
 static void print_exhausted(const json_t *list, bool against)
 {
-    static const char *const headings[] = {
-        "Account", "Allocation", "Of", "Granted", "Used", "Runs out", "Under the old policy"};
-    puts(against ? "\nAccounts that would have run out at another time:"
-                 : "\nAccounts that would have run out:");
-    struct table *table = table_create(against ? "lllrrll" : "lllrrl");
-    for (size_t i = 0; i < G_N_ELEMENTS(headings) - !against; i++)
+    static const char *const headings[] = {"Account", "Allocation", "Of",
+                                           "Granted", "Used",       "Runs out"};
+    const char *alignment = "lllrrl";
+    if (against) {
+        puts("\nAccounts that would have run out at another time:");
+        alignment = "lllrrll";
+    } else {
+        puts("\nAccounts that would have run out:");
+    }
+    struct table *table = table_create(alignment);
+    for (size_t i = 0; i < G_N_ELEMENTS(headings); i++)
         table_add(table, "%s", headings[i]);
+    if (against)
+        table_add(table, "Under the old policy");
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *each = json_array_get(list, i);
         table_add(table, "%s", text_at(each, "account"));
@@ -159,7 +178,9 @@ static json_t *replay_file(struct replay *replay, FILE *file, const char *name, 
         progress_show(&progress, history_progress(history));
     }
     progress_clear(&progress);
-    json_t *report = *error ? NULL : replay_report(replay, history);
+    json_t *report = NULL;
+    if (!*error)
+        report = replay_report(replay, history);
     history_close(history);
     return report;
 }
@@ -180,13 +201,17 @@ int replay_main(int argc, char **argv)
     };
     const char *name = command_parse(&command, options, argc, argv)[0];
     g_autofree char *path = choose_policy(policy_option, conf_option);
-    g_autofree char *old_path = against ? choose_policy(against, NULL) : NULL;
+    g_autofree char *old_path = NULL;
+    if (against)
+        old_path = choose_policy(against, NULL);
     g_autofree char *conf_path = choose_slurm_conf(conf_option, path);
 
     g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(site_t) site = load_site(path, errors);
-    g_autoptr(site_t) old = old_path ? load_site(old_path, errors) : NULL;
-    g_autoptr(conf_t) conf = conf_path ? slurm_conf_load(conf_path, errors) : NULL;
+    g_autoptr(site_t) old = NULL;
+    if (old_path)
+        old = load_site(old_path, errors);
+    g_autoptr(conf_t) conf = load_slurm_conf(conf_path, errors);
     if (errors->len)
         return fail_lines(errors);
     FILE *file = open_input(name);

@@ -47,7 +47,10 @@ const char *effect_name(enum finding_kind kind)
 static guint effect_hash(const void *key)
 {
     const struct effect *effect = key;
-    return (effect->rule ? g_str_hash(effect->rule) : 0) + effect->kind * 4 + effect->change;
+    guint hash = effect->kind * 4 + effect->change;
+    if (effect->rule)
+        hash += g_str_hash(effect->rule);
+    return hash;
 }
 
 static gboolean effect_equal(const void *left, const void *right)
@@ -110,14 +113,18 @@ void effects_add(GHashTable *effects, const struct finding *finding, enum change
 
 static int most_jobs_first(const void *a, const void *b, void *users)
 {
-    int64_t more =
-        *(int64_t *)g_hash_table_lookup(users, b) - *(int64_t *)g_hash_table_lookup(users, a);
-    return more ? (more > 0) - (more < 0) : strcmp(a, b);
+    const int64_t *jobs_of_a = g_hash_table_lookup(users, a);
+    const int64_t *jobs_of_b = g_hash_table_lookup(users, b);
+    if (*jobs_of_a != *jobs_of_b)
+        return COMPARE(*jobs_of_b, *jobs_of_a);
+    return strcmp(a, b);
 }
 
 json_t *time_to_json(GTimeZone *zone, time_t at)
 {
-    return at ? json_string(show_instant(zone, at).text) : json_null();
+    if (!at)
+        return json_null();
+    return json_string(show_instant(zone, at).text);
 }
 
 static json_t *effect_to_json(const struct effect *effect, GTimeZone *zone)
@@ -150,17 +157,21 @@ static int gravest_first(const void *left, const void *right)
 {
     const struct effect *a = left;
     const struct effect *b = right;
-    const int64_t orders[] = {
-        (b->kind == FINDING_FAULT) - (a->kind == FINDING_FAULT),
-        (int)a->kind - (int)b->kind,
-        (int)a->change - (int)b->change,
-        b->jobs - a->jobs,
-        g_strcmp0(a->rule, b->rule),
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(orders); i++)
-        if (orders[i])
-            return orders[i] > 0 ? 1 : -1;
-    return a->audit - b->audit;
+    if (a->kind != b->kind) {
+        if (a->kind == FINDING_FAULT)
+            return -1;
+        if (b->kind == FINDING_FAULT)
+            return 1;
+        return COMPARE(a->kind, b->kind);
+    }
+    if (a->change != b->change)
+        return COMPARE(a->change, b->change);
+    if (a->jobs != b->jobs)
+        return COMPARE(b->jobs, a->jobs);
+    int by_rule = g_strcmp0(a->rule, b->rule);
+    if (by_rule)
+        return by_rule;
+    return COMPARE(a->audit, b->audit);
 }
 
 json_t *effects_to_json(GHashTable *effects, GTimeZone *zone)

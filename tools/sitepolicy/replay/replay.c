@@ -22,9 +22,13 @@ struct counts {
     int64_t refused, no_longer_refused, rewritten;
 };
 
+struct found_kinds {
+    bool fault, rewrite;
+};
+
 /* The kinds of finding that were counted of one verdict. */
 struct counted {
-    bool fault, rewrite, audit_fault, audit_rewrite;
+    struct found_kinds enforced, audited;
 };
 
 struct side {
@@ -35,7 +39,7 @@ struct side {
 
 struct replay {
     struct side sides[SIDES];
-    bool against; /* there is an old side */
+    int side_count; /* SIDES with an old policy, and otherwise 1 */
     GHashTable *effects;
     GHashTable *judged; /* the hash of a job's id -> a bit for each side on which it runs */
     GHashTable *runs;   /* the hash of a job's id and a start -> the seconds charged so far */
@@ -53,17 +57,22 @@ struct replay *replay_create(const struct site *candidate, const struct site *ol
                              const struct slurm_conf *conf)
 {
     struct replay *replay = g_new0(struct replay, 1);
-    replay->against = old != NULL;
-    for (int i = 0; i <= replay->against; i++) {
-        const struct site *site = i == OLD ? old : candidate;
+    const struct site *const sites[SIDES] = {[CANDIDATE] = candidate, [OLD] = old};
+    replay->side_count = old ? SIDES : 1;
+    const struct cluster *cluster = NULL;
+    if (conf)
+        cluster = conf->cluster;
+    for (int i = 0; i < replay->side_count; i++) {
+        const struct site *site = sites[i];
         struct side *side = &replay->sides[i];
         side->judge = offline_judge_begin(site, conf);
-        side->pricer = sacct_pricer_create(site->policy, conf ? conf->cluster : NULL);
+        side->pricer = sacct_pricer_create(site->policy, cluster);
         side->meter = meter_create(site->policy);
         usage_totals_keep_history(side->meter->totals);
         side->judge.context.usage_source = &side->meter->usage_source;
         /* With nothing to say otherwise, a past job had a right to its account. */
-        side->judge.context.associations |= !conf && !site->policy->has_accounts;
+        if (!conf && !site->policy->has_accounts)
+            side->judge.context.associations = true;
     }
     replay->effects = effects_create();
     replay->judged = g_hash_table_new(fold_hash, NULL);
@@ -73,7 +82,7 @@ struct replay *replay_create(const struct site *candidate, const struct site *ol
 
 void replay_destroy(struct replay *replay)
 {
-    for (int i = 0; i <= replay->against; i++) {
+    for (int i = 0; i < replay->side_count; i++) {
         offline_judge_end(&replay->sides[i].judge);
         sacct_pricer_destroy(replay->sides[i].pricer);
         meter_destroy(replay->sides[i].meter);
@@ -117,12 +126,26 @@ static struct counted count_findings(struct replay *replay, const struct past_jo
             (other && has_like(other, finding)))
             continue;
         effects_add(replay->effects, finding, change, job);
-        counted.fault |= finding->kind == FINDING_FAULT && !finding->audit;
-        counted.audit_fault |= finding->kind == FINDING_FAULT && finding->audit;
-        counted.rewrite |= rewrite;
-        counted.audit_rewrite |= finding->kind == FINDING_REWRITE && finding->audit;
+        struct found_kinds *kinds = &counted.enforced;
+        if (finding->audit)
+            kinds = &counted.audited;
+        if (finding->kind == FINDING_FAULT)
+            kinds->fault = true;
+        if (finding->kind == FINDING_REWRITE)
+            kinds->rewrite = true;
     }
     return counted;
+}
+
+static void add_to_counts(struct counts *counts, struct found_kinds newly,
+                          struct found_kinds no_longer)
+{
+    if (newly.fault)
+        counts->refused++;
+    if (no_longer.fault)
+        counts->no_longer_refused++;
+    if (newly.rewrite || no_longer.rewrite)
+        counts->rewritten++;
 }
 
 static void count_verdicts(struct replay *replay, const struct past_job *job,
@@ -139,16 +162,13 @@ static void count_verdicts(struct replay *replay, const struct past_job *job,
         newly = count_findings(replay, job, now, before, CHANGE_NEWLY, same);
         no_longer = count_findings(replay, job, before, now, CHANGE_NO_LONGER, same);
     }
-    replay->enforced.refused += newly.fault;
-    replay->enforced.no_longer_refused += no_longer.fault;
-    replay->enforced.rewritten += newly.rewrite || no_longer.rewrite;
-    replay->audited.refused += newly.audit_fault;
-    replay->audited.no_longer_refused += no_longer.audit_fault;
-    replay->audited.rewritten += newly.audit_rewrite || no_longer.audit_rewrite;
+    add_to_counts(&replay->enforced, newly.enforced, no_longer.enforced);
+    add_to_counts(&replay->audited, newly.audited, no_longer.audited);
 }
 
-/* A job that is refused only for want of hours still shows how many its account wanted. */
-static bool spends_hours(const struct policy *policy, const struct verdict *verdict)
+/* Whether the hours of the job count. They do if it is accepted, and also if it is refused only for
+ * want of hours, to show how many its account wanted. */
+static bool is_charged(const struct policy *policy, const struct verdict *verdict)
 {
     for (guint i = 0; i < verdict->findings->len; i++) {
         const struct finding *fault = verdict->findings->pdata[i];
@@ -162,7 +182,7 @@ static bool spends_hours(const struct policy *policy, const struct verdict *verd
     return true;
 }
 
-/* Returns a bit for each side on which the job spends hours. */
+/* Returns a bit for each side on which the job is charged. */
 static unsigned judge_past_job(struct replay *replay, const struct past_job *job)
 {
     replay->jobs++;
@@ -173,23 +193,24 @@ static unsigned judge_past_job(struct replay *replay, const struct past_job *job
         job->asked->groups = sacct_groups(replay->sides[CANDIDATE].pricer, job->asked->user);
     struct verdict *verdicts[SIDES] = {NULL};
     struct job *jobs[SIDES] = {NULL};
-    unsigned spends = 0;
-    for (int i = 0; i <= replay->against; i++) {
+    unsigned charged = 0;
+    for (int i = 0; i < replay->side_count; i++) {
         struct offline_judge *judge = &replay->sides[i].judge;
         judge->context.now = job->submitted;
         verdicts[i] = offline_judge_job(judge, &job->submission, NULL, job->asked, &jobs[i]);
-        spends |= (unsigned)spends_hours(judge->context.policy, verdicts[i]) << i;
+        if (is_charged(judge->context.policy, verdicts[i]))
+            charged |= 1U << i;
     }
     count_verdicts(replay, job, verdicts, jobs);
     for (int i = 0; i < SIDES; i++) {
         verdict_destroy(verdicts[i]);
         job_destroy(jobs[i]);
     }
-    return spends;
+    return charged;
 }
 
-/* A key for the row's job, or with a `start` for one run of it. This is FNV-1a: a million ids take
- * far less room so than as text. */
+/* A key for the row's job, or with a `start` for one run of it. This is FNV-1a: a million hashes
+ * take far less room than the ids as text. */
 static void *row_key(const struct sacct_row *row, time_t start)
 {
     const uint64_t prime = UINT64_C(0x100000001b3);
@@ -213,7 +234,7 @@ static void charge_run(struct replay *replay, const struct sacct_row *row, unsig
     if (!until)
         until = row->start + row->seconds;
     time_t since = until - MAX(row->seconds - charged, 0);
-    for (int i = 0; i <= replay->against; i++) {
+    for (int i = 0; i < replay->side_count; i++) {
         if (!(sides & 1U << i))
             continue;
         struct sacct_run run;
@@ -271,7 +292,7 @@ json_t *replay_report(const struct replay *replay, const struct history *history
     json_object_set_new(report, "audit", counts_to_json(&replay->audited));
     json_object_set_new(report, "rules", effects_to_json(replay->effects, zone));
     const struct usage_totals *old_totals = NULL;
-    if (replay->against)
+    if (replay->side_count == SIDES)
         old_totals = replay->sides[OLD].meter->totals;
     json_object_set_new(
         report, "exhausted",

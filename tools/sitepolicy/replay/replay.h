@@ -1,4 +1,7 @@
-/* Runs past jobs through a candidate policy, and sums up what it would have done. */
+/* Runs past jobs through a candidate policy, and sums up what it would have done.
+ *
+ * sacct may give a job several rows, and files that were joined repeat rows. Still, each job
+ * is judged once, and each second of a run is charged once. */
 #ifndef TOOLS_SITEPOLICY_REPLAY_REPLAY_H
 #define TOOLS_SITEPOLICY_REPLAY_REPLAY_H
 

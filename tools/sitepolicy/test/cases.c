@@ -35,7 +35,9 @@ static struct place circumstance(const struct place *test, const struct place *d
                                  const char *key)
 {
     struct place own = place_member(test, key);
-    return own.value ? own : place_member(defaults, key);
+    if (own.value)
+        return own;
+    return place_member(defaults, key);
 }
 
 /* Reads an object that has an amount for each unit, and may also have `other_key` if that is not
@@ -65,7 +67,9 @@ static struct job *parse_circumstances(const struct place *item, const struct pl
 {
     struct place now = circumstance(item, defaults, "now");
     const char *moment = place_text(now, NAME_SIZE_MAX);
-    if (!parse_instant(zone, moment ? moment : "2027-01-15T10:00:00", &test->now))
+    if (!moment)
+        moment = "2027-01-15T10:00:00";
+    if (!parse_instant(zone, moment, &test->now))
         place_wrong(now, "a time such as \"2027-01-15T10:00:00\"");
     test->submission.default_account =
         place_text(circumstance(item, defaults, "default_account"), NAME_SIZE_MAX);
@@ -83,9 +87,12 @@ static struct job *parse_circumstances(const struct place *item, const struct pl
     test->balance = parse_hours(&balance, NULL, -HOURS_LIMIT, NAN);
 
     struct job *job = job_create();
-    const char *user = place_text(circumstance(item, defaults, "user"), NAME_SIZE_MAX);
-    job->user = user ? user : "alice";
-    job->uid = g_str_equal(job->user, "root") ? 0 : TEST_UID;
+    job->user = place_text(circumstance(item, defaults, "user"), NAME_SIZE_MAX);
+    if (!job->user)
+        job->user = "alice";
+    job->uid = TEST_UID;
+    if (g_str_equal(job->user, "root"))
+        job->uid = 0;
     test->groups = place_texts(circumstance(item, defaults, "groups"), NAME_SIZE_MAX);
     job->groups = (const char *const *)test->groups;
     job->work_dir = g_strconcat("/home/", job->user, NULL);
@@ -111,7 +118,9 @@ static GPtrArray *parse_options(struct place place, const struct job *base, GTim
 static GStrv parse_parts(const struct place *expect, const char *key)
 {
     struct place parts = place_member(expect, key);
-    return json_is_false(parts.value) ? g_new0(char *, 1) : place_texts(parts, TEXT_SIZE_MAX);
+    if (json_is_false(parts.value))
+        return g_new0(char *, 1);
+    return place_texts(parts, TEXT_SIZE_MAX);
 }
 
 static struct field_value parse_field(struct place place, enum field field)
@@ -152,7 +161,9 @@ static void parse_expectation(struct place expect, struct expectation *expected)
     place_object((struct place){job.document, others, job.parent, job.key, 0}, names);
     expected->fields = g_array_new(FALSE, FALSE, sizeof(struct field_value));
     for (enum field field = 0; field < FIELD_COUNT; field++) {
-        struct place place = field == FIELD_COMMENT ? comment : place_member(&job, names[field]);
+        struct place place = comment;
+        if (field != FIELD_COMMENT)
+            place = place_member(&job, names[field]);
         if (!place.value)
             continue;
         struct field_value value = parse_field(place, field);
@@ -184,9 +195,9 @@ struct cases *cases_parse(const struct source *file, GTimeZone *zone, GPtrArray 
     cases->json = document_parse(&document, file->text, file->length);
     cases->list = g_ptr_array_new_with_free_func(case_destroy);
     struct place top = {.document = &document, .value = cases->json};
-    struct place list = place_object(top, NAMES("defaults", "cases"))
-                            ? place_required(&top, "cases")
-                            : (struct place){0};
+    struct place list = {0};
+    if (place_object(top, NAMES("defaults", "cases")))
+        list = place_required(&top, "cases");
     /* A mistake in the defaults is reported once, and not for each case. */
     struct place defaults = place_member(&top, "defaults");
     unsigned earlier = document.mistakes;

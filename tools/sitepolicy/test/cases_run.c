@@ -44,8 +44,10 @@ static bool case_account_totals(const void *user_data, const struct allocation *
         return true;
     for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
         double gone = figures->of[unit] - test->balance.of[unit];
-        account_totals->used.of[unit] = isfinite(gone) ? fmax(gone, 0) : 0;
-        account_totals->adjusted.of[unit] = isfinite(gone) ? fmax(-gone, 0) : 0;
+        if (!isfinite(gone))
+            continue;
+        account_totals->used.of[unit] = fmax(gone, 0);
+        account_totals->adjusted.of[unit] = fmax(-gone, 0);
     }
     return true;
 }
@@ -69,11 +71,16 @@ static void record_findings(struct case_record *record, const struct verdict *ve
             add_once(record->audits, finding->rule);
             continue;
         }
-        add_once(kind == FINDING_FAULT ? record->refusers : record->actors, finding->rule);
+        if (kind == FINDING_FAULT) {
+            add_once(record->refusers, finding->rule);
+            record->refused = true;
+            continue;
+        }
+        add_once(record->actors, finding->rule);
         if (kind == FINDING_WARNING)
             add_once(record->warnings, finding->text);
-        record->refused |= kind == FINDING_FAULT;
-        record->rewritten |= kind == FINDING_REWRITE;
+        else
+            record->rewritten = true;
     }
 }
 
@@ -125,14 +132,19 @@ static struct job *update(struct case_record *record, struct offline_judge *judg
     return g_steal_pointer(&previous);
 }
 
+/* NULL if there are no texts. */
 static char *join(GPtrArray *texts, const char *separator)
 {
-    GString *joined = g_string_new(NULL);
-    for (guint i = 0; i < texts->len; i++)
-        g_string_append_printf(joined, "%s%s", i ? separator : "", (char *)texts->pdata[i]);
-    return g_string_free(joined, !texts->len);
+    if (!texts->len)
+        return NULL;
+    GString *joined = g_string_new(texts->pdata[0]);
+    for (guint i = 1; i < texts->len; i++)
+        g_string_append_printf(joined, "%s%s", separator, (char *)texts->pdata[i]);
+    return g_string_free(joined, FALSE);
 }
 
+/* With `whole`, each expected text must be one of `actual`. Otherwise it may be any part of them.
+ */
 static void compare_list(GPtrArray *differences, const char *key, GStrv expected, GPtrArray *actual,
                          bool whole)
 {
@@ -142,10 +154,16 @@ static void compare_list(GPtrArray *differences, const char *key, GStrv expected
     if (expected && !*expected && all)
         add_line(differences, "%s: expected none, got \"%s\"", key, all);
     for (; expected && *expected; expected++) {
-        if (!all)
+        if (!all) {
             add_line(differences, "%s: expected \"%s\", got none", key, *expected);
-        else if (whole ? !g_ptr_array_find_with_equal_func(actual, *expected, g_str_equal, NULL)
-                       : !strstr(all, *expected))
+            continue;
+        }
+        bool found;
+        if (whole)
+            found = g_ptr_array_find_with_equal_func(actual, *expected, g_str_equal, NULL);
+        else
+            found = strstr(all, *expected) != NULL;
+        if (!found)
             add_line(differences, "%s: expected \"%s\", got \"%s\"", key, *expected, all);
     }
 }
@@ -153,8 +171,10 @@ static void compare_list(GPtrArray *differences, const char *key, GStrv expected
 static char *show_value(const struct field_value *value)
 {
     enum field_type type = fields[value->field].type;
+    if (type == TYPE_TEXT && !value->text)
+        return g_strdup("null");
     if (type == TYPE_TEXT)
-        return value->text ? g_strdup_printf("\"%s\"", value->text) : g_strdup("null");
+        return g_strdup_printf("\"%s\"", value->text);
     if (value->number == UNSET && value->field != FIELD_NICE)
         return g_strdup("null");
     if (type == TYPE_FLAG)
@@ -181,17 +201,34 @@ static void compare_fields(GPtrArray *differences, const GArray *expected,
     }
 }
 
+static enum case_outcome outcome_of(const struct case_record *record)
+{
+    if (record->refused)
+        return OUTCOME_REFUSED;
+    if (record->rewritten)
+        return OUTCOME_REWRITTEN;
+    return OUTCOME_UNCHANGED;
+}
+
+static bool outcome_fits(enum case_outcome expected, enum case_outcome actual)
+{
+    if (expected == OUTCOME_ACCEPTED)
+        return actual != OUTCOME_REFUSED;
+    return actual == expected;
+}
+
 static void compare(struct case_record *record, const struct offline_judge *judge,
                     const struct job *job, struct case_result *result)
 {
     const struct expectation *expected = &record->test->expected;
     GPtrArray *differences = result->differences;
-    if (expected->outcome == OUTCOME_ACCEPTED ? record->refused
-                                              : expected->outcome != result->outcome)
+    if (!outcome_fits(expected->outcome, result->outcome))
         add_line(differences, "verdict: expected %s, got %s", outcome_names[expected->outcome],
                  outcome_names[result->outcome]);
-    compare_list(differences, "rule", expected->rules,
-                 record->refused ? record->refusers : record->actors, true);
+    GPtrArray *rules = record->actors;
+    if (record->refused)
+        rules = record->refusers;
+    compare_list(differences, "rule", expected->rules, rules, true);
     compare_list(differences, "message", expected->messages, record->told, false);
     compare_list(differences, "warning", expected->warnings, record->warnings, false);
     compare_list(differences, "audit", expected->audits, record->audits, true);
@@ -229,9 +266,7 @@ struct case_result case_run(const struct test_case *test, struct offline_judge *
         add_line(result.differences, "update: the job was refused before it could be changed");
     else if (test->update)
         job = update(&record, judge, job, result.differences);
-    result.outcome = record.refused     ? OUTCOME_REFUSED
-                     : record.rewritten ? OUTCOME_REWRITTEN
-                                        : OUTCOME_UNCHANGED;
+    result.outcome = outcome_of(&record);
     result.message = join(record.told, "\n");
     if (judge->context.associations && !job->account && policy_uses_accounts(record.policy))
         result.not_judged = "allocations, and caps and conditions on accounts, as only Slurm knows "

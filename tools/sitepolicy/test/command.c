@@ -26,16 +26,20 @@ static void print_tap(guint number, const struct test_case *test, const struct c
 {
     /* Unescaped, a # would start one of TAP's directives, such as SKIP. */
     g_autoptr(GString) name = g_string_new(NULL);
-    for (const char *letter = test->name; *letter; letter++)
-        g_string_append_printf(name, "%s%c", strchr("#\\", *letter) ? "\\" : "", *letter);
+    for (const char *letter = test->name; *letter; letter++) {
+        if (strchr("#\\", *letter))
+            g_string_append_c(name, '\\');
+        g_string_append_c(name, *letter);
+    }
     const GPtrArray *differences = result->differences;
     printf("%s %u - %s\n", differences->len ? "not ok" : "ok", number, name->str);
     for (guint i = 0; i < differences->len; i++)
         printf("#   %s\n", (const char *)differences->pdata[i]);
     if (result->not_judged)
         printf("#   not judged: %s\n", result->not_judged);
-    g_auto(GStrv) told =
-        g_strsplit(differences->len && result->message ? result->message : "", "\n", -1);
+    if (!differences->len || !result->message)
+        return;
+    g_auto(GStrv) told = g_strsplit(result->message, "\n", -1);
     for (GStrv line = told; *line; line++)
         printf("#   the user is told: %s\n", *line);
 }
@@ -61,7 +65,8 @@ static int run_cases(const GPtrArray *list, struct offline_judge *judge, bool js
     guint failed = 0;
     for (guint i = 0; i < list->len; i++) {
         struct case_result result = case_run(list->pdata[i], judge);
-        failed += result.differences->len > 0;
+        if (result.differences->len)
+            failed++;
         if (json)
             json_array_append_new(results, result_to_json(list->pdata[i], &result));
         else
@@ -75,7 +80,9 @@ static int run_cases(const GPtrArray *list, struct offline_judge *judge, bool js
     } else {
         printf("# %u passed, %u failed\n", list->len - failed, failed);
     }
-    return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+    if (failed)
+        return EXIT_FAILURE;
+    return EXIT_SUCCESS;
 }
 
 int test_main(int argc, char **argv)
@@ -90,16 +97,20 @@ int test_main(int argc, char **argv)
         {0},
     };
     const char *cases_path = command_parse(&command, options, argc, argv)[0];
-    g_autofree char *folder = g_path_get_dirname(cases_path);
-    g_autofree char *path = choose_policy(policy_option ? policy_option : folder, NULL);
+    if (!policy_option)
+        policy_option = g_path_get_dirname(cases_path);
+    g_autofree char *path = choose_policy(policy_option, NULL);
     g_autofree char *conf_path = choose_slurm_conf(conf_option, cases_path);
 
     g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
     struct source file = {0};
-    g_autoptr(site_t) site =
-        source_read(cases_path, &file, errors) ? load_site(path, errors) : NULL;
-    g_autoptr(conf_t) conf = conf_path ? slurm_conf_load(conf_path, errors) : NULL;
-    struct cases *cases = site ? cases_parse(&file, site->policy->zone, errors) : NULL;
+    g_autoptr(site_t) site = NULL;
+    if (source_read(cases_path, &file, errors))
+        site = load_site(path, errors);
+    g_autoptr(conf_t) conf = load_slurm_conf(conf_path, errors);
+    struct cases *cases = NULL;
+    if (site)
+        cases = cases_parse(&file, site->policy->zone, errors);
     source_clear(&file);
     if (errors->len || !cases) {
         cases_destroy(cases);

@@ -43,10 +43,12 @@ static struct timeline *timeline_create(const struct report_query *query,
     struct timeline *timeline = g_new(struct timeline, 1);
     *timeline = (struct timeline){
         .allocation = allocation,
-        .kind = allocation ? allocation->period : PERIOD_MONTH,
+        .kind = PERIOD_MONTH,
         .days = g_array_new(FALSE, FALSE, sizeof(time_t)),
         .used = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
     };
+    if (allocation)
+        timeline->kind = allocation->period;
     /* Periods that have not begun would be empty. */
     time_t last = CLAMP(query->now, query->span.start, query->span.end - 1);
     time_t at = MAX(query->span.start, last - (CHART_MONTHS_MAX - 1) * SECONDS_PER_MONTH);
@@ -67,7 +69,7 @@ static void spread(struct timeline *timeline, const struct ledger_span *span)
         used = g_new0(struct amounts, days);
         g_hash_table_insert(timeline->used, g_strdup(span->facts->account), used);
     }
-    /* A day early, as days are not all of one length. */
+    /* The search starts a day early, because days are not all of one length. */
     guint day = (guint)CLAMP((span->since - day_at(timeline, 0)) / 86400 - 1, 0, days);
     for (; day < days && day_at(timeline, day) < span->until; day++) {
         time_t seconds =
@@ -115,10 +117,12 @@ GPtrArray *timelines_read(const struct report *report, struct ledger *ledger, GE
         const struct timeline *timeline = timelines->pdata[i];
         scan.period.start = MIN(scan.period.start, day_at(timeline, 0));
         scan.period.end = MAX(scan.period.end, day_at(timeline, timeline->days->len - 1));
-        scan.detailed |=
-            timeline->allocation && selector_needs_detail(&timeline->allocation->selector);
+        if (timeline->allocation && selector_needs_detail(&timeline->allocation->selector))
+            scan.detailed = true;
     }
     bool read = ledger_scan(ledger, &scan, error);
     progress_clear(&days.progress);
-    return read ? g_steal_pointer(&timelines) : NULL;
+    if (!read)
+        return NULL;
+    return g_steal_pointer(&timelines);
 }

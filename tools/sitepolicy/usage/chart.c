@@ -6,7 +6,6 @@
 
 #include "lib/accounting/balance.h"
 #include "lib/util/text.h"
-#include "tools/sitepolicy/granted.h"
 #include "tools/sitepolicy/usage/burn.h"
 
 #define WIDTH 520
@@ -18,7 +17,7 @@
 #define DATES_MAX 5 /* labels on the time axis */
 
 /* One period of the chart. */
-struct leg {
+struct chart_period {
     struct period period;
     guint first_day, days;
     double granted, used;
@@ -30,51 +29,64 @@ struct chart {
     guint day_count;
     const struct amounts *used; /* for each day; may be NULL */
     enum unit unit;
-    GArray *legs;
+    GArray *parts;
     bool limited;
     double low, high, step;
 };
 
 static double used_on(const struct chart *chart, guint day)
 {
-    return chart->used ? chart->used[day].of[chart->unit] : 0;
+    if (!chart->used)
+        return 0;
+    return chart->used[day].of[chart->unit];
 }
 
-static void find_legs(struct chart *chart, const struct report *report,
-                      const struct timeline *timeline, const char *account)
+static void find_periods(struct chart *chart, const struct report *report,
+                         const struct timeline *timeline, const char *account)
 {
     const struct allocation *allocation = timeline->allocation;
-    const struct amounts *figures = allocation ? allocation_figures(allocation, account) : NULL;
+    const struct amounts *figures = NULL;
+    if (allocation)
+        figures = allocation_figures(allocation, account);
     chart->limited = figures && isfinite(figures->of[chart->unit]);
     for (guint day = 0; day < chart->day_count;) {
-        struct leg leg = {
+        struct chart_period part = {
             .period = period_at(chart->query->policy->zone, timeline->kind, chart->days[day]),
             .first_day = day,
         };
         do
-            leg.used += used_on(chart, day++);
-        while (day < chart->day_count && chart->days[day] < leg.period.end);
-        leg.days = day - leg.first_day;
-        if (chart->limited)
-            leg.granted =
-                allocation_granted(allocation, account, leg.period, report->grants_by_account)
-                    .of[chart->unit];
-        chart->high = fmax(chart->high, chart->limited ? leg.granted : leg.used);
-        chart->low = fmin(chart->low, chart->limited ? leg.granted - leg.used : 0);
-        g_array_append_val(chart->legs, leg);
+            part.used += used_on(chart, day++);
+        while (day < chart->day_count && chart->days[day] < part.period.end);
+        part.days = day - part.first_day;
+        if (chart->limited) {
+            struct amounts granted =
+                allocation_granted(allocation, account, part.period, report->grants_by_account);
+            part.granted = granted.of[chart->unit];
+            chart->high = fmax(chart->high, part.granted);
+            chart->low = fmin(chart->low, part.granted - part.used);
+        } else {
+            chart->high = fmax(chart->high, part.used);
+        }
+        g_array_append_val(chart->parts, part);
     }
 }
 
-/* Grid lines fall on 1, 2 or 5 times a power of ten. */
+/* Rounds up to 1, 2 or 5 times a power of ten. */
+static double round_step(double rough)
+{
+    double power = pow(10, floor(log10(rough)));
+    if (rough <= power)
+        return power;
+    if (rough <= 2 * power)
+        return 2 * power;
+    if (rough <= 5 * power)
+        return 5 * power;
+    return 10 * power;
+}
+
 static void choose_scale(struct chart *chart)
 {
-    double rough = (chart->high - chart->low) / 5;
-    double power = pow(10, floor(log10(rough)));
-    chart->step = power * (rough <= power       ? 1
-                           : rough <= 2 * power ? 2
-                           : rough <= 5 * power ? 5
-                                                : 10);
-    chart->step = fmax(chart->step, 0.1);
+    chart->step = fmax(round_step((chart->high - chart->low) / 5), 0.1);
     chart->high = ceil(chart->high / chart->step) * chart->step;
 }
 
@@ -103,75 +115,84 @@ static void print_axes(const struct chart *chart)
     for (long line = lround(ceil(chart->low / chart->step)); line <= top; line++) {
         double hours = (double)line * chart->step;
         struct shown label = show_hours(hours);
+        int length = (int)strlen(label.text);
+        if (chart->step >= 1)
+            length -= (int)strlen(".0");
         printf("<path class=\"%s\" d=\"M%d %.1fH%d\"/><text x=\"%d\" y=\"%.1f\">%.*s</text>\n",
                line ? "grid" : "axis", LEFT, y_of(chart, hours), RIGHT, LEFT - 6,
-               y_of(chart, hours) + 4, (int)strlen(label.text) - (chart->step >= 1 ? 2 : 0),
-               label.text);
+               y_of(chart, hours) + 4, length, label.text);
     }
-    guint legs = chart->legs->len;
+    guint parts = chart->parts->len;
     guint weeks = (chart->day_count + 7 * DATES_MAX - 1) / (7 * DATES_MAX);
-    for (guint day = 0; legs == 1 && day < chart->day_count; day += 7 * weeks)
+    for (guint day = 0; parts == 1 && day < chart->day_count; day += 7 * weeks)
         print_date(chart, day);
-    for (guint i = 0; legs > 1 && i < legs; i += (legs + DATES_MAX - 1) / DATES_MAX)
-        print_date(chart, g_array_index(chart->legs, struct leg, i).first_day);
+    for (guint i = 0; parts > 1 && i < parts; i += (parts + DATES_MAX - 1) / DATES_MAX)
+        print_date(chart, g_array_index(chart->parts, struct chart_period, i).first_day);
 }
 
-static void print_leg(const struct chart *chart, const struct leg *leg)
+static void print_period(const struct chart *chart, const struct chart_period *part)
 {
-    double left = x_of(chart, leg->period.start);
-    double level = leg->granted;
+    double left = x_of(chart, part->period.start);
+    double level = part->granted;
     if (chart->limited)
         printf("<path class=\"pace\" d=\"M%.1f %.1fL%.1f %.1f\"/>\n", left, y_of(chart, level),
-               x_of(chart, leg->period.end), y_of(chart, 0));
+               x_of(chart, part->period.end), y_of(chart, 0));
     g_autoptr(GString) line = g_string_new(NULL);
     g_string_printf(line, "M%.1f %.1f", left, y_of(chart, level));
     time_t now = chart->query->now;
-    for (guint day = leg->first_day; day < leg->first_day + leg->days; day++) {
+    for (guint day = part->first_day; day < part->first_day + part->days; day++) {
         double used = used_on(chart, day);
         if (chart->days[day] >= now && used == 0)
             continue;
         time_t end = chart->days[day + 1];
-        level += chart->limited ? -used : used;
-        g_string_append_printf(line, " %.1f %.1f",
-                               x_of(chart, chart->days[day] < now ? MIN(end, now) : end),
-                               y_of(chart, level));
+        if (chart->days[day] < now)
+            end = MIN(end, now);
+        if (chart->limited)
+            level -= used;
+        else
+            level += used;
+        g_string_append_printf(line, " %.1f %.1f", x_of(chart, end), y_of(chart, level));
     }
     printf("<g class=\"%s\"><path class=\"area\" d=\"%sV%.1fH%.1fZ\"/>"
            "<path class=\"line\" d=\"%s\"/></g>\n",
            level < 0 ? "over" : "within", line->str, y_of(chart, 0), left, line->str);
 }
 
-/* It tells of the last period. */
+/* The caption gives the figures of the last period. */
 static void print_caption(const struct chart *chart, const struct timeline *timeline)
 {
-    const struct leg *leg = &g_array_index(chart->legs, struct leg, chart->legs->len - 1);
+    const struct chart_period *part =
+        &g_array_index(chart->parts, struct chart_period, chart->parts->len - 1);
     GTimeZone *zone = chart->query->policy->zone;
-    g_autofree char *plain = printable(timeline->allocation ? timeline->allocation->name : "");
-    g_autofree char *name = g_markup_escape_text(plain, -1);
-    printf("<figcaption><b>%s%s%s %s</b><br>%s to %s: %s used", name, *name ? ": " : "",
-           units[chart->unit].label, chart->limited ? "left" : "used",
-           show_date(zone, leg->period.start).text, show_date(zone, leg->period.end - 1).text,
-           show_hours(leg->used).text);
+    fputs("<figcaption><b>", stdout);
+    if (timeline->allocation) {
+        g_autofree char *plain = printable(timeline->allocation->name);
+        g_autofree char *name = g_markup_escape_text(plain, -1);
+        printf("%s: ", name);
+    }
+    printf("%s %s</b><br>%s to %s: %s used", units[chart->unit].label,
+           chart->limited ? "left" : "used", show_date(zone, part->period.start).text,
+           show_date(zone, part->period.end - 1).text, show_hours(part->used).text);
     if (chart->limited)
-        printf(" of %s; %s %s", show_hours(leg->granted).text,
-               show_hours(fabs(leg->granted - leg->used)).text,
-               leg->used > leg->granted ? "<b class=\"over\">over</b>" : "left");
+        printf(" of %s; %s %s", show_hours(part->granted).text,
+               show_hours(fabs(part->granted - part->used)).text,
+               part->used > part->granted ? "<b class=\"over\">over</b>" : "left");
     puts(".</figcaption>");
 }
 
 void print_burn_down(const struct report *report, const struct timeline *timeline,
                      const char *account, enum unit unit)
 {
-    g_autoptr(GArray) legs = g_array_new(FALSE, FALSE, sizeof(struct leg));
+    g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(struct chart_period));
     struct chart chart = {
         .query = &report->query,
         .days = &g_array_index(timeline->days, time_t, 0),
         .day_count = timeline->days->len - 1,
         .used = g_hash_table_lookup(timeline->used, account),
         .unit = unit,
-        .legs = legs,
+        .parts = parts,
     };
-    find_legs(&chart, report, timeline, account);
+    find_periods(&chart, report, timeline, account);
     if (!(chart.high > chart.low) || !isfinite(chart.high - chart.low))
         return;
     choose_scale(&chart);
@@ -180,7 +201,7 @@ void print_burn_down(const struct report *report, const struct timeline *timelin
     printf("<svg viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"%s %s, by day\">\n", WIDTH, HEIGHT,
            units[unit].label, chart.limited ? "left" : "used");
     print_axes(&chart);
-    for (guint i = 0; i < legs->len; i++)
-        print_leg(&chart, &g_array_index(legs, struct leg, i));
+    for (guint i = 0; i < parts->len; i++)
+        print_period(&chart, &g_array_index(parts, struct chart_period, i));
     puts("</svg></figure>");
 }

@@ -91,7 +91,9 @@ static enum period_kind usual_period(const struct report_query *query)
     const struct allocation *allocation = query->allocation;
     if (!allocation && query->policy->allocations->len)
         allocation = query->policy->allocations->pdata[0];
-    return allocation ? allocation->period : query->policy->priority.period;
+    if (allocation)
+        return allocation->period;
+    return query->policy->priority.period;
 }
 
 static int choose_span(struct report_query *query)
@@ -136,7 +138,22 @@ static int print_report(const struct report_query *query, enum format format)
     else
         print_usage_html(report, ledger, &error);
     report_destroy(report);
-    return error ? fail("%s", error->message) : EXIT_SUCCESS;
+    if (error)
+        return fail("%s", error->message);
+    return EXIT_SUCCESS;
+}
+
+/* The policy in force, unless --policy or --ledger is given. NULL after a message on stderr. */
+static struct site *load_chosen_site(void)
+{
+    if (!given.ledger && !given.policy)
+        return site_in_force();
+    g_autofree char *path = choose_policy(given.policy, NULL);
+    g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
+    struct site *site = load_site(path, errors);
+    if (!site)
+        fail_lines(errors);
+    return site;
 }
 
 int usage_main(int argc, char **argv)
@@ -148,18 +165,22 @@ int usage_main(int argc, char **argv)
         return fail_usage("give --json or --format, but not both.");
     if (given.grants && format == FORMAT_HTML)
         return fail_usage("the HTML page lists the grants with the rest. Leave out --grants.");
+    if (given.json)
+        format = FORMAT_JSON;
 
-    const struct installation *cluster = given.ledger ? NULL : installation_require();
-    g_autofree char *path = cluster && !given.policy ? NULL : choose_policy(given.policy, NULL);
-    g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(site_t) site = path ? load_site(path, errors) : site_in_force();
+    const char *cluster = NULL;
+    if (!given.ledger)
+        cluster = installation_require()->cluster_name;
+    g_autoptr(site_t) site = load_chosen_site();
     if (!site)
-        return fail_lines(errors);
+        return EXIT_FAILURE;
 
-    g_autofree char *account = given.account ? g_ascii_strdown(given.account, -1) : NULL;
+    g_autofree char *account = NULL;
+    if (given.account)
+        account = g_ascii_strdown(given.account, -1);
     struct report_query query = {
         .policy = site->policy,
-        .cluster = cluster ? cluster->cluster_name : NULL,
+        .cluster = cluster,
         .now = time(NULL),
         .grants_only = given.grants,
         .by = by,
@@ -172,5 +193,7 @@ int usage_main(int argc, char **argv)
             return EXIT_FAILURE;
     }
     int status = choose_span(&query);
-    return status ? status : print_report(&query, given.json ? FORMAT_JSON : format);
+    if (status)
+        return status;
+    return print_report(&query, format);
 }

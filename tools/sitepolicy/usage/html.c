@@ -1,4 +1,5 @@
-/* Prints a report as one HTML page, which has no script and fetches nothing. */
+/* Prints a report as one HTML file, which has no script and fetches nothing. Every text that
+ * comes from the ledger or the policy is escaped, as users choose the names of their jobs. */
 #include <stdio.h>
 #include <string.h>
 
@@ -50,6 +51,13 @@ static char *anchor_of(const char *account)
     return g_uri_escape_string(line, NULL, FALSE);
 }
 
+static const char *class_of(const struct column *column)
+{
+    if (column->numeric)
+        return " class=\"number\"";
+    return "";
+}
+
 static void print_row(const struct column *columns, const json_t *row, bool linked)
 {
     fputs("<tr>", stdout);
@@ -60,20 +68,20 @@ static void print_row(const struct column *columns, const json_t *row, bool link
             g_autofree char *anchor = anchor_of(text);
             printf("<td><a href=\"#account-%s\">%s</a></td>", anchor, html);
         } else {
-            printf("<td%s>%s</td>", columns->numeric ? " class=\"number\"" : "", html);
+            printf("<td%s>%s</td>", class_of(columns), html);
         }
     }
     puts("</tr>");
 }
 
-/* With a `total`, it is the page's summary, and links to the accounts. */
+/* With a `total`, it is the summary at the top, and links to the accounts. */
 static void print_sheet(struct sheet sheet, const char *caption, json_t *total)
 {
     if (!sheet.length)
         return;
     printf("<div class=\"sheet\"><table><caption>%s</caption>\n<thead><tr>", caption);
     for (const struct column *column = sheet.columns; column->key; column++)
-        printf("<th%s>%s</th>", column->numeric ? " class=\"number\"" : "", column->heading);
+        printf("<th%s>%s</th>", class_of(column), column->heading);
     puts("</tr></thead>\n<tbody>");
     for (guint i = 0; i < sheet.length; i++) {
         g_autoptr(json_t) row = sheet.row(&sheet, i);
@@ -124,7 +132,11 @@ static GPtrArray *accounts_to_show(const struct report *report)
 {
     const struct report_query *query = &report->query;
     bool all = !query->account && !query->user;
-    GPtrArray *names = all ? policy_account_names(query->policy) : g_ptr_array_new();
+    GPtrArray *names;
+    if (all)
+        names = policy_account_names(query->policy);
+    else
+        names = g_ptr_array_new();
     for (guint i = names->len; query->allocation && i-- > 0;)
         if (!allocation_figures(query->allocation, names->pdata[i]))
             g_ptr_array_remove_index_fast(names, i);
@@ -150,9 +162,11 @@ bool print_usage_html(const struct report *report, struct ledger *ledger, GError
     g_autofree char *title = escaped(plain_title);
     printf("%s<title>%s</title>\n</head>\n<body>\n<h1>%s</h1>\n"
            "<p class=\"note\">As of %s. The charts show whole periods, and all of an account's "
-           "users.%s</p>\n",
-           head, title, title, show_instant(query->policy->zone, query->now).text,
-           query->policy->allocations->len ? " A dashed line is an even pace." : "");
+           "users.",
+           head, title, title, show_instant(query->policy->zone, query->now).text);
+    if (query->policy->allocations->len)
+        fputs(" A dashed line is an even pace.", stdout);
+    puts("</p>");
 
     g_autofree char *caption = g_strconcat("By ", grouping_names[query->by], NULL);
     g_autoptr(json_t) total = total_json(report);

@@ -3,12 +3,13 @@
 
 #include "lib/accounting/grants.h"
 #include "tools/common/progress.h"
+#include "tools/common/strings.h"
 #include "tools/sitepolicy/granted.h"
 #include "tools/sitepolicy/usage/report.h"
 
 const char *const grouping_names[] = {"account", "user", "partition", "job", NULL};
 
-struct gathering {
+struct report_builder {
     struct report *report;
     time_t earliest;
     bool too_many;
@@ -25,7 +26,7 @@ static void add_to(struct usage_row *sum, const struct usage_row *row)
 
 static const char *keep(struct report *report, const char *text)
 {
-    return g_string_chunk_insert_const(report->texts, text ? text : "");
+    return g_string_chunk_insert_const(report->texts, or_empty(text));
 }
 
 static struct usage_row *cell_create(struct report *report, const struct job_facts *facts)
@@ -45,15 +46,15 @@ static struct usage_row *cell_create(struct report *report, const struct job_fac
 
 static bool go_on(double fraction, void *user_data)
 {
-    struct gathering *gathering = user_data;
-    progress_show(&gathering->progress, fraction);
-    return !gathering->too_many;
+    struct report_builder *builder = user_data;
+    progress_show(&builder->progress, fraction);
+    return !builder->too_many;
 }
 
 static void add_span(const struct ledger_span *span, void *user_data)
 {
-    struct gathering *gathering = user_data;
-    struct report *report = gathering->report;
+    struct report_builder *builder = user_data;
+    struct report *report = builder->report;
     const struct allocation *allocation = report->query.allocation;
     if (allocation && !selector_matches(&allocation->selector, span->facts))
         return;
@@ -75,10 +76,10 @@ static void add_span(const struct ledger_span *span, void *user_data)
         row.cost.of[unit] = span->price.of[unit] * (double)row.seconds;
     add_to(cell, &row);
     add_to(&report->total, &row);
-    gathering->earliest = MIN(gathering->earliest, MIN(span->start, span->since));
+    builder->earliest = MIN(builder->earliest, MIN(span->start, span->since));
 
-    gathering->too_many = report->rows->len == JOB_ROWS_MAX;
-    if (report->query.by == BY_JOB && !gathering->too_many) {
+    builder->too_many = report->rows->len == JOB_ROWS_MAX;
+    if (report->query.by == BY_JOB && !builder->too_many) {
         row.name = keep(report, span->facts->name);
         g_array_append_val(report->rows, row);
     }
@@ -139,7 +140,9 @@ static GPtrArray *read_grants(struct ledger *ledger, struct report_query *query,
                               GError **error)
 {
     GPtrArray *grants = ledger_grants(ledger, error);
-    for (guint i = grants ? grants->len : 0; i-- > 0;) {
+    if (!grants)
+        return NULL;
+    for (guint i = grants->len; i-- > 0;) {
         const struct ledger_grant *grant = grants->pdata[i];
         struct period period = grant_period(query->policy, grant);
         if ((query->account && strcmp(query->account, grant->account) != 0) ||
@@ -159,9 +162,9 @@ static GPtrArray *read_grants(struct ledger *ledger, struct report_query *query,
 static bool gather(struct report *report, struct ledger *ledger, GError **error)
 {
     struct report_query *query = &report->query;
-    struct gathering gathering = {report, MIN(query->now, query->span.end - 1), false,
-                                  progress_start("Reading the ledger")};
-    report->grants = read_grants(ledger, query, &gathering.earliest, error);
+    struct report_builder builder = {report, MIN(query->now, query->span.end - 1), false,
+                                     progress_start("Reading the ledger")};
+    report->grants = read_grants(ledger, query, &builder.earliest, error);
     report->grants_by_account = grants_create(report->grants);
     struct ledger_scan scan = {
         .period = query->span,
@@ -169,15 +172,15 @@ static bool gather(struct report *report, struct ledger *ledger, GError **error)
                     (query->allocation && selector_needs_detail(&query->allocation->selector)),
         .each = add_span,
         .progress = go_on,
-        .user_data = &gathering,
+        .user_data = &builder,
         .account = query->account,
         .user = query->user,
     };
     bool read = report->grants && (query->grants_only || ledger_scan(ledger, &scan, error));
-    progress_clear(&gathering.progress);
+    progress_clear(&builder.progress);
     if (!read)
         return false;
-    if (gathering.too_many) {
+    if (builder.too_many) {
         g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
                     "a report by job has at most %d rows. Take a shorter span, or add --account "
                     "or --user.",
@@ -185,7 +188,7 @@ static bool gather(struct report *report, struct ledger *ledger, GError **error)
         return false;
     }
     if (query->span.start == 0)
-        query->span.start = period_at(query->policy->zone, PERIOD_MONTH, gathering.earliest).start;
+        query->span.start = period_at(query->policy->zone, PERIOD_MONTH, builder.earliest).start;
     if (query->by != BY_JOB)
         g_hash_table_foreach(report->cells, append_cells, report->rows);
     merge(report->rows, query->by);

@@ -142,9 +142,13 @@ char *report_title(const struct report *report)
         g_string_append_printf(title, " under '%s'", query->allocation->name);
     if (query->cluster)
         g_string_append_printf(title, " on %s", query->cluster);
-    bool days = is_midnight(zone, query->span.start) && is_midnight(zone, query->span.end);
-    struct shown start = (days ? show_date : show_instant)(zone, query->span.start);
-    struct shown end = (days ? show_date : show_instant)(zone, query->span.end - days);
-    g_string_append_printf(title, ", %s to %s", start.text, end.text);
+    struct period span = query->span;
+    /* Whole days are shown as dates, up to and including the last. */
+    if (is_midnight(zone, span.start) && is_midnight(zone, span.end))
+        g_string_append_printf(title, ", %s to %s", show_date(zone, span.start).text,
+                               show_date(zone, span.end - 1).text);
+    else
+        g_string_append_printf(title, ", %s to %s", show_instant(zone, span.start).text,
+                               show_instant(zone, span.end).text);
     return printable(title->str);
 }

@@ -87,9 +87,11 @@ static void print_csv_value(const json_t *value)
 
 void print_usage_csv(const struct report *report)
 {
-    struct sheet sheet = report->query.grants_only
-                             ? sheet_of_grants(&report->query, report->grants)
-                             : sheet_of_rows(&report->query, report->query.by, report->rows);
+    struct sheet sheet;
+    if (report->query.grants_only)
+        sheet = sheet_of_grants(&report->query, report->grants);
+    else
+        sheet = sheet_of_rows(&report->query, report->query.by, report->rows);
     for (const struct column *column = sheet.columns; column->key; column++)
         printf("%s%c", column->key, column[1].key ? ',' : '\n');
     for (guint i = 0; i < sheet.length; i++) {
@@ -116,10 +118,14 @@ static void print_list(const char *key, struct sheet sheet, const char *ending)
     printf("  \"%s\": [", key);
     for (guint i = 0; i < sheet.length; i++) {
         g_autoptr(json_t) row = sheet.row(&sheet, i);
-        fputs(i ? ",\n    " : "\n    ", stdout);
+        if (i)
+            putchar(',');
+        fputs("\n    ", stdout);
         json_dumpf(row, stdout, JSON_OUTPUT_FLAGS);
     }
-    printf("%s]%s\n", sheet.length ? "\n  " : "", ending);
+    if (sheet.length)
+        fputs("\n  ", stdout);
+    printf("]%s\n", ending);
 }
 
 void print_usage_json(const struct report *report)

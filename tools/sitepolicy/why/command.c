@@ -24,13 +24,26 @@ static void print_lines(const json_t *lines)
         print_line("  %s", json_string_value(json_array_get(lines, i)));
 }
 
+static void add_end(struct table *table, const json_t *job)
+{
+    if (text_at(job, "ends_by"))
+        table_add(table, "%s", show_minute(text_at(job, "ends_by")).text);
+    else if (flag_at(job, "suspended"))
+        table_add(table, "(suspended)");
+    else
+        table_add(table, "(no time limit)");
+}
+
 static void print_jobs_in_the_way(const json_t *wait, bool cap)
 {
     const json_t *jobs = json_object_get(wait, "jobs");
     double unlisted = number_at(wait, "job_count") - (double)json_array_size(jobs);
     if (number_at(wait, "job_count") == 0)
         return;
-    puts(cap ? "In its way:" : "Running jobs have committed hours, and give back what they leave:");
+    if (cap)
+        puts("In its way:");
+    else
+        puts("Running jobs have committed hours, and give back what they leave:");
     struct table *table = table_create("llrl");
     table_add(table, "JOB");
     table_add(table, "USER");
@@ -41,11 +54,11 @@ static void print_jobs_in_the_way(const json_t *wait, bool cap)
         const json_t *job = json_array_get(jobs, i);
         table_add(table, "%s", text_at(job, "job"));
         table_add(table, "%s", text_at(job, "user"));
-        table_add(table, "%s", (cap ? show_number : show_hours)(number_at(job, "amount")).text);
-        table_add(table, "%s",
-                  text_at(job, "ends_by")     ? show_minute(text_at(job, "ends_by")).text
-                  : flag_at(job, "suspended") ? "(suspended)"
-                                              : "(no time limit)");
+        if (cap)
+            table_add(table, "%s", show_number(number_at(job, "amount")).text);
+        else
+            table_add(table, "%s", show_hours(number_at(job, "amount")).text);
+        add_end(table, job);
     }
     table_print(table, "  ", stdout);
     table_destroy(table);
@@ -72,6 +85,13 @@ static void print_wait(const json_t *wait)
         puts("A new period will not be enough. Make it smaller, or ask an admin for a grant.");
 }
 
+static const char *full_reason(const json_t *answer)
+{
+    if (text_at(answer, "reason_text"))
+        return text_at(answer, "reason_text");
+    return text_at(answer, "reason");
+}
+
 static void print_pending(const json_t *answer)
 {
     const json_t *wait = json_object_get(answer, "waiting_for");
@@ -84,7 +104,7 @@ static void print_pending(const json_t *answer)
                    text_at(answer, "reason_text"));
     else if (!wait || !(parked || !strcmp(reason, "None")))
         print_line("%s (Slurm's reason is %s.)", text_at(answer, "explanation"),
-                   text_at(answer, "reason_text") ? text_at(answer, "reason_text") : reason);
+                   full_reason(answer));
     if (!wait && text_at(answer, "expected_start"))
         printf("Slurm expects it to start by %s.\n",
                show_minute(text_at(answer, "expected_start")).text);
@@ -112,8 +132,9 @@ static char *describe_basis(const char *name, double value, const json_t *basis)
         return g_strdup_printf("cores: %.0f; nodes: %.0f", number_at(basis, "cores"),
                                number_at(basis, "nodes"));
     double minutes = number_at(basis, "time_minutes");
-    return g_strdup_printf("time limit: %s",
-                           isinf(minutes) ? "none" : show_seconds(minutes * 60).text);
+    if (isinf(minutes))
+        return g_strdup("time limit: none");
+    return g_strdup_printf("time limit: %s", show_seconds(minutes * 60).text);
 }
 
 static void add_points(struct table *table, const char *name, double points, const char *why)
