@@ -23,8 +23,7 @@ struct verdict *offline_judge_job(struct offline_judge *judge, const struct subm
                                   const struct job *previous, const struct job *asked,
                                   struct job **job);
 
-/* Estimates the job's size in the first of its partitions. False if the cluster has none of them.
- */
+/* Estimates the job in the first of its partitions. False if the cluster has none of them. */
 bool offline_judge_estimate(const struct offline_judge *judge, const struct job *job,
                             struct estimate *estimate);
 

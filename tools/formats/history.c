@@ -38,8 +38,8 @@ G_GNUC_PRINTF(2, 3) static void *refuse(GError **error, const char *format, ...)
     return NULL;
 }
 
-/* Looks past a BOM and blank lines. The lines are put back, so that later ones keep their numbers.
- */
+/* Looks past a BOM and blank lines. It puts the lines back, so that later ones keep their
+ * numbers. */
 static bool starts_as_log(FILE *file)
 {
     int first = getc(file);

@@ -1,6 +1,5 @@
-/* Scans the numbers and separators in a field of sacct's output. Private to the reader. A
- * function whose name starts with take_ moves `text` past what it has read; one that starts
- * with read_ must use up the whole text. */
+/* Scans the numbers and separators in a field of sacct's output. Private to the reader. The
+ * take_ functions move `text` past what they have read; read_count must use up all of it. */
 #ifndef TOOLS_FORMATS_SACCT_SCAN_H
 #define TOOLS_FORMATS_SACCT_SCAN_H
 

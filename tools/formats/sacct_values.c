@@ -1,4 +1,5 @@
-/* Reads the ids and the resources in a row of sacct's output. */
+/* Reads the values in a row of sacct's output: the ids and resources here, and the times
+ * through sacct_times.c. */
 #include "tools/formats/sacct_values.h"
 
 #include <math.h>

@@ -1,4 +1,4 @@
-/* The options of sbatch, and what each sets in the plain job. */
+/* The options of sbatch, and what each sets in a job. */
 #ifndef TOOLS_FORMATS_SBATCH_TABLE_H
 #define TOOLS_FORMATS_SBATCH_TABLE_H
 

@@ -138,8 +138,7 @@ static void print_balance(const json_t *answer, const json_t *balance)
     printf("  Resets:         %s\n", show_minute(end).text);
 }
 
-/* A table with only its headings. The last column, which has none, marks the jobs that still run.
- */
+/* A table with only its headings. The last column has none: it marks jobs that still run. */
 static struct table *start_job_table(void)
 {
     static const char *const headings[] = {"JOB",       "NAME",  "ACCOUNT",

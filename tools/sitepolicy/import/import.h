@@ -19,8 +19,7 @@ struct import_request {
     bool dry_run;
 };
 
-/* `ledger` may be NULL in a dry run. Returns an exit code, after a message on stderr if it fails.
- */
+/* `ledger` may be NULL in a dry run. Returns an exit code; a failure is told on stderr. */
 int import_file(const struct import_request *request, struct ledger *ledger,
                 struct import_outcome *outcome);
 

@@ -40,8 +40,7 @@ static struct place circumstance(const struct place *test, const struct place *d
     return place_member(defaults, key);
 }
 
-/* Reads an object that has an amount for each unit, and may also have `other_key` if that is not
- * NULL. */
+/* Reads an object with an amount for each unit. It may also have `other_key`, unless NULL. */
 static struct amounts parse_hours(const struct place *object, const char *other_key, double least,
                                   double fallback)
 {

@@ -143,8 +143,7 @@ static char *join(GPtrArray *texts, const char *separator)
     return g_string_free(joined, FALSE);
 }
 
-/* With `whole`, each expected text must be one of `actual`. Otherwise it may be any part of them.
- */
+/* With `whole`, each expected text must be one of `actual`; otherwise, a part of them. */
 static void compare_list(GPtrArray *differences, const char *key, GStrv expected, GPtrArray *actual,
                          bool whole)
 {
