@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "tools/common/strings.h"
+#include "lib/util/text.h"
 
 const char *text_at(const json_t *object, const char *key)
 {

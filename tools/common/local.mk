@@ -5,5 +5,4 @@ libtools_la_SOURCES += \
 	tools/common/installation.c tools/common/installation.h \
 	tools/common/offline_judge.c tools/common/offline_judge.h \
 	tools/common/progress.c tools/common/progress.h \
-	tools/common/strings.h \
 	tools/common/table.c tools/common/table.h

@@ -2,7 +2,6 @@
 #include "tools/formats/conf_builder.h"
 
 #include "lib/util/text.h"
-#include "tools/common/strings.h"
 
 const char *conf_value(const struct conf_builder *builder, const char *key)
 {

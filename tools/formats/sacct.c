@@ -8,7 +8,6 @@
 #include <sys/stat.h>
 
 #include "lib/util/text.h"
-#include "tools/common/strings.h"
 #include "tools/formats/sacct_header.h"
 #include "tools/formats/sacct_input.h"
 #include "tools/formats/sacct_values.h"

@@ -2,7 +2,6 @@
 #include "tools/formats/sacct_caveats.h"
 
 #include "lib/util/text.h"
-#include "tools/common/strings.h"
 #include "tools/formats/sacct_fields.h"
 
 #define FIELD_BIT(field) (UINT64_C(1) << (field))
@@ -66,8 +65,7 @@ void sacct_caveats(const struct sacct_reader *sacct, const struct policy *policy
         for (enum field field = 0; field < FIELD_COUNT; field++) {
             if (!(unsure & FIELD_BIT(field)))
                 continue;
-            append_separator(names, ", ");
-            g_string_append(names, fields[field].name);
+            append_separated(names, ", ", fields[field].name);
         }
         if (unsure)
             add_line(lines, "So the count for the rule \"%s\" is unsure, as it turns on: %s.",

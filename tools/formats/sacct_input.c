@@ -7,8 +7,6 @@
 
 #include "lib/util/text.h"
 
-#define BOM "\xef\xbb\xbf"
-
 bool sacct_refuse(const struct sacct_reader *reader, GError **error, const char *format, ...)
 {
     va_list arguments;
@@ -48,7 +46,7 @@ bool sacct_read_line(struct sacct_reader *reader, size_t at, GError **error)
     while (length && line[length - 1] == '\r')
         length--;
     line[length] = '\0';
-    if (g_str_has_prefix(line, BOM))
-        memmove(line, line + strlen(BOM), length + 1 - strlen(BOM));
+    if (g_str_has_prefix(line, UTF8_BOM))
+        memmove(line, line + strlen(UTF8_BOM), length + 1 - strlen(UTF8_BOM));
     return true;
 }

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "lib/util/suggest.h"
-#include "tools/common/strings.h"
+#include "lib/util/text.h"
 #include "tools/formats/sbatch_table.h"
 
 #define FIRST_LONG 256 /* getopt's code for the first option */

@@ -4,7 +4,7 @@
 #include <slurm/slurm.h>
 #include <string.h>
 
-#include "tools/common/strings.h"
+#include "lib/util/text.h"
 #include "tools/formats/conf_builder.h"
 
 const char *slurm_conf_setting(const struct slurm_conf *conf, const char *key)

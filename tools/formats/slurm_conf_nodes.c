@@ -3,7 +3,6 @@
 
 #include "lib/job/array.h"
 #include "lib/util/text.h"
-#include "tools/common/strings.h"
 #include "tools/formats/conf_builder.h"
 
 static void add_gres_line(struct conf_builder *builder, const char *node)

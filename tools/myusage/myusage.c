@@ -3,9 +3,9 @@
 #include <string.h>
 
 #include "lib/query/statement.h"
+#include "lib/util/text.h"
 #include "tools/common/ask.h"
 #include "tools/common/command.h"
-#include "tools/common/strings.h"
 #include "tools/common/table.h"
 
 #define RULER "=================================================="

@@ -10,7 +10,6 @@
 #include "lib/util/suggest.h"
 #include "lib/util/text.h"
 #include "tools/common/command.h"
-#include "tools/common/strings.h"
 #include "tools/sitepolicy/granted.h"
 #include "tools/sitepolicy/inputs.h"
 #include "tools/sitepolicy/ledger_file.h"
@@ -75,7 +74,8 @@ static int check_some_hours(const struct amounts *hours)
     for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
         if (hours->of[unit] != 0)
             return EXIT_SUCCESS;
-        append_separator(names, " or ");
+        if (names->len)
+            g_string_append(names, " or ");
         g_string_append_printf(names, "--%s", unit_options[unit].name.text);
     }
     return fail_usage("say how much, with %s.", names->str);
@@ -138,8 +138,7 @@ static const struct allocation *choose_allocation(const struct policy *policy, c
         if (allocation_figures(allocation, account)) {
             chosen = allocation;
             count++;
-            append_separator(names, ", ");
-            g_string_append(names, allocation->name);
+            append_separated(names, ", ", allocation->name);
         }
     }
     if (count == 1)

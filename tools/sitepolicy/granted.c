@@ -5,7 +5,6 @@
 
 #include "lib/util/text.h"
 #include "tools/common/command.h"
-#include "tools/common/strings.h"
 
 const struct allocation *allocation_named(const struct policy *policy, const char *name)
 {
@@ -15,8 +14,7 @@ const struct allocation *allocation_named(const struct policy *policy, const cha
     g_autoptr(GString) names = g_string_new(NULL);
     for (guint i = 0; i < policy->allocations->len; i++) {
         const struct allocation *allocation = policy->allocations->pdata[i];
-        append_separator(names, ", ");
-        g_string_append(names, allocation->name);
+        append_separated(names, ", ", allocation->name);
     }
     if (!names->len)
         g_string_append(names, "none");

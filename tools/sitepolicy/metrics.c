@@ -4,7 +4,6 @@
 #include "lib/util/text.h"
 #include "tools/common/ask.h"
 #include "tools/common/command.h"
-#include "tools/common/strings.h"
 #include "tools/sitepolicy/subcommands.h"
 
 static const struct command command = {

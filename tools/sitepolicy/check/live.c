@@ -12,7 +12,6 @@
 
 #include "lib/util/text.h"
 #include "tools/common/installation.h"
-#include "tools/common/strings.h"
 #include "tools/sitepolicy/ledger_file.h"
 
 #define FIRST_ANSWER_SECONDS 3

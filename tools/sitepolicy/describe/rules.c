@@ -5,7 +5,6 @@
 
 #include "lib/job/wording.h"
 #include "lib/util/text.h"
-#include "tools/common/strings.h"
 #include "tools/sitepolicy/describe/markdown.h"
 
 void describe_item(GString *out, const char *name, bool audit)

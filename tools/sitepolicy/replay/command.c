@@ -6,7 +6,6 @@
 #include "tools/common/answer.h"
 #include "tools/common/command.h"
 #include "tools/common/progress.h"
-#include "tools/common/strings.h"
 #include "tools/common/table.h"
 #include "tools/sitepolicy/inputs.h"
 #include "tools/sitepolicy/replay/replay.h"
@@ -67,7 +66,8 @@ static void print_effect(const json_t *effect)
     g_autoptr(GString) names = g_string_new(NULL);
     for (long long i = 0; i < MIN(people, USERS_SHOWN); i++) {
         const json_t *user = json_array_get(users, i);
-        append_separator(names, ", ");
+        if (names->len)
+            g_string_append(names, ", ");
         g_string_append_printf(names, "%s (%lld)", text_at(user, "user"), count_at(user, "jobs"));
     }
     if (people > USERS_SHOWN)

@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "lib/accounting/grants.h"
+#include "lib/util/text.h"
 #include "tools/common/progress.h"
-#include "tools/common/strings.h"
 #include "tools/sitepolicy/granted.h"
 #include "tools/sitepolicy/usage/report.h"
 
