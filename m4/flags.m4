@@ -1,4 +1,4 @@
-dnl Compiler and linker flags: sets WARNING_CFLAGS, SANITIZER_CFLAGS and LAZY_BINDING.
+dnl Compiler and linker flags: sets WARNING_CFLAGS, SANITIZER_CFLAGS, SPEED_CFLAGS and LAZY_BINDING.
 
 AC_DEFUN([SITEPOLICY_FLAGS], [
   AC_SUBST([WARNING_CFLAGS], ["-Wall -Wextra -Wformat-security"])
@@ -17,6 +17,9 @@ AC_DEFUN([SITEPOLICY_FLAGS], [
   AS_IF([test "$enable_sanitizers" != no],
     [SANITIZER_CFLAGS="-fsanitize=$enable_sanitizers -fno-sanitize-recover=all -fno-omit-frame-pointer"])
   AC_SUBST([SANITIZER_CFLAGS])
+
+  dnl Only the plugins' entry points are exported, so nothing can take the place of our functions.
+  AC_SUBST([SPEED_CFLAGS], ["-fno-semantic-interposition"])
 
   dnl Plugins name functions that only some Slurm programs have. This goes in LIBADD, which comes
   dnl after a packager's LDFLAGS and so wins over their -z now.

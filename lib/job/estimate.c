@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "lib/job/demand.h"
+#include "lib/util/text.h"
 
 /* Under --overcommit one node takes any number of tasks, unless something else limits them. */
 static bool tasks_need_room(const struct demand *demand)
@@ -226,22 +227,40 @@ void facts_set_size(struct job_facts *facts, const struct job_size *size,
     }
 }
 
+/* Steps through a comma list to the next name that the cluster has. NULL at the list's end. */
+static const struct partition *next_partition(const char **list, const struct cluster *cluster)
+{
+    while (**list) {
+        const char *name = *list;
+        size_t length = strcspn(name, ",");
+        *list += length;
+        if (**list == ',')
+            ++*list;
+        for (guint i = 0; i < cluster->partitions->len; i++) {
+            const struct partition *partition = cluster->partitions->pdata[i];
+            if (!strncmp(partition->name, name, length) && !partition->name[length])
+                return partition;
+        }
+    }
+    return NULL;
+}
+
+const struct partition *job_first_partition(const struct job *job, const struct cluster *cluster)
+{
+    const char *list = job->partition;
+    if (!list)
+        return cluster->default_partition;
+    return next_partition(&list, cluster);
+}
+
 GPtrArray *job_partitions(const struct job *job, const struct cluster *cluster)
 {
     GPtrArray *partitions = g_ptr_array_new();
     if (!job->partition && cluster->default_partition)
         g_ptr_array_add(partitions, (void *)cluster->default_partition);
-    for (const char *name = job->partition; name && *name;) {
-        size_t length = strcspn(name, ",");
-        for (guint i = 0; i < cluster->partitions->len; i++) {
-            struct partition *partition = cluster->partitions->pdata[i];
-            if (!strncmp(partition->name, name, length) && !partition->name[length] &&
-                !g_ptr_array_find(partitions, partition, NULL))
-                g_ptr_array_add(partitions, partition);
-        }
-        name += length;
-        if (*name == ',')
-            name++;
-    }
+    const char *list = or_empty(job->partition);
+    for (const struct partition *partition; (partition = next_partition(&list, cluster));)
+        if (!g_ptr_array_find(partitions, partition, NULL))
+            g_ptr_array_add(partitions, (void *)partition);
     return partitions;
 }

@@ -81,6 +81,9 @@ void facts_set_size(struct job_facts *facts, const struct job_size *size,
 /* The job's partitions, or the default one; a name that the cluster lacks is left out. */
 GPtrArray *job_partitions(const struct job *job, const struct cluster *cluster);
 
+/* The first of those, or NULL. */
+const struct partition *job_first_partition(const struct job *job, const struct cluster *cluster);
+
 /* Whether it has GPUs, and all of them are MIG slices. */
 bool partition_has_only_slices(const struct partition *partition, const GPtrArray *gpu_types);
 

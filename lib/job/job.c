@@ -19,9 +19,9 @@ static char **owned_string(const struct job *job, size_t index)
     return G_STRUCT_MEMBER_P(job, owned_strings[index]);
 }
 
-struct job *job_create(void)
+void job_init(struct job *job)
 {
-    struct job *job = g_new0(struct job, 1);
+    *job = (struct job){0};
     job->time = job->time_min = UNSET;
     job->min_nodes = job->max_nodes = UNSET;
     job->tasks = job->tasks_per_node = job->tasks_per_socket = UNSET;
@@ -30,17 +30,37 @@ struct job *job_create(void)
     job->sockets_per_node = job->threads_per_core = UNSET;
     job->memory_per_node = job->memory_per_cpu = job->memory_per_gpu = UNSET;
     job->requeue = job->het_offset = UNSET;
+}
+
+void job_init_copy(struct job *copy, const struct job *job)
+{
+    *copy = *job;
+    for (size_t i = 0; i < G_N_ELEMENTS(owned_strings); i++)
+        if (*owned_string(job, i))
+            *owned_string(copy, i) = g_strdup(*owned_string(job, i));
+    copy->nodelist = g_strdupv(job->nodelist);
+    copy->excluded = g_strdupv(job->excluded);
+}
+
+void job_clear(struct job *job)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(owned_strings); i++)
+        g_clear_pointer(owned_string(job, i), g_free);
+    g_clear_pointer(&job->nodelist, g_strfreev);
+    g_clear_pointer(&job->excluded, g_strfreev);
+}
+
+struct job *job_create(void)
+{
+    struct job *job = g_new(struct job, 1);
+    job_init(job);
     return job;
 }
 
 struct job *job_copy(const struct job *job)
 {
     struct job *copy = g_new(struct job, 1);
-    *copy = *job;
-    for (size_t i = 0; i < G_N_ELEMENTS(owned_strings); i++)
-        *owned_string(copy, i) = g_strdup(*owned_string(job, i));
-    copy->nodelist = g_strdupv(job->nodelist);
-    copy->excluded = g_strdupv(job->excluded);
+    job_init_copy(copy, job);
     return copy;
 }
 
@@ -48,10 +68,7 @@ void job_destroy(struct job *job)
 {
     if (!job)
         return;
-    for (size_t i = 0; i < G_N_ELEMENTS(owned_strings); i++)
-        g_free(*owned_string(job, i));
-    g_strfreev(job->nodelist);
-    g_strfreev(job->excluded);
+    job_clear(job);
     g_free(job);
 }
 

@@ -76,6 +76,11 @@ struct job *job_copy(const struct job *job);
 void job_destroy(struct job *job);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(job_t, job_destroy)
 
+/* The same for a job in the caller's own memory. */
+void job_init(struct job *job);
+void job_init_copy(struct job *copy, const struct job *job);
+void job_clear(struct job *job);
+
 /* Whether both make the same request. */
 bool job_equal(const struct job *a, const struct job *b);
 bool job_gpus_equal(const struct job *a, const struct job *b);

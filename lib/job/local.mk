@@ -4,6 +4,7 @@ libcore_la_SOURCES += \
 	lib/job/cluster.c lib/job/cluster.h \
 	lib/job/demand.c lib/job/demand.h \
 	lib/job/estimate.c lib/job/estimate.h \
+	lib/job/estimates.c lib/job/estimates.h \
 	lib/job/field.c lib/job/field.h \
 	lib/job/field_table.c \
 	lib/job/fields.def \

@@ -113,13 +113,6 @@ static int call_hook(lua_State *L)
     return 0;
 }
 
-int64_t hooks_clock(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return now.tv_sec * (int64_t)G_USEC_PER_SEC + now.tv_nsec / 1000;
-}
-
 void hooks_set_deadline(struct hooks *hooks, int64_t deadline)
 {
     hooks->deadline = deadline;
@@ -175,7 +168,7 @@ static void run_hook(struct hooks *host, const struct hook *hook, struct job *jo
     call->points = 0;
     memset(call->edited, 0, sizeof call->edited);
 
-    int64_t start = hooks_clock();
+    int64_t start = cpu_clock();
     int64_t left_ms = time_left_ms(host, start);
     if (left_ms <= 0) {
         report_overrun(host, NULL, verdict);
@@ -193,7 +186,7 @@ static void run_hook(struct hooks *host, const struct hook *hook, struct job *jo
     if (failure || sandbox_growth(host->sandbox) > LEFTOVER_MAX)
         sandbox_reset(host->sandbox);
     if (has_audit_budget(host, hook)) {
-        int64_t taken = hooks_clock() - start;
+        int64_t taken = cpu_clock() - start;
         host->audit_time += taken;
         call->audit_time += taken;
     }
@@ -212,15 +205,18 @@ static void run_hook(struct hooks *host, const struct hook *hook, struct job *jo
 /* `editable` is the job itself for on_submit hooks, and NULL for on_priority ones. */
 static int64_t run_hooks(const struct context *context, enum hook_kind kind,
                          const struct job *previous, const struct job *job, struct job *editable,
-                         struct verdict *verdict)
+                         struct estimates *estimates, struct verdict *verdict)
 {
     struct hooks *host = context->hooks;
     if (!host || names_of(host, kind)->len == 0)
         return 0;
-    struct call call = {.context = context, .job.job = job, .previous.job = previous};
+
+    struct call call = {.context = context,
+                        .job = {job, estimates},
+                        .previous = {previous, &host->previous_estimates}};
     call.deadline = host->deadline;
     if (!call.deadline) {
-        call.deadline = hooks_clock() + HOOKS_BUDGET_MS * G_TIME_SPAN_MILLISECOND;
+        call.deadline = cpu_clock() + HOOKS_BUDGET_MS * G_TIME_SPAN_MILLISECOND;
         host->audit_time = 0;
     }
     host->call = &call;
@@ -239,20 +235,22 @@ static int64_t run_hooks(const struct context *context, enum hook_kind kind,
     }
     sandbox_leave(host->sandbox);
 
-    lua_job_set(&call.job, NULL);
-    lua_job_set(&call.previous, NULL);
+    estimates_clear(&host->previous_estimates);
     host->call = NULL;
     return points;
 }
 
 void hooks_on_submit(const struct context *context, const struct job *previous, struct job *job,
-                     struct verdict *verdict)
+                     struct estimates *estimates, struct verdict *verdict)
 {
-    run_hooks(context, HOOK_ON_SUBMIT, previous, job, job, verdict);
+    run_hooks(context, HOOK_ON_SUBMIT, previous, job, job, estimates, verdict);
 }
 
 int64_t hooks_on_priority(const struct context *context, const struct job *job,
                           struct verdict *verdict)
 {
-    return run_hooks(context, HOOK_ON_PRIORITY, NULL, job, NULL, verdict);
+    struct estimates estimates = {0};
+    int64_t points = run_hooks(context, HOOK_ON_PRIORITY, NULL, job, NULL, &estimates, verdict);
+    estimates_clear(&estimates);
+    return points;
 }

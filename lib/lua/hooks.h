@@ -11,9 +11,11 @@
 #ifndef LIB_LUA_HOOKS_H
 #define LIB_LUA_HOOKS_H
 
+#include "lib/job/estimates.h"
 #include "lib/policy/context.h"
 #include "lib/policy/sources.h"
 #include "lib/policy/verdict.h"
+#include "lib/util/cpu_clock.h"
 
 /* The CPU time that all the hooks of one kind may take on one job, whatever `time_limit_ms` says.
  */
@@ -32,10 +34,7 @@ void hooks_destroy(struct hooks *hooks);
 /* The names (const char *) of the on_submit hooks, or of the on_priority ones. */
 const GPtrArray *hooks_names(const struct hooks *hooks, bool priority);
 
-/* The calling thread's CPU time, in microseconds. */
-int64_t hooks_clock(void);
-
-/* From now on the hooks of all jobs must end before hooks_clock reaches `deadline`, in place of
+/* From now on the hooks of all jobs must end before cpu_clock reaches `deadline`, in place of
  * having HOOKS_BUDGET_MS for each job. 0 takes the deadline away. */
 void hooks_set_deadline(struct hooks *hooks, int64_t deadline);
 
@@ -48,9 +47,10 @@ int64_t hooks_audit_time(const struct hooks *hooks);
 bool hooks_ran_out(const struct hooks *hooks);
 
 /* Runs each on_submit hook. `previous` is NULL except in an update. A job whose hooks are cut short
- * is refused, also where a hook that fails would be skipped. */
+ * is refused, also where a hook that fails would be skipped. The hooks use the job's `estimates`,
+ * and leave them either stale or true of the job as they leave it. */
 void hooks_on_submit(const struct context *context, const struct job *previous, struct job *job,
-                     struct verdict *verdict);
+                     struct estimates *estimates, struct verdict *verdict);
 
 /* Runs each on_priority hook, and returns the sum of their points, also under a whole-policy audit.
  * A hook that gives points adds a FINDING_MATCH and a FINDING_REMARK. None adds a fault. */

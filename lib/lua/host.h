@@ -27,8 +27,7 @@ struct hook {
 /* A job as hooks see it. It is estimated when a hook first needs that. */
 struct lua_job {
     const struct job *job;
-    GPtrArray *partitions;    /* NULL until it is estimated */
-    struct estimate estimate; /* in the first of them */
+    struct estimates *estimates;
 };
 
 struct message {
@@ -40,7 +39,7 @@ struct message {
 struct call {
     const struct context *context;
     struct lua_job job, previous;
-    int64_t deadline;   /* by hooks_clock */
+    int64_t deadline;   /* by cpu_clock */
     int64_t audit_time; /* what hooks in audit mode took, which puts the deadline off */
 
     const struct hook *hook;
@@ -60,9 +59,10 @@ struct hooks {
     int64_t audit_time; /* see hooks_audit_time */
     bool ran_out;
 
-    const GPtrArray *files; /* only while they are being loaded */
-    GPtrArray *errors;      /* likewise */
-    struct call *call;      /* only during one */
+    const GPtrArray *files;              /* only while they are being loaded */
+    GPtrArray *errors;                   /* likewise */
+    struct call *call;                   /* only during one */
+    struct estimates previous_estimates; /* likewise; too large for the stack of each call */
     int count;
     struct hook of[HOOKS_MAX];
     struct message messages[3 * MESSAGES_MAX];

@@ -68,21 +68,14 @@ static int raise_unknown_key(lua_State *L, int count)
 void lua_job_set(struct lua_job *lua_job, const struct job *job)
 {
     lua_job->job = job;
-    g_clear_pointer(&lua_job->partitions, g_ptr_array_unref);
+    lua_job->estimates->fresh = false;
 }
 
 const struct estimate *lua_job_estimate(struct lua_job *lua_job, const struct context *context)
 {
-    if (!lua_job->partitions) {
-        const struct cluster *cluster = context->cluster;
-        lua_job->partitions = job_partitions(lua_job->job, cluster);
-        /* The checks will refuse a job that has no partition that exists. */
-        const struct partition *first = &no_partition;
-        if (lua_job->partitions->len > 0)
-            first = lua_job->partitions->pdata[0];
-        context_estimate(context, lua_job->job, first, &lua_job->estimate);
-    }
-    return &lua_job->estimate;
+    estimates_refresh(lua_job->estimates, lua_job->job, context->cluster,
+                      context->policy->gpu_types);
+    return lua_job->estimates->of;
 }
 
 static enum job_role check_role(lua_State *L)
@@ -111,16 +104,11 @@ static int64_t figure_in(const struct estimate *estimate, int key)
 }
 
 /* The largest over the job's partitions, so that naming several is no way round a rule. */
-static int64_t figure_of(lua_State *L, const struct lua_job *lua_job, int key)
+static int64_t figure_of(const struct lua_job *lua_job, int key)
 {
-    const struct context *context = current_call(L)->context;
-    int64_t figure = figure_in(&lua_job->estimate, key);
-    for (guint i = 1; i < lua_job->partitions->len; i++) {
-        struct estimate other;
-        sandbox_hold(L);
-        context_estimate(context, lua_job->job, lua_job->partitions->pdata[i], &other);
-        sandbox_release(L);
-        int64_t there = figure_in(&other, key);
+    int64_t figure = figure_in(lua_job->estimates->of, key);
+    for (guint i = 1; i < lua_job->estimates->count; i++) {
+        int64_t there = figure_in(&lua_job->estimates->of[i], key);
         figure = MAX(figure, there);
     }
     return figure;
@@ -132,7 +120,7 @@ static int job_states(lua_State *L)
     enum field field = field_named(check_string(L, 2));
     if (field == FIELD_COUNT)
         return raise_unknown_key(L, FIELD_COUNT);
-    lua_pushboolean(L, field_stated(&lua_job->estimate, field));
+    lua_pushboolean(L, field_stated(lua_job->estimates->of, field));
     return 1;
 }
 
@@ -157,7 +145,7 @@ static int job_in_group(lua_State *L)
 
 static const char *partition_name(const struct lua_job *lua_job, guint i)
 {
-    return ((const struct partition *)lua_job->partitions->pdata[i])->name;
+    return lua_job->estimates->of[i].partition->name;
 }
 
 static int job_in_partition(lua_State *L)
@@ -165,9 +153,10 @@ static int job_in_partition(lua_State *L)
     const struct lua_job *lua_job = check_job(L);
     check_string(L, 2);
     guint i = 0;
-    while (i < lua_job->partitions->len && !matches(L, partition_name(lua_job, i)))
+    while (i < estimates_partition_count(lua_job->estimates) &&
+           !matches(L, partition_name(lua_job, i)))
         i++;
-    lua_pushboolean(L, i < lua_job->partitions->len);
+    lua_pushboolean(L, i < estimates_partition_count(lua_job->estimates));
     return 1;
 }
 
@@ -182,7 +171,7 @@ static void push_unless_zero(lua_State *L, int64_t figure)
 static void push_extra(lua_State *L, const struct lua_job *lua_job, enum extra key)
 {
     const struct job *job = lua_job->job;
-    const struct gpu_list *gpus = &lua_job->estimate.most.gpus;
+    const struct gpu_list *gpus = &lua_job->estimates->of->most.gpus;
     const struct call *call = current_call(L);
     switch (key) {
     case EXTRA_ID:
@@ -196,7 +185,7 @@ static void push_extra(lua_State *L, const struct lua_job *lua_job, enum extra k
         break;
     case EXTRA_PARTITIONS:
         lua_newtable(L);
-        for (guint i = 0; i < lua_job->partitions->len; i++) {
+        for (guint i = 0; i < estimates_partition_count(lua_job->estimates); i++) {
             lua_pushstring(L, partition_name(lua_job, i));
             lua_rawseti(L, -2, i + 1);
         }
@@ -213,7 +202,7 @@ static void push_extra(lua_State *L, const struct lua_job *lua_job, enum extra k
             put_figure(L, gpus->of[i].type, gpus->of[i].count);
         break;
     case EXTRA_TIME_LIMIT:
-        push_figure(L, figure_of(L, lua_job, key));
+        push_figure(L, figure_of(lua_job, key));
         break;
     case EXTRA_TIME_MIN:
         push_figure(L, job->time_min);
@@ -263,11 +252,11 @@ static int job_index(lua_State *L)
     if (key >= FIELD_COUNT) {
         push_extra(L, lua_job, key);
     } else if (fields[key].type == TYPE_TEXT) {
-        lua_pushstring(L, field_get(&lua_job->estimate, key).text);
+        lua_pushstring(L, field_get(lua_job->estimates->of, key).text);
     } else if (key == FIELD_NICE) { /* -1 is a value here */
         lua_pushinteger(L, lua_job->job->nice);
     } else {
-        int64_t figure = figure_of(L, lua_job, key);
+        int64_t figure = figure_of(lua_job, key);
         if (fields[key].type == TYPE_FLAG && figure != UNSET)
             lua_pushboolean(L, figure != 0);
         else

@@ -89,9 +89,9 @@ struct priority_inputs *priority_cache_add(struct priority_cache *cache,
     struct priority_inputs made = {.time = UNLIMITED, .pass = cache->last_pruned + 1};
     struct estimate estimate;
     const struct job_facts *facts = NULL;
-    g_autoptr(GPtrArray) partitions = job_partitions(job, context->cluster);
-    if (partitions->len) {
-        context_estimate(context, job, partitions->pdata[0], &estimate);
+    const struct partition *partition = job_first_partition(job, context->cluster);
+    if (partition) {
+        context_estimate(context, job, partition, &estimate);
         facts = &estimate.facts;
         made.size = size_factor(&context->policy->priority, context->cluster, &estimate.least);
         made.time = facts->time;

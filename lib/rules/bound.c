@@ -30,7 +30,7 @@ static void rules_bound(struct judging *judging)
     const struct estimate *estimates = judging_estimates(judging);
     const struct rule *cause = NULL;
     int64_t nodes = 0;
-    for (guint at = 0; at < judging->partitions; at++) {
+    for (guint at = 0; at < judging->estimates.count; at++) {
         const struct estimate *estimate = &estimates[at];
         if (estimate->misfit.what)
             continue;
@@ -46,7 +46,7 @@ static void rules_bound(struct judging *judging)
     if (!cause)
         return;
     judging->job->max_nodes = nodes;
-    judging->fresh = false;
+    judging->estimates.fresh = false;
     verdict_add(judging->verdict, FINDING_REWRITE, cause->name, false,
                 "Kept the job to %" PRId64 " node%s.", nodes, plural((double)nodes));
 }
@@ -55,13 +55,11 @@ void sizes_bound(struct judging *judging)
 {
     const struct estimate *estimates = judging_estimates(judging);
     bool settled = true;
-    for (guint i = 0; i < judging->partitions; i++)
+    for (guint i = 0; i < judging->estimates.count; i++)
         settled =
             settled && estimates[i].bounded && estimates[i].least.nodes == estimates[i].most.nodes;
     if (settled)
         return;
-    int64_t max_nodes = judging->job->max_nodes;
-    caps_bound(judging->context, judging->job, judging->verdict);
-    judging->fresh = judging->job->max_nodes == max_nodes;
+    caps_bound(judging->context, judging->job, &judging->estimates, judging->verdict);
     rules_bound(judging);
 }

@@ -5,27 +5,28 @@
 
 #include "lib/gate/node_limit.h"
 
-void caps_bound(const struct context *context, struct job *job, struct verdict *verdict)
+void caps_bound(const struct context *context, struct job *job, struct estimates *estimates,
+                struct verdict *verdict)
 {
     if (!context->policy->caps->len ||
         (job->max_nodes != UNSET && job->max_nodes == job->min_nodes))
         return;
-    g_autoptr(GPtrArray) partitions = job_partitions(job, context->cluster);
+    estimates_refresh(estimates, job, context->cluster, context->policy->gpu_types);
     const struct cap *cap = NULL;
     int64_t limit = UNLIMITED;
     int64_t needed = 1; /* so that it can still run in each partition where it could */
-    for (guint i = 0; i < partitions->len; i++) {
-        struct estimate estimate;
-        context_estimate(context, job, partitions->pdata[i], &estimate);
-        int64_t own = caps_node_limit(context, &estimate, false, &cap);
+    for (guint i = 0; i < estimates_partition_count(estimates); i++) {
+        const struct estimate *estimate = &estimates->of[i];
+        int64_t own = caps_node_limit(context, estimate, false, &cap);
         if (own != UNSET)
             limit = MIN(limit, own);
-        if (estimate.misfit.what == MISFIT_NONE)
-            needed = MAX(needed, node_limit_lowest(&estimate));
+        if (estimate->misfit.what == MISFIT_NONE)
+            needed = MAX(needed, node_limit_lowest(estimate));
     }
     if (!cap || MAX(limit, needed) == job->max_nodes)
         return;
     job->max_nodes = MAX(limit, needed);
+    estimates->fresh = false;
     verdict_add(verdict, FINDING_REWRITE, cap->name, false,
                 "Limited the job to %s, so that its size is known to fit the cap.",
                 show_load(CAP_NODES, (double)job->max_nodes).text);

@@ -61,7 +61,7 @@ static void respell_list(struct judging *judging, struct gpu_list *gpus)
     }
     if (!audit && !gpu_list_equal(gpus, &respelled)) {
         *gpus = respelled;
-        judging->fresh = false;
+        judging->estimates.fresh = false;
     }
 }
 

@@ -18,10 +18,10 @@ void hooks_run(struct judging *judging, const struct job *previous)
     g_autofree char *constraint = NULL;
     if (job->prefer)
         constraint = g_strdup(job->constraint);
-    hooks_on_submit(judging->context, previous, judging->job, judging->verdict);
+    hooks_on_submit(judging->context, previous, judging->job, &judging->estimates,
+                    judging->verdict);
     if (job->prefer && job->constraint && g_strcmp0(constraint, job->constraint) != 0)
         refuse_preference(judging, NULL);
-    judging->fresh = false;
     gpus_respell(judging);
 }
 
@@ -45,7 +45,7 @@ static void check_in(const struct judging *judging, const struct estimate *estim
 void checks_run(struct judging *judging)
 {
     const struct estimate *estimates = judging_estimates(judging);
-    for (guint i = 0; i < judging->partitions; i++)
+    for (guint i = 0; i < judging->estimates.count; i++)
         check_in(judging, &estimates[i], judging->verdict);
     placement_check(judging);
 }
@@ -55,7 +55,7 @@ static void narrow_placement(struct judging *judging)
 {
     const struct estimate *estimates = judging_estimates(judging);
     g_autoptr(GString) kept = g_string_new(NULL);
-    for (guint i = 0; judging->partitions > 1 && i < judging->partitions; i++) {
+    for (guint i = 0; judging->estimates.count > 1 && i < judging->estimates.count; i++) {
         g_autoptr(verdict_t) probe = verdict_create();
         check_in(judging, &estimates[i], probe);
         if (!verdict_refusal(probe) &&
@@ -98,7 +98,7 @@ static void rewrite(struct judging *judging, const char *named_account)
     account_check(judging, named_account);
     if (context->policy->allocations->len && job->account && !judging->foreign_account) {
         allocations_demote(context, job, judging->verdict);
-        judging->fresh = judging->fresh && !judging->verdict->demoted_from;
+        judging->estimates.fresh = judging->estimates.fresh && !judging->verdict->demoted_from;
     }
     sizes_bound(judging);
 }

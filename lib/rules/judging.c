@@ -21,31 +21,22 @@ struct judging judging_begin(const struct context *context, const struct submiss
 
 struct verdict *judging_end(struct judging *judging)
 {
-    g_clear_pointer(&judging->estimates, g_free);
+    estimates_clear(&judging->estimates);
     return judging->verdict;
 }
 
 const struct estimate *judging_estimates(struct judging *judging)
 {
-    if (judging->fresh)
-        return judging->estimates;
     const struct context *context = judging->context;
-    g_autoptr(GPtrArray) partitions = job_partitions(judging->job, context->cluster);
-    /* A job that has no partition yet is taken at its word, so that a rule can route it. */
-    if (!partitions->len)
-        g_ptr_array_add(partitions, (void *)&no_partition);
-    judging->partitions = partitions->len;
-    judging->estimates = g_renew(struct estimate, judging->estimates, judging->partitions);
-    for (guint i = 0; i < judging->partitions; i++)
-        context_estimate(context, judging->job, partitions->pdata[i], &judging->estimates[i]);
-    judging->fresh = true;
-    return judging->estimates;
+    estimates_refresh(&judging->estimates, judging->job, context->cluster,
+                      context->policy->gpu_types);
+    return judging->estimates.of;
 }
 
 void judging_set(struct judging *judging, const struct field_value *value)
 {
     field_set(judging->job, value);
-    judging->fresh = false;
+    judging->estimates.fresh = false;
 }
 
 struct finding *judging_fault(struct judging *judging, enum field subject, const char *format, ...)

@@ -9,6 +9,7 @@
 #ifndef LIB_RULES_JUDGING_H
 #define LIB_RULES_JUDGING_H
 
+#include "lib/job/estimates.h"
 #include "lib/rules/judge.h"
 
 /* Who chose the job's partitions. */
@@ -29,10 +30,7 @@ struct judging {
     enum placement placement;
     const struct rule *route; /* the first that would have placed the job, had the user not */
 
-    /* One for each partition, and at least one. Use judging_estimates. */
-    struct estimate *estimates;
-    guint partitions;
-    bool fresh;
+    struct estimates estimates; /* use judging_estimates */
 };
 
 /* The caller takes the verdict, or destroys it. */
@@ -40,7 +38,8 @@ struct judging judging_begin(const struct context *context, const struct submiss
                              struct job *job);
 struct verdict *judging_end(struct judging *judging);
 
-/* The job's estimates, one for each of `partitions`. They are made again if `fresh` was cleared. */
+/* The job's estimates, of which there are `estimates.count`. They are made again if `fresh` was
+ * cleared. */
 const struct estimate *judging_estimates(struct judging *judging);
 void judging_set(struct judging *judging, const struct field_value *value);
 

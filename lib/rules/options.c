@@ -211,5 +211,5 @@ void options_apply(struct judging *judging)
         apply_type(judging, type);
     judging->context = context;
     cluster_destroy(usable);
-    judging->fresh = false;
+    judging->estimates.fresh = false;
 }

@@ -151,7 +151,7 @@ static void check_fit(struct judging *judging)
         [MISFIT_CPUS] = FIELD_CPUS, [MISFIT_MEMORY] = FIELD_MEMORY, [MISFIT_NODES] = FIELD_NODES};
     const struct estimate *estimates = judging_estimates(judging);
     const struct estimate *nearest = estimates;
-    for (guint i = 0; i < judging->partitions; i++) {
+    for (guint i = 0; i < judging->estimates.count; i++) {
         if (!estimates[i].misfit.what)
             return;
         if (estimates[i].misfit.what > nearest->misfit.what)

@@ -7,7 +7,7 @@
 static bool matches_everywhere(struct judging *judging, const struct rule *rule)
 {
     const struct estimate *estimates = judging_estimates(judging);
-    for (guint i = 0; i < judging->partitions; i++)
+    for (guint i = 0; i < judging->estimates.count; i++)
         if (!selector_matches(&rule->selector, &estimates[i].facts))
             return false;
     return true;

@@ -69,10 +69,10 @@ void steps_show_gpus(struct judging *judging)
 {
     const struct estimate *estimates = judging_estimates(judging);
     int64_t count = UNLIMITED;
-    for (guint i = 0; i < judging->partitions; i++)
+    for (guint i = 0; i < judging->estimates.count; i++)
         count = MIN(count, gpu_list_total(&estimates[i].least.gpus) / estimates[i].least.nodes);
     if (count && !field_given(judging->job, FIELD_GPUS)) {
         gpu_list_add(&judging->job->gpus[GPUS_PER_NODE], NULL, count);
-        judging->fresh = false;
+        judging->estimates.fresh = false;
     }
 }

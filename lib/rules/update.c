@@ -41,7 +41,7 @@ static void bound_again(struct judging *judging, const struct job *previous)
     verdict_destroy(judging_end(&before));
     if (earlier->max_nodes == job->max_nodes) {
         job->max_nodes = max_nodes;
-        judging->fresh = false;
+        judging->estimates.fresh = false;
         drop_findings_from(judging->verdict, findings);
     }
 }
@@ -74,7 +74,7 @@ static void restore_fixed(struct judging *judging, const struct job *asked)
     for (int scope = 0; scope < GPU_SCOPES; scope++)
         job->gpus[scope] = asked->gpus[scope];
     memcpy(job->shares, asked->shares, sizeof job->shares);
-    judging->fresh = false;
+    judging->estimates.fresh = false;
 }
 
 /* What the hooks and the checks find in the job as it was. `hooked` is left as the hooks leave it.
@@ -86,7 +86,7 @@ static struct verdict *judge_previous(const struct context *context, const struc
     hooks_run(&judging, NULL);
     g_autoptr(job_t) plain = job_copy(previous);
     judging.job = plain;
-    judging.fresh = false;
+    judging.estimates.fresh = false;
     checks_run(&judging);
     return judging_end(&judging);
 }
@@ -187,7 +187,7 @@ static void judge_started(struct judging *judging, const struct job *previous)
     guint first = judging->verdict->findings->len;
     hooks_run(judging, previous);
     judging->job = job;
-    judging->fresh = false;
+    judging->estimates.fresh = false;
     checks_run(judging);
     compare(judging, previous, first, FIELD_COUNT);
     GPtrArray *findings = judging->verdict->findings;
@@ -234,10 +234,10 @@ struct verdict *judge_update(const struct context *context, const struct job *pr
 struct verdict *judge_operator_update(const struct context *context, const struct job *previous,
                                       struct job *job)
 {
-    struct verdict *verdict = verdict_create();
+    struct judging judging = judging_begin(context, NULL, job);
     if (!job->started && !same_resources(previous, job))
-        caps_bound(context, job, verdict);
-    return verdict;
+        caps_bound(context, job, &judging.estimates, judging.verdict);
+    return judging_end(&judging);
 }
 
 bool judge_move(const struct context *context, const struct job *job, const struct job *placed)

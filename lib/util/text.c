@@ -21,8 +21,17 @@ static bool is_invisible(gunichar letter)
     }
 }
 
+static bool is_plain_ascii(const char *text)
+{
+    while (*text >= ' ' && *text <= '~')
+        text++;
+    return !*text;
+}
+
 char *printable(const char *text)
 {
+    if (is_plain_ascii(text))
+        return g_strdup(text);
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     GString *line = g_string_new(NULL);
     for (const char *at = valid; *at; at = g_utf8_next_char(at)) {

@@ -72,7 +72,9 @@ static int64_t bound_of(struct scene *scene, const char *words)
 {
     g_autoptr(job_t) job = example_job(words);
     g_autoptr(verdict_t) verdict = verdict_create();
-    caps_bound(&scene->context, job, verdict);
+    struct estimates estimates = {0};
+    caps_bound(&scene->context, job, &estimates, verdict);
+    estimates_clear(&estimates);
     return job->max_nodes;
 }
 

@@ -214,7 +214,7 @@ static void hooks_that_outlast_the_budget_refuse_the_job_even_under_skip(void **
     assert_string_equal(fixture_submit(fixture), "log b: ran\n");
     assert_false(hooks_ran_out(fixture->context.hooks));
 
-    hooks_set_deadline(fixture->context.hooks, hooks_clock());
+    hooks_set_deadline(fixture->context.hooks, cpu_clock());
     assert_contains(fixture_submit(fixture), "fault b: " HOOKS_OVERRUN_TEXT);
 }
 
@@ -222,7 +222,7 @@ static void an_update_is_not_forgiven_for_running_out_of_time(void **state)
 {
     struct fixture *fixture = *state;
     fixture_run(fixture, "", HOOK(""));
-    hooks_set_deadline(fixture->context.hooks, hooks_clock());
+    hooks_set_deadline(fixture->context.hooks, cpu_clock());
     fixture->previous = job_copy(fixture->job);
     fixture->job->name = g_strdup("renamed");
     g_autoptr(verdict_t) verdict = judge_update(&fixture->context, fixture->previous, fixture->job);

@@ -105,7 +105,9 @@ static const char *report(struct fixture *fixture, struct verdict *verdict)
 const char *fixture_submit(struct fixture *fixture)
 {
     struct verdict *verdict = verdict_create();
-    hooks_on_submit(&fixture->context, fixture->previous, fixture->job, verdict);
+    struct estimates estimates = {0};
+    hooks_on_submit(&fixture->context, fixture->previous, fixture->job, &estimates, verdict);
+    estimates_clear(&estimates);
     return report(fixture, verdict);
 }
 

@@ -63,8 +63,8 @@ bool offline_judge_estimate(const struct offline_judge *judge, const struct job 
                             struct estimate *estimate)
 {
     const struct context *context = &judge->context;
-    g_autoptr(GPtrArray) partitions = job_partitions(job, context->cluster);
-    if (partitions->len)
-        context_estimate(context, job, partitions->pdata[0], estimate);
-    return partitions->len > 0;
+    const struct partition *partition = job_first_partition(job, context->cluster);
+    if (partition)
+        context_estimate(context, job, partition, estimate);
+    return partition != NULL;
 }

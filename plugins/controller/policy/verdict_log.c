@@ -54,28 +54,33 @@ static void count(const char *rule, enum outcome outcome)
     counts[outcome]++;
 }
 
+static void log_line(const struct job *job, const char *what, const char *line, const char *rule,
+                     bool is_error)
+{
+    char whose[sizeof "job 4294967295"] = "a job";
+    if (job->id)
+        g_snprintf(whose, sizeof whose, "job %u", job->id);
+    g_autofree char *raw = g_strconcat("sitepolicy: ", what, " ", whose, " of ", job->user, ": ",
+                                       line, " [", rule, "]", NULL);
+    g_autofree char *text = printable(g_strdelimit(raw, "\t", ' '));
+    if (is_error)
+        error("%s", text);
+    else
+        info("%s", text);
+}
+
 static void log_finding(const struct job *job, const struct finding *finding, const char *rule,
                         const char *what)
 {
-    g_autofree char *whose = NULL;
-    if (job->id)
-        whose = g_strdup_printf("job %u of %s", job->id, job->user);
-    else
-        whose = g_strdup_printf("a job of %s", job->user);
-    /* Only a traceback has lines of its own. */
-    bool failed = finding->kind == FINDING_HOOK_ERROR;
-    int most_lines = 1;
-    if (failed)
-        most_lines = 0; /* no limit */
-    g_auto(GStrv) lines = g_strsplit(finding->text, "\n", most_lines);
-    for (char **line = lines; *line; line++) {
-        g_autofree char *raw = g_strdup_printf("%s %s: %s [%s]", what, whose, *line, rule);
-        g_autofree char *text = printable(g_strdelimit(raw, "\t", ' '));
-        if (failed)
-            error("sitepolicy: %s", text);
-        else
-            info("sitepolicy: %s", text);
+    if (finding->kind != FINDING_HOOK_ERROR) {
+        if (*finding->text)
+            log_line(job, what, finding->text, rule, false);
+        return;
     }
+    /* A traceback has lines of its own. */
+    g_auto(GStrv) lines = g_strsplit(finding->text, "\n", 0);
+    for (char **line = lines; *line; line++)
+        log_line(job, what, *line, rule, true);
 }
 
 void verdict_log_findings(const struct job *job, const struct verdict *verdict)

@@ -66,8 +66,7 @@ static void describe_pending(const struct context *context, job_record_t *record
     struct queued_job queued;
     struct obstacle obstacle;
     pending_job_read(context, record, owner, &queued);
-    g_autoptr(GPtrArray) partitions = job_partitions(queued.components->job, context->cluster);
-    if (partitions->len) {
+    if (job_first_partition(queued.components->job, context->cluster)) {
         bool blocked = pending_job_lacks_room(context, record, &queued, &obstacle);
         const char *only_user = NULL;
         if (is_kept_from(caller, PRIVATE_DATA_JOBS))

@@ -60,7 +60,7 @@ void budget_spend(enum expense expense, int64_t microseconds)
 void budget_start_work(enum expense expense, const struct context *context)
 {
     NEEDS_STATE();
-    budget.work_started = hooks_clock();
+    budget.work_started = cpu_clock();
     if (!context->hooks)
         return;
     hooks_set_deadline(context->hooks, budget.work_started + budget_left(expense));
@@ -76,5 +76,6 @@ void budget_end_work(enum expense expense, const struct context *context)
         audited = hooks_audit_time(context->hooks) - budget.used[EXPENSE_AUDIT];
     }
     budget.used[EXPENSE_AUDIT] += audited;
-    budget_spend(expense, hooks_clock() - budget.work_started - audited);
+    int64_t worked = cpu_clock() - budget.work_started - audited;
+    budget_spend(expense, MAX(worked, 0));
 }

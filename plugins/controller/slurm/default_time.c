@@ -130,10 +130,9 @@ static int64_t from_accounting(const struct job *job, const struct partition *pa
 
 int64_t default_time_find(const struct job *job, const struct cluster *cluster)
 {
-    g_autoptr(GPtrArray) partitions = job_partitions(job, cluster);
-    if (!partitions->len)
+    const struct partition *first = job_first_partition(job, cluster);
+    if (!first)
         return UNSET;
-    const struct partition *first = partitions->pdata[0];
     int64_t minutes = first->default_time;
     if (minutes == UNSET)
         minutes = from_accounting(job, first);

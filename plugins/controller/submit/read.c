@@ -128,7 +128,9 @@ static const char *take_gpus(const job_desc_msg_t *request, struct job *job)
         [GPUS_PER_TASK] = request->tres_per_task,
     };
     for (int scope = 0; scope < GPU_SCOPES; scope++) {
-        if (texts[scope] && !*texts[scope]) {
+        if (!texts[scope])
+            continue;
+        if (!*texts[scope]) {
             job->gpus[scope].length = 0;
             memset(job->shares[scope], 0, sizeof job->shares[scope]);
         }
@@ -178,11 +180,10 @@ static struct verdict *check_lengths(const job_desc_msg_t *request, const struct
         return unreadable(policy, FIELD_PARTITION, "--partition",
                           "it is longer than 4096 characters");
     const char *why = "it is longer than 65536 characters";
-    for (enum field field = 0; field < FIELD_COUNT; field++) {
-        char **text = field_in_request(request, field);
-        if (text && longer(*text, TEXT_MAX))
-            return unreadable(policy, FIELD_COUNT, fields[field].option, why);
-    }
+#define TEXT_FIELD(field, ...)                                                                     \
+    if (longer(*field_in_request(request, field), TEXT_MAX))                                       \
+        return unreadable(policy, FIELD_COUNT, fields[field].option, why);
+#include "lib/job/fields.def"
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         if (longer(texts[i].text, TEXT_MAX))
             return unreadable(policy, FIELD_COUNT, texts[i].option, why);

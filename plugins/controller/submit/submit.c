@@ -22,6 +22,13 @@ struct components {
     bool interactive;
 };
 
+/* The job that is being judged, and the same as it came. Guarded by the state. A job is large. On
+ * the heap it would make malloc tidy up, and on the stack of one of Slurm's short-lived threads it
+ * would touch a new page. Either can take half as long as judging it. */
+static struct {
+    struct job job, asked;
+} submitted;
+
 static void components_destroy(void *data)
 {
     struct components *components = data;
@@ -47,7 +54,8 @@ static struct components *components_before(job_desc_msg_t *request)
         *components = (struct components){
             g_ptr_array_new_with_free_func((GDestroyNotify)job_destroy), request, !request->script};
     }
-    g_private_replace(&thread_components, components);
+    if (components || g_private_get(&thread_components))
+        g_private_replace(&thread_components, components);
     return components;
 }
 
@@ -69,8 +77,12 @@ static void open_budget(const job_desc_msg_t *request, const struct components *
 }
 
 static struct verdict *judge_within_budget(const struct context *context,
+                                           const job_desc_msg_t *request,
                                            const struct submission *submission, struct job *job)
 {
+    /* With no hook to stop, and no other job in the request, there is nothing to budget for. */
+    if (!context->hooks && job->het_offset == UNSET && !(request->bitflags & CRON_JOB))
+        return judge_submission(context, submission, job);
     if (!budget_left(EXPENSE_JUDGING))
         return verdict_out_of_time(context->policy);
     budget_start_work(EXPENSE_JUDGING, context);
@@ -124,13 +136,15 @@ static void defer_node_limit(job_desc_msg_t *request, const struct job *asked,
 }
 
 static int judge(const struct context *context, const struct submission *submission,
-                 job_desc_msg_t *request, job_desc_msg_t *first, struct job *job, char **message)
+                 job_desc_msg_t *request, job_desc_msg_t *first, char **message)
 {
+    struct job *job = &submitted.job;
+    struct job *asked = &submitted.asked;
     request_read_options(request, &job->options);
     g_autoptr(verdict_t) verdict = request_read(request, job, context->policy);
-    g_autoptr(job_t) asked = job_copy(job);
+    job_init_copy(asked, job);
     if (!verdict)
-        verdict = judge_within_budget(context, submission, job);
+        verdict = judge_within_budget(context, request, submission, job);
     verdict_log_request(context, asked, job, verdict);
     int code = answer_verdict(verdict, context->policy, job, message);
     if (code != SLURM_SUCCESS)
@@ -144,6 +158,33 @@ static int judge(const struct context *context, const struct submission *submiss
     if (!job->interactive)
         environment_update(first, request, asked, job);
     return SLURM_SUCCESS;
+}
+
+/* Needs the state. `components` is NULL unless the job is one. */
+static int submit(const struct context *context, struct submission *submission,
+                  job_desc_msg_t *request, const struct identity *owner,
+                  const struct components *components, char **message)
+{
+    struct job *job = &submitted.job;
+    job_init(job);
+    job->uid = request->user_id;
+    job->user = owner->name;
+    job->groups = owner->groups;
+    job->interactive = !request->script;
+    job_desc_msg_t *first = request;
+    if (components) {
+        job->interactive = components->interactive;
+        job->het_offset = (int64_t)components->jobs->len;
+        first = components->first;
+        submission->earlier = components->jobs;
+    }
+    submission->steps_follow_gres = job->interactive && steps_follow_gres(request);
+    int code = judge(context, submission, request, first, message);
+    if (components && code == SLURM_SUCCESS)
+        g_ptr_array_add(components->jobs, job_copy(job));
+    job_clear(job);
+    job_clear(&submitted.asked);
+    return code;
 }
 
 int sitepolicy_submit(job_desc_msg_t *request, uint32_t caller G_GNUC_UNUSED, char **message)
@@ -160,31 +201,13 @@ int sitepolicy_submit(job_desc_msg_t *request, uint32_t caller G_GNUC_UNUSED, ch
     if (!owner)
         return answer_no_name(message);
 
-    g_autoptr(job_t) job = job_create();
-    job->uid = request->user_id;
-    job->user = owner->name;
-    job->groups = owner->groups;
-    job->interactive = !request->script;
-    job->het_offset = UNSET;
-    job_desc_msg_t *first = request;
-    GPtrArray *earlier = NULL;
-    if (components) {
-        job->interactive = components->interactive;
-        job->het_offset = (int64_t)components->jobs->len;
-        first = components->first;
-        earlier = components->jobs;
-    }
     char *partition = request->partition;
     if (!partition)
         partition = default_part_name;
     g_auto(association_t) usual = association_find(request->user_id, request->account, partition);
-    struct submission submission = {
-        .default_account = usual.account,
-        .default_qos = usual.qos,
-        .no_association = usual.refused,
-        .earlier = earlier,
-        .steps_follow_gres = job->interactive && steps_follow_gres(request),
-    };
+    struct submission submission = {.default_account = usual.account,
+                                    .default_qos = usual.qos,
+                                    .no_association = usual.refused};
 
     struct context context;
     state_lock_for_request(&context);
@@ -194,9 +217,7 @@ int sitepolicy_submit(job_desc_msg_t *request, uint32_t caller G_GNUC_UNUSED, ch
     else if (owner_is_stale && needs_fresh_groups(&context))
         code = answer_no_name(message);
     else
-        code = judge(&context, &submission, request, first, job, message);
+        code = submit(&context, &submission, request, owner, components, message);
     state_unlock();
-    if (components && code == SLURM_SUCCESS)
-        g_ptr_array_add(components->jobs, g_steal_pointer(&job));
     return code;
 }
