@@ -33,6 +33,7 @@ bool gate_cap_blocks(const struct policy *policy, const struct holdings *holding
         if (over != CAP_RESOURCES) {
             *obstacle = (struct obstacle){.kind = OBSTACLE_CAP,
                                           .name = limits->name,
+                                          .message = limits->message,
                                           .holder = holder,
                                           .cap = limits,
                                           .resource = over,
@@ -93,6 +94,7 @@ bool gate_allocation_blocks(const struct context *context, const struct allocati
             continue;
         *obstacle = (struct obstacle){.kind = OBSTACLE_ALLOCATION,
                                       .name = allocation->name,
+                                      .message = allocation->message,
                                       .holder = account,
                                       .allocation = allocation,
                                       .shortfall = shortfall};

@@ -24,7 +24,8 @@ bool gate_cap_blocks(const struct policy *policy, const struct holdings *holding
 bool gate_allocation_blocks(const struct context *context, const struct allocation *allocation,
                             const struct claim *claims, size_t count, struct obstacle *obstacle);
 
-/* Whether any cap, allocation or list of members is enforced. */
+/* Whether the policy can make a job wait: some cap, allocation or list of members is enforced. If
+ * not, the controller does not put jobs to the gate at all. */
 bool gate_is_needed(const struct policy *policy);
 
 /* The longest time limit, from the claim's `minutes` up to its facts' time, that the enforced

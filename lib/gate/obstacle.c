@@ -6,7 +6,17 @@
 
 bool obstacle_is_lack_of_room(const struct obstacle *obstacle)
 {
-    return obstacle->kind == OBSTACLE_CAP || obstacle->kind == OBSTACLE_ALLOCATION;
+    switch (obstacle->kind) {
+    case OBSTACLE_CAP:
+    case OBSTACLE_ALLOCATION:
+        return true;
+    case OBSTACLE_PARTIAL_UPDATE:
+    case OBSTACLE_NOT_A_MEMBER:
+    case OBSTACLE_NO_ACCOUNT:
+    case OBSTACLE_EXPANSION:
+        break;
+    }
+    return false;
 }
 
 static char *describe_cap(const struct obstacle *at)

@@ -19,9 +19,10 @@ enum obstacle_kind {
 /* It borrows from the policy and from the job. */
 struct obstacle {
     enum obstacle_kind kind;
-    const char *name;   /* of the cap, allocation or rule; or a word for the kind */
-    const char *holder; /* the user or account */
-    bool never;         /* the job alone is over the cap */
+    const char *name;    /* of the cap, allocation or rule; or a word for the kind */
+    const char *holder;  /* the user or account */
+    const char *message; /* the site's own for the cap or allocation, or NULL */
+    bool never;          /* the job alone is over the cap */
 
     /* OBSTACLE_CAP */
     const struct cap *cap;

@@ -14,7 +14,8 @@
 
 #include "lib/ledger/database.h"
 
-_Static_assert(UNIT_COUNT == 2, "the tables have a column for each unit: add a migration");
+_Static_assert(UNIT_COUNT == 2, "each unit has a column: add a migration, and name it in write.c, "
+                                "scan.c, totals.c, lists.c and db_hours");
 
 #define APPLICATION_ID 0x53706f6c /* "Spol" */
 

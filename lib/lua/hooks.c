@@ -186,7 +186,8 @@ static void run_hook(struct hooks *host, const struct hook *hook, struct job *jo
     if (failure || sandbox_growth(host->sandbox) > LEFTOVER_MAX)
         sandbox_reset(host->sandbox);
     if (has_audit_budget(host, hook)) {
-        int64_t taken = cpu_clock() - start;
+        int64_t end = cpu_clock();
+        int64_t taken = MAX(end - start, 0);
         host->audit_time += taken;
         call->audit_time += taken;
     }

@@ -77,7 +77,7 @@ static void parse_priority(struct place place, struct priority_policy *priority)
         g_hash_table_insert(priority->shares, g_strdup(entry.key), share);
     }
 
-    priority->worth = amounts_all(1);
+    priority->worth.of[UNIT_CORE_HOURS] = 1;
     priority->worth.of[UNIT_GPU_HOURS] =
         place_number(place_member(&place, "cores_per_gpu"), 0, SCALE_MAX, 1);
     priority->half_usage = place_number(place_member(&place, "half_usage"), SCALE_MIN, HALF_MAX, 0);

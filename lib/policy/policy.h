@@ -109,7 +109,7 @@ struct priority_policy {
     enum period_kind period;
     double weights[FACTORS]; /* each at most 100,000,000 */
     GHashTable *shares;      /* user -> double; never NULL */
-    struct amounts worth;    /* what each unit counts for, in core-hours: see `cores_per_gpu` */
+    struct amounts worth;    /* what each unit counts for in fairshare, in core-hours */
     double half_usage;       /* core-hours; 0 for the default */
     double half_jobs;
     int64_t max_age; /* minutes */

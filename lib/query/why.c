@@ -59,16 +59,12 @@ json_t *obstacle_to_json(const struct context *context, const struct queued_job 
                          const struct obstacle *obstacle, const char *only_user)
 {
     g_autofree char *reason = obstacle_describe(obstacle, context->policy);
-    const char *message;
-    if (obstacle->cap)
-        message = obstacle->cap->message;
-    else
-        message = obstacle->allocation->message;
+
     json_t *object =
         json_pack("{s:s, s:o, s:o, s:o, s:o, s:b}", "kind", obstacle->cap ? "cap" : "allocation",
                   "name", json_text(obstacle->name), "holder", json_text(obstacle->holder), "text",
                   json_text(reason + strlen(obstacle->name) + strlen(": ")), "message",
-                  json_text(message), "never", obstacle->never);
+                  json_text(obstacle->message), "never", obstacle->never);
     g_autoptr(json_t) figures = figures_to_json(obstacle);
     json_object_update(object, figures);
 

@@ -161,7 +161,7 @@ END
     assert_contains "$output" 'Set the partition to gpu. [by-name]'
 
     # shellcheck disable=SC2016 # the job expands these
-    id=$(submit alice --job-name=train --time=5 --output=out --wrap 'srun -n1 printenv SLURM_GPUS_ON_NODE SLURM_MEM_PER_NODE')
+    id=$(submit alice --job-name=train --time=5 --output=out --error=err --wrap 'srun -n1 printenv SLURM_GPUS_ON_NODE SLURM_MEM_PER_NODE')
     wait_state COMPLETED "$id"
     assert_equal "$(<out)" $'2\n3072'
     log_has 'saw train with 2 GPUs [by-name]'

@@ -25,14 +25,14 @@ setup_file() {
 }
 
 @test "a MIG slice with no partition named runs in the mig partition" {
-    id=$(submit alice -t 10 --mem 1G --gres gpu:1g.35gb:1 -o out --wrap 'srun printenv CUDA_VISIBLE_DEVICES')
+    id=$(submit alice -t 10 --mem 1G --gres gpu:1g.35gb:1 -o out -e err --wrap 'srun printenv CUDA_VISIBLE_DEVICES')
     wait_state COMPLETED "$id"
     assert_equal "$(job_field "$id" Partition) $(job_field "$id" NodeList)" 'mig mig1'
     assert_matches "$(<out)" '^[4-7]$'
 }
 
 @test "--gpu-type=l40 runs on the L40 node" {
-    id=$(submit alice -t 10 --mem 1G --gpu-type=l40 -o out --wrap 'srun printenv SLURMD_NODENAME CUDA_VISIBLE_DEVICES')
+    id=$(submit alice -t 10 --mem 1G --gpu-type=l40 -o out -e err --wrap 'srun printenv SLURMD_NODENAME CUDA_VISIBLE_DEVICES')
     wait_state COMPLETED "$id"
     assert_equal "$(<out)" $'gpu4\n0'
 }

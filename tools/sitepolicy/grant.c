@@ -177,7 +177,7 @@ static int check_account(const struct policy *policy, struct ledger *ledger, con
     if (!known && policy->has_accounts)
         return fail_account(policy, account, "is not in the policy");
     if (!known)
-        notice("no job has been charged to '%s' yet. If that is a slip, undo this with a debit.",
+        notice("no job has been charged to '%s' yet. If that is a mistake, undo this with a debit.",
                account);
     return EXIT_SUCCESS;
 }

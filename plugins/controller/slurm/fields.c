@@ -7,10 +7,10 @@ struct slurm_field {
     uint16_t in_request, in_record, in_details;
 };
 
-#define REQUEST(member) .in_request = offsetof(job_desc_msg_t, member) + 1
-#define RECORD(member) .in_record = offsetof(job_record_t, member) + 1
+#define REQUEST(member) .in_request = (offsetof(job_desc_msg_t, member) + 1)
+#define RECORD(member) .in_record = (offsetof(job_record_t, member) + 1)
 #define DETAILS(member)                                                                            \
-    .in_details = offsetof(__typeof__(*((job_record_t *)0)->details), member) + 1
+    .in_details = (offsetof(__typeof__(*((job_record_t *)0)->details), member) + 1)
 
 /* The switch has no default, so that the compiler asks for each new field. */
 static inline struct slurm_field slurm_field(enum field field)

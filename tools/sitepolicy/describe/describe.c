@@ -194,7 +194,8 @@ static void append_heading(GString *out, const struct policy *policy, const stru
         g_string_append(out, "this cluster");
     g_string_append(out, "\n\nThis page is generated from the policy that the scheduler enforces.");
     if (policy->audit)
-        g_string_append(out, " The policy is on trial: nothing in it refuses or delays a job yet.");
+        g_string_append(out,
+                        " The policy is in audit mode: nothing in it refuses or delays a job yet.");
     if (policy->zone_name && (policy->allocations->len || policy->priority.present)) {
         g_string_append(out, " Months and quarters begin at midnight in the time zone ");
         markdown_text(out, policy->zone_name);

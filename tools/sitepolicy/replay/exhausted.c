@@ -27,13 +27,11 @@ static json_t *moment_to_json(GTimeZone *zone, const struct exhaustion *exhausti
     return time_to_json(zone, exhaustion->at);
 }
 
-/* One of the two may be NULL. */
-static json_t *exhaustion_to_json(GTimeZone *zone, const struct exhaustion *now,
-                                  const struct exhaustion *before)
+/* `now` or `before` may be NULL. `either` is the one whose figures are shown. */
+static json_t *exhaustion_to_json(GTimeZone *zone, const struct exhaustion *either,
+                                  const struct exhaustion *now, const struct exhaustion *before)
 {
-    const struct exhaustion *either = now;
-    if (!either)
-        either = before;
+
     return json_pack("{s:o, s:o, s:o, s:o, s:s, s:f, s:f, s:o, s:o}", "account",
                      json_text(either->account), "allocation", json_text(either->allocation),
                      "start", time_to_json(zone, either->period.start), "end",
@@ -55,12 +53,12 @@ json_t *exhausted_to_json(const struct usage_totals *totals, const struct usage_
         const struct exhaustion *each = &g_array_index(now, struct exhaustion, i);
         const struct exhaustion *old = find_like(before, each);
         if (!old || old->at != each->at)
-            json_array_append_new(list, exhaustion_to_json(zone, each, old));
+            json_array_append_new(list, exhaustion_to_json(zone, each, each, old));
     }
     for (guint i = 0; before && i < before->len; i++) {
         const struct exhaustion *old = &g_array_index(before, struct exhaustion, i);
         if (!find_like(now, old))
-            json_array_append_new(list, exhaustion_to_json(zone, NULL, old));
+            json_array_append_new(list, exhaustion_to_json(zone, old, NULL, old));
     }
     return list;
 }

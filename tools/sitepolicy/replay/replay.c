@@ -194,7 +194,7 @@ static unsigned judge_past_job(struct replay *replay, const struct past_job *job
     struct verdict *verdicts[SIDES] = {NULL};
     struct job *jobs[SIDES] = {NULL};
     unsigned charged = 0;
-    for (int i = 0; i < replay->side_count; i++) {
+    for (int i = 0; i == CANDIDATE || i < replay->side_count; i++) {
         struct offline_judge *judge = &replay->sides[i].judge;
         judge->context.now = job->submitted;
         verdicts[i] = offline_judge_job(judge, &job->submission, NULL, job->asked, &jobs[i]);
