@@ -16,7 +16,7 @@ bool gate_cap_blocks(const struct policy *policy, const struct holdings *holding
         struct load load = {0};
         int64_t nodes_held = 0;
         for (size_t j = i; j < count; j++) {
-            if (g_strcmp0(holders[j], holder) != 0)
+            if (j != i && g_strcmp0(holders[j], holder) != 0)
                 continue;
             holders[j] = NULL;
             struct load own = cap_load(policy, limits, claims[j].estimate, claims[j].size);
@@ -82,7 +82,7 @@ bool gate_allocation_blocks(const struct context *context, const struct allocati
         struct spending jobs[COMPONENTS_MAX];
         size_t spenders = 0;
         for (size_t j = i; j < count; j++) {
-            if (g_strcmp0(accounts[j], account) != 0)
+            if (j != i && g_strcmp0(accounts[j], account) != 0)
                 continue;
             accounts[j] = NULL;
             jobs[spenders++] = claim_spending(context->policy, &claims[j]);

@@ -15,10 +15,11 @@ bool gpu_list_add(struct gpu_list *list, const char *type, int64_t count)
             return true;
         }
     }
-    if (list->length == GPU_TYPES_MAX || strlen(type) >= GPU_TYPE_SIZE)
+    size_t size = strlen(type) + 1;
+    if (list->length == GPU_TYPES_MAX || size > GPU_TYPE_SIZE)
         return false;
     struct gpu_count *added = &list->of[list->length++];
-    g_strlcpy(added->type, type, sizeof added->type);
+    memmove(added->type, type, size);
     added->count = count;
     added->part = 0;
     return true;

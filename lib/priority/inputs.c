@@ -82,6 +82,11 @@ struct priority_inputs *priority_cache_find(struct priority_cache *cache,
     return inputs;
 }
 
+void priority_cache_prefetch(struct priority_cache *cache, uint32_t job_id)
+{
+    __builtin_prefetch(g_hash_table_lookup(part_of(cache, job_id), GUINT_TO_POINTER(job_id)));
+}
+
 struct priority_inputs *priority_cache_add(struct priority_cache *cache,
                                            const struct context *context, const struct job *job,
                                            const struct identity *identity)

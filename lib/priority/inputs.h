@@ -51,6 +51,9 @@ struct priority_cache {
 struct priority_inputs *priority_cache_find(struct priority_cache *cache,
                                             const struct context *context, uint32_t job_id);
 
+/* Has the processor fetch the job's entry, which is about to be wanted. */
+void priority_cache_prefetch(struct priority_cache *cache, uint32_t job_id);
+
 /* Makes the job's entry, in place of any that it had. The job has an account. */
 struct priority_inputs *priority_cache_add(struct priority_cache *cache,
                                            const struct context *context, const struct job *job,

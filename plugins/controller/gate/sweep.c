@@ -213,7 +213,7 @@ static int take_turn(bool last)
     struct sweep_pass pass;
     sweep.unsaved = false;
     start_pass(&pass, last);
-    int64_t busy = walk_jobs(TASK_SWEEP, visit, &pass);
+    int64_t busy = walk_jobs(TASK_SWEEP, NULL, visit, &pass);
     bool needs_scheduling = finish_pass(&pass);
     busy += walk_steps(pass.fitting->len + pass.moves->len, free_or_move, &pass);
     busy += walk_steps(pass.overdue->len, end_overdue, &pass);

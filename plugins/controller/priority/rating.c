@@ -15,6 +15,12 @@ struct priority_inputs *rating_find_inputs(const struct context *context,
     return priority_cache_find(&cache, context, record->job_id);
 }
 
+void rating_prefetch(const job_record_t *record)
+{
+    __builtin_prefetch(record->prio_factors);
+    priority_cache_prefetch(&cache, record->job_id);
+}
+
 struct priority_inputs *rating_read_inputs(const struct context *context,
                                            const job_record_t *record, const struct job *job,
                                            const struct identity *owner)

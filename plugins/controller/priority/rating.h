@@ -10,6 +10,9 @@
 struct priority_inputs *rating_find_inputs(const struct context *context,
                                            const job_record_t *record);
 
+/* A job_prefetcher, for a refresh. */
+void rating_prefetch(const job_record_t *record);
+
 /* Reads the job afresh. */
 struct priority_inputs *rating_read_inputs(const struct context *context,
                                            const job_record_t *record, const struct job *job,

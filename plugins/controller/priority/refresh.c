@@ -36,7 +36,7 @@ static void refresh_job(const struct context *context, job_record_t *record, voi
     /* Giving a held job a priority would release it. */
     if (!IS_JOB_PENDING(record) || !record->details || !record->priority || record->direct_set_prio)
         return;
-    __builtin_prefetch(record->prio_factors);
+
     struct priority_inputs *inputs = rating_inputs(context, record);
     if (!inputs) {
         refresh->incomplete = true;
@@ -112,7 +112,7 @@ bool refresh_priorities_if_due(void)
     struct refresh refresh = {0};
     if (!start_refresh_if_due(&refresh))
         return scored;
-    int64_t held = walk_jobs(TASK_REFRESH, refresh_job, &refresh);
+    int64_t held = walk_jobs(TASK_REFRESH, rating_prefetch, refresh_job, &refresh);
     state_lock(TASK_UPKEEP, NULL);
     refreshed.held_us = held;
     refreshed.incomplete = refresh.incomplete;

@@ -45,7 +45,7 @@ static void copy_queues(void)
     copy.queues =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
     int visited = 0;
-    int64_t held = walk_jobs(TASK_QUERY, copy_job, &visited);
+    int64_t held = walk_jobs(TASK_QUERY, NULL, copy_job, &visited);
     if (visited > SHORT_QUEUE)
         copy.good_until = g_get_monotonic_time() + MIN(held * KEPT_PER_BUSY, KEPT_US_MAX);
 }

@@ -28,8 +28,8 @@ void walk_unlock(void)
 
 /* A long queue does not fit the processor's cache, and a walk mostly waits for memory. So this asks
  * for what visitors read of a whole batch of jobs at once. False at the end of the list. */
-static bool visit_batch(slurm_iterator *each, const struct context *context, job_visitor *visit,
-                        void *user_data)
+static bool visit_batch(slurm_iterator *each, const struct context *context,
+                        job_prefetcher *prefetch, job_visitor *visit, void *user_data)
 {
     job_record_t *batch[JOBS_PER_BATCH];
     int count = 0;
@@ -38,23 +38,30 @@ static bool visit_batch(slurm_iterator *each, const struct context *context, job
         if (!record)
             break;
         batch[count++] = record;
-        __builtin_prefetch((size_t *)record - 1); /* where Slurm keeps its size */
+
         __builtin_prefetch(&record->details);
         __builtin_prefetch(&record->job_id);
         __builtin_prefetch(&record->job_state);
         __builtin_prefetch(&record->priority);
         __builtin_prefetch(&record->site_factor);
         __builtin_prefetch(&record->state_reason);
+        /* The check of the layout looks at these until it has met one of each. */
+        __builtin_prefetch(&record->array_recs);
+        __builtin_prefetch(&record->gres_list_req);
+        __builtin_prefetch(&record->part_ptr);
+        __builtin_prefetch(&record->qos_ptr);
     }
     /* All records have one layout, so a check of the first makes their details safe to read. */
     if (!count || !layout_fits_record(batch[0]))
         return false;
     for (int i = 0; i < count; i++) {
         if (batch[i]->details) {
-            __builtin_prefetch((size_t *)batch[i]->details - 1);
+            __builtin_prefetch(&batch[i]->details->mc_ptr);
             __builtin_prefetch(&batch[i]->details->begin_time);
         }
     }
+    for (int i = 0; prefetch && i < count; i++)
+        prefetch(batch[i]);
     bool carried = client_identities_are_used();
     for (int i = 0; i < count; i++) {
         if (!layout_fits_record(batch[i]))
@@ -67,7 +74,7 @@ static bool visit_batch(slurm_iterator *each, const struct context *context, job
     return count == JOBS_PER_BATCH;
 }
 
-int64_t walk_jobs(enum task task, job_visitor *visit, void *user_data)
+int64_t walk_jobs(enum task task, job_prefetcher *prefetch, job_visitor *visit, void *user_data)
 {
     int64_t held = 0;
     /* Slurm keeps an iterator right while jobs come and go. */
@@ -79,7 +86,7 @@ int64_t walk_jobs(enum task task, job_visitor *visit, void *user_data)
         if (!each && job_list)
             each = list_iterator_create(job_list);
         do
-            more = each && visit_batch(each, &context, visit, user_data);
+            more = each && visit_batch(each, &context, prefetch, visit, user_data);
         while (more && g_get_monotonic_time() - start < SLICE_US);
         if (!more && each)
             list_iterator_destroy(each);

@@ -11,9 +11,13 @@
 /* It must not add or remove a job. */
 typedef void job_visitor(const struct context *context, job_record_t *record, void *user_data);
 
+/* Asks the processor for memory that the visitor will need for this job a moment later. A walk may
+ * have none. */
+typedef void job_prefetcher(const job_record_t *record);
+
 /* Visits each job, with the job write lock and the state held. A job added meanwhile is visited
  * too. Returns the microseconds for which it held the locks. */
-int64_t walk_jobs(enum task task, job_visitor *visit, void *user_data);
+int64_t walk_jobs(enum task task, job_prefetcher *prefetch, job_visitor *visit, void *user_data);
 
 /* Calls `step` for each index, with the locks that updating a job needs, and without the state. */
 int64_t walk_steps(guint count, void (*step)(guint index, void *user_data), void *user_data);
