@@ -65,22 +65,22 @@ bool allocations_can_demote(const struct policy *policy)
     return false;
 }
 
-void allocations_demote(const struct context *context, struct job *job, struct verdict *verdict)
+void allocations_demote(const struct context *context, struct job *job, struct estimates *estimates,
+                        struct verdict *verdict)
 {
     if (!allocations_can_demote(context->policy))
         return;
-    g_autoptr(GPtrArray) partitions = job_partitions(job, context->cluster);
+    estimates_refresh(estimates, job, context->cluster, context->policy->gpu_types);
     g_autoptr(GPtrArray) from = g_ptr_array_new();
     g_autoptr(GPtrArray) to = g_ptr_array_new();
     int64_t time = job->time;
     bool moved = false;
-    for (guint i = 0; i < partitions->len; i++) {
-        struct estimate estimate;
-        context_estimate(context, job, partitions->pdata[i], &estimate);
-        const struct partition *target = demote(context, &estimate, &time, verdict);
-        if (target != estimate.partition)
+    for (guint i = 0; i < estimates_partition_count(estimates); i++) {
+        const struct estimate *estimate = &estimates->of[i];
+        const struct partition *target = demote(context, estimate, &time, verdict);
+        if (target != estimate->partition)
             moved = true;
-        g_ptr_array_add(from, estimate.partition->name);
+        g_ptr_array_add(from, estimate->partition->name);
         if (!g_ptr_array_find(to, target->name, NULL))
             g_ptr_array_add(to, target->name);
     }
@@ -93,6 +93,7 @@ void allocations_demote(const struct context *context, struct job *job, struct v
     g_free(job->partition);
     job->partition = g_strjoinv(",", (char **)to->pdata);
     job->time = time;
+    estimates->fresh = false;
 }
 
 bool partitions_alike(const char *left, const char *right)
@@ -126,7 +127,9 @@ struct move *move_plan(const struct context *context, const struct job *job, con
     if (home)
         field_set(placed, &(struct field_value){FIELD_PARTITION, (char *)home, UNSET});
     g_autoptr(verdict_t) verdict = verdict_create();
-    allocations_demote(context, placed, verdict);
+    struct estimates estimates = {0};
+    allocations_demote(context, placed, &estimates, verdict);
+    estimates_clear(&estimates);
     if (partitions_alike(placed->partition, job->partition))
         return NULL;
     if (home && !allows(context, job, placed))

@@ -3,13 +3,16 @@
 #ifndef LIB_GATE_DEMOTE_H
 #define LIB_GATE_DEMOTE_H
 
+#include "lib/job/estimates.h"
 #include "lib/policy/context.h"
 #include "lib/policy/verdict.h"
 
 bool allocations_can_demote(const struct policy *policy);
 
-/* A rewrite: moves a job whose allocation is used up to the lower partitions. */
-void allocations_demote(const struct context *context, struct job *job, struct verdict *verdict);
+/* A rewrite: moves a job whose allocation is used up to the lower partitions. It goes by the
+ * job's `estimates`, and leaves them stale if it moves the job. */
+void allocations_demote(const struct context *context, struct job *job, struct estimates *estimates,
+                        struct verdict *verdict);
 
 /* A change of a queued job's partitions. Each is a comma list. */
 struct move {

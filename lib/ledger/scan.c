@@ -108,7 +108,7 @@ static void read_spans(struct cursor *cursor, sqlite3_stmt *rows)
         time_t start = sqlite3_column_int64(rows, 3);
         time_t since = sqlite3_column_int64(rows, 4);
         time_t until = sqlite3_column_int64(rows, 5);
-        bool counted = start >= period.start && start < period.end && sqlite3_column_int(rows, 6);
+        bool counted = period_holds(period, start) && sqlite3_column_int(rows, 6);
         if (!counted && (until <= period.start || since >= period.end))
             continue;
         struct known_profile *profile = profile_of(cursor, sqlite3_column_int64(rows, 2));

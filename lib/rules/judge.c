@@ -96,10 +96,8 @@ static void rewrite(struct judging *judging, const char *named_account)
         narrow_placement(judging);
     hooks_run(judging, NULL);
     account_check(judging, named_account);
-    if (context->policy->allocations->len && job->account && !judging->foreign_account) {
-        allocations_demote(context, job, judging->verdict);
-        judging->estimates.fresh = judging->estimates.fresh && !judging->verdict->demoted_from;
-    }
+    if (context->policy->allocations->len && job->account && !judging->foreign_account)
+        allocations_demote(context, job, &judging->estimates, judging->verdict);
     sizes_bound(judging);
 }
 

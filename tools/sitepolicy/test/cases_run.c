@@ -39,8 +39,7 @@ static bool case_account_totals(const void *user_data, const struct allocation *
     *account_totals =
         (struct account_totals){.period = period_at(record->policy->zone, allocation->period, at)};
     const struct amounts *figures = allocation_figures(allocation, account);
-    if (!figures || test->now < account_totals->period.start ||
-        test->now >= account_totals->period.end)
+    if (!figures || !period_holds(account_totals->period, test->now))
         return true;
     for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
         double gone = figures->of[unit] - test->balance.of[unit];

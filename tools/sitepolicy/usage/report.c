@@ -20,8 +20,7 @@ static void add_to(struct usage_row *sum, const struct usage_row *row)
 {
     sum->jobs += row->jobs;
     sum->seconds += row->seconds;
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
-        sum->cost.of[unit] += row->cost.of[unit];
+    amounts_add(&sum->cost, &row->cost, 1);
 }
 
 static const char *keep(struct report *report, const char *text)
