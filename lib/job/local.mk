@@ -3,6 +3,7 @@ libcore_la_SOURCES += \
 	lib/job/array.c lib/job/array.h \
 	lib/job/cluster.c lib/job/cluster.h \
 	lib/job/demand.c lib/job/demand.h \
+	lib/job/end_state.c lib/job/end_state.h \
 	lib/job/estimate.c lib/job/estimate.h \
 	lib/job/estimates.c lib/job/estimates.h \
 	lib/job/field.c lib/job/field.h \

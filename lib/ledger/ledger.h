@@ -39,8 +39,13 @@ struct ledger_entry {
     bool ended; /* the first end wins: later entries for the run are ignored */
     time_t start;
     struct job_facts facts; /* with an account, in lower case, and what it holds */
-    int64_t cores;
-    struct amounts price; /* for an hour of the added seconds */
+    struct job_size size;
+    const struct units *units; /* those of `price`; NULL for the handle's */
+    struct price price;        /* of the added seconds */
+    /* These count once it has ended. If it ran, the ledger then adds price_top_up() as a charge in
+     * its first second. If it is `refunded`, the ledger then gives back all that it has cost. */
+    enum end_state state;
+    bool refunded;
     int64_t seconds;      /* since its start, without suspended time */
     time_t until;
 };
@@ -48,16 +53,21 @@ struct ledger_entry {
 struct ledger_grant {
     char *account, *allocation;
     time_t period_start;
+    time_t period_end;    /* 0 in a grant from format 1 */
     struct amounts hours; /* negative for a debit */
     time_t made;
     char *by, *reason;
+    char *id; /* the admin's own, which no other grant has; or NULL */
 };
 
 /* What one user has charged to one account. */
 struct ledger_total {
     char *account, *user;
-    struct amounts seconds; /* priced core-seconds and GPU-seconds */
+    struct amounts seconds; /* of each unit, with corrections */
     int64_t jobs;           /* first runs that started in the period */
+    /* For ledger_totals_cut: when one of its runs started, and one of its seconds. No cut parts
+     * those from the others. */
+    time_t start, since;
 };
 
 /* A run that has ended, and what it cost in all. */
@@ -66,7 +76,8 @@ struct ledger_run {
     const char *user, *account, *partition, *name;
     time_t start, end;
     int64_t seconds;
-    struct amounts cost; /* in hours */
+    struct amounts cost; /* in hours, with corrections */
+    enum end_state state;
 };
 
 /* Makes the file if `create` and there is none, and migrates an older schema. Never changes one
@@ -76,6 +87,10 @@ void ledger_close(struct ledger *ledger);
 
 /* The same, but the handle waits `seconds` for another process's lock, and not just one. */
 struct ledger *ledger_open_waiting(const char *path, bool create, int seconds, GError **error);
+
+/* From now on, amounts go in and come out in the rows of `units`, whose keys it copies. At first
+ * those are the built-in ones. The file has amounts by key, and keeps those of any other unit. */
+void ledger_use_units(struct ledger *ledger, const struct units *units);
 
 /* Writes all the entries (struct ledger_entry) in order, or none. `added`, if not NULL, gets the
  * sum of their new seconds. */
@@ -90,6 +105,15 @@ bool ledger_end_forgotten(struct ledger *ledger, GError **error);
  * ask now and then, and the next start has little to read. */
 GPtrArray *ledger_totals(struct ledger *ledger, const struct selector *selector,
                          struct period period, GError **error);
+
+/* The times (time_t) at which an account's usage is to be parted, in rising order; or NULL. */
+typedef const GArray *ledger_cuts(const char *account, void *user_data);
+
+/* The same over all time, for awards, which each have their own dates. An account and a user have
+ * one total for each stretch between two cuts in which runs started, and each in which those ran.
+ * The answer is remembered under `name`, for as long as no cut falls inside one of its totals. */
+GPtrArray *ledger_totals_cut(struct ledger *ledger, const struct selector *selector,
+                             const char *name, ledger_cuts *cuts, void *user_data, GError **error);
 
 /* Calls `each` for the user's last `limit` runs to end, the oldest first. */
 bool ledger_recent(struct ledger *ledger, const char *user, int limit,

@@ -11,12 +11,30 @@
 
 #include "lib/ledger/ledger.h"
 
-/* The part of a run, at one size and price, that lies in the period asked for. */
+/* The file stores these numbers. */
+enum span_kind {
+    SPAN_RUN,
+    SPAN_MINIMUM, /* makes up a short run's minimum charge */
+    SPAN_REFUND,
+    SPAN_TRANSFER,
+    SPAN_CHARGE, /* of no job: its job_id is 0 */
+    SPAN_REPRICE,
+    SPAN_KINDS,
+};
+
+extern const char *const span_kind_names[SPAN_KINDS]; /* "refund" */
+
+/* The part of a run, at one size and price, that lies in the period asked for. Or an adjustment: a
+ * span that adds to what was charged, or with a negative price takes from it, and is no time for
+ * which a job ran. One that corrects a run has that run's facts and times. */
 struct ledger_span {
     uint32_t job_id, array_job_id, array_task_id;
     time_t start; /* of the run */
     time_t since, until;
-    bool counted; /* its job first started in the period, and is counted with this span */
+    /* 1 if its job first started in the period, and is counted with this span; -1 if a transfer
+     * takes that count away; or 0. */
+    int counted;
+    enum span_kind kind;
     struct amounts price;
     /* Unless the scan is `detailed`, the ids, name, work_dir, flags and figures are unset.
      * The name and work_dir last for the call, and the other strings for the scan. */
@@ -38,6 +56,14 @@ struct ledger_scan {
 /* Holds a lock on the file for a few thousand rows at a time. `each` runs under that lock, so it
  * must not wait for anything. */
 bool ledger_scan(struct ledger *ledger, const struct ledger_scan *scan, GError **error);
+
+/* Whether the span counts against an allocation with that selector. A charge that names no
+ * partition counts against all. */
+bool ledger_span_matches(const struct ledger_span *span, const struct selector *selector);
+
+/* The seconds that the span adds to the time for which jobs ran: none for most adjustments, but a
+ * transfer moves them from one account to the other. */
+int64_t ledger_span_seconds(const struct ledger_span *span);
 
 /* Whether a scan must be `detailed` for the selector to be judged. */
 bool selector_needs_detail(const struct selector *selector);

@@ -1,15 +1,21 @@
 libcore_la_SOURCES += \
 	lib/policy/account_index.c \
+	lib/policy/allocation.c lib/policy/allocation.h \
 	lib/policy/condition.c lib/policy/condition.h \
 	lib/policy/context.c lib/policy/context.h \
 	lib/policy/decision_log.c lib/policy/decision_log.h \
 	lib/policy/document.c lib/policy/document.h \
 	lib/policy/document_values.c \
+	lib/policy/formula.c lib/policy/formula.h \
 	lib/policy/job_json.c lib/policy/job_json.h \
 	lib/policy/parse.c lib/policy/parse.h \
+	lib/policy/parse_accounts.c \
+	lib/policy/parse_allocations.c \
+	lib/policy/parse_budgets.c \
 	lib/policy/parse_limits.c \
 	lib/policy/parse_rules.c \
 	lib/policy/parse_selector.c \
+	lib/policy/parse_units.c \
 	lib/policy/parse_zone.c \
 	lib/policy/policy.c lib/policy/policy.h \
 	lib/policy/rule_check.c lib/policy/rule_check.h \

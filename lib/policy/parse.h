@@ -42,6 +42,16 @@ bool parse_audit(const struct place *object, const struct policy *policy);
 /* Reads the `period` of `object`. */
 enum period_kind parse_period_kind(const struct place *object);
 
+/* The key of `entry` in lower case, or NULL if it is no name or `taken` has it. */
+char *parse_account_name(struct place entry, GHashTable *taken);
+
+/* Reads an entry of an allocation's `accounts`, and takes `account`; or for NULL, its `default`. */
+struct budget *parse_budget(struct place place, const struct allocation *allocation, char *account);
+
+/* Reads a text such as "25%" as a fraction. NAN after a mistake. */
+double parse_percent(struct place place, double most);
+
+void parse_units(const struct place *top, struct policy *policy);
 void parse_rules(struct place list, struct policy *policy);
 void parse_caps(struct place list, struct policy *policy);
 void parse_allocations(struct place list, struct policy *policy);

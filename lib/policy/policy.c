@@ -23,6 +23,8 @@ const char *const factor_names[FACTORS + 1] = {
     [FACTOR_AGE] = "age",
     [FACTOR_SIZE] = "size",
     [FACTOR_TIME] = "time",
+    [FACTOR_ACCOUNT_FAIRSHARE] = "account_fairshare",
+    [FACTOR_PACE] = "pace",
 };
 
 static void rule_destroy(void *data)
@@ -53,18 +55,6 @@ static void cap_destroy(void *data)
     g_free(cap);
 }
 
-static void allocation_destroy(void *data)
-{
-    struct allocation *allocation = data;
-    g_free(allocation->name);
-    selector_clear(&allocation->selector);
-    g_free(allocation->message);
-    g_hash_table_unref(allocation->demote_to);
-    g_free(allocation->fallback);
-    g_hash_table_unref(allocation->accounts);
-    g_free(allocation);
-}
-
 static void rate_destroy(void *data)
 {
     struct rate *rate = data;
@@ -78,6 +68,8 @@ static void account_destroy(void *data)
     g_free(account->name);
     g_strfreev(account->users);
     g_strfreev(account->groups);
+    g_strfreev(account->managers);
+    g_free(account->email);
     g_free(account);
 }
 
@@ -92,6 +84,9 @@ struct policy *policy_create(void)
         .allocations = g_ptr_array_new_with_free_func(allocation_destroy),
         .rates = g_ptr_array_new_with_free_func(rate_destroy),
         .accounts = g_ptr_array_new_with_free_func(account_destroy),
+        .units = built_in_units,
+        .unit_texts = g_string_chunk_new(256),
+        .accounts_by_name = g_hash_table_new(g_str_hash, g_str_equal),
         .default_accounts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
         .priority.shares = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
     };
@@ -119,6 +114,10 @@ void policy_unref(struct policy *policy)
     g_ptr_array_unref(policy->caps);
     g_ptr_array_unref(policy->allocations);
     g_ptr_array_unref(policy->rates);
+    for (int unit = UNITS_BUILT_IN; unit < policy->units.count; unit++)
+        g_ptr_array_unref(policy->units.of[unit].tariffs);
+    g_string_chunk_free(policy->unit_texts);
+    g_hash_table_unref(policy->accounts_by_name);
     account_index_destroy(policy->account_index);
     g_ptr_array_unref(policy->accounts);
     g_hash_table_unref(policy->default_accounts);
@@ -134,6 +133,13 @@ const struct allocation *policy_allocation(const struct policy *policy, const ch
             return allocation;
     }
     return NULL;
+}
+
+const struct account *policy_account(const struct policy *policy, const char *name)
+{
+    if (!name)
+        return NULL;
+    return g_hash_table_lookup(policy->accounts_by_name, name);
 }
 
 bool policy_limits_accounts(const struct policy *policy)
@@ -162,5 +168,11 @@ bool policy_uses_accounts(const struct policy *policy)
     for (guint i = 0; i < policy->rates->len; i++)
         if (selector_uses(&((const struct rate *)policy->rates->pdata[i])->selector, FIELD_ACCOUNT))
             return true;
+    for (int unit = UNITS_BUILT_IN; unit < policy->units.count; unit++) {
+        const GPtrArray *tariffs = policy->units.of[unit].tariffs;
+        for (guint i = 0; i < tariffs->len; i++)
+            if (selector_uses(&((const struct tariff *)tariffs->pdata[i])->selector, FIELD_ACCOUNT))
+                return true;
+    }
     return policy->allocations->len > 0;
 }

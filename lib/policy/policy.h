@@ -10,9 +10,8 @@
 #ifndef LIB_POLICY_POLICY_H
 #define LIB_POLICY_POLICY_H
 
-#include "lib/policy/condition.h"
-#include "lib/policy/unit.h"
-#include "lib/util/calendar.h"
+#include "lib/job/end_state.h"
+#include "lib/policy/allocation.h"
 
 /* A limit in `min` or `max`: a double, as a ratio need not be whole. */
 struct bound {
@@ -63,25 +62,6 @@ struct cap {
     double max[CAP_RESOURCES]; /* INFINITY where there is none */
 };
 
-enum exhausted {
-    EXHAUSTED_HOLD,
-    EXHAUSTED_REJECT,
-    EXHAUSTED_DEMOTE,
-};
-
-struct allocation {
-    char *name;
-    struct selector selector;
-    bool audit;
-    char *message;
-    enum period_kind period;
-    enum exhausted exhausted;
-    GHashTable *demote_to; /* partition -> partition; never NULL */
-    /* A unit with no figure is INFINITY. An account's entry is already merged with `default`. */
-    struct amounts *fallback; /* `default`, or NULL */
-    GHashTable *accounts;     /* name in lower case -> struct amounts; never NULL */
-};
-
 struct rate {
     struct selector selector;
     double factor;
@@ -90,6 +70,11 @@ struct rate {
 struct account {
     char *name;          /* in lower case */
     GStrv users, groups; /* globs; never NULL */
+    /* NULL at the top. The tree has no loop, and is at most TREE_DEPTH_MAX deep. */
+    const struct account *parent;
+    GStrv managers; /* users, with Slurm's coordinators; never NULL */
+    char *email;    /* or NULL */
+    double shares;
 };
 
 enum factor {
@@ -99,6 +84,8 @@ enum factor {
     FACTOR_AGE,
     FACTOR_SIZE,
     FACTOR_TIME,
+    FACTOR_ACCOUNT_FAIRSHARE,
+    FACTOR_PACE,
     FACTORS,
 };
 
@@ -109,8 +96,9 @@ struct priority_policy {
     enum period_kind period;
     double weights[FACTORS]; /* each at most 100,000,000 */
     GHashTable *shares;      /* user -> double; never NULL */
-    struct amounts worth;    /* what each unit counts for in fairshare, in core-hours */
-    double half_usage;       /* core-hours; 0 for the default */
+    int unit;                /* the one in which usage is counted */
+    struct amounts worth;    /* what each unit counts for in fairshare, in that one */
+    double half_usage;       /* in that unit; 0 for the default */
     double half_jobs;
     int64_t max_age; /* minutes */
     bool favour_large;
@@ -132,8 +120,13 @@ struct policy {
     bool audit;
     char *decision_log; /* an absolute path, or NULL */
     GPtrArray *gpu_types, *rules, *caps, *allocations, *rates;
-    GPtrArray *accounts; /* of struct account */
-    bool has_accounts;
+    struct units units;
+    GStringChunk *unit_texts;
+    bool refunds[END_STATES];     /* a run that ends so is refunded */
+    GPtrArray *accounts;          /* of struct account: the policy's own, and Slurm's */
+    GHashTable *accounts_by_name; /* the same */
+    bool has_accounts;            /* their lists of members decide who may use an account */
+    bool has_slurms_tree;         /* so an account that is not among them is newer than they are */
     bool names_groups;                   /* in a condition, or as an account's members */
     struct account_index *account_index; /* finds a user's accounts */
     GHashTable *default_accounts;        /* user -> account in lower case; never NULL */
@@ -149,6 +142,9 @@ void policy_unref(struct policy *policy);
 
 /* NULL if it has none of that name. */
 const struct allocation *policy_allocation(const struct policy *policy, const char *name);
+
+/* The same. `name` is in lower case, or NULL. */
+const struct account *policy_account(const struct policy *policy, const char *name);
 
 /* Whether an enforced cap or allocation gives each account room or hours of its own. */
 bool policy_limits_accounts(const struct policy *policy);

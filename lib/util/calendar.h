@@ -1,4 +1,4 @@
-/* Calendar months and quarters in a time zone. Nothing here reads a file or the environment. */
+/* Calendar months, quarters and years in a time zone. Nothing here reads a file or the environment. */
 #ifndef LIB_UTIL_CALENDAR_H
 #define LIB_UTIL_CALENDAR_H
 
@@ -13,8 +13,19 @@
 
 /* The value is the length in months. */
 enum period_kind {
+    PERIOD_AWARD = 0, /* not by the calendar: each has its own dates */
     PERIOD_MONTH = 1,
     PERIOD_QUARTER = 3,
+    PERIOD_YEAR = 12,
+};
+
+/* "month" */
+const char *period_kind_name(enum period_kind kind);
+
+/* How periods follow each other. A year begins so many months and days after 1 January. */
+struct cycle {
+    enum period_kind kind;
+    int months, days;
 };
 
 /* From `start` up to, and not including, `end`. */
@@ -27,9 +38,19 @@ static inline bool period_holds(struct period period, time_t at)
     return period.start <= at && at < period.end;
 }
 
-struct period period_at(GTimeZone *zone, enum period_kind kind, time_t at);
+static inline bool periods_overlap(struct period a, struct period b)
+{
+    return a.start < b.end && b.start < a.end;
+}
 
-/* Reads 2027-01 or 2027-Q1. */
+/* Neither takes PERIOD_AWARD. For the first, a year begins on 1 January. */
+struct period period_at(GTimeZone *zone, enum period_kind kind, time_t at);
+struct period cycle_at(GTimeZone *zone, struct cycle cycle, time_t at);
+
+/* Reads 2027-01-15, as that whole day. */
+bool parse_day(GTimeZone *zone, const char *text, struct period *day);
+
+/* Reads 2027, 2027-01, 2027-Q1 or 2027-01-15. */
 bool parse_period(GTimeZone *zone, const char *text, struct period *period);
 
 /* Reads 2027-01-15, 2027-01-15T10:00 or 2027-01-15 10:00:30, from 1970 on. It is in `zone`, unless
