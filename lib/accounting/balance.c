@@ -1,160 +1,119 @@
-/* Balances: what an account has, and whether it can pay for a job. */
+/* Balances: what an account, or one of its members, has in a period. */
 #include "lib/accounting/balance.h"
 
 #include <math.h>
+#include <string.h>
 
-#include "lib/accounting/usage_table.h"
-
-#define TOLERANCE_HOURS 1e-7 /* far below a core-second */
+#include "lib/accounting/carry.h"
 
 bool allocation_applies(const struct allocation *allocation, const struct job_facts *facts)
 {
     return facts->account && selector_matches(&allocation->selector, facts);
 }
 
-const struct amounts *allocation_figures(const struct allocation *allocation, const char *account)
+const struct amounts *period_figures(const struct budget *budget,
+                                     const struct account_totals *totals)
 {
-    const struct amounts *own = NULL;
-    if (account)
-        own = g_hash_table_lookup(allocation->accounts, account);
-    if (own)
-        return own;
-    return allocation->fallback;
-}
-
-struct balance balance_of(const struct amounts *figures,
-                          const struct account_totals *account_totals)
-{
-    static const struct amounts none;
+    static const struct amounts nothing;
+    static const struct amounts unlimited = {
+        {INFINITY, INFINITY, INFINITY, INFINITY, INFINITY, INFINITY, INFINITY, INFINITY}};
+    G_STATIC_ASSERT(UNITS_MAX == 8);
+    if (totals->recorded)
+        return totals->recorded;
+    if (!budget)
+        return &unlimited;
+    const struct amounts *figures = budget_figures(budget, totals->period.start);
     if (!figures)
-        figures = &none;
-    struct balance balance = {.used = account_totals->used,
-                              .committed = account_totals->committed,
-                              .period = account_totals->period};
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
-        balance.granted.of[unit] = figures->of[unit] + account_totals->adjusted.of[unit];
-        balance.available.of[unit] = balance.granted.of[unit] - account_totals->used.of[unit] -
-                                     account_totals->committed.of[unit];
+        return &nothing;
+    return figures;
+}
+
+void balance_set(struct balance *balance, const struct allocation *allocation,
+                 const struct amounts *figures, const struct account_totals *totals,
+                 const struct amounts *carried)
+{
+    balance->period = totals->period;
+    balance->used = totals->used;
+    balance->committed = totals->committed;
+    balance->carried = balance->borrowable = (struct amounts){0};
+    for (int unit = 0; carried && unit < allocation->units->count; unit++) {
+        if (isfinite(figures->of[unit]))
+            balance->carried.of[unit] = carried->of[unit];
+        balance->borrowable.of[unit] = carry_borrowable(allocation, figures->of[unit]);
     }
-    return balance;
+    for (int unit = 0; unit < UNITS_MAX; unit++) {
+        double granted = figures->of[unit] + totals->adjusted.of[unit] + balance->carried.of[unit];
+        balance->granted.of[unit] = granted;
+        balance->available.of[unit] = granted + balance->borrowable.of[unit] -
+                                      totals->used.of[unit] - totals->committed.of[unit];
+    }
 }
 
-struct amounts allocation_granted(const struct allocation *allocation, const char *account,
-                                  struct period period, const struct grants *grants)
+bool allocation_carry(const struct usage_source *source, const struct allocation *allocation,
+                      const struct payer *payer, time_t at, struct carry *carry)
 {
-    struct account_totals totals = {.adjusted = grants_sum(grants, allocation, account, period)};
-    return balance_of(allocation_figures(allocation, account), &totals).granted;
-}
-
-static bool balance_at(const struct usage_source *usage_source, const struct allocation *allocation,
-                       const char *account, const struct amounts *figures, time_t at,
-                       struct balance *balance)
-{
-    struct account_totals account_totals = {0};
-    if (!usage_source->account_totals(usage_source->user_data, allocation, account, at,
-                                      &account_totals))
-        return false;
-    *balance = balance_of(figures, &account_totals);
+    const struct carry *brought = NULL;
+    time_t from = at;
+    if (source->opening)
+        from = source->opening(source->user_data, allocation, payer->account, at, &brought);
+    if (brought)
+        memcpy(carry, brought, carry_size(allocation));
+    else
+        memset(carry, 0, carry_size(allocation));
+    for (struct account_totals totals; from < at; from = totals.period.end) {
+        if (!source->account_totals(source->user_data, allocation, payer->account, NULL, from,
+                                    &totals))
+            return false;
+        if (totals.period.end <= at)
+            carry_close(carry, allocation, period_figures(payer->budget, &totals), &totals);
+    }
     return true;
 }
 
-bool allocation_balance(const struct usage_source *usage_source,
-                        const struct allocation *allocation, const char *account, time_t at,
-                        struct balance *balance)
+bool allocation_balance(const struct usage_source *source, const struct allocation *allocation,
+                        const char *account, time_t at, struct balance *balance)
 {
-    return balance_at(usage_source, allocation, account, allocation_figures(allocation, account),
-                      at, balance);
-}
-
-struct spending spending_of(const struct context *context, const struct estimate *estimate)
-{
-    return (struct spending){estimate_price(context->policy, estimate), estimate->facts.time};
-}
-
-/* What the jobs spend from `from` to `to`, both in seconds since their start. */
-static double cost_between(const struct spending *jobs, size_t count, enum unit unit, time_t from,
-                           time_t to)
-{
-    double hours = 0;
-    for (size_t i = 0; i < count; i++) {
-        double end = fmin((double)jobs[i].minutes * 60, (double)to);
-        hours += jobs[i].price.of[unit] * fmax(0, end - (double)from) / 3600;
+    static const struct amounts nothing;
+    struct account_totals totals;
+    if (!source->account_totals(source->user_data, allocation, account, NULL, at, &totals))
+        return false;
+    struct payer payer = {account, allocation_budget(allocation, account)};
+    const struct amounts *figures = period_figures(payer.budget, &totals);
+    if (!totals.recorded && !allocation_covers(allocation, account))
+        figures = &nothing;
+    if (!allocation_carries(allocation)) {
+        balance_set(balance, allocation, figures, &totals, NULL);
+        return true;
     }
-    return hours;
+    struct carry carry;
+    if (!allocation_carry(source, allocation, &payer, at, &carry))
+        return false;
+    balance_set(balance, allocation, figures, &totals, &carry.carried);
+    return true;
 }
 
-static bool falls_short(const struct allocation *allocation, double needed, double available)
+bool member_balance(const struct usage_source *source, const struct allocation *allocation,
+                    const char *account, const char *user, const struct member_limit *limit,
+                    const struct balance *whole, struct balance *balance)
 {
-    if (allocation->exhausted == EXHAUSTED_DEMOTE)
-        return needed > 0 && available < TOLERANCE_HOURS;
-    return needed > 0 && needed > available + TOLERANCE_HOURS;
-}
-
-struct shortfall allocation_shortfall(const struct context *context,
-                                      const struct allocation *allocation, const char *account,
-                                      const struct spending *jobs, size_t count, time_t start)
-{
-    struct shortfall found = {.cover = COVER_UNLISTED};
-    const struct amounts *figures = allocation_figures(allocation, account);
-    if (!figures)
-        return found;
-    double longest = 0;
-    for (size_t i = 0; i < count; i++)
-        longest = fmax(longest, (double)jobs[i].minutes * 60);
-
-    int periods = TABLE_PERIODS - 1;
-    if (allocation->exhausted == EXHAUSTED_DEMOTE)
-        periods = 1;
-    struct period *period = &found.balance.period;
-    for (time_t at = start; periods-- && (double)(at - start) < longest; at = period->end) {
-        if (!balance_at(context->usage_source, allocation, account, figures, at, &found.balance)) {
-            /* What lies past the end of the totals has nothing committed in it. */
-            found.cover = COVER_ENOUGH;
-            if (at == start)
-                found.cover = COVER_UNKNOWN;
-            return found;
-        }
-        if (!period->end)
-            *period = period_at(context->policy->zone, allocation->period, at);
-        for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
-            found.unit = unit;
-            found.needed = cost_between(jobs, count, unit, at - start, period->end - start);
-            if (falls_short(allocation, found.needed, found.balance.available.of[unit])) {
-                found.cover = COVER_SHORT;
-                found.later = at != start;
-                return found;
-            }
-        }
+    struct account_totals totals;
+    if (!source->account_totals(source->user_data, allocation, account, user, whole->period.start,
+                                &totals))
+        return false;
+    totals.adjusted = (struct amounts){0};
+    struct amounts figures = amounts_all(INFINITY);
+    for (int unit = 0; limit && unit < allocation->units->count; unit++) {
+        figures.of[unit] = limit->figures.of[unit];
+        /* A debt and what may be borrowed are shared out as the figure is. */
+        double most = fmax(whole->granted.of[unit] + whole->borrowable.of[unit], 0);
+        if (limit->is_share[unit] && figures.of[unit] > 0)
+            figures.of[unit] *= most;
     }
-    found.cover = COVER_ENOUGH;
-    return found;
+    balance_set(balance, allocation, &figures, &totals, NULL);
+    return true;
 }
 
-char *shortfall_span(const struct shortfall *shortfall, GTimeZone *zone)
+bool balance_has_none(const struct balance *balance, int unit)
 {
-    struct period period = shortfall->balance.period;
-    if (shortfall->later)
-        return g_strdup_printf("from %s to %s", show_date(zone, period.start).text,
-                               show_date(zone, period.end).text);
-    return g_strdup_printf("until %s", show_date(zone, period.end).text);
-}
-
-int64_t job_least_time(const struct job *job, const struct job_facts *facts)
-{
-    /* The components of a heterogeneous job end together, so none is cut alone. */
-    if (job->time_min <= 0 || job->time_min >= facts->time || job->het_offset != UNSET)
-        return 0;
-    return job->time_min;
-}
-
-void allocation_add_fault(const struct allocation *allocation, enum field subject, double excess,
-                          const char *text, const char *advice, struct verdict *verdict)
-{
-    if (allocation->message)
-        advice = allocation->message;
-    struct finding *fault = verdict_add(verdict, FINDING_FAULT, allocation->name, allocation->audit,
-                                        "%s %s", text, advice);
-    fault->subject = subject;
-    fault->excess = excess;
-    fault->over_limit = subject == FIELD_COUNT;
+    return balance->granted.of[unit] - fmin(balance->carried.of[unit], 0) <= 0;
 }

@@ -5,14 +5,14 @@
 
 #include "lib/accounting/balance.h"
 
-#define TOLERANCE_HOURS 1e-6
+#define ROUNDING_HOURS 1e-6
 
 /* What had been used so many seconds into the period, in seconds. */
-static double used_by(const struct account_usage *usage, enum unit unit, uint32_t moment)
+static double used_by(const struct account_usage *usage, int unit, uint32_t moment)
 {
     double seconds = 0;
     for (guint i = 0; i < usage->charges->len; i++) {
-        const struct charge *charge = &g_array_index(usage->charges, struct charge, i);
+        const struct charge *charge = account_usage_charge(usage, i);
         if (charge->from < moment)
             seconds += (double)charge->per_hour[unit] * (MIN(charge->to, moment) - charge->from);
     }
@@ -20,7 +20,7 @@ static double used_by(const struct account_usage *usage, enum unit unit, uint32_
 }
 
 /* The first second by which `hours` had been used. */
-static time_t time_of_use(const struct account_usage *usage, enum unit unit, double hours)
+static time_t time_of_use(const struct account_usage *usage, int unit, double hours)
 {
     uint32_t early = 0;
     uint32_t late = (uint32_t)(usage->period.end - usage->period.start);
@@ -35,14 +35,19 @@ static time_t time_of_use(const struct account_usage *usage, enum unit unit, dou
     return usage->period.start + early;
 }
 
-static void add_if_exhausted(const struct usage_totals *totals, const struct allocation *allocation,
+static void add_if_exhausted(const struct meter *meter, const struct allocation *allocation,
                              const char *account, const struct account_usage *usage, GArray *found)
 {
-    struct amounts granted = allocation_granted(allocation, account, usage->period, totals->grants);
+    struct balance balance;
+    if (!usage->charges ||
+        !allocation_balance(&meter->usage_source, allocation, account, usage->period.start, &balance))
+        return;
+    struct amounts granted = balance.granted;
+    amounts_add(&granted, &balance.borrowable, 1);
     struct exhaustion first = {0};
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
+    for (int unit = 0; unit < allocation->units->count; unit++) {
         double used = usage->used.of[unit] / 3600;
-        if (used <= granted.of[unit] + TOLERANCE_HOURS)
+        if (used <= granted.of[unit] + ROUNDING_HOURS)
             continue;
         time_t at = time_of_use(usage, unit, granted.of[unit]);
         if (!first.at || at < first.at)
@@ -65,19 +70,20 @@ static int by_time(const void *left, const void *right)
     return strcmp(a->allocation, b->allocation);
 }
 
-GArray *exhaustions_find(const struct usage_totals *totals)
+GArray *exhaustions_find(const struct meter *meter)
 {
+    const struct usage_totals *totals = meter->totals;
     GArray *found = g_array_new(FALSE, FALSE, sizeof(struct exhaustion));
     for (guint i = 0; i < totals->policy->allocations->len; i++) {
         const struct allocation *allocation = totals->policy->allocations->pdata[i];
         const struct usage_table *table = totals->of_allocation[i];
         g_autoptr(GList) accounts = usage_table_accounts(table);
         for (const GList *account = accounts; account; account = account->next) {
-            if (!allocation_figures(allocation, account->data))
+            if (!allocation_budget(allocation, account->data))
                 continue;
             const GArray *periods = usage_table_periods_of(table, account->data);
             for (guint p = 0; p < periods->len; p++)
-                add_if_exhausted(totals, allocation, account->data,
+                add_if_exhausted(meter, allocation, account->data,
                                  &g_array_index(periods, struct account_usage, p), found);
         }
     }

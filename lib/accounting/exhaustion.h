@@ -2,18 +2,18 @@
 #ifndef LIB_ACCOUNTING_EXHAUSTION_H
 #define LIB_ACCOUNTING_EXHAUSTION_H
 
-#include "lib/accounting/usage_totals.h"
+#include "lib/accounting/meter.h"
 
 struct exhaustion {
     const char *allocation, *account;
     struct period period;
-    enum unit unit; /* the first to run out */
+    int unit; /* the first to run out */
     time_t at;
     double granted, used; /* in the whole period */
 };
 
 /* Each (struct exhaustion) account and period in which more was used than granted, the earliest
- * first. Borrows from `totals`. */
-GArray *exhaustions_find(const struct usage_totals *totals);
+ * first. Borrows from `meter`. */
+GArray *exhaustions_find(const struct meter *meter);
 
 #endif

@@ -10,7 +10,7 @@ struct grant {
 };
 
 struct grants {
-    GHashTable *by_account; /* name -> GPtrArray of struct grant */
+    GHashTable *by_account; /* name -> GPtrArray of struct grant, the earliest period first */
 };
 
 static void add(struct grants *grants, const struct ledger_grant *stored)
@@ -25,7 +25,10 @@ static void add(struct grants *grants, const struct ledger_grant *stored)
     grant->amounts = stored->hours;
     grant->moment = ledger_grant_moment(stored);
     memcpy(grant->allocation, stored->allocation, size);
-    g_ptr_array_add(own, grant);
+    guint index = own->len;
+    while (index > 0 && ((struct grant *)own->pdata[index - 1])->moment > grant->moment)
+        index--;
+    g_ptr_array_insert(own, (int)index, grant);
 }
 
 struct grants *grants_create(const GPtrArray *list)
@@ -36,6 +39,20 @@ struct grants *grants_create(const GPtrArray *list)
     for (guint i = 0; list && i < list->len; i++)
         add(grants, list->pdata[i]);
     return grants;
+}
+
+struct grants *grants_read(struct ledger *ledger, const struct units *units, GError **error)
+{
+    ledger_use_units(ledger, units);
+    g_autoptr(GPtrArray) list = ledger_grants(ledger, error);
+    if (!list)
+        return NULL;
+    return grants_create(list);
+}
+
+GList *grants_accounts(const struct grants *grants)
+{
+    return g_hash_table_get_keys(grants->by_account);
 }
 
 void grants_destroy(struct grants *grants)
@@ -51,9 +68,14 @@ struct amounts grants_sum(const struct grants *grants, const struct allocation *
     if (!account || !g_hash_table_size(grants->by_account))
         return sum;
     const GPtrArray *own = g_hash_table_lookup(grants->by_account, account);
-    for (guint i = 0; own && i < own->len; i++) {
+    if (!own)
+        return sum;
+    /* The search stops short of past periods, of which there are ever more. */
+    for (guint i = own->len; i-- > 0;) {
         const struct grant *grant = own->pdata[i];
-        if (period_holds(period, grant->moment) && !strcmp(grant->allocation, allocation->name))
+        if (grant->moment < period.start)
+            break;
+        if (grant->moment < period.end && allocation_is_called(allocation, grant->allocation))
             amounts_add(&sum, &grant->amounts, 1);
     }
     return sum;

@@ -6,9 +6,15 @@
 
 /* Copies what it needs of `list` (struct ledger_grant), which may be NULL. */
 struct grants *grants_create(const GPtrArray *list);
+/* All of the ledger's, which it sets to those units. */
+struct grants *grants_read(struct ledger *ledger, const struct units *units, GError **error);
 void grants_destroy(struct grants *grants);
 
-/* The sum of those made to the account, under that allocation, for that period. */
+/* The accounts that have any. Free with g_list_free. */
+GList *grants_accounts(const struct grants *grants);
+
+/* The sum of those made to the account for that period, under the allocation's name or an earlier
+ * one. */
 struct amounts grants_sum(const struct grants *grants, const struct allocation *allocation,
                           const char *account, struct period period);
 

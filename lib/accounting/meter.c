@@ -20,35 +20,11 @@ static void run_destroy(void *run)
     g_free(run);
 }
 
-static struct holding meter_holding(const void *meter, const char *user)
-{
-    return holdings_of_user(((const struct meter *)meter)->holdings, user);
-}
-
-static struct usage meter_usage(const void *meter, const char *user, time_t at)
-{
-    const struct usage_table *table = ((const struct meter *)meter)->totals->overall;
-    struct usage usage = {0};
-    if (table)
-        usage_table_of_user(table, user, at, &usage);
-    return usage;
-}
-
-static bool meter_account_totals(const void *meter, const struct allocation *allocation,
-                                 const char *account, time_t at,
-                                 struct account_totals *account_totals)
-{
-    const struct usage_totals *totals = ((const struct meter *)meter)->totals;
-    return usage_totals_of_account(totals, usage_totals_table(totals, allocation), allocation,
-                                   account, at, account_totals);
-}
-
 struct meter *meter_create(const struct policy *policy)
 {
     struct meter *meter = g_new0(struct meter, 1);
     meter->totals = usage_totals_create();
-    meter->usage_source =
-        (struct usage_source){meter_holding, meter_usage, meter_account_totals, meter};
+    meter->usage_source = meter_usage_source(meter);
     meter->runs = g_hash_table_new_full(g_int_hash, g_int_equal, NULL, run_destroy);
     meter->segments = g_ptr_array_new_with_free_func(segment_destroy);
     meter_follow(meter, policy);
@@ -90,30 +66,25 @@ static void hold(struct meter *meter, const struct run *run, int sign)
     }
 }
 
+static struct charged_run charged(const struct run_spec *spec)
+{
+    return (struct charged_run){&spec->facts, &spec->price, spec->start};
+}
+
 static void commit(GPtrArray *tables, const struct run *run, int sign)
 {
     const struct run_spec *specs[] = {run->spec, run->foreseen};
-    for (size_t s = 0; s < G_N_ELEMENTS(specs) && specs[s]; s++)
+    for (size_t s = 0; s < G_N_ELEMENTS(specs) && specs[s]; s++) {
+        struct charged_run part = charged(specs[s]);
         for (guint i = 0; i < tables->len; i++)
-            usage_table_commit(tables->pdata[i], &specs[s]->facts, &specs[s]->price,
-                               run->ahead.start, run->ahead.end, sign);
+            usage_table_commit(tables->pdata[i], &part, run->behind, run->ahead, sign);
+    }
 }
 
 static void count(struct meter *meter, const struct run *run, int sign)
 {
     hold(meter, run, sign);
     commit(meter->totals->tables, run, sign);
-}
-
-void meter_follow(struct meter *meter, const struct policy *policy)
-{
-    holdings_destroy(meter->holdings);
-    usage_totals_follow(meter->totals, policy);
-    meter->holdings = holdings_create(policy);
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, meter->runs);
-    for (struct run *run; (run = meter_next_running(&each));)
-        hold(meter, run, 1);
 }
 
 /* Takes `segment`, and drops it if too many are waiting. An import can make up for a run that the
@@ -144,31 +115,90 @@ static void cut(struct meter *meter, struct run *run, bool recovered)
         run->announced = true;
 }
 
-static void end(struct meter *meter, struct run *run)
+/* No table outlasts a change of the units, so none has the old price to take back. */
+static void change_units(struct meter *meter, const struct units *old)
 {
-    run->progress.ended = true;
-    cut(meter, run, false);
-    count(meter, run, -1);
-    g_clear_pointer(&run->spec, run_spec_unref);
+    const struct policy *policy = meter->totals->policy;
+    usage_totals_set_grants(meter->totals, grants_create(NULL));
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, meter->runs);
+    for (struct run *run; g_hash_table_iter_next(&each, NULL, (void **)&run);) {
+        run->cost = amounts_convert(&run->cost, old, &policy->units);
+        if (run->spec && run->unwritten)
+            cut(meter, run, false);
+        struct run_spec **specs[] = {&run->spec, &run->foreseen};
+        for (size_t s = 0; s < G_N_ELEMENTS(specs) && *specs[s]; s++) {
+            struct run_spec *spec = run_spec_reprice(*specs[s], policy);
+            run_spec_unref(*specs[s]);
+            *specs[s] = spec;
+        }
+    }
 }
 
-static void charge_tables(GPtrArray *tables, const struct job_facts *facts,
-                          const struct amounts *price, time_t from, time_t to, bool new_job)
+void meter_follow(struct meter *meter, const struct policy *policy)
+{
+    struct policy *old = policy_ref(meter->totals->policy);
+    holdings_destroy(meter->holdings);
+    usage_totals_follow(meter->totals, policy);
+    if (old && !units_alike(&old->units, &policy->units))
+        change_units(meter, &old->units);
+    policy_unref(old);
+    meter->holdings = holdings_create(policy);
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, meter->runs);
+    for (struct run *run; (run = meter_next_running(&each));)
+        hold(meter, run, 1);
+}
+
+static void charge_tables(GPtrArray *tables, const struct charged_run *run, time_t from, time_t to,
+                          bool new_job)
 {
     for (guint i = 0; i < tables->len; i++)
-        usage_table_charge(tables->pdata[i], facts, price, from, to, new_job);
+        usage_table_charge(tables->pdata[i], run, from, to, new_job);
 }
 
 static void charge(GPtrArray *tables, const struct run_spec *spec, time_t from, time_t to,
                    bool first)
 {
-    charge_tables(tables, &spec->facts, &spec->price, from, to, first && !spec->restart);
+    struct charged_run run = charged(spec);
+    charge_tables(tables, &run, from, to, first && !spec->restart);
 }
 
-void meter_charge_past(struct meter *meter, const struct job_facts *facts,
-                       const struct amounts *price, time_t from, time_t to, bool new_job)
+static void top_up(GPtrArray *tables, const struct charged_run *run, struct run_progress progress)
 {
-    charge_tables(meter->totals->tables, facts, price, from, to, new_job);
+    if (!progress.ended || !end_state_ran(progress.state, progress.seconds))
+        return;
+    for (guint i = 0; i < tables->len; i++)
+        usage_table_top_up(tables->pdata[i], run, progress.seconds);
+}
+
+/* A refund reaches the usage totals when they are next read from the ledger. */
+static void end(struct meter *meter, struct run *run)
+{
+    run->progress.ended = true;
+    struct charged_run whole = charged(run->spec);
+    top_up(meter->totals->tables, &whole, run->progress);
+    if (end_state_ran(run->progress.state, run->progress.seconds)) {
+        struct amounts rest = price_top_up(whole.price, run->progress.seconds);
+        amounts_add(&run->cost, &rest, 1.0 / 3600);
+    }
+    if (run->spec->policy->refunds[run->progress.state])
+        run->cost = (struct amounts){0};
+    cut(meter, run, false);
+    count(meter, run, -1);
+    g_clear_pointer(&run->spec, run_spec_unref);
+}
+
+void meter_charge_past(struct meter *meter, const struct charged_run *run,
+                       struct run_progress progress, bool new_job)
+{
+    static const struct price nothing;
+    struct charged_run paid = *run;
+    if (progress.ended && meter->totals->policy->refunds[progress.state])
+        paid.price = &nothing;
+    charge_tables(meter->totals->tables, &paid, progress.until - progress.seconds, progress.until,
+                  new_job);
+    top_up(meter->totals->tables, &paid, progress);
 }
 
 static struct run_progress below_ceiling(const struct run *run, struct run_progress progress)
@@ -213,8 +243,8 @@ static void update_ceiling(struct run *run, struct run_progress progress, bool w
 
 static void add_cost(struct run *run, int64_t seconds)
 {
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
-        run->cost.of[unit] += run->spec->price.of[unit] * (double)seconds / 3600;
+    for (int unit = 0; unit < UNITS_MAX; unit++)
+        run->cost.of[unit] += run->spec->price.per_hour.of[unit] * (double)seconds / 3600;
 }
 
 void meter_advance(struct meter *meter, struct run *run, struct run_progress progress, time_t now)
@@ -245,9 +275,10 @@ void meter_advance(struct meter *meter, struct run *run, struct run_progress pro
         return;
     }
     int64_t left = CLAMP(progress.limit - progress.seconds, 0, FAR_AHEAD);
-    if (run->ahead.start != now || run->ahead.end != now + left) {
+    if (run->ahead.start != now || run->ahead.end != now + left || run->behind != progress.seconds) {
         commit(meter->totals->tables, run, -1);
         run->ahead = (struct period){now, now + left};
+        run->behind = progress.seconds;
         commit(meter->totals->tables, run, 1);
     }
 }
@@ -354,9 +385,16 @@ void meter_install(struct meter *meter, GPtrArray *tables)
 {
     for (guint i = 0; i < meter->segments->len; i++) {
         const struct segment *segment = meter->segments->pdata[i];
+        if (segment->recovered)
+            continue;
+        const struct run_spec *spec = segment->spec;
+        struct price price =
+            price_convert(&spec->price, &spec->policy->units, &meter->totals->policy->units);
+        struct charged_run run = {&spec->facts, &price, spec->start};
         time_t until = segment->progress.until;
-        if (!segment->recovered)
-            charge(tables, segment->spec, until - segment->length, until, segment->first);
+        charge_tables(tables, &run, until - segment->length, until,
+                      segment->first && !spec->restart);
+        top_up(tables, &run, segment->progress);
     }
     GHashTableIter each;
     g_hash_table_iter_init(&each, meter->runs);

@@ -26,7 +26,7 @@ struct run {
     struct run_spec *foreseen; /* one that it may be about to take; it holds both meanwhile */
     uint64_t fingerprint;      /* the caller's, to tell when it needs a new spec */
     struct run_progress progress;
-    struct amounts cost; /* so far */
+    struct amounts cost; /* so far; like each spec's price, in the units of the meter's policy */
 
     int64_t allowed;     /* as in its progress, while it was running; or UNLIMITED */
     int64_t ceiling;     /* it is charged no more seconds than this */
@@ -36,6 +36,7 @@ struct run {
     bool announced;      /* it has had a segment */
     bool counted;        /* the totals have counted it as a job */
     struct period ahead; /* what it has committed */
+    int64_t behind;      /* its seconds before that */
 };
 
 struct meter {
@@ -50,6 +51,9 @@ struct meter {
 struct meter *meter_create(const struct policy *policy);
 void meter_destroy(struct meter *meter);
 void meter_follow(struct meter *meter, const struct policy *policy);
+
+/* meter_source.c: looks usage up in the meter. */
+struct usage_source meter_usage_source(const struct meter *meter);
 
 struct run *meter_run(const struct meter *meter, uint32_t job_id);
 
@@ -75,8 +79,8 @@ void meter_set_spec(struct meter *meter, struct run *run, struct run_spec *spec)
 void meter_foresee(struct meter *meter, struct run *run, struct run_spec *spec);
 
 /* Charges a run that is over, and that no ledger is to hear of, as in a replay. */
-void meter_charge_past(struct meter *meter, const struct job_facts *facts,
-                       const struct amounts *price, time_t from, time_t to, bool new_job);
+void meter_charge_past(struct meter *meter, const struct charged_run *run,
+                       struct run_progress progress, bool new_job);
 
 /* Forgets a start that Slurm took back. */
 void meter_revoke(struct meter *meter, struct run *run);

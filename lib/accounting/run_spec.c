@@ -14,8 +14,16 @@ struct run_spec *run_spec_create(const struct policy *policy, const struct run_s
         if (text)
             *text = g_strdup(*text);
     }
+    spec->policy = policy_ref(policy);
     spec->price = job_price(policy, facts, NULL, &spec->size);
     return spec;
+}
+
+struct run_spec *run_spec_reprice(const struct run_spec *spec, const struct policy *policy)
+{
+    struct run_spec model = *spec;
+    model.nodes = g_strdupv(spec->nodes);
+    return run_spec_create(policy, &model);
 }
 
 void run_spec_unref(struct run_spec *spec)
@@ -28,6 +36,7 @@ void run_spec_unref(struct run_spec *spec)
             g_free((char *)*text);
     }
     g_strfreev(spec->nodes);
+    policy_unref(spec->policy);
     g_free(spec);
 }
 

@@ -12,12 +12,16 @@ struct run_spec {
     struct job_facts facts; /* `user` and `groups` must outlive it */
     struct job_size size;
     GStrv nodes;
-    struct amounts price;
+    struct price price;
+    struct policy *policy; /* the one that priced it */
 };
 
 /* Copies `model` and its strings, and prices it. Takes `model->nodes`. */
 struct run_spec *run_spec_create(const struct policy *policy, const struct run_spec *model);
 void run_spec_unref(struct run_spec *spec);
 struct claim run_spec_claim(const struct run_spec *spec);
+
+/* The same run, priced by another policy. */
+struct run_spec *run_spec_reprice(const struct run_spec *spec, const struct policy *policy);
 
 #endif

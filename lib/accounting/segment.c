@@ -11,7 +11,7 @@ bool segments_write(const GPtrArray *segments, struct ledger *ledger, bool *stal
 {
     g_autoptr(GPtrArray) entries = g_ptr_array_new_full(segments->len, g_free);
     int64_t expected = 0;
-    bool recovered = false;
+    bool differs = false;
     for (guint i = 0; i < segments->len; i++) {
         const struct segment *segment = segments->pdata[i];
         const struct run_spec *spec = segment->spec;
@@ -22,20 +22,23 @@ bool segments_write(const GPtrArray *segments, struct ledger *ledger, bool *stal
                                        .array_task_id = spec->array_task_id,
                                        .restart = spec->restart,
                                        .facts = spec->facts,
-                                       .cores = spec->size.cores,
+                                       .size = spec->size,
+ .units = &spec->policy->units,
+ .state = segment->progress.state,
                                        .price = spec->price,
                                        .seconds = segment->progress.seconds,
                                        .until = segment->progress.until,
                                        .ended = segment->progress.ended};
+        entry->refunded = entry->ended && spec->policy->refunds[entry->state];
         g_ptr_array_add(entries, entry);
         expected += segment->length;
-        if (segment->recovered)
-            recovered = true;
+        if (segment->recovered || entry->refunded)
+            differs = true;
     }
     int64_t added = 0;
     if (!ledger_write(ledger, entries, &added, error))
         return false;
-    if (recovered || added != expected)
+    if (differs || added != expected)
         *stale = true;
     return true;
 }

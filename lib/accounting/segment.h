@@ -13,6 +13,7 @@ struct run_progress {
     int64_t allowed; /* the seconds after which Slurm ends it, by OverTimeLimit too; 0 if never */
     bool open_ended; /* OverTimeLimit=UNLIMITED: `allowed` is its limit, which it may outrun */
     bool suspended, ended;
+    enum end_state state; /* once it has ended */
 };
 
 /* Seconds of one run, without a break and in one spec. */
@@ -27,7 +28,7 @@ struct segment {
 void segment_destroy(void *segment);
 
 /* Writes segments, off any lock. Sets `stale` if the ledger did not add just what the usage totals
- * did. */
+ * did, as when it has refunded a run. */
 bool segments_write(const GPtrArray *segments, struct ledger *ledger, bool *stale, GError **error);
 
 #endif

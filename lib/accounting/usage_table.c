@@ -1,33 +1,16 @@
-/* What each account and user has used and committed, in the runs that one selector matches. */
-#include "lib/accounting/usage_table.h"
-
+/* Makes a usage table, and answers questions from it. */
 #include <string.h>
 
-struct account_entry {
-    GArray *periods;     /* of struct account_usage, made as they are needed */
-    int64_t commitments; /* how many runs have committed something */
-};
-
-struct user_usage {
-    time_t period_start;
-    struct usage seconds;
-};
-
-struct usage_table {
-    struct policy *policy; /* keeps the selector alive */
-    const struct selector *selector;
-    enum period_kind kind;
-    GArray *periods; /* of struct period; working one out takes far longer than finding it here */
-    bool keeps_all_periods, keeps_charges;
-    GHashTable *accounts; /* name -> struct account_entry */
-    GHashTable *users;    /* name -> GArray of struct user_usage */
-};
+#include "lib/accounting/table_parts.h"
+#include "lib/ledger/figures.h"
+#include "lib/util/text.h"
 
 static const struct selector every_run = {.key = ""};
 
 static void account_usage_clear(void *data)
 {
     struct account_usage *usage = data;
+    g_clear_pointer(&usage->recorded, g_free);
     g_clear_pointer(&usage->users, g_hash_table_unref);
     g_clear_pointer(&usage->charges, g_array_unref);
 }
@@ -39,26 +22,68 @@ static void account_entry_destroy(void *data)
     g_free(entry);
 }
 
-struct usage_table *usage_table_create(const struct policy *policy, const struct selector *selector,
-                                       enum period_kind kind, time_t at)
+static const struct selector *selector_of(const struct allocation *allocation)
 {
-    if (!selector)
-        selector = &every_run;
+    if (!allocation)
+        return &every_run;
+    return &allocation->selector;
+}
+
+static struct cycle cycle_of(const struct policy *policy, const struct allocation *allocation)
+{
+    if (!allocation)
+        return (struct cycle){.kind = policy->priority.period};
+    return allocation->cycle;
+}
+
+static const char *layout_of(const struct allocation *allocation)
+{
+    if (!allocation)
+        return "";
+    return allocation->layout;
+}
+
+static struct usage_table *create_without_periods(const struct policy *policy,
+                                                  const struct allocation *allocation)
+{
     struct usage_table *table = g_new(struct usage_table, 1);
     *table = (struct usage_table){
         .policy = policy_ref(policy),
-        .selector = selector,
-        .kind = kind,
-        .periods = g_array_sized_new(FALSE, FALSE, sizeof(struct period), TABLE_PERIODS),
+        .allocation = allocation,
+        .selector = selector_of(allocation),
+        .cycle = cycle_of(policy, allocation),
+        .periods = g_array_new(FALSE, FALSE, sizeof(struct period)),
+        .earliest_charge = INSTANT_MAX,
         .accounts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, account_entry_destroy),
         .users =
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref),
     };
-    while (table->periods->len < TABLE_PERIODS) {
-        struct period period = period_at(policy->zone, kind, at);
+    return table;
+}
+
+struct usage_table *usage_table_create(const struct policy *policy,
+                                       const struct allocation *allocation, time_t at)
+{
+    struct usage_table *table = create_without_periods(policy, allocation);
+    if (table_has_awards(table))
+        return table;
+    at = cycle_at(policy->zone, table->cycle, at).start;
+    if (allocation && allocation_carries(allocation)) {
+        table->present = 1;
+        at--;
+    }
+    while (table->periods->len < table->present + TABLE_PERIODS) {
+        struct period period = cycle_at(policy->zone, table->cycle, at);
         g_array_append_val(table->periods, period);
         at = period.end;
     }
+    return table;
+}
+
+struct usage_table *table_of_one_period(const struct usage_table *model, struct period period)
+{
+    struct usage_table *table = create_without_periods(model->policy, model->allocation);
+    g_array_append_val(table->periods, period);
     return table;
 }
 
@@ -70,6 +95,8 @@ void usage_table_destroy(struct usage_table *table)
     g_array_unref(table->periods);
     g_hash_table_unref(table->accounts);
     g_hash_table_unref(table->users);
+    g_clear_pointer(&table->openings, g_hash_table_unref);
+    g_clear_pointer(&table->recorded, g_hash_table_unref);
     g_free(table);
 }
 
@@ -84,60 +111,66 @@ void usage_table_keep_charges(struct usage_table *table)
     table->keeps_charges = true;
 }
 
-static struct period nth_period(const struct usage_table *table, guint index)
+bool usage_table_is(const struct usage_table *table, const struct policy *policy,
+                    const struct allocation *allocation)
 {
-    return g_array_index(table->periods, struct period, index);
-}
-
-bool usage_table_is(const struct usage_table *table, GTimeZone *zone,
-                    const struct selector *selector, enum period_kind kind)
-{
-    if (!selector)
-        selector = &every_run;
-    if (table->kind != kind || strcmp(table->selector->key, selector->key) != 0)
+    struct cycle cycle = cycle_of(policy, allocation);
+    if (table->cycle.kind != cycle.kind ||
+        strcmp(table->selector->key, selector_of(allocation)->key) != 0 ||
+        strcmp(layout_of(table->allocation), layout_of(allocation)) != 0 ||
+        !units_alike(&table->policy->units, &policy->units))
         return false;
+    if (policy->zone == table->policy->zone && cycle.months == table->cycle.months &&
+        cycle.days == table->cycle.days)
+        return true;
     /* Two zones may agree in winter and not in summer. */
-    for (guint i = 0; zone != table->policy->zone && i < table->periods->len; i++) {
-        struct period own = nth_period(table, i);
-        struct period other = period_at(zone, kind, own.start);
+    for (guint i = 0; i < table->periods->len; i++) {
+        struct period own = table_period(table, i);
+        struct period other = cycle_at(policy->zone, cycle, own.start);
         if (other.start != own.start || other.end != own.end)
             return false;
     }
-    return true;
+    return table->periods->len > 0 || table_has_awards(table);
 }
 
 bool usage_table_is_current(const struct usage_table *table, time_t now)
 {
-    return period_holds(nth_period(table, 0), now);
+    return table_has_awards(table) || period_holds(table_period(table, table->present), now);
 }
 
 bool usage_table_period(const struct usage_table *table, time_t at, struct period *period)
 {
     for (guint i = 0; i < table->periods->len; i++) {
-        if (period_holds(nth_period(table, i), at)) {
-            *period = nth_period(table, i);
+        if (period_holds(table_period(table, i), at)) {
+            *period = table_period(table, i);
             return true;
         }
     }
-    if (!table->keeps_all_periods)
+    if (!table->keeps_all_periods || table_has_awards(table))
         return false;
-    *period = period_at(table->policy->zone, table->kind, at);
+    *period = cycle_at(table->policy->zone, table->cycle, at);
     g_array_append_val(table->periods, *period);
     return true;
 }
 
-/* Finds the first of the table's periods that ends after `at`. */
-static bool period_from(const struct usage_table *table, time_t at, struct period *period)
+guint entry_award_from(const struct account_entry *entry, time_t at)
 {
-    if (!table->keeps_all_periods)
-        at = MAX(at, nth_period(table, 0).start);
-    return usage_table_period(table, at, period);
+    guint low = 0;
+    guint high = entry->periods->len;
+    while (low < high) {
+        guint middle = low + (high - low) / 2;
+        if (g_array_index(entry->periods, struct account_usage, middle).period.end <= at)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
 }
 
 /* `entry` may be NULL. */
-static struct account_usage *find_account_usage(const struct account_entry *entry, time_t at)
+static struct account_usage *entry_find(const struct account_entry *entry, guint first, time_t at)
 {
-    for (guint i = 0; entry && i < entry->periods->len; i++) {
+    for (guint i = first; entry && i < entry->periods->len; i++) {
         struct account_usage *usage = &g_array_index(entry->periods, struct account_usage, i);
         if (period_holds(usage->period, at))
             return usage;
@@ -145,7 +178,18 @@ static struct account_usage *find_account_usage(const struct account_entry *entr
     return NULL;
 }
 
-static struct account_entry *open_account(struct usage_table *table, const char *account)
+static const struct account_usage *find_account_usage(const struct usage_table *table,
+                                                      const char *account, time_t at)
+{
+    if (!account)
+        return NULL;
+    const struct account_entry *entry = g_hash_table_lookup(table->accounts, account);
+    if (entry && table_has_awards(table))
+        return entry_find(entry, entry_award_from(entry, at), at);
+    return entry_find(entry, 0, at);
+}
+
+struct account_entry *table_open_account(struct usage_table *table, const char *account)
 {
     struct account_entry *entry = g_hash_table_lookup(table->accounts, account);
     if (entry)
@@ -154,14 +198,23 @@ static struct account_entry *open_account(struct usage_table *table, const char 
     entry->periods = g_array_new(FALSE, FALSE, sizeof(struct account_usage));
     g_array_set_clear_func(entry->periods, account_usage_clear);
     g_hash_table_insert(table->accounts, g_strdup(account), entry);
+    const struct budget *budget = NULL;
+    if (table_has_awards(table))
+        budget = allocation_budget(table->allocation, account);
+    for (guint i = 0; budget && i < budget->awards->len; i++) {
+        struct period period = g_array_index(budget->awards, struct award, i).period;
+        g_array_append_vals(entry->periods, &(struct account_usage){.period = period}, 1);
+    }
     return entry;
 }
 
-static struct account_usage *open_account_usage(struct account_entry *entry, struct period period)
+struct account_usage *entry_open_period(struct account_entry *entry, struct period period)
 {
-    if (!find_account_usage(entry, period.start))
-        g_array_append_vals(entry->periods, &(struct account_usage){.period = period}, 1);
-    return find_account_usage(entry, period.start);
+    struct account_usage *usage = entry_find(entry, 0, period.start);
+    if (usage)
+        return usage;
+    g_array_append_vals(entry->periods, &(struct account_usage){.period = period}, 1);
+    return &g_array_index(entry->periods, struct account_usage, entry->periods->len - 1);
 }
 
 /* `periods` may be NULL. */
@@ -175,8 +228,7 @@ static struct usage *find_user_usage(const GArray *periods, struct period period
     return NULL;
 }
 
-static void add_to_user(struct usage_table *table, struct period period, const char *user,
-                        const struct amounts *seconds, int64_t jobs)
+struct usage *table_open_user(struct usage_table *table, const char *user, struct period period)
 {
     GArray *periods = g_hash_table_lookup(table->users, user);
     if (!periods) {
@@ -185,119 +237,65 @@ static void add_to_user(struct usage_table *table, struct period period, const c
     }
     if (!find_user_usage(periods, period))
         g_array_append_vals(periods, &(struct user_usage){.period_start = period.start}, 1);
-    struct usage *usage = find_user_usage(periods, period);
-    amounts_add(&usage->used, seconds, 1);
-    usage->jobs += jobs;
+    return find_user_usage(periods, period);
 }
 
-static struct account_usage *add_to_account(struct usage_table *table, struct period period,
-                                            const char *account, const char *user,
-                                            const struct amounts *seconds)
+static void set_hours(const struct usage_table *table, const struct amounts *seconds,
+                      struct amounts *hours)
 {
-    struct account_usage *usage = open_account_usage(open_account(table, account), period);
-    amounts_add(&usage->used, seconds, 1);
-    if (!usage->users)
-        usage->users = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    struct amounts *own = g_hash_table_lookup(usage->users, user);
-    if (!own) {
-        own = g_new0(struct amounts, 1);
-        g_hash_table_insert(usage->users, g_strdup(user), own);
+    for (int unit = 0; unit < table->policy->units.count; unit++)
+        hours->of[unit] = MAX(0, seconds->of[unit]) / 3600;
+}
+
+static const struct opening *find_opening(const struct usage_table *table, const char *account)
+{
+    const struct opening *own = g_hash_table_lookup(table->openings, or_empty(account));
+    if (own)
+        return own;
+    return g_hash_table_lookup(table->openings, ANY_ACCOUNT);
+}
+
+static const struct amounts *recorded_figures(const struct usage_table *table, const char *account,
+                                              const struct account_usage *usage, time_t start)
+{
+    static const struct amounts nothing;
+    if (table->openings && start == table_period(table, 0).start) {
+        const struct opening *opening = find_opening(table, account);
+        if (!opening)
+            return &nothing;
+        return &opening->figures;
     }
-    amounts_add(own, seconds, 1);
-    return usage;
+    if (usage && usage->recorded)
+        return usage->recorded;
+    if (table->recorded)
+        return g_hash_table_lookup(table->recorded, GSIZE_TO_POINTER(start));
+    return NULL;
 }
 
-bool usage_table_load(struct usage_table *table, struct ledger *ledger, int periods, GError **error)
-{
-    for (int index = 0; index < periods; index++) {
-        struct period period = nth_period(table, index);
-        g_autoptr(GPtrArray) totals = ledger_totals(ledger, table->selector, period, error);
-        if (!totals)
-            return false;
-        for (guint i = 0; i < totals->len; i++) {
-            const struct ledger_total *total = totals->pdata[i];
-            add_to_user(table, period, total->user, &total->seconds, total->jobs);
-            add_to_account(table, period, total->account, total->user, &total->seconds);
-        }
-    }
-    return true;
-}
-
-static void keep_charge(struct account_usage *usage, const struct amounts *price,
-                        struct period part)
-{
-    struct charge charge = {.from = (uint32_t)(part.start - usage->period.start),
-                            .to = (uint32_t)(part.end - usage->period.start)};
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
-        charge.per_hour[unit] = (float)price->of[unit];
-    if (!usage->charges)
-        usage->charges = g_array_new(FALSE, FALSE, sizeof(struct charge));
-    g_array_append_val(usage->charges, charge);
-}
-
-void usage_table_charge(struct usage_table *table, const struct job_facts *facts,
-                        const struct amounts *price, time_t from, time_t to, bool new_job)
-{
-    if (!selector_matches(table->selector, facts))
-        return;
-    struct period period;
-    for (time_t at = from; at <= to && period_from(table, at, &period); at = period.end) {
-        struct period part = {MAX(from, period.start), MIN(to, period.end)};
-        bool started = new_job && period_holds(period, from);
-        if (part.end <= part.start && !started)
-            continue;
-        struct amounts seconds = {0};
-        amounts_add(&seconds, price, (double)(part.end - part.start));
-        add_to_user(table, period, facts->user, &seconds, started);
-        /* A past job's account may not be known. */
-        if (!facts->account)
-            continue;
-        struct account_usage *usage =
-            add_to_account(table, period, facts->account, facts->user, &seconds);
-        if (table->keeps_charges)
-            keep_charge(usage, price, part);
-    }
-}
-
-void usage_table_commit(struct usage_table *table, const struct job_facts *facts,
-                        const struct amounts *price, time_t from, time_t to, int sign)
-{
-    if (!selector_matches(table->selector, facts))
-        return;
-    struct account_entry *entry = open_account(table, facts->account);
-    struct period period;
-    for (time_t at = from; at < to && period_from(table, at, &period); at = period.end) {
-        time_t seconds = MIN(to, period.end) - MAX(from, period.start);
-        if (seconds > 0)
-            amounts_add(&open_account_usage(entry, period)->committed, price,
-                        sign * (double)seconds);
-    }
-    entry->commitments += sign;
-    /* Fractional prices leave rounding errors behind. */
-    for (guint i = 0; !entry->commitments && i < entry->periods->len; i++)
-        g_array_index(entry->periods, struct account_usage, i).committed = (struct amounts){0};
-}
-
-static struct amounts in_hours(const struct amounts *seconds)
-{
-    struct amounts hours;
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
-        hours.of[unit] = MAX(0, seconds->of[unit]) / 3600;
-    return hours;
-}
-
-bool usage_table_of_account(const struct usage_table *table, const char *account, time_t at,
-                            struct account_totals *totals)
+bool usage_table_of_account(const struct usage_table *table, const char *account,
+                            const char *member, time_t at, struct account_totals *totals)
 {
     *totals = (struct account_totals){0};
-    if (!usage_table_period(table, at, &totals->period))
-        return false;
-    const struct account_usage *usage = NULL;
-    if (account)
-        usage = find_account_usage(g_hash_table_lookup(table->accounts, account), at);
+    const struct account_usage *usage = find_account_usage(table, account, at);
     if (usage) {
-        totals->used = in_hours(&usage->used);
-        totals->committed = in_hours(&usage->committed);
+        totals->period = usage->period;
+    } else if (table_has_awards(table)) {
+        if (!allocation_period(table->allocation, account, at, &totals->period))
+            return false;
+    } else if (!usage_table_period(table, at, &totals->period)) {
+        return false;
+    }
+    totals->recorded = recorded_figures(table, account, usage, totals->period.start);
+    if (usage && !member) {
+        set_hours(table, &usage->used, &totals->used);
+        set_hours(table, &usage->committed, &totals->committed);
+    }
+    const struct member_usage *own = NULL;
+    if (usage && member && usage->users)
+        own = g_hash_table_lookup(usage->users, member);
+    if (own) {
+        set_hours(table, &own->used, &totals->used);
+        set_hours(table, &own->committed, &totals->committed);
     }
     return true;
 }
@@ -310,15 +308,30 @@ bool usage_table_of_user(const struct usage_table *table, const char *user, time
     if (!usage_table_period(table, at, &period))
         return false;
     const struct usage *seconds = find_user_usage(g_hash_table_lookup(table->users, user), period);
-    if (seconds)
-        *usage = (struct usage){in_hours(&seconds->used), seconds->jobs};
+    if (seconds) {
+        set_hours(table, &seconds->used, &usage->used);
+        usage->jobs = seconds->jobs;
+    }
     return true;
+}
+
+time_t usage_table_opening(const struct usage_table *table, const char *account, time_t at,
+                           const struct carry **carry)
+{
+    *carry = NULL;
+    if (table->keeps_all_periods)
+        return MIN(table->earliest_charge, at);
+    if (!table->openings)
+        return MIN(table_period(table, table->present).start, at);
+    const struct opening *opening = find_opening(table, account);
+    if (opening)
+        *carry = &opening->carry;
+    return table_period(table, 0).start;
 }
 
 GHashTable *usage_table_users(const struct usage_table *table, const char *account, time_t at)
 {
-    const struct account_usage *usage =
-        find_account_usage(g_hash_table_lookup(table->accounts, account), at);
+    const struct account_usage *usage = find_account_usage(table, account, at);
     if (!usage)
         return NULL;
     return usage->users;
@@ -332,5 +345,7 @@ GList *usage_table_accounts(const struct usage_table *table)
 const GArray *usage_table_periods_of(const struct usage_table *table, const char *account)
 {
     const struct account_entry *entry = g_hash_table_lookup(table->accounts, account);
+    if (!entry)
+        return NULL;
     return entry->periods;
 }

@@ -1,25 +1,18 @@
 /* The figures that are enforced: the grants, and a table for each allocation and for priority. */
 #include "lib/accounting/usage_totals.h"
 
-/* What a table is of. A policy has one for each allocation, and a last one for priority. */
-struct subject {
-    const struct selector *selector;
-    enum period_kind kind;
-};
-
-static struct subject subject_at(const struct policy *policy, guint index)
+/* A policy has a table for each allocation, and a last one, of all runs, for priority. */
+static const struct allocation *subject_at(const struct policy *policy, guint index)
 {
     if (index == policy->allocations->len)
-        return (struct subject){NULL, policy->priority.period};
-    const struct allocation *allocation = policy->allocations->pdata[index];
-    return (struct subject){&allocation->selector, allocation->period};
+        return NULL;
+    return policy->allocations->pdata[index];
 }
 
 static struct usage_table *find(const GPtrArray *tables, const struct policy *policy, guint index)
 {
-    struct subject subject = subject_at(policy, index);
     for (guint i = 0; i < tables->len; i++)
-        if (usage_table_is(tables->pdata[i], policy->zone, subject.selector, subject.kind))
+        if (usage_table_is(tables->pdata[i], policy, subject_at(policy, index)))
             return tables->pdata[i];
     return NULL;
 }
@@ -76,9 +69,8 @@ GPtrArray *usage_totals_wanted(const struct usage_totals *totals, time_t now, bo
         const struct usage_table *held = totals->of_allocation[i];
         if ((held && !all && usage_table_is_current(held, now)) || find(wanted, totals->policy, i))
             continue;
-        struct subject subject = subject_at(totals->policy, i);
         g_ptr_array_add(wanted,
-                        usage_table_create(totals->policy, subject.selector, subject.kind, now));
+ usage_table_create(totals->policy, subject_at(totals->policy, i), now));
     }
     return wanted;
 }
@@ -92,7 +84,7 @@ void usage_totals_install(struct usage_totals *totals, GPtrArray *tables)
 
 void usage_totals_keep_history(struct usage_totals *totals)
 {
-    g_autoptr(GPtrArray) tables = usage_totals_wanted(totals, 0, true);
+    g_autoptr(GPtrArray) tables = usage_totals_wanted(totals, INSTANT_MAX / 2, true);
     usage_totals_install(totals, tables);
     for (guint i = 0; i < totals->tables->len; i++)
         usage_table_keep_all_periods(totals->tables->pdata[i]);
@@ -100,10 +92,10 @@ void usage_totals_keep_history(struct usage_totals *totals)
         usage_table_keep_charges(totals->of_allocation[i]);
 }
 
-void usage_totals_set_grants(struct usage_totals *totals, const GPtrArray *grants)
+void usage_totals_set_grants(struct usage_totals *totals, struct grants *grants)
 {
     grants_destroy(totals->grants);
-    totals->grants = grants_create(grants);
+    totals->grants = grants;
 }
 
 const struct usage_table *usage_totals_table(const struct usage_totals *totals,
@@ -116,13 +108,13 @@ const struct usage_table *usage_totals_table(const struct usage_totals *totals,
     return NULL;
 }
 
-bool usage_totals_of_account(const struct usage_totals *totals, const struct usage_table *table,
-                             const struct allocation *allocation, const char *account, time_t at,
-                             struct account_totals *account_totals)
+bool account_totals_in(const struct usage_table *table, const struct grants *grants,
+                       const struct allocation *allocation, const char *account, const char *member,
+                       time_t at, struct account_totals *totals)
 {
-    if (!table || !usage_table_of_account(table, account, at, account_totals))
+    if (!table || !usage_table_of_account(table, account, member, at, totals))
         return false;
-    account_totals->adjusted =
-        grants_sum(totals->grants, allocation, account, account_totals->period);
+    if (!member)
+        totals->adjusted = grants_sum(grants, allocation, account, totals->period);
     return true;
 }

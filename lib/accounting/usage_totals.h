@@ -32,16 +32,17 @@ void usage_totals_install(struct usage_totals *totals, GPtrArray *tables);
  * each charge. */
 void usage_totals_keep_history(struct usage_totals *totals);
 
-/* `grants` are struct ledger_grant. */
-void usage_totals_set_grants(struct usage_totals *totals, const GPtrArray *grants);
+/* Takes `grants`, which are in the units of its policy. */
+void usage_totals_set_grants(struct usage_totals *totals, struct grants *grants);
 
 /* NULL if it has not been read. */
 const struct usage_table *usage_totals_table(const struct usage_totals *totals,
                                              const struct allocation *allocation);
 
-/* The account's figures from `table`, with the totals' grants for the allocation. */
-bool usage_totals_of_account(const struct usage_totals *totals, const struct usage_table *table,
-                             const struct allocation *allocation, const char *account, time_t at,
-                             struct account_totals *account_totals);
+/* As `account_totals` in struct usage_source, from that table, which may be NULL, and those grants.
+ */
+bool account_totals_in(const struct usage_table *table, const struct grants *grants,
+                       const struct allocation *allocation, const char *account, const char *member,
+                       time_t at, struct account_totals *totals);
 
 #endif

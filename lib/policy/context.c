@@ -14,12 +14,13 @@ static struct usage no_usage(const void *user_data G_GNUC_UNUSED, const char *us
 }
 
 static bool no_account_totals(const void *user_data G_GNUC_UNUSED,
-                              const struct allocation *allocation G_GNUC_UNUSED,
-                              const char *account G_GNUC_UNUSED, time_t at G_GNUC_UNUSED,
+                              const struct allocation *allocation, const char *account,
+                              const char *member G_GNUC_UNUSED, time_t at,
                               struct account_totals *account_totals)
 {
     *account_totals = (struct account_totals){0};
-    return true;
+    return allocation_period(allocation, account, at, &account_totals->period);
 }
 
-const struct usage_source no_usage_source = {no_holding, no_usage, no_account_totals, NULL};
+const struct usage_source no_usage_source = {
+    .holding = no_holding, .usage = no_usage, .account_totals = no_account_totals};

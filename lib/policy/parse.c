@@ -55,11 +55,27 @@ static void parse_gpus(struct place gpus, struct policy *policy)
     }
 }
 
-static void parse_priority(struct place place, struct priority_policy *priority)
+static void parse_worth(const struct place *place, const struct units *units,
+                        struct priority_policy *priority)
+{
+    const char *keys[UNITS_MAX + 1];
+    unit_keys(units, keys);
+    struct place unit = place_member(place, "unit");
+    struct place cores_per_gpu = place_member(place, "cores_per_gpu");
+    priority->unit = place_choice(unit, keys, UNIT_CORE_HOURS);
+    priority->worth.of[priority->unit] = 1;
+    if (!unit.value)
+        priority->worth.of[UNIT_GPU_HOURS] = place_number(cores_per_gpu, 0, SCALE_MAX, 1);
+    else if (cores_per_gpu.value)
+        place_error(cores_per_gpu, "means nothing beside \"unit\". Remove one of the two.");
+}
+
+static void parse_priority(struct place place, const struct units *units,
+ struct priority_policy *priority)
 {
     priority->present =
         place_object(place, NAMES("period", "weights", "shares", "cores_per_gpu", "half_usage",
-                                  "half_jobs", "max_age", "favour", "interval"));
+                                  "half_jobs", "max_age", "favour", "interval", "unit"));
     priority->period = parse_period_kind(&place);
 
     struct place weights = place_member(&place, "weights");
@@ -77,9 +93,7 @@ static void parse_priority(struct place place, struct priority_policy *priority)
         g_hash_table_insert(priority->shares, g_strdup(entry.key), share);
     }
 
-    priority->worth.of[UNIT_CORE_HOURS] = 1;
-    priority->worth.of[UNIT_GPU_HOURS] =
-        place_number(place_member(&place, "cores_per_gpu"), 0, SCALE_MAX, 1);
+    parse_worth(&place, units, priority);
     priority->half_usage = place_number(place_member(&place, "half_usage"), SCALE_MIN, HALF_MAX, 0);
     priority->half_jobs = place_number(place_member(&place, "half_jobs"), SCALE_MIN, HALF_MAX, 100);
     priority->max_age = place_time(place_member(&place, "max_age"), 7 * 24 * 60);
@@ -107,7 +121,7 @@ static void parse_top(struct place top, struct policy *policy)
         place_wrong(version, "1, the only version that this release reads");
     place_object(top, NAMES("version", "timezone", "help", "mode", "decision_log", "gpus", "rules",
                             "caps", "accounts", "default_accounts", "allocations", "rates",
-                            "priority", "lua", "$schema"));
+                            "units", "refund_states", "priority", "lua", "$schema"));
     place_text(place_member(&top, "$schema"), TEXT_SIZE_MAX);
     parse_zone(place_member(&top, "timezone"), policy);
     policy->help = g_strdup(place_text(place_member(&top, "help"), TEXT_SIZE_MAX));
@@ -121,9 +135,10 @@ static void parse_top(struct place top, struct policy *policy)
     parse_rules(place_member(&top, "rules"), policy);
     parse_caps(place_member(&top, "caps"), policy);
     parse_accounts(&top, policy);
+    parse_units(&top, policy);
     parse_allocations(place_member(&top, "allocations"), policy);
     parse_rates(place_member(&top, "rates"), policy);
-    parse_priority(place_member(&top, "priority"), &policy->priority);
+    parse_priority(place_member(&top, "priority"), &policy->units, &policy->priority);
     parse_lua(place_member(&top, "lua"), &policy->lua);
 }
 

@@ -50,6 +50,9 @@ struct period cycle_at(GTimeZone *zone, struct cycle cycle, time_t at);
 /* Reads 2027-01-15, as that whole day. */
 bool parse_day(GTimeZone *zone, const char *text, struct period *day);
 
+/* Reads 09-01 into the cycle. */
+bool parse_year_start(const char *text, struct cycle *cycle);
+
 /* Reads 2027, 2027-01, 2027-Q1 or 2027-01-15. */
 bool parse_period(GTimeZone *zone, const char *text, struct period *period);
 

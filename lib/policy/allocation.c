@@ -1,0 +1,137 @@
+/* Finds an account's budget, period and members' limits in an allocation. */
+#include "lib/policy/allocation.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+void budget_destroy(void *data)
+{
+    struct budget *budget = data;
+    if (!budget)
+        return;
+    g_free(budget->account);
+    g_clear_pointer(&budget->awards, g_array_unref);
+    g_clear_pointer(&budget->named_members, g_hash_table_unref);
+    g_clear_pointer(&budget->glob_members, g_ptr_array_unref);
+    g_clear_pointer(&budget->members, g_ptr_array_unref);
+    g_free(budget);
+}
+
+void allocation_destroy(void *data)
+{
+    struct allocation *allocation = data;
+    g_free(allocation->name);
+    g_strfreev(allocation->was);
+    selector_clear(&allocation->selector);
+    g_free(allocation->message);
+    g_array_unref(allocation->notify.used);
+    g_array_unref(allocation->notify.days_left);
+    g_hash_table_unref(allocation->demote_to);
+    budget_destroy(allocation->fallback);
+    g_hash_table_unref(allocation->accounts);
+    g_hash_table_unref(allocation->above);
+    g_free(allocation->layout);
+    g_free(allocation);
+}
+
+bool allocation_is_called(const struct allocation *allocation, const char *name)
+{
+    return !strcmp(allocation->name, name) ||
+           g_strv_contains((const char *const *)allocation->was, name);
+}
+
+const struct budget *allocation_budget(const struct allocation *allocation, const char *account)
+{
+    const struct budget *own = NULL;
+    if (account)
+        own = g_hash_table_lookup(allocation->accounts, account);
+    if (own)
+        return own;
+    return allocation->fallback;
+}
+
+const struct budget *allocation_budget_above(const struct allocation *allocation,
+                                             const char *account)
+{
+    if (!account || !g_hash_table_size(allocation->above))
+        return NULL;
+    return g_hash_table_lookup(allocation->above, account);
+}
+
+bool allocation_covers(const struct allocation *allocation, const char *account)
+{
+    return allocation_budget(allocation, account) || allocation_budget_above(allocation, account);
+}
+
+int allocation_payers(const struct allocation *allocation, const char *account,
+                      struct payer payers[TREE_DEPTH_MAX])
+{
+    int count = 0;
+    const struct budget *budget = allocation_budget(allocation, account);
+    if (budget)
+        payers[count++] = (struct payer){account, budget};
+    if (budget && budget->account)
+        budget = budget->above;
+    else
+        budget = allocation_budget_above(allocation, account);
+    for (; budget && count < TREE_DEPTH_MAX; budget = budget->above)
+        payers[count++] = (struct payer){budget->account, budget};
+    return count;
+}
+
+const struct award *budget_award_from(const struct budget *budget, time_t at)
+{
+    if (!budget || !budget->awards)
+        return NULL;
+    guint low = 0;
+    guint high = budget->awards->len;
+    while (low < high) {
+        guint middle = low + (high - low) / 2;
+        if (g_array_index(budget->awards, struct award, middle).period.end <= at)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low == budget->awards->len)
+        return NULL;
+    return &g_array_index(budget->awards, struct award, low);
+}
+
+bool allocation_period(const struct allocation *allocation, const char *account, time_t at,
+                       struct period *period)
+{
+    if (allocation->cycle.kind != PERIOD_AWARD) {
+        *period = cycle_at(allocation->zone, allocation->cycle, at);
+        return true;
+    }
+    const struct award *award = budget_award_from(allocation_budget(allocation, account), at);
+    if (!award || award->period.start > at)
+        return false;
+    *period = award->period;
+    return true;
+}
+
+const struct amounts *budget_figures(const struct budget *budget, time_t at)
+{
+    if (!budget->awards)
+        return &budget->figures;
+    const struct award *award = budget_award_from(budget, at);
+    if (!award || award->period.start > at)
+        return NULL;
+    return &award->figures;
+}
+
+const struct member_limit *budget_member(const struct budget *budget, const char *user)
+{
+    if (!budget->members || !user)
+        return NULL;
+    const struct member_limit *named = g_hash_table_lookup(budget->named_members, user);
+    if (named)
+        return named;
+    for (guint i = 0; i < budget->glob_members->len; i++) {
+        const struct member_limit *member = budget->glob_members->pdata[i];
+        if (!strcmp(member->name, "*") || fnmatch(member->name, user, 0) == 0)
+            return member;
+    }
+    return NULL;
+}
