@@ -12,6 +12,12 @@ libtools_la_SOURCES += \
 	tools/formats/sacct_scan.h \
 	tools/formats/sacct_times.c tools/formats/sacct_times.h \
 	tools/formats/sacct_values.c tools/formats/sacct_values.h \
+	tools/formats/sacctmgr.h \
+	tools/formats/sacctmgr_dump.c \
+	tools/formats/sacctmgr_qos.c \
+	tools/formats/sacctmgr_reader.h \
+	tools/formats/sacctmgr_records.c \
+	tools/formats/sacctmgr_settings.c \
 	tools/formats/sbatch_options.c tools/formats/sbatch_options.h \
 	tools/formats/sbatch_setters.c tools/formats/sbatch_setters.h \
 	tools/formats/sbatch_table.c tools/formats/sbatch_table.h \

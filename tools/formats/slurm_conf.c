@@ -65,6 +65,15 @@ static bool selects_whole_nodes(const struct slurm_conf *conf)
     return conf->whole && SLURM_VERSION_NUMBER < SLURM_VERSION_NUM(23, 11, 0);
 }
 
+static void keep_partition_value(const struct conf_builder *builder, const char *key,
+                                 GHashTable *by_partition)
+{
+    const char *value = conf_value(builder, key);
+    if (value && *value)
+        g_hash_table_insert(by_partition, g_strdup(conf_value(builder, "partitionname")),
+                            g_strdup(value));
+}
+
 static void read_partition_line(struct conf_builder *builder)
 {
     struct cluster *cluster = builder->conf->cluster;
@@ -96,6 +105,8 @@ static void read_partition_line(struct conf_builder *builder)
         g_ptr_array_add(builder->conf->listed, partition);
     if (conf_is_true(builder, "default"))
         cluster->default_partition = partition;
+    keep_partition_value(builder, "tresbillingweights", builder->conf->billing_weights);
+    keep_partition_value(builder, "qos", builder->conf->partition_qos);
 }
 
 static void copy_entry(void *key, void *value, void *table)
@@ -209,6 +220,8 @@ struct slurm_conf *slurm_conf_load(const char *path, GPtrArray *errors)
     conf->path = g_strdup(path);
     conf->settings = text_table();
     conf->listed = g_ptr_array_new();
+    conf->billing_weights = text_table();
+    conf->partition_qos = text_table();
     conf->ignored_gpu_types = text_table();
     conf->caveats = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) gres =
@@ -234,6 +247,8 @@ void slurm_conf_free(struct slurm_conf *conf)
     g_free(conf->path);
     g_hash_table_unref(conf->settings);
     g_ptr_array_unref(conf->listed);
+    g_hash_table_unref(conf->billing_weights);
+    g_hash_table_unref(conf->partition_qos);
     g_hash_table_unref(conf->ignored_gpu_types);
     g_ptr_array_unref(conf->caveats);
     cluster_destroy(conf->cluster);

@@ -9,6 +9,8 @@ struct slurm_conf {
     GHashTable *settings;    /* key in lower case -> value, for lines about no node or partition */
     struct cluster *cluster; /* has no partition if the file names none */
     GPtrArray *listed;       /* its partitions (struct partition), but for those with Hidden=YES */
+    GHashTable *billing_weights; /* partition -> its TRESBillingWeights, if it has any */
+    GHashTable *partition_qos;   /* partition -> its QOS, if it has one */
     /* It names a controller, so what it leaves out has Slurm's default. A part of a file is taken
      * to go with select/cons_tres, and with the GresTypes and the slurmdbd that its lines need. */
     bool whole;
