@@ -4,21 +4,6 @@
 
 #include "lib/ledger/database.h"
 
-/* The columns that `spans` and `open_spans` share. */
-#define SPAN_COLUMNS                                                                               \
-    "job_id, start, since, until, counted, profile, core_price, gpu_price, array_job_id, "         \
-    "array_task_id, flags, time_limit, memory, nodes, cpus, gpus, cores, name, work_dir"
-
-/* The bits of spans.flags. */
-enum span_flag {
-    SPAN_MIG = 1 << 0,
-    SPAN_INTERACTIVE = 1 << 1,
-    SPAN_EXCLUSIVE = 1 << 2,
-    SPAN_ARRAY = 1 << 3,
-};
-
-#define GROUP_SEPARATOR ":" /* no group's name can hold one */
-
 struct batch {
     struct ledger *ledger;
     int64_t last_span; /* before this batch */

@@ -9,10 +9,11 @@ struct cursor {
     struct ledger *ledger;
     const struct ledger_scan *scan;
     GHashTable *profiles;
+    GHashTable *prices; /* a text's id -> struct amounts */
     GStringChunk *texts;
     GArray *blocks;      /* the ids of those left to read */
     int64_t after, last; /* the closed spans to read, by id */
-    int64_t spans_read;
+    int64_t spans_read;  /* of those, within the period or not */
     uint64_t connection;
 };
 

@@ -96,10 +96,27 @@ const char *db_text(sqlite3_stmt *rows, int column)
     return or_empty((const char *)sqlite3_column_text(rows, column));
 }
 
-struct amounts db_hours(sqlite3_stmt *rows, int column)
+const char *db_text_or_null(sqlite3_stmt *rows, int column)
 {
-    return (struct amounts){
-        {sqlite3_column_double(rows, column), sqlite3_column_double(rows, column + 1)}};
+    const char *text = db_text(rows, column);
+    if (!*text)
+        return NULL;
+    return text;
+}
+
+enum end_state db_end_state(sqlite3_stmt *rows, int column)
+{
+    int state = sqlite3_column_int(rows, column);
+    if (state < 0 || state >= END_STATES)
+        return END_UNKNOWN;
+    return (enum end_state)state;
+}
+
+int64_t db_inserted_id(struct ledger *ledger)
+{
+    if (ledger->error)
+        return 0;
+    return sqlite3_last_insert_rowid(ledger->db);
 }
 
 static void disconnect(struct ledger *ledger)
@@ -170,13 +187,16 @@ void db_begin(struct ledger *ledger, enum db_mode mode)
     ledger->waited = 0;
     connect_to_path(ledger);
     db_script(ledger, mode == DB_WRITE ? "BEGIN IMMEDIATE" : "BEGIN");
-    int format = schema_check(ledger);
+    ledger->format = schema_check(ledger);
     check_length(ledger);
-    if (format == schema_latest() || ledger->error)
+    if (ledger->format == schema_latest() || ledger->error)
         return;
-    /* Another process may migrate it first, so look again under the write lock. */
-    db_script(ledger, "ROLLBACK; BEGIN IMMEDIATE");
-    schema_migrate(ledger, schema_check(ledger));
+    if (mode == DB_READ) {
+        schema_disguise(ledger, ledger->format);
+        return;
+    }
+    schema_migrate(ledger, ledger->format);
+    ledger->format = schema_latest();
 }
 
 static void reset_statement(G_GNUC_UNUSED void *sql, void *statement, G_GNUC_UNUSED void *user_data)
@@ -205,6 +225,8 @@ static bool finish(struct ledger *ledger, const char *how, GError **error)
 
 bool db_end(struct ledger *ledger, GError **error)
 {
+    if (ledger->format != schema_latest())
+        return db_discard(ledger, error);
     return finish(ledger, "COMMIT", error);
 }
 
@@ -218,6 +240,14 @@ static void finalize_statement(void *statement)
     sqlite3_finalize(statement);
 }
 
+static bool bring_up_to_date(struct ledger *ledger, GError **error)
+{
+    if (ledger->format == schema_latest())
+        return true;
+    db_begin(ledger, DB_WRITE);
+    return db_end(ledger, error);
+}
+
 struct ledger *ledger_open_waiting(const char *path, bool create, int seconds, GError **error)
 {
     struct stat file;
@@ -227,10 +257,11 @@ struct ledger *ledger_open_waiting(const char *path, bool create, int seconds, G
     struct ledger *ledger = g_new0(struct ledger, 1);
     ledger->path = g_strdup(path);
     ledger->patience = seconds;
+    ledger_use_units(ledger, &built_in_units);
     ledger->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize_statement);
     ledger->live = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     bool changed;
-    if (ledger_changed(ledger, &changed, error))
+    if (ledger_changed(ledger, &changed, error) && (!create || bring_up_to_date(ledger, error)))
         return ledger;
     ledger_close(ledger);
     return NULL;
@@ -251,6 +282,13 @@ void ledger_close(struct ledger *ledger)
     g_clear_error(&ledger->damage);
     g_free(ledger->path);
     g_free(ledger);
+}
+
+void ledger_use_units(struct ledger *ledger, const struct units *units)
+{
+    ledger->units = (struct units){.count = units->count};
+    for (int unit = 0; unit < units->count; unit++)
+        ledger->units.of[unit].key = g_intern_string(units->of[unit].key);
 }
 
 bool ledger_changed(struct ledger *ledger, bool *changed, GError **error)

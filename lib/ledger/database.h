@@ -31,7 +31,9 @@ struct ledger {
     uint64_t connections;     /* made so far */
     uint64_t connection_seen; /* by ledger_changed */
     int64_t data_version;
-    GHashTable *live; /* the open runs that this handle has had entries for */
+    int format;         /* of the file, in this transaction or the last */
+    struct units units; /* only their keys, which are interned */
+    GHashTable *live;   /* the open runs that this handle has had entries for */
 };
 
 enum db_mode {
@@ -39,7 +41,8 @@ enum db_mode {
     DB_WRITE,
 };
 
-/* Starts a transaction on the file that is at the path now, having checked its format. */
+/* Starts a transaction on the file that is at the path now, having checked its format. Only a
+ * write migrates an older one, so a backup or an older controller's ledger can be read as it is. */
 void db_begin(struct ledger *ledger, enum db_mode mode);
 bool db_end(struct ledger *ledger, GError **error);
 bool db_discard(struct ledger *ledger, GError **error); /* db_end, but it always rolls back */
@@ -52,8 +55,12 @@ bool db_next(struct ledger *ledger, sqlite3_stmt *rows);
 int64_t db_run(struct ledger *ledger, const char *sql, const char *types, ...);
 void db_script(struct ledger *ledger, const char *sql);
 
-const char *db_text(sqlite3_stmt *rows, int column);     /* never NULL */
-struct amounts db_hours(sqlite3_stmt *rows, int column); /* and the next column */
+/* The id of the row that was just inserted; 0 if the transaction has failed. */
+int64_t db_inserted_id(struct ledger *ledger);
+
+const char *db_text(sqlite3_stmt *rows, int column);         /* never NULL */
+const char *db_text_or_null(sqlite3_stmt *rows, int column); /* NULL for "" */
+enum end_state db_end_state(sqlite3_stmt *rows, int column);
 
 /* fail.c. Each sets the transaction's error, unless it has one already. */
 void db_fail(struct ledger *ledger, enum ledger_error code, const char *format, ...)
@@ -65,6 +72,7 @@ void db_fail_sqlite(struct ledger *ledger, int code); /* after a call that retur
 int schema_latest(void);
 int schema_check(struct ledger *ledger); /* returns the file's format */
 void schema_migrate(struct ledger *ledger, int from);
+void schema_disguise(struct ledger *ledger, int format); /* as the latest, until a rollback */
 bool schema_create(const char *path, GError **error);
 
 #endif

@@ -12,6 +12,7 @@
 #ifndef LIB_LEDGER_LEDGER_H
 #define LIB_LEDGER_LEDGER_H
 
+#include "lib/job/end_state.h"
 #include "lib/policy/policy.h"
 
 #define LEDGER_FILE "sitepolicy.db" /* in StateSaveLocation */
@@ -46,7 +47,7 @@ struct ledger_entry {
      * its first second. If it is `refunded`, the ledger then gives back all that it has cost. */
     enum end_state state;
     bool refunded;
-    int64_t seconds;      /* since its start, without suspended time */
+    int64_t seconds; /* since its start, without suspended time */
     time_t until;
 };
 
@@ -80,8 +81,9 @@ struct ledger_run {
     enum end_state state;
 };
 
-/* Makes the file if `create` and there is none, and migrates an older schema. Never changes one
- * that is damaged, emptied or newer: the error says which, and what to do. */
+/* With `create`, makes the file if there is none, and migrates an older format at once. Without, it
+ * reads an older format as it is, and migrates it at the first write. Never changes a file that is
+ * damaged, emptied or newer: the error says which, and what to do. */
 struct ledger *ledger_open(const char *path, bool create, GError **error);
 void ledger_close(struct ledger *ledger);
 
@@ -120,6 +122,7 @@ bool ledger_recent(struct ledger *ledger, const char *user, int limit,
                    void (*each)(const struct ledger_run *run, void *user_data), void *user_data,
                    GError **error);
 
+/* Does nothing if an earlier grant has its id. */
 bool ledger_grant(struct ledger *ledger, const struct ledger_grant *grant, GError **error);
 
 /* All the grants (struct ledger_grant), the oldest first. */

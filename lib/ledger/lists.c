@@ -1,7 +1,7 @@
 /* The ledger's plain lists: a user's last runs, the accounts and the grants. */
 #include "lib/ledger/lists.h"
 
-#include "lib/ledger/database.h"
+#include "lib/ledger/keyed.h"
 
 bool ledger_recent(struct ledger *ledger, const char *user, int limit,
                    void (*each)(const struct ledger_run *run, void *user_data), void *user_data,
@@ -20,7 +20,7 @@ bool ledger_recent_of(struct ledger *ledger, const struct ledger_filter *filter,
         ledger,
         "SELECT job_id, array_job_id, array_task_id, profiles.user, account, partition_name,"
         " (SELECT text FROM texts WHERE id = name), start, until, seconds,"
-        " core_seconds / 3600, gpu_seconds / 3600"
+        " core_seconds, gpu_seconds, unit_seconds, end_state"
         " FROM (SELECT * FROM runs WHERE state > 0 AND user = (SELECT id FROM texts WHERE text = ?)"
         "  AND until >= ? AND start < ?"
         "  AND (? OR (SELECT account FROM profiles WHERE id = profile) = ?)"
@@ -40,8 +40,11 @@ bool ledger_recent_of(struct ledger *ledger, const struct ledger_filter *filter,
             .start = sqlite3_column_int64(rows, 7),
             .end = sqlite3_column_int64(rows, 8),
             .seconds = sqlite3_column_int64(rows, 9),
-            .cost = db_hours(rows, 10),
+            .state = db_end_state(rows, 13),
         };
+        struct amounts seconds = db_amounts(ledger, rows, 10);
+        for (int unit = 0; unit < UNITS_MAX; unit++)
+            run.cost.of[unit] = seconds.of[unit] / 3600;
         each(&run, user_data);
     }
     return db_end(ledger, error);
@@ -56,11 +59,13 @@ bool ledger_knows_account(struct ledger *ledger, const char *account, bool *know
 
 bool ledger_grant(struct ledger *ledger, const struct ledger_grant *grant, GError **error)
 {
+    struct keyed hours = keyed_from(&grant->hours, &ledger->units);
+    g_autofree char *json = keyed_json(&hours);
     db_begin(ledger, DB_WRITE);
-    db_run(ledger, "INSERT INTO grants VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", "ttidditt",
-           grant->account, grant->allocation, (int64_t)grant->period_start,
-           grant->hours.of[UNIT_CORE_HOURS], grant->hours.of[UNIT_GPU_HOURS], (int64_t)grant->made,
-           grant->by, grant->reason);
+    db_run(ledger, "INSERT OR IGNORE INTO grants VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+           "ttidditttit", grant->account, grant->allocation, (int64_t)grant->period_start,
+           hours.core, hours.gpu, (int64_t)grant->made, grant->by, grant->reason, json,
+           (int64_t)grant->period_end, grant->id);
     return db_end(ledger, error);
 }
 
@@ -71,6 +76,7 @@ static void grant_destroy(void *data)
     g_free(grant->allocation);
     g_free(grant->by);
     g_free(grant->reason);
+    g_free(grant->id);
     g_free(grant);
 }
 
@@ -78,21 +84,23 @@ GPtrArray *ledger_grants(struct ledger *ledger, GError **error)
 {
     g_autoptr(GPtrArray) grants = g_ptr_array_new_with_free_func(grant_destroy);
     db_begin(ledger, DB_READ);
-    sqlite3_stmt *rows =
-        db_query(ledger,
-                 "SELECT account, allocation, period_start, core_hours, gpu_hours, made, made_by,"
-                 " reason FROM grants ORDER BY id",
-                 "");
+    sqlite3_stmt *rows = db_query(
+        ledger,
+        "SELECT account, allocation, period_start, core_hours, gpu_hours, unit_hours, made,"
+        " made_by, reason, period_end, given_id FROM grants ORDER BY id",
+        "");
     while (db_next(ledger, rows)) {
         struct ledger_grant *grant = g_new(struct ledger_grant, 1);
         *grant = (struct ledger_grant){
             .account = g_strdup(db_text(rows, 0)),
             .allocation = g_strdup(db_text(rows, 1)),
             .period_start = sqlite3_column_int64(rows, 2),
-            .hours = db_hours(rows, 3),
-            .made = sqlite3_column_int64(rows, 5),
-            .by = g_strdup(db_text(rows, 6)),
-            .reason = g_strdup(db_text(rows, 7)),
+            .hours = db_amounts(ledger, rows, 3),
+            .made = sqlite3_column_int64(rows, 6),
+            .by = g_strdup(db_text(rows, 7)),
+            .reason = g_strdup(db_text(rows, 8)),
+            .period_end = sqlite3_column_int64(rows, 9),
+            .id = g_strdup(db_text_or_null(rows, 10)),
         };
         g_ptr_array_add(grants, grant);
     }
@@ -103,5 +111,8 @@ GPtrArray *ledger_grants(struct ledger *ledger, GError **error)
 
 time_t ledger_grant_moment(const struct ledger_grant *grant)
 {
+    if (grant->period_end) /* an award may be as short as a day */
+        return grant->period_start +
+               MIN((grant->period_end - grant->period_start) / 2, 2 * 24 * 3600L);
     return grant->period_start + 2 * 24 * 3600L; /* no two zones are that far apart */
 }

@@ -1,12 +1,17 @@
 libcore_la_SOURCES += \
+	lib/ledger/amend.c lib/ledger/amend.h \
 	lib/ledger/batch.h \
+	lib/ledger/corrections.c lib/ledger/corrections.h \
 	lib/ledger/cursor.h \
 	lib/ledger/database.c lib/ledger/database.h \
 	lib/ledger/fail.c \
+	lib/ledger/figures.c lib/ledger/figures.h \
+	lib/ledger/keyed.c lib/ledger/keyed.h \
 	lib/ledger/ledger.h \
 	lib/ledger/lists.c lib/ledger/lists.h \
 	lib/ledger/past.c lib/ledger/past.h \
 	lib/ledger/scan.c lib/ledger/scan.h \
 	lib/ledger/schema.c \
+	lib/ledger/span_row.c lib/ledger/span_row.h \
 	lib/ledger/totals.c \
 	lib/ledger/write.c

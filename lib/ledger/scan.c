@@ -1,19 +1,27 @@
 /* Reads the spans in a period. */
 #include <string.h>
 
-#include "lib/ledger/batch.h"
 #include "lib/ledger/cursor.h"
+#include "lib/ledger/span_row.h"
+#include "lib/util/text.h"
+
+const char *const span_kind_names[SPAN_KINDS] = {
+    [SPAN_RUN] = "run",           [SPAN_MINIMUM] = "minimum", [SPAN_REFUND] = "refund",
+    [SPAN_TRANSFER] = "transfer", [SPAN_CHARGE] = "charge",   [SPAN_REPRICE] = "reprice",
+};
 
 /* When the controller starts with no memo it reads the whole period, and most of that time goes on
  * SQLite's work for each row. So the queries name the furthest column first, which makes SQLite
  * parse the row's header in one go. And closed spans are filtered here and not in SQL, since their
  * blocks lie mostly within the period. */
-#define BRIEF "SELECT gpu_price, core_price, profile, start, since, until, counted"
+#define BRIEF                                                                                      \
+    "SELECT kind, prices, gpu_price, core_price, profile, start, since, until, counted, flags"
 #define DETAILED                                                                                   \
-    BRIEF ", job_id, array_job_id, array_task_id, flags, time_limit, memory, nodes, cpus, gpus, "  \
-          "name, work_dir"
-#define OPEN " FROM open_spans WHERE until > ?1 AND since < ?2 OR start >= ?1 AND start < ?2"
-#define CLOSED " FROM spans WHERE id > ? AND id <= ?"
+    BRIEF ", job_id, array_job_id, array_task_id, time_limit, memory, nodes, cpus, gpus, name, "   \
+          "work_dir, correction"
+#define OPEN " FROM open_spans WHERE (until > ?1 AND since < ?2 OR start >= ?1 AND start < ?2)"
+#define CLOSED " FROM spans WHERE id > ?1 AND id <= ?2"
+#define OF_JOB " AND (?3 = 0 OR job_id = ?3 OR array_job_id = ?3)"
 
 struct known_profile {
     const char *user, *account, *partition, *qos, *reservation, *gpu_types;
@@ -72,26 +80,62 @@ static struct known_profile *profile_of(struct cursor *cursor, int64_t id)
     return profile;
 }
 
+static bool is_detailed(const struct ledger_scan *scan)
+{
+    return scan->detailed || scan->job_id;
+}
+
+static struct amounts price_of(struct cursor *cursor, sqlite3_stmt *row)
+{
+    struct amounts price = {0};
+    int64_t id = sqlite3_column_int64(row, 1);
+    if (id) {
+        struct amounts *known = g_hash_table_lookup(cursor->prices, GINT_TO_POINTER(id));
+        if (!known) {
+            struct keyed keyed = {0};
+            keyed_parse(cursor->ledger, or_empty(text_with_id(cursor->ledger, id)), &keyed);
+            known = g_new(struct amounts, 1);
+            *known = keyed_amounts(cursor->ledger, &keyed);
+            g_hash_table_insert(cursor->prices, GINT_TO_POINTER(id), known);
+        }
+        price = *known;
+    }
+    price.of[UNIT_GPU_HOURS] = sqlite3_column_double(row, 2);
+    price.of[UNIT_CORE_HOURS] = sqlite3_column_double(row, 3);
+    return price;
+}
+
+static int time_ran(enum span_kind kind, sqlite3_stmt *row)
+{
+    if (kind == SPAN_RUN)
+        return 1;
+    int flags = sqlite3_column_int(row, 9);
+    if (flags & SPAN_TIME_OUT)
+        return -1;
+    return (flags & SPAN_TIME_IN) != 0;
+}
+
 static void read_details(struct ledger *ledger, sqlite3_stmt *row, struct ledger_span *span,
                          struct job_facts *facts)
 {
-    span->job_id = (uint32_t)sqlite3_column_int64(row, 7);
-    span->array_job_id = (uint32_t)sqlite3_column_int64(row, 8);
-    span->array_task_id = (uint32_t)sqlite3_column_int64(row, 9);
-    int flags = sqlite3_column_int(row, 10);
+    int flags = sqlite3_column_int(row, 9);
     facts->mig = flags & SPAN_MIG;
     facts->interactive = flags & SPAN_INTERACTIVE;
     facts->exclusive = flags & SPAN_EXCLUSIVE;
     facts->array = flags & SPAN_ARRAY;
-    facts->time = sqlite3_column_int64(row, 11);
-    facts->memory = sqlite3_column_int64(row, 12);
-    facts->nodes = sqlite3_column_int64(row, 13);
-    facts->cpus = sqlite3_column_int64(row, 14);
-    facts->gpus = sqlite3_column_int64(row, 15);
+    span->job_id = (uint32_t)sqlite3_column_int64(row, 10);
+    span->array_job_id = (uint32_t)sqlite3_column_int64(row, 11);
+    span->array_task_id = (uint32_t)sqlite3_column_int64(row, 12);
+    facts->time = sqlite3_column_int64(row, 13);
+    facts->memory = sqlite3_column_int64(row, 14);
+    facts->nodes = sqlite3_column_int64(row, 15);
+    facts->cpus = sqlite3_column_int64(row, 16);
+    facts->gpus = sqlite3_column_int64(row, 17);
+    span->correction = sqlite3_column_int64(row, 20);
     sqlite3_stmt *texts = db_query(
         ledger,
         "SELECT (SELECT text FROM texts WHERE id = ?), (SELECT text FROM texts WHERE id = ?)", "ii",
-        (int64_t)sqlite3_column_int64(row, 16), (int64_t)sqlite3_column_int64(row, 17));
+        (int64_t)sqlite3_column_int64(row, 18), (int64_t)sqlite3_column_int64(row, 19));
     facts->name = facts->work_dir = NULL;
     if (db_next(ledger, texts)) {
         facts->name = (const char *)sqlite3_column_text(texts, 0);
@@ -105,13 +149,17 @@ static void read_spans(struct cursor *cursor, sqlite3_stmt *rows)
     struct period period = scan->period;
     struct job_facts facts = {0};
     while (db_next(cursor->ledger, rows)) {
-        time_t start = sqlite3_column_int64(rows, 3);
-        time_t since = sqlite3_column_int64(rows, 4);
-        time_t until = sqlite3_column_int64(rows, 5);
-        bool counted = period_holds(period, start) && sqlite3_column_int(rows, 6);
+        cursor->spans_read++;
+        int kind = sqlite3_column_int(rows, 0);
+        time_t start = sqlite3_column_int64(rows, 5);
+        time_t since = sqlite3_column_int64(rows, 6);
+        time_t until = sqlite3_column_int64(rows, 7);
+        int counted = 0;
+        if (period_holds(period, start))
+            counted = sqlite3_column_int(rows, 8);
         if (!counted && (until <= period.start || since >= period.end))
             continue;
-        struct known_profile *profile = profile_of(cursor, sqlite3_column_int64(rows, 2));
+        struct known_profile *profile = profile_of(cursor, sqlite3_column_int64(rows, 4));
         if (!profile || !profile->wanted)
             continue;
         facts.user = profile->user;
@@ -127,15 +175,15 @@ static void read_spans(struct cursor *cursor, sqlite3_stmt *rows)
             .since = CLAMP(since, period.start, period.end),
             .until = CLAMP(until, period.start, period.end),
             .counted = counted,
-            .price = {{[UNIT_CORE_HOURS] = sqlite3_column_double(rows, 1),
-                       [UNIT_GPU_HOURS] = sqlite3_column_double(rows, 0)}},
+            .kind = (enum span_kind)CLAMP(kind, 0, SPAN_KINDS - 1),
+            .ran = time_ran((enum span_kind)kind, rows),
+            .price = price_of(cursor, rows),
             .facts = &facts,
             .note = &profile->note,
         };
-        if (scan->detailed)
+        if (is_detailed(scan))
             read_details(cursor->ledger, rows, &span, &facts);
         scan->each(&span, scan->user_data);
-        cursor->spans_read++;
     }
 }
 
@@ -146,6 +194,7 @@ void cursor_start(struct cursor *cursor, struct ledger *ledger, const struct led
         .ledger = ledger,
         .scan = scan,
         .profiles = g_hash_table_new_full(NULL, NULL, NULL, profile_destroy),
+        .prices = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .texts = g_string_chunk_new(4096),
         .blocks = g_array_new(FALSE, FALSE, sizeof(int64_t)),
         .after = after,
@@ -161,10 +210,11 @@ void cursor_start(struct cursor *cursor, struct ledger *ledger, const struct led
         int64_t id = sqlite3_column_int64(blocks, 0);
         g_array_append_val(cursor->blocks, id);
     }
-    const char *sql = BRIEF OPEN;
-    if (scan->detailed)
-        sql = DETAILED OPEN;
-    read_spans(cursor, db_query(ledger, sql, "ii", start, end));
+    if (is_detailed(scan))
+        read_spans(cursor, db_query(ledger, DETAILED OPEN OF_JOB, "iii", start, end,
+                                    (int64_t)scan->job_id));
+    else
+        read_spans(cursor, db_query(ledger, BRIEF OPEN, "ii", start, end));
     cursor->spans_read = 0;
 }
 
@@ -178,17 +228,24 @@ void cursor_resume(struct cursor *cursor, enum db_mode mode)
                 "the ledger %s was replaced while it was being read. Try again.", ledger->path);
 }
 
+static void read_closed(struct cursor *cursor, int64_t after, int64_t last)
+{
+    struct ledger *ledger = cursor->ledger;
+    if (is_detailed(cursor->scan))
+        read_spans(cursor, db_query(ledger, DETAILED CLOSED OF_JOB, "iii", after, last,
+                                    (int64_t)cursor->scan->job_id));
+    else
+        read_spans(cursor, db_query(ledger, BRIEF CLOSED, "ii", after, last));
+}
+
 bool cursor_read_closed(struct cursor *cursor, GError **error)
 {
     const struct ledger_scan *scan = cursor->scan;
-    const char *sql = BRIEF CLOSED;
-    if (scan->detailed)
-        sql = DETAILED CLOSED;
     for (guint i = 0; i < cursor->blocks->len; i++) {
         int64_t before = g_array_index(cursor->blocks, int64_t, i) * SPANS_PER_BLOCK - 1;
         cursor_resume(cursor, DB_READ);
-        read_spans(cursor, db_query(cursor->ledger, sql, "ii", MAX(before, cursor->after),
-                                    MIN(before + SPANS_PER_BLOCK, cursor->last)));
+        read_closed(cursor, MAX(before, cursor->after),
+                    MIN(before + SPANS_PER_BLOCK, cursor->last));
         if (!db_end(cursor->ledger, error))
             return false;
         if (scan->progress && !scan->progress((i + 1.0) / cursor->blocks->len, scan->user_data))
@@ -210,6 +267,7 @@ void cursor_clear_notes(struct cursor *cursor)
 void cursor_clear(struct cursor *cursor)
 {
     g_hash_table_unref(cursor->profiles);
+    g_hash_table_unref(cursor->prices);
     g_string_chunk_free(cursor->texts);
     g_array_unref(cursor->blocks);
 }
@@ -222,6 +280,18 @@ bool ledger_scan(struct ledger *ledger, const struct ledger_scan *scan, GError *
     bool read = db_end(ledger, error) && cursor_read_closed(&cursor, error);
     cursor_clear(&cursor);
     return read;
+}
+
+bool ledger_span_matches(const struct ledger_span *span, const struct selector *selector)
+{
+    if (span->kind == SPAN_CHARGE && !span->facts->partition && !span->facts->qos)
+        return true;
+    return selector_matches(selector, span->facts);
+}
+
+int64_t ledger_span_seconds(const struct ledger_span *span)
+{
+    return span->ran * (span->until - span->since);
 }
 
 /* Whether the ledger keeps the field with each span, and not in the profile that many spans share.

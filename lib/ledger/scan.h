@@ -35,6 +35,8 @@ struct ledger_span {
      * takes that count away; or 0. */
     int counted;
     enum span_kind kind;
+    int ran;            /* 1 if a job ran in it, -1 if a transfer takes that time away, or 0 */
+    int64_t correction; /* its number, or 0; only in a detailed scan */
     struct amounts price;
     /* Unless the scan is `detailed`, the ids, name, work_dir, flags and figures are unset.
      * The name and work_dir last for the call, and the other strings for the scan. */
@@ -51,14 +53,16 @@ struct ledger_scan {
     bool (*progress)(double fraction, void *user_data); /* may be NULL; false ends the scan */
     void *user_data;
     const char *account, *user; /* if not NULL, only theirs */
+    /* If not 0, only that job's, or those of that array's tasks. The scan is then detailed. */
+    uint32_t job_id;
 };
 
 /* Holds a lock on the file for a few thousand rows at a time. `each` runs under that lock, so it
  * must not wait for anything. */
 bool ledger_scan(struct ledger *ledger, const struct ledger_scan *scan, GError **error);
 
-/* Whether the span counts against an allocation with that selector. A charge that names no
- * partition counts against all. */
+/* Whether the span counts against an allocation with that selector. A charge that names neither
+ * a partition nor a QOS counts against all. */
 bool ledger_span_matches(const struct ledger_span *span, const struct selector *selector);
 
 /* The seconds that the span adds to the time for which jobs ran: none for most adjustments, but a

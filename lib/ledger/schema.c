@@ -6,6 +6,9 @@
  * migrations and the new number are written in one transaction, so no file is ever between two
  * formats.
  *
+ * A migration never rewrites or indexes `runs` or `spans`, so it takes no longer for ten million
+ * runs than for ten. SQLite adds a column without touching the rows.
+ *
  * A new file is filled under another name and then linked into place, so the ledger's path never
  * holds half of one. That is why an empty file there can be taken for damage. */
 #include <errno.h>
@@ -13,9 +16,6 @@
 #include <unistd.h>
 
 #include "lib/ledger/database.h"
-
-_Static_assert(UNIT_COUNT == 2, "each unit has a column: add a migration, and name it in write.c, "
-                                "scan.c, totals.c, lists.c and db_hours");
 
 #define APPLICATION_ID 0x53706f6c /* "Spol" */
 
@@ -27,6 +27,33 @@ _Static_assert(UNIT_COUNT == 2, "each unit has a column: add a migration, and na
     " time_limit INTEGER NOT NULL, memory INTEGER NOT NULL, nodes INTEGER NOT NULL,"               \
     " cpus INTEGER NOT NULL, gpus INTEGER NOT NULL, cores INTEGER NOT NULL,"                       \
     " name INTEGER NOT NULL, work_dir INTEGER NOT NULL"
+
+/* clang-format off */
+#define ADD(table, column, type, value)                                                            \
+    "ALTER TABLE " table " ADD COLUMN " column " " type " NOT NULL DEFAULT " value ";"
+
+#define ADD_SPAN_COLUMNS_2(table)                                                                  \
+    ADD(table, "prices", "INTEGER", "0")                                                           \
+    ADD(table, "kind", "INTEGER", "0")                                                             \
+    ADD(table, "total_memory", "INTEGER", "-1")                                                    \
+    ADD(table, "gpu_list", "INTEGER", "0")                                                         \
+    ADD(table, "correction", "INTEGER", "0")                                                       \
+    ADD(table, "corrects", "INTEGER", "0")
+
+#define NEW_TABLES_2(create)                                                                       \
+    create " corrections (id INTEGER PRIMARY KEY, kind INTEGER NOT NULL, made INTEGER NOT NULL,"   \
+    " made_by TEXT NOT NULL, reason TEXT NOT NULL, given_id TEXT NOT NULL, jobs TEXT NOT NULL,"    \
+    " to_account TEXT NOT NULL);"                                                                  \
+    create " correction_totals (correction INTEGER NOT NULL, account TEXT NOT NULL,"               \
+    " runs INTEGER NOT NULL, since INTEGER NOT NULL, until INTEGER NOT NULL,"                      \
+    " core_seconds REAL NOT NULL, gpu_seconds REAL NOT NULL, unit_seconds TEXT NOT NULL,"          \
+    " PRIMARY KEY (correction, account)) WITHOUT ROWID;"                                           \
+    create " figures (id INTEGER PRIMARY KEY, allocation TEXT NOT NULL, account TEXT NOT NULL,"    \
+    " period_start INTEGER NOT NULL, period_end INTEGER NOT NULL, amounts TEXT NOT NULL,"          \
+    " UNIQUE (allocation, account, period_start));"                                                \
+    create " notices (allocation TEXT NOT NULL, account TEXT NOT NULL,"                            \
+    " period_start INTEGER NOT NULL, threshold TEXT NOT NULL, sent INTEGER NOT NULL,"              \
+    " PRIMARY KEY (allocation, account, period_start, threshold)) WITHOUT ROWID;"
 
 /* Entry N takes a file from format N to N + 1. */
 static const char *const migrations[] = {
@@ -61,7 +88,54 @@ static const char *const migrations[] = {
     "CREATE TABLE memo_totals (memo INTEGER NOT NULL, account TEXT NOT NULL, user TEXT NOT NULL,"
     " core_seconds REAL NOT NULL, gpu_seconds REAL NOT NULL, jobs INTEGER NOT NULL,"
     " PRIMARY KEY (memo, account, user)) WITHOUT ROWID;",
+
+    ADD_SPAN_COLUMNS_2("spans")
+    ADD_SPAN_COLUMNS_2("open_spans")
+    ADD("runs", "unit_seconds", "TEXT", "''")
+    ADD("runs", "end_state", "INTEGER", "0")
+    ADD("runs", "refunded", "REAL", "0")
+    ADD("grants", "unit_hours", "TEXT", "''")
+    ADD("grants", "period_end", "INTEGER", "0")
+    ADD("grants", "given_id", "TEXT", "''")
+    NEW_TABLES_2("CREATE TABLE")
+    "CREATE UNIQUE INDEX grants_by_given_id ON grants (given_id) WHERE given_id <> '';"
+    "CREATE UNIQUE INDEX corrections_by_given_id ON corrections (given_id) WHERE given_id <> '';"
+
+    /* The memos are kept, so that the first start after an upgrade is as quick as any other. */
+    "ALTER TABLE memo_totals RENAME TO memo_totals_1;"
+    "CREATE TABLE memo_totals (memo INTEGER NOT NULL, account TEXT NOT NULL, user TEXT NOT NULL,"
+    " core_seconds REAL NOT NULL, gpu_seconds REAL NOT NULL, jobs INTEGER NOT NULL,"
+    " first_start INTEGER NOT NULL, last_start INTEGER NOT NULL,"
+    " first_second INTEGER NOT NULL, last_second INTEGER NOT NULL, unit_seconds TEXT NOT NULL,"
+    " PRIMARY KEY (memo, account, user, first_start, first_second)) WITHOUT ROWID;"
+    "INSERT INTO memo_totals SELECT *, 0, 0, 0, 0, '' FROM memo_totals_1;"
+    "DROP TABLE memo_totals_1;",
 };
+
+#define VIEW(table, columns) "CREATE TEMP VIEW " table " AS SELECT *, " columns " FROM main." table ";"
+#define SPAN_DEFAULTS_2                                                                            \
+    "0 AS prices, 0 AS kind, -1 AS total_memory, 0 AS gpu_list, 0 AS correction, 0 AS corrects"
+
+/* Entry N makes format N + 1 read as the latest, without writing to the file: SQLite looks for a
+ * name among the temporary tables and views first. */
+static const char *const disguises[] = {
+    VIEW("spans", SPAN_DEFAULTS_2)
+    VIEW("open_spans", SPAN_DEFAULTS_2)
+    VIEW("runs", "'' AS unit_seconds, 0 AS end_state, 0 AS refunded")
+    VIEW("grants", "'' AS unit_hours, 0 AS period_end, '' AS given_id")
+    VIEW("memo_totals", "0 AS first_start, 0 AS last_start, 0 AS first_second, 0 AS last_second,"
+                        " '' AS unit_seconds")
+    NEW_TABLES_2("CREATE TEMP TABLE"),
+};
+/* clang-format on */
+
+_Static_assert(G_N_ELEMENTS(disguises) == G_N_ELEMENTS(migrations) - 1,
+               "each earlier format must read as the latest");
+
+void schema_disguise(struct ledger *ledger, int format)
+{
+    db_script(ledger, disguises[format - 1]);
+}
 
 int schema_latest(void)
 {

@@ -1,116 +1,17 @@
 /* Adds to runs. A run's new seconds extend its open span if they follow on and the job is
  * unchanged. Otherwise that span is closed, never to change again, and another begins. */
-#include <math.h>
+#include "lib/ledger/amend.h"
 
-#include "lib/ledger/batch.h"
-
-#define SPAN_TYPES "iiiiiiddiiiiiiiiiii"
-#define SPAN_PARAMETERS "?1,?2,?3,?4,?5,?6,?7,?8,?9,?10,?11,?12,?13,?14,?15,?16,?17,?18,?19"
-#define OF_RUN " WHERE job_id = ?1 AND start = ?2"
-
-/* An entry's new seconds, with its texts as ids. */
-struct span {
-    const struct ledger_entry *entry;
-    int64_t since;
-    bool counted; /* the job counts as started here */
-    int64_t profile, name, work_dir;
-    struct amounts price;
-};
-
-/* The id of the row that was just inserted; 0 if the transaction has failed. */
-static int64_t inserted_id(struct ledger *ledger)
+static bool extend_span(struct ledger *ledger, const struct span_row *span)
 {
-    if (ledger->error)
-        return 0;
-    return sqlite3_last_insert_rowid(ledger->db);
-}
-
-static int64_t text_id(struct ledger *ledger, const char *text)
-{
-    if (!text)
-        return 0;
-    int64_t id = db_run(ledger, "SELECT id FROM texts WHERE text = ?", "t", text);
-    if (id)
-        return id;
-    db_run(ledger, "INSERT INTO texts (text) VALUES (?)", "t", text);
-    return inserted_id(ledger);
-}
-
-static int64_t run_with_profile(struct ledger *ledger, const char *sql,
-                                const struct job_facts *facts, int64_t groups)
-{
-    return db_run(ledger, sql, "tttttti", facts->user, facts->account, facts->partition, facts->qos,
-                  facts->reservation, facts->gpu_types, groups);
-}
-
-static int64_t profile_id(struct ledger *ledger, const struct job_facts *facts)
-{
-    g_autofree char *list = NULL;
-    if (facts->groups)
-        list = g_strjoinv(GROUP_SEPARATOR, (char **)facts->groups);
-    int64_t groups = text_id(ledger, list);
-    int64_t id = run_with_profile(ledger,
-                                  "SELECT id FROM profiles WHERE user = ? AND account = ?"
-                                  " AND partition_name = ? AND qos = ? AND reservation = ?"
-                                  " AND gpu_types = ? AND group_list = ?",
-                                  facts, groups);
-    if (id)
-        return id;
-    run_with_profile(ledger, "INSERT INTO profiles VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", facts,
-                     groups);
-    return inserted_id(ledger);
-}
-
-static struct span span_of(struct ledger *ledger, const struct ledger_entry *entry, int64_t seconds)
-{
-    struct span span = {.entry = entry, .since = entry->until - seconds};
-    span.profile = profile_id(ledger, &entry->facts);
-    span.name = text_id(ledger, entry->facts.name);
-    span.work_dir = text_id(ledger, entry->facts.work_dir);
-    /* A price that is not finite is left at 0. SQLite has no NaN, and one refused entry would hold
-     * up its whole batch for ever. */
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
-        if (isfinite(entry->price.of[unit]))
-            span.price.of[unit] = entry->price.of[unit];
-    return span;
-}
-
-static int64_t span_flags(const struct job_facts *facts)
-{
-    int64_t flags = 0;
-    if (facts->mig)
-        flags |= SPAN_MIG;
-    if (facts->interactive)
-        flags |= SPAN_INTERACTIVE;
-    if (facts->exclusive)
-        flags |= SPAN_EXCLUSIVE;
-    if (facts->array)
-        flags |= SPAN_ARRAY;
-    return flags;
-}
-
-/* Runs `sql` with the span as its parameters, in the order of SPAN_COLUMNS. */
-static int64_t run_with_span(struct ledger *ledger, const char *sql, const struct span *span)
-{
-    const struct ledger_entry *entry = span->entry;
-    const struct job_facts *facts = &entry->facts;
-    int64_t flags = span_flags(facts);
-    return db_run(ledger, sql, SPAN_TYPES, (int64_t)entry->job_id, (int64_t)entry->start,
-                  span->since, (int64_t)entry->until, (int64_t)span->counted, span->profile,
-                  span->price.of[UNIT_CORE_HOURS], span->price.of[UNIT_GPU_HOURS],
-                  (int64_t)entry->array_job_id, (int64_t)entry->array_task_id, flags, facts->time,
-                  facts->memory, facts->nodes, facts->cpus, facts->gpus, entry->cores, span->name,
-                  span->work_dir);
-}
-
-static bool extend_span(struct ledger *ledger, const struct span *span)
-{
-    run_with_span(ledger,
-                  "UPDATE open_spans SET until = ?4" OF_RUN " AND until = ?3 AND profile = ?6"
-                  " AND core_price = ?7 AND gpu_price = ?8 AND flags = ?11 AND time_limit = ?12"
-                  " AND memory = ?13 AND nodes = ?14 AND cpus = ?15 AND gpus = ?16"
-                  " AND cores = ?17 AND name = ?18 AND work_dir = ?19",
-                  span);
+    /* The last parameter is named only so that the statement takes them all. */
+    span_row_run(ledger,
+                 "UPDATE open_spans SET until = ?4" OF_RUN " AND until = ?3 AND profile = ?6"
+                 " AND core_price = ?7 AND gpu_price = ?8 AND flags = ?11 AND time_limit = ?12"
+                 " AND memory = ?13 AND nodes = ?14 AND cpus = ?15 AND gpus = ?16"
+                 " AND cores = ?17 AND name = ?18 AND work_dir = ?19 AND prices = ?20"
+                 " AND total_memory = ?22 AND gpu_list = ?23 AND corrects = ?25",
+                 span);
     return !ledger->error && sqlite3_changes(ledger->db) > 0;
 }
 
@@ -122,20 +23,20 @@ static void close_span(struct ledger *ledger, int64_t job_id, int64_t start)
     db_run(ledger, "DELETE FROM open_spans" OF_RUN, "ii", job_id, start);
 }
 
-static void begin_span(struct ledger *ledger, const struct span *span, enum run_state state)
+static void begin_span(struct ledger *ledger, struct span_row *span, enum run_state state)
 {
     if (state == RUN_OPEN)
-        run_with_span(ledger, "INSERT INTO open_spans VALUES (" SPAN_PARAMETERS ")", span);
+        span_row_run(ledger, "INSERT INTO open_spans VALUES (" SPAN_PARAMETERS ")", span);
     else
-        run_with_span(ledger, "INSERT INTO spans VALUES (NULL, " SPAN_PARAMETERS ")", span);
+        span_row_append(ledger, span);
 }
 
 /* Adds to a run that has an open span, and leaves it with one only if it stays open. */
-static void continue_run(struct ledger *ledger, struct span *span, enum run_state state)
+static void continue_run(struct ledger *ledger, struct span_row *span, enum run_state state)
 {
-    int64_t job_id = span->entry->job_id;
-    int64_t start = span->entry->start;
-    if (span->since == span->entry->until || extend_span(ledger, span)) {
+    int64_t job_id = span->job_id;
+    int64_t start = span->start;
+    if (span->since == span->until || extend_span(ledger, span)) {
         if (state != RUN_OPEN)
             close_span(ledger, job_id, start);
         return;
@@ -151,47 +52,102 @@ static void continue_run(struct ledger *ledger, struct span *span, enum run_stat
     begin_span(ledger, span, state);
 }
 
+/* What the ledger has of a run. */
+struct stored {
+    bool known;
+    enum run_state state;
+    int64_t seconds;
+    struct keyed cost;
+};
+
+static struct stored stored_run(struct ledger *ledger, const struct ledger_entry *entry)
+{
+    sqlite3_stmt *row = db_query(
+        ledger, "SELECT state, seconds, core_seconds, gpu_seconds, unit_seconds FROM runs" OF_RUN,
+        "ii", (int64_t)entry->job_id, (int64_t)entry->start);
+    struct stored run = {.known = db_next(ledger, row), .state = RUN_UNFINISHED};
+    if (run.known) {
+        run.state = (enum run_state)sqlite3_column_int(row, 0);
+        run.seconds = sqlite3_column_int64(row, 1);
+        run.cost = db_keyed(ledger, row, 2);
+    }
+    sqlite3_reset(row);
+    return run;
+}
+
+static void store_run(struct ledger *ledger, const struct ledger_entry *entry,
+                      const struct stored *run, const struct span_row *span)
+{
+    g_autofree char *json = keyed_json(&run->cost);
+    int64_t end_state = END_UNKNOWN;
+    if (run->state == RUN_ENDED)
+        end_state = entry->state;
+    if (run->known)
+        db_run(ledger,
+               "UPDATE runs SET state = ?3, until = max(until, ?4), seconds = ?5,"
+               " core_seconds = ?6, gpu_seconds = ?7, profile = ?8, name = ?9, unit_seconds = ?10,"
+               " end_state = ?11" OF_RUN,
+               "iiiiiddiiti", span->job_id, span->start, (int64_t)run->state, span->until,
+               run->seconds, run->cost.core, run->cost.gpu, span->profile, span->name, json,
+               end_state);
+    else
+        db_run(ledger, "INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 0)",
+               "iiiiiddiiiiiiti", span->job_id, span->start, (int64_t)run->state, span->until,
+               run->seconds, run->cost.core, run->cost.gpu, (int64_t)entry->restart,
+               span->array_job_id, span->array_task_id, span->profile, span->name,
+               text_id(ledger, entry->facts.user), json, end_state);
+}
+
+static const struct units *units_of(const struct ledger *ledger, const struct ledger_entry *entry)
+{
+    if (entry->units)
+        return entry->units;
+    return &ledger->units;
+}
+
+static void charge_minimum(struct ledger *ledger, const struct ledger_entry *entry,
+                           struct stored *run, struct span_row span)
+{
+    struct amounts amounts = price_top_up(&entry->price, run->seconds);
+    struct keyed top_up = keyed_from(&amounts, units_of(ledger, entry));
+    if (keyed_is_zero(&top_up) || !end_state_ran(entry->state, run->seconds))
+        return;
+    span.kind = SPAN_MINIMUM;
+    span.since = span.start;
+    span.until = span.start + 1;
+    span.counted = 0;
+    span_row_set_price(ledger, &span, &top_up);
+    span_row_append(ledger, &span);
+    keyed_add(ledger, &run->cost, &top_up, 1);
+}
+
 int64_t batch_add(struct batch *batch, const struct ledger_entry *entry, enum run_state state)
 {
     struct ledger *ledger = batch->ledger;
-    int64_t job_id = entry->job_id;
-    int64_t start = entry->start;
-    sqlite3_stmt *run =
-        db_query(ledger, "SELECT state, seconds FROM runs" OF_RUN, "ii", job_id, start);
-    bool known = db_next(ledger, run);
-    enum run_state was = RUN_UNFINISHED;
-    int64_t had = 0;
-    if (known) {
-        was = (enum run_state)sqlite3_column_int(run, 0);
-        had = sqlite3_column_int64(run, 1);
-    }
-    sqlite3_reset(run);
-    int64_t added = MAX(entry->seconds, had) - had;
-    if (was == RUN_ENDED || (known && !added && state == was))
+    struct stored run = stored_run(ledger, entry);
+    int64_t added = MAX(entry->seconds, run.seconds) - run.seconds;
+    if (run.state == RUN_ENDED || (run.known && !added && state == run.state))
         return 0;
 
-    struct span span = span_of(ledger, entry, added);
-    span.counted = !known && !entry->restart;
-    if (was == RUN_OPEN)
+    struct keyed price = keyed_from(&entry->price.per_hour, units_of(ledger, entry));
+    struct span_row span = span_row_of(ledger, entry);
+    span.since = entry->until - added;
+    span.until = entry->until;
+    span.counted = !run.known && !entry->restart;
+    span_row_set_price(ledger, &span, &price);
+    if (run.state == RUN_OPEN)
         continue_run(ledger, &span, state);
     else
         begin_span(ledger, &span, state);
 
-    double core_seconds = span.price.of[UNIT_CORE_HOURS] * (double)added;
-    double gpu_seconds = span.price.of[UNIT_GPU_HOURS] * (double)added;
-    if (known)
-        db_run(ledger,
-               "UPDATE runs SET state = ?3, until = max(until, ?4), seconds = seconds + ?5,"
-               " core_seconds = core_seconds + ?6, gpu_seconds = gpu_seconds + ?7,"
-               " profile = ?8, name = ?9" OF_RUN,
-               "iiiiiddii", job_id, start, (int64_t)state, (int64_t)entry->until, added,
-               core_seconds, gpu_seconds, span.profile, span.name);
-    else
-        db_run(ledger, "INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-               "iiiiiddiiiiii", job_id, start, (int64_t)state, (int64_t)entry->until, added,
-               core_seconds, gpu_seconds, (int64_t)entry->restart, (int64_t)entry->array_job_id,
-               (int64_t)entry->array_task_id, span.profile, span.name,
-               text_id(ledger, entry->facts.user));
+    run.state = state;
+    run.seconds += added;
+    keyed_add(ledger, &run.cost, &price, (double)added);
+    if (state == RUN_ENDED)
+        charge_minimum(ledger, entry, &run, span);
+    store_run(ledger, entry, &run, &span);
+    if (state == RUN_ENDED && entry->refunded)
+        refund_ended_run(batch, entry, run.seconds);
     return added;
 }
 

@@ -61,12 +61,15 @@ static struct ledger_entry *generate(GRand *random, GStringChunk *texts, int ind
                   .nodes = 1,
                   .cpus = cores,
                   .gpus = gpus},
-        .cores = cores,
-        .price = {{(double)cores, (double)gpus}},
+        .size = {.nodes = 1, .cpus = cores, .cores = cores, .total_memory = cores * 4096},
+        .price = {.per_hour = {{(double)cores, (double)gpus}}},
         .seconds = seconds,
         .until = end,
         .ended = true,
+        .state = END_COMPLETED,
     };
+    if (gpus)
+        gpu_list_add(&entry->size.gpus, NULL, gpus);
     return entry;
 }
 

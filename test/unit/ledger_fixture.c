@@ -47,8 +47,8 @@ struct ledger_entry running(uint32_t job_id, time_t start, int64_t seconds)
         .job_id = job_id,
         .start = start,
         .facts = {.user = "alice", .account = "physics", .partition = "cpu", .cpus = 8, .nodes = 1},
-        .cores = 8,
-        .price = {{8, 0}},
+        .size = {.nodes = 1, .cpus = 8, .cores = 8},
+        .price = {.per_hour = {{8, 0}}},
         .seconds = seconds,
         .until = start + seconds,
     };
@@ -106,7 +106,7 @@ struct ledger_total total_of(struct ledger *ledger, const char *when, struct per
     struct ledger_total sum = {0};
     for (guint i = 0; totals && i < totals->len; i++) {
         const struct ledger_total *total = totals->pdata[i];
-        for (int c = 0; c < UNIT_COUNT; c++)
+        for (int c = 0; c < UNITS_MAX; c++)
             sum.seconds.of[c] += total->seconds.of[c];
         sum.jobs += total->jobs;
     }
