@@ -32,7 +32,7 @@ dist_bashcompletion_DATA =
 BUILT_SOURCES =
 CLEANFILES =
 DISTCLEANFILES = slurm-config/config.h
-EXTRA_DIST = conf-examples debian docs lua scripts test/cluster slurm-sitepolicy.spec \
+EXTRA_DIST = conf-examples debian docs lua scripts test/cluster test/upgrade slurm-sitepolicy.spec \
 	plugins/job_submit/exports.sym plugins/priority/exports.sym plugins/gate/exports.sym \
 	plugins/spank/exports.sym
 AM_DISTCHECK_CONFIGURE_FLAGS = --with-slurm-source=$(SLURM_SOURCE) $(SLURM_PREFIX_OPTION)
@@ -125,6 +125,7 @@ include tools/formats/local.mk
 include tools/myusage/local.mk
 include tools/sitepolicy/local.mk
 include tools/sitepolicy/check/local.mk
+include tools/sitepolicy/correct/local.mk
 include tools/sitepolicy/describe/local.mk
 include tools/sitepolicy/import/local.mk
 include tools/sitepolicy/replay/local.mk

@@ -1,6 +1,21 @@
 /* Works out a run's items from its spans, and appends what a correction changes of them. */
 #include "lib/ledger/amend.h"
 
+#include <string.h>
+
+guint run_key_hash(const void *key)
+{
+    const struct run_key *run = key;
+    return run->job_id * 8191 + (guint)run->start;
+}
+
+gboolean run_key_equal(const void *a, const void *b)
+{
+    const struct run_key *one = a;
+    const struct run_key *other = b;
+    return one->job_id == other->job_id && one->start == other->start;
+}
+
 static void account_change_destroy(void *data)
 {
     struct account_change *change = data;
@@ -16,7 +31,7 @@ void amendment_init(struct amendment *amendment, struct ledger *ledger,
         .record = *record,
         .dry_run = dry_run,
         .totals = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, account_change_destroy),
-        .accounts = g_hash_table_new(NULL, NULL),
+        .profiles = profiles_create(ledger),
         .items = g_array_new(FALSE, FALSE, sizeof(struct item)),
     };
     amendment->record.number = 0;
@@ -24,17 +39,22 @@ void amendment_init(struct amendment *amendment, struct ledger *ledger,
 
 void amendment_clear(struct amendment *amendment)
 {
-    g_hash_table_unref(amendment->accounts);
+    profiles_destroy(amendment->profiles);
     g_hash_table_unref(amendment->totals);
     g_array_unref(amendment->items);
 }
 
-static struct item *item_with_id(GArray *items, int64_t id)
+void amendment_split(struct amendment *amendment, int64_t id, time_t at)
 {
-    for (guint i = 0; i < items->len; i++)
-        if (g_array_index(items, struct item, i).row.id == id)
-            return &g_array_index(items, struct item, i);
-    return NULL;
+    for (guint i = 0; i < amendment->items->len; i++) {
+        struct item *item = &g_array_index(amendment->items, struct item, i);
+        if ((id && item->row.id != id) || at <= item->row.since || at >= item->row.until)
+            continue;
+        struct item rest = *item;
+        item->row.until = rest.row.since = at;
+        rest.row.counted = 0;
+        g_array_insert_val(amendment->items, i + 1, rest);
+    }
 }
 
 static void take_span(struct amendment *amendment, const struct span_row *row)
@@ -46,60 +66,83 @@ static void take_span(struct amendment *amendment, const struct span_row *row)
         g_array_append_val(amendment->items, item);
         return;
     }
-    struct item *item = item_with_id(amendment->items, row->corrects);
-    if (!item)
-        db_fail_damaged(ledger, "a part of a run that was corrected is missing");
-    else if (row->kind == SPAN_REFUND)
-        keyed_add(ledger, &item->refund, &price, 1);
-    else if (row->kind == SPAN_TRANSFER)
-        item->row.profile = row->profile; /* the later span of each pair is the receiving one */
-    else
-        keyed_add(ledger, &item->price, &price, 1);
-}
-
-void amendment_take_run(struct amendment *amendment, const int64_t *spans, size_t count)
-{
-    g_array_set_size(amendment->items, 0);
-    amendment->changed = false;
-    struct span_row row;
-    for (size_t i = 0; i < count && span_row_read(amendment->ledger, spans[i], &row); i++)
-        take_span(amendment, &row);
-}
-
-static struct account_change *change_of(struct amendment *amendment, int64_t profile)
-{
-    struct account_change *change =
-        g_hash_table_lookup(amendment->accounts, GINT_TO_POINTER(profile));
-    if (change)
-        return change;
-    sqlite3_stmt *row =
-        db_query(amendment->ledger, "SELECT account FROM profiles WHERE id = ?", "i", profile);
-    const char *account = "";
-    if (db_next(amendment->ledger, row))
-        account = db_text(row, 0);
-    change = g_hash_table_lookup(amendment->totals, account);
-    if (!change) {
-        change = g_new(struct account_change, 1);
-        *change = (struct account_change){
-            .account = g_strdup(account), .last_run = -1, .touches = {INT64_MAX, INT64_MIN}};
-        g_hash_table_insert(amendment->totals, change->account, change);
+    amendment_split(amendment, row->corrects, row->since);
+    amendment_split(amendment, row->corrects, row->until);
+    for (guint i = 0; i < amendment->items->len; i++) {
+        struct item *item = &g_array_index(amendment->items, struct item, i);
+        if (item->row.id != row->corrects || item->row.since < row->since ||
+            item->row.until > row->until)
+            continue;
+        if (row->kind == SPAN_REFUND)
+            keyed_add(ledger, &item->refund, &price, 1);
+        else if (row->kind == SPAN_TRANSFER)
+            item->row.profile = row->profile; /* the later span of each pair is the receiving one */
+        else
+            keyed_add(ledger, &item->price, &price, 1);
     }
-    g_hash_table_insert(amendment->accounts, GINT_TO_POINTER(profile), change);
-    return change;
+}
+
+bool amendment_take_run(struct amendment *amendment, struct run_key run, const GArray *spans)
+{
+    struct ledger *ledger = amendment->ledger;
+    sqlite3_stmt *stored = db_query(ledger,
+                                    "SELECT state, end_state, seconds, profile, refunded,"
+                                    " core_seconds, gpu_seconds, unit_seconds FROM runs" OF_RUN,
+                                    "ii", (int64_t)run.job_id, (int64_t)run.start);
+    if (!db_next(ledger, stored)) {
+        db_fail_damaged(ledger, "a run that has spans is missing");
+        return false;
+    }
+    amendment->run = (struct run_in_hand){
+        .key = run,
+        .state = (enum run_state)sqlite3_column_int(stored, 0),
+        .end_state = db_end_state(stored, 1),
+        .seconds = sqlite3_column_int64(stored, 2),
+        .profile = sqlite3_column_int64(stored, 3),
+        .refunded = sqlite3_column_double(stored, 4),
+        .cost = db_keyed(ledger, stored, 5),
+    };
+    sqlite3_reset(stored);
+    g_array_set_size(amendment->items, 0);
+    struct span_row row;
+    for (guint i = 0; i < spans->len; i++)
+        if (span_row_read(ledger, g_array_index(spans, int64_t, i), &row))
+            take_span(amendment, &row);
+    return !ledger->error;
+}
+
+static struct account_change *change_of(struct amendment *amendment, struct profile *profile)
+{
+    if (!profile->note)
+        profile->note = g_hash_table_lookup(amendment->totals, profile->account);
+    if (!profile->note) {
+        struct account_change *change = g_new(struct account_change, 1);
+        *change = (struct account_change){.account = g_strdup(profile->account),
+                                          .last_run = -1,
+                                          .touches = {INT64_MAX, INT64_MIN}};
+        g_hash_table_insert(amendment->totals, change->account, change);
+        profile->note = change;
+    }
+    return profile->note;
 }
 
 static void add_to_totals(struct amendment *amendment, const struct span_row *row,
                           const struct keyed *price)
 {
-    struct account_change *change = change_of(amendment, row->profile);
-    keyed_add(amendment->ledger, &change->seconds, price, (double)(row->until - row->since));
+    struct profile *profile = profile_with_id(amendment->profiles, row->profile);
+    if (!profile)
+        return;
+    struct account_change *change = change_of(amendment, profile);
+    double seconds = (double)(row->until - row->since);
+    keyed_add(amendment->ledger, &change->seconds, price, seconds);
+    keyed_add(amendment->ledger, &amendment->run.added, price, seconds);
     if (row->job_id && change->last_run != amendment->runs)
         change->runs++;
     change->last_run = amendment->runs;
     change->touches.start = MIN(change->touches.start, row->since);
     change->touches.end = MAX(change->touches.end, MAX(row->until, row->since + 1));
     change->unsaved = true;
-    amendment->changed = true;
+    amendment->run.changed = true;
 }
 
 /* Returns the new span's id. */
@@ -158,16 +201,19 @@ void amendment_set_refund(struct amendment *amendment, struct item *item, double
     adjust(amendment, item, SPAN_REFUND, &item->refund, &refund);
 }
 
-static struct keyed net_price(struct ledger *ledger, const struct item *item)
+void amendment_refund(struct amendment *amendment, double percent)
 {
-    struct keyed net = item->price;
-    keyed_add(ledger, &net, &item->refund, 1);
-    return net;
+    struct run_in_hand *run = &amendment->run;
+    run->refunded = MAX(run->refunded, percent);
+    for (guint i = 0; i < amendment->items->len; i++)
+        amendment_set_refund(amendment, &g_array_index(amendment->items, struct item, i),
+                             run->refunded);
 }
 
-void amendment_move(struct amendment *amendment, struct item *item, int64_t profile)
+static void move(struct amendment *amendment, const struct item *item, int64_t profile)
 {
-    struct keyed net = net_price(amendment->ledger, item);
+    struct keyed net = item->price;
+    keyed_add(amendment->ledger, &net, &item->refund, 1);
     struct keyed taken = {0};
     keyed_add(amendment->ledger, &taken, &net, -1);
 
@@ -183,32 +229,41 @@ void amendment_move(struct amendment *amendment, struct item *item, int64_t prof
     add_to_totals(amendment, &from, &taken);
     append(amendment, from, &taken);
     append(amendment, to, &net);
-    item->row.profile = profile;
 }
 
-void amendment_finish_run(struct amendment *amendment, double percent_refunded)
+void amendment_transfer(struct amendment *amendment, const char *account)
 {
-    struct ledger *ledger = amendment->ledger;
-    if (!amendment->changed)
+    for (guint i = 0; i < amendment->items->len; i++) {
+        const struct item *item = &g_array_index(amendment->items, struct item, i);
+        const struct profile *profile = profile_with_id(amendment->profiles, item->row.profile);
+        if (!profile || !strcmp(profile->account, account))
+            continue;
+        struct job_facts facts = {0};
+        profile_describe(profile, &facts);
+        facts.account = account;
+        if (!amendment->dry_run)
+            amendment->run.profile = profile_id(amendment->ledger, &facts);
+        move(amendment, item, amendment->run.profile);
+    }
+}
+
+void amendment_finish_run(struct amendment *amendment)
+{
+    struct run_in_hand *run = &amendment->run;
+    if (!run->changed)
         return;
     amendment->runs++;
     if (amendment->dry_run)
         return;
-    struct keyed cost = {0};
-    const struct item *item = NULL;
-    for (guint i = 0; i < amendment->items->len; i++) {
-        item = &g_array_index(amendment->items, struct item, i);
-        struct keyed net = net_price(ledger, item);
-        keyed_add(ledger, &cost, &net, (double)(item->row.until - item->row.since));
-    }
-    if (!item)
-        return;
+    struct keyed cost = run->cost;
+    if (amendment->record.kind != SPAN_TRANSFER)
+        keyed_add(amendment->ledger, &cost, &run->added, 1);
     g_autofree char *json = keyed_json(&cost);
-    db_run(ledger,
+    db_run(amendment->ledger,
            "UPDATE runs SET core_seconds = ?3, gpu_seconds = ?4, unit_seconds = ?5, refunded = ?6,"
            " profile = ?7" OF_RUN,
-           "iiddtdi", item->row.job_id, item->row.start, cost.core, cost.gpu, json,
-           percent_refunded, item->row.profile);
+           "iiddtdi", (int64_t)run->key.job_id, (int64_t)run->key.start, cost.core, cost.gpu, json,
+           run->refunded, run->profile);
 }
 
 void amendment_save(struct amendment *amendment)
@@ -228,83 +283,4 @@ void amendment_save(struct amendment *amendment)
                change->seconds.gpu, json);
         change->unsaved = false;
     }
-}
-
-/* Puts the ids of the run's spans in (`after`, `last`] before those in `spans`, until its own
- * spans make up the `missing` seconds. Returns whether they do. */
-static bool find_spans(struct ledger *ledger, const struct ledger_entry *entry, int64_t after,
-                       int64_t last, GArray *spans, int64_t *missing)
-{
-    sqlite3_stmt *rows =
-        db_query(ledger,
-                 "SELECT id, kind, until - since FROM spans" OF_RUN
-                 " AND id > ?3 AND id <= ?4 ORDER BY id DESC",
-                 "iiii", (int64_t)entry->job_id, (int64_t)entry->start, after, last);
-    while (db_next(ledger, rows)) {
-        int64_t id = sqlite3_column_int64(rows, 0);
-        g_array_prepend_val(spans, id);
-        if (sqlite3_column_int(rows, 1) != SPAN_RUN)
-            continue;
-        *missing -= sqlite3_column_int64(rows, 2);
-        if (*missing <= 0)
-            return true;
-    }
-    return false;
-}
-
-/* No index finds a run's spans, but those of a run that has just ended are among the newest. */
-static GArray *spans_of_ended_run(struct batch *batch, const struct ledger_entry *entry,
-                                  int64_t seconds)
-{
-    struct ledger *ledger = batch->ledger;
-    GArray *spans = g_array_new(FALSE, FALSE, sizeof(int64_t));
-    if (find_spans(ledger, entry, batch->last_span, INT64_MAX, spans, &seconds))
-        return spans;
-    sqlite3_stmt *blocks =
-        db_query(ledger, "SELECT id FROM blocks WHERE latest >= ? ORDER BY id DESC", "i",
-                 (int64_t)entry->start);
-    while (db_next(ledger, blocks)) {
-        int64_t after = sqlite3_column_int64(blocks, 0) * SPANS_PER_BLOCK - 1;
-        int64_t last = MIN(after + SPANS_PER_BLOCK, batch->last_span);
-        if (find_spans(ledger, entry, after, last, spans, &seconds))
-            break;
-    }
-    return spans;
-}
-
-/* A span of no seconds may have been corrected, and lie beyond where the search stopped. */
-static void drop_empty_corrections(struct ledger *ledger, GArray *spans)
-{
-    for (guint i = spans->len; i-- > 0;)
-        if (db_run(ledger, "SELECT corrects AND since = until FROM spans WHERE id = ?", "i",
-                   g_array_index(spans, int64_t, i)))
-            g_array_remove_index(spans, i);
-}
-
-void refund_ended_run(struct batch *batch, const struct ledger_entry *entry, int64_t seconds)
-{
-    g_autoptr(GArray) spans = spans_of_ended_run(batch, entry, seconds);
-    drop_empty_corrections(batch->ledger, spans);
-    g_autofree char *reason = g_strconcat("the run ended in ", end_state_names[entry->state], NULL);
-    char job[32];
-    if (entry->array_job_id)
-        g_snprintf(job, sizeof job, "%u_%u", entry->array_job_id, entry->array_task_id);
-    else
-        g_snprintf(job, sizeof job, "%u", entry->job_id);
-    struct ledger_correction record = {.kind = SPAN_REFUND,
-                                       .made = entry->until,
-                                       .by = BY_THE_POLICY,
-                                       .reason = reason,
-                                       .jobs = job};
-
-    struct amendment amendment;
-    amendment_init(&amendment, batch->ledger, &record, false);
-    amendment_take_run(&amendment, (const int64_t *)(void *)spans->data, spans->len);
-    for (guint i = 0; i < amendment.items->len; i++)
-        amendment_set_refund(&amendment, &g_array_index(amendment.items, struct item, i), 100);
-    /* A run that cost nothing is marked too, so that it stays free if it is repriced. */
-    amendment.changed = true;
-    amendment_finish_run(&amendment, 100);
-    amendment_save(&amendment);
-    amendment_clear(&amendment);
 }

@@ -2,11 +2,12 @@
 #ifndef LIB_LEDGER_BATCH_H
 #define LIB_LEDGER_BATCH_H
 
-#include "lib/ledger/database.h"
+#include "lib/ledger/keyed.h"
 
 struct batch {
     struct ledger *ledger;
-    int64_t last_span; /* before this batch */
+    int64_t last_span;    /* before this batch */
+    struct keyed charged; /* by the last entry, with its minimum and its refund */
 };
 
 struct batch batch_begin(struct ledger *ledger);

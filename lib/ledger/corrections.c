@@ -20,8 +20,8 @@ static struct ledger_correction read_correction(struct ledger *ledger, sqlite3_s
         .runs = sqlite3_column_int64(row, 9),
         .touches = {sqlite3_column_int64(row, 10), sqlite3_column_int64(row, 11)},
     };
-    struct amounts seconds = db_amounts(ledger, row, 12);
-    amounts_add(&correction.hours, &seconds, 1.0 / 3600);
+    struct keyed seconds = db_keyed(ledger, row, 12);
+    correction.hours = keyed_hours(ledger, &seconds);
     return correction;
 }
 

@@ -2,15 +2,14 @@
 #ifndef LIB_LEDGER_CURSOR_H
 #define LIB_LEDGER_CURSOR_H
 
-#include "lib/ledger/database.h"
+#include "lib/ledger/profiles.h"
 #include "lib/ledger/scan.h"
 
 struct cursor {
     struct ledger *ledger;
     const struct ledger_scan *scan;
-    GHashTable *profiles;
-    GHashTable *prices; /* a text's id -> struct amounts */
-    GStringChunk *texts;
+    struct profiles *profiles;
+    GHashTable *prices;  /* a text's id -> struct amounts */
     GArray *blocks;      /* the ids of those left to read */
     int64_t after, last; /* the closed spans to read, by id */
     int64_t spans_read;  /* of those, within the period or not */
@@ -27,8 +26,6 @@ bool cursor_read_closed(struct cursor *cursor, GError **error);
 /* Starts a transaction that fails if the file is no longer the one that the cursor has read. */
 void cursor_resume(struct cursor *cursor, enum db_mode mode);
 
-/* Forgets the notes on profiles. */
-void cursor_clear_notes(struct cursor *cursor);
 void cursor_clear(struct cursor *cursor);
 
 #endif

@@ -199,6 +199,14 @@ void db_begin(struct ledger *ledger, enum db_mode mode)
     ledger->format = schema_latest();
 }
 
+void db_check_same_file(struct ledger *ledger, uint64_t connection, int64_t last_span)
+{
+    if (ledger->connections != connection ||
+        db_run(ledger, "SELECT max(id) FROM spans", "") < last_span)
+        db_fail(ledger, LEDGER_ERROR_BUSY,
+                "the ledger %s was replaced while it was being read. Try again.", ledger->path);
+}
+
 static void reset_statement(G_GNUC_UNUSED void *sql, void *statement, G_GNUC_UNUSED void *user_data)
 {
     sqlite3_reset(statement);

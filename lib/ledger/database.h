@@ -47,6 +47,10 @@ void db_begin(struct ledger *ledger, enum db_mode mode);
 bool db_end(struct ledger *ledger, GError **error);
 bool db_discard(struct ledger *ledger, GError **error); /* db_end, but it always rolls back */
 
+/* Fails the transaction if the file was replaced since an earlier one, which had that number in
+ * `connections` and saw that span. */
+void db_check_same_file(struct ledger *ledger, uint64_t connection, int64_t last_span);
+
 /* `sql` must be a literal, as its address finds the prepared statement. `types` has a letter for
  * each parameter: i for an int64_t, d for a double, t for text, of which NULL is stored as "". */
 sqlite3_stmt *db_query(struct ledger *ledger, const char *sql, const char *types, ...);

@@ -36,6 +36,14 @@ struct amounts keyed_amounts(const struct ledger *ledger, const struct keyed *ke
     return amounts;
 }
 
+struct amounts keyed_hours(const struct ledger *ledger, const struct keyed *seconds)
+{
+    struct amounts hours = keyed_amounts(ledger, seconds);
+    for (int unit = 0; unit < UNITS_MAX; unit++)
+        hours.of[unit] /= 3600;
+    return hours;
+}
+
 static void add_amount(double *sum, double amount)
 {
     *sum = finite_or_zero(*sum + amount);

@@ -42,9 +42,8 @@ bool ledger_recent_of(struct ledger *ledger, const struct ledger_filter *filter,
             .seconds = sqlite3_column_int64(rows, 9),
             .state = db_end_state(rows, 13),
         };
-        struct amounts seconds = db_amounts(ledger, rows, 10);
-        for (int unit = 0; unit < UNITS_MAX; unit++)
-            run.cost.of[unit] = seconds.of[unit] / 3600;
+        struct keyed seconds = db_keyed(ledger, rows, 10);
+        run.cost = keyed_hours(ledger, &seconds);
         each(&run, user_data);
     }
     return db_end(ledger, error);

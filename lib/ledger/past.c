@@ -59,6 +59,7 @@ static void import_one(struct batch *batch, struct ledger_past *past)
     struct ledger_entry entry = past->entry;
     struct stored_run run;
     past->added = 0;
+    past->cost = (struct amounts){0};
     if (past->other_start && last_run_by(ledger, entry.job_id, past->other_start, &run) &&
         run.start == past->other_start) {
         entry.until += past->other_start - entry.start;
@@ -77,6 +78,7 @@ static void import_one(struct batch *batch, struct ledger_past *past)
     }
     entry.restart = entry.restart || is_counted(ledger, entry.job_id);
     past->added = batch_add(batch, &entry, entry.ended ? RUN_ENDED : RUN_UNFINISHED);
+    past->cost = keyed_hours(ledger, &batch->charged);
 }
 
 bool ledger_import(struct ledger *ledger, struct ledger_past *pasts, size_t count, bool dry_run,

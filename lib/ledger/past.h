@@ -11,8 +11,9 @@ struct ledger_past {
     struct ledger_entry entry;
     time_t other_start; /* the other time that its start may mean, if the clocks went back; or 0 */
 
-    bool known;    /* out: the ledger had the run */
-    int64_t added; /* out: seconds */
+    bool known;          /* out: the ledger had the run */
+    int64_t added;       /* out: seconds */
+    struct amounts cost; /* out: the hours added, with the minimum and less any refund */
 };
 
 /* Adds what is new in each, all or none. With `dry_run`, works that out and writes nothing. */

@@ -23,60 +23,18 @@ const char *const span_kind_names[SPAN_KINDS] = {
 #define CLOSED " FROM spans WHERE id > ?1 AND id <= ?2"
 #define OF_JOB " AND (?3 = 0 OR job_id = ?3 OR array_job_id = ?3)"
 
-struct known_profile {
-    const char *user, *account, *partition, *qos, *reservation, *gpu_types;
-    GStrv groups;
-    bool wanted;
-    void *note;
-};
-
-static void profile_destroy(void *data)
+/* NULL if the scan does not want its spans. */
+static struct profile *wanted_profile(struct cursor *cursor, int64_t id)
 {
-    struct known_profile *profile = data;
-    g_strfreev(profile->groups);
-    g_free(profile);
-}
-
-static const char *kept_text(struct cursor *cursor, sqlite3_stmt *row, int column)
-{
-    return g_string_chunk_insert_const(cursor->texts, db_text(row, column));
-}
-
-static const char *unless_empty(const char *text)
-{
-    if (!*text)
-        return NULL;
-    return text;
-}
-
-static struct known_profile *profile_of(struct cursor *cursor, int64_t id)
-{
-    struct known_profile *profile = g_hash_table_lookup(cursor->profiles, GINT_TO_POINTER(id));
-    if (profile)
-        return profile;
-    sqlite3_stmt *row =
-        db_query(cursor->ledger,
-                 "SELECT user, account, partition_name, qos, reservation, gpu_types,"
-                 " (SELECT text FROM texts WHERE id = group_list) FROM profiles WHERE id = ?",
-                 "i", id);
-    if (!db_next(cursor->ledger, row)) {
-        db_fail_damaged(cursor->ledger, "a run's user and account are missing");
-        return NULL;
-    }
-    profile = g_new(struct known_profile, 1);
-    *profile = (struct known_profile){
-        .user = kept_text(cursor, row, 0),
-        .account = kept_text(cursor, row, 1),
-        .partition = unless_empty(kept_text(cursor, row, 2)),
-        .qos = unless_empty(kept_text(cursor, row, 3)),
-        .reservation = unless_empty(kept_text(cursor, row, 4)),
-        .gpu_types = kept_text(cursor, row, 5),
-        .groups = g_strsplit(db_text(row, 6), GROUP_SEPARATOR, -1),
-    };
     const struct ledger_scan *scan = cursor->scan;
-    profile->wanted = (!scan->account || !strcmp(scan->account, profile->account)) &&
-                      (!scan->user || !strcmp(scan->user, profile->user));
-    g_hash_table_insert(cursor->profiles, GINT_TO_POINTER(id), profile);
+    struct profile *profile = profile_with_id(cursor->profiles, id);
+    if (profile && !profile->judged) {
+        profile->judged = true;
+        profile->wanted = (!scan->account || !strcmp(scan->account, profile->account)) &&
+                          (!scan->user || !strcmp(scan->user, profile->user));
+    }
+    if (!profile || !profile->wanted)
+        return NULL;
     return profile;
 }
 
@@ -159,16 +117,10 @@ static void read_spans(struct cursor *cursor, sqlite3_stmt *rows)
             counted = sqlite3_column_int(rows, 8);
         if (!counted && (until <= period.start || since >= period.end))
             continue;
-        struct known_profile *profile = profile_of(cursor, sqlite3_column_int64(rows, 4));
-        if (!profile || !profile->wanted)
+        struct profile *profile = wanted_profile(cursor, sqlite3_column_int64(rows, 4));
+        if (!profile)
             continue;
-        facts.user = profile->user;
-        facts.groups = (const char *const *)profile->groups;
-        facts.account = profile->account;
-        facts.partition = profile->partition;
-        facts.qos = profile->qos;
-        facts.reservation = profile->reservation;
-        g_strlcpy(facts.gpu_types, profile->gpu_types, sizeof facts.gpu_types);
+        profile_describe(profile, &facts);
 
         struct ledger_span span = {
             .start = start,
@@ -193,9 +145,8 @@ void cursor_start(struct cursor *cursor, struct ledger *ledger, const struct led
     *cursor = (struct cursor){
         .ledger = ledger,
         .scan = scan,
-        .profiles = g_hash_table_new_full(NULL, NULL, NULL, profile_destroy),
+        .profiles = profiles_create(ledger),
         .prices = g_hash_table_new_full(NULL, NULL, NULL, g_free),
-        .texts = g_string_chunk_new(4096),
         .blocks = g_array_new(FALSE, FALSE, sizeof(int64_t)),
         .after = after,
         .last = db_run(ledger, "SELECT max(id) FROM spans", ""),
@@ -220,12 +171,8 @@ void cursor_start(struct cursor *cursor, struct ledger *ledger, const struct led
 
 void cursor_resume(struct cursor *cursor, enum db_mode mode)
 {
-    struct ledger *ledger = cursor->ledger;
-    db_begin(ledger, mode);
-    if (ledger->connections != cursor->connection ||
-        db_run(ledger, "SELECT max(id) FROM spans", "") < cursor->last)
-        db_fail(ledger, LEDGER_ERROR_BUSY,
-                "the ledger %s was replaced while it was being read. Try again.", ledger->path);
+    db_begin(cursor->ledger, mode);
+    db_check_same_file(cursor->ledger, cursor->connection, cursor->last);
 }
 
 static void read_closed(struct cursor *cursor, int64_t after, int64_t last)
@@ -254,21 +201,10 @@ bool cursor_read_closed(struct cursor *cursor, GError **error)
     return true;
 }
 
-static void clear_note(G_GNUC_UNUSED void *id, void *profile, G_GNUC_UNUSED void *user_data)
-{
-    ((struct known_profile *)profile)->note = NULL;
-}
-
-void cursor_clear_notes(struct cursor *cursor)
-{
-    g_hash_table_foreach(cursor->profiles, clear_note, NULL);
-}
-
 void cursor_clear(struct cursor *cursor)
 {
-    g_hash_table_unref(cursor->profiles);
+    profiles_destroy(cursor->profiles);
     g_hash_table_unref(cursor->prices);
-    g_string_chunk_free(cursor->texts);
     g_array_unref(cursor->blocks);
 }
 

@@ -1,6 +1,7 @@
 /* Turns a job into a row of `spans`, and back. */
 #include "lib/ledger/span_row.h"
 
+#include "lib/ledger/profiles.h"
 #include "lib/util/text.h"
 
 int64_t text_id(struct ledger *ledger, const char *text)
@@ -170,16 +171,9 @@ void span_row_append(struct ledger *ledger, struct span_row *row)
     row->id = db_inserted_id(ledger);
 }
 
-bool span_row_read(struct ledger *ledger, int64_t id, struct span_row *row)
+struct span_row span_row_from(sqlite3_stmt *found)
 {
-    sqlite3_stmt *found =
-        db_query(ledger, "SELECT " SPAN_COLUMNS " FROM spans WHERE id = ?", "i", id);
-    if (!db_next(ledger, found)) {
-        db_fail_damaged(ledger, "a part of a run is missing");
-        return false;
-    }
-    *row = (struct span_row){
-        .id = id,
+    return (struct span_row){
         .job_id = sqlite3_column_int64(found, 0),
         .start = sqlite3_column_int64(found, 1),
         .since = sqlite3_column_int64(found, 2),
@@ -206,5 +200,17 @@ bool span_row_read(struct ledger *ledger, int64_t id, struct span_row *row)
         .correction = sqlite3_column_int64(found, 23),
         .corrects = sqlite3_column_int64(found, 24),
     };
+}
+
+bool span_row_read(struct ledger *ledger, int64_t id, struct span_row *row)
+{
+    sqlite3_stmt *found =
+        db_query(ledger, "SELECT " SPAN_COLUMNS " FROM spans WHERE id = ?", "i", id);
+    if (!db_next(ledger, found)) {
+        db_fail_damaged(ledger, "a part of a run is missing");
+        return false;
+    }
+    *row = span_row_from(found);
+    row->id = id;
     return true;
 }

@@ -26,8 +26,7 @@ enum span_flag {
     SPAN_TIME_IN = 1 << 5,
 };
 
-#define GROUP_SEPARATOR ":" /* no group's name can hold one */
-#define SIZE_NOT_KEPT (-1)  /* the total_memory of a span from format 1, which has no gpu_list */
+#define SIZE_NOT_KEPT (-1) /* the total_memory of a span from format 1, which has no gpu_list */
 
 struct span_row {
     int64_t id; /* once it is in `spans` */
@@ -52,6 +51,8 @@ void span_row_run(struct ledger *ledger, const char *sql, const struct span_row 
 
 /* Appends it to `spans`, and sets its id. */
 void span_row_append(struct ledger *ledger, struct span_row *row);
+
+struct span_row span_row_from(sqlite3_stmt *found); /* which has SPAN_COLUMNS */
 bool span_row_read(struct ledger *ledger, int64_t id, struct span_row *row);
 
 /* Sets the flags and figures of `facts`, and the size. Leaves the GPUs out if SIZE_NOT_KEPT. */

@@ -303,7 +303,7 @@ static GPtrArray *add_up(struct ledger *ledger, struct sum sum, struct period pe
     int64_t covered = load_memo(ledger, key, period, &sum);
     sum.spenders = open;
     cursor_start(&cursor, ledger, &scan, covered);
-    cursor_clear_notes(&cursor);
+    profiles_clear_notes(cursor.profiles);
     sum.spenders = closed;
     bool read = db_end(ledger, error) && cursor_read_closed(&cursor, error);
     if (read && cursor.spans_read >= MAX(MEMO_WORTH, g_hash_table_size(closed)))

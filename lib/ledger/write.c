@@ -105,9 +105,10 @@ static const struct units *units_of(const struct ledger *ledger, const struct le
     return &ledger->units;
 }
 
-static void charge_minimum(struct ledger *ledger, const struct ledger_entry *entry,
-                           struct stored *run, struct span_row span)
+static void charge_minimum(struct batch *batch, const struct ledger_entry *entry,
+                           const struct stored *run, struct span_row span)
 {
+    struct ledger *ledger = batch->ledger;
     struct amounts amounts = price_top_up(&entry->price, run->seconds);
     struct keyed top_up = keyed_from(&amounts, units_of(ledger, entry));
     if (keyed_is_zero(&top_up) || !end_state_ran(entry->state, run->seconds))
@@ -118,12 +119,13 @@ static void charge_minimum(struct ledger *ledger, const struct ledger_entry *ent
     span.counted = 0;
     span_row_set_price(ledger, &span, &top_up);
     span_row_append(ledger, &span);
-    keyed_add(ledger, &run->cost, &top_up, 1);
+    keyed_add(ledger, &batch->charged, &top_up, 1);
 }
 
 int64_t batch_add(struct batch *batch, const struct ledger_entry *entry, enum run_state state)
 {
     struct ledger *ledger = batch->ledger;
+    batch->charged = (struct keyed){0};
     struct stored run = stored_run(ledger, entry);
     int64_t added = MAX(entry->seconds, run.seconds) - run.seconds;
     if (run.state == RUN_ENDED || (run.known && !added && state == run.state))
@@ -142,9 +144,10 @@ int64_t batch_add(struct batch *batch, const struct ledger_entry *entry, enum ru
 
     run.state = state;
     run.seconds += added;
-    keyed_add(ledger, &run.cost, &price, (double)added);
+    keyed_add(ledger, &batch->charged, &price, (double)added);
     if (state == RUN_ENDED)
-        charge_minimum(ledger, entry, &run, span);
+        charge_minimum(batch, entry, &run, span);
+    keyed_add(ledger, &run.cost, &batch->charged, 1);
     store_run(ledger, entry, &run, &span);
     if (state == RUN_ENDED && entry->refunded)
         refund_ended_run(batch, entry, run.seconds);
@@ -154,7 +157,8 @@ int64_t batch_add(struct batch *batch, const struct ledger_entry *entry, enum ru
 struct batch batch_begin(struct ledger *ledger)
 {
     db_begin(ledger, DB_WRITE);
-    return (struct batch){ledger, db_run(ledger, "SELECT max(id) FROM spans", "")};
+    return (struct batch){.ledger = ledger,
+                          .last_span = db_run(ledger, "SELECT max(id) FROM spans", "")};
 }
 
 bool batch_end(struct batch *batch, GError **error)
@@ -170,7 +174,7 @@ bool batch_end(struct batch *batch, GError **error)
     return db_end(batch->ledger, error);
 }
 
-static gint64 run_key(int64_t job_id, int64_t start)
+static gint64 live_key(int64_t job_id, int64_t start)
 {
     /* The product spreads the runs of one second, for GLib's hash of the low bits. */
     return (gint64)((uint64_t)start * UINT64_C(0x100000001) + (uint64_t)job_id);
@@ -192,7 +196,7 @@ bool ledger_write(struct ledger *ledger, const GPtrArray *entries, int64_t *adde
 
     for (guint i = 0; i < entries->len; i++) {
         const struct ledger_entry *entry = entries->pdata[i];
-        gint64 key = run_key(entry->job_id, entry->start);
+        gint64 key = live_key(entry->job_id, entry->start);
         if (written && entry->ended) {
             g_hash_table_remove(ledger->live, &key);
         } else if (!g_hash_table_contains(ledger->live, &key)) {
@@ -211,7 +215,7 @@ bool ledger_end_forgotten(struct ledger *ledger, GError **error)
     sqlite3_stmt *rows = db_query(ledger, "SELECT job_id, start FROM open_spans", "");
     while (db_next(ledger, rows)) {
         int64_t run[2] = {sqlite3_column_int64(rows, 0), sqlite3_column_int64(rows, 1)};
-        gint64 key = run_key(run[0], run[1]);
+        gint64 key = live_key(run[0], run[1]);
         if (!g_hash_table_contains(ledger->live, &key))
             g_array_append_vals(forgotten, run, 1);
     }

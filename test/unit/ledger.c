@@ -74,7 +74,7 @@ static void a_new_price_does_not_reprice_the_past(void **state)
     struct fixture *f = *state;
     write_one(f->ledger, running(1, JANUARY, HOUR));
     struct ledger_entry cheaper = ended(1, JANUARY, 2 * HOUR);
-    cheaper.price = (struct amounts){{2, 0.25}};
+    cheaper.price.per_hour = (struct amounts){{2, 0.25}};
     write_one(f->ledger, cheaper);
     assert_close(core_hours(f->ledger, january), 10);
     assert_close(total_of(f->ledger, NULL, january).seconds.of[UNIT_GPU_HOURS], 900);
@@ -84,7 +84,7 @@ static void a_price_that_is_no_number_does_not_block_its_batch(void **state)
 {
     struct fixture *f = *state;
     struct ledger_entry entry = ended(1, JANUARY, HOUR);
-    entry.price.of[UNIT_GPU_HOURS] = NAN;
+    entry.price.per_hour.of[UNIT_GPU_HOURS] = NAN;
     write_one(f->ledger, entry);
     assert_close(core_hours(f->ledger, january), 8);
 }
@@ -185,7 +185,13 @@ static void another_handles_grant_is_noticed_and_ones_own_writes_are_not(void **
     assert_false(changed);
 
     struct ledger *other = ledger_open(f->path, false, NULL);
-    struct ledger_grant grant = {"physics", "monthly", JANUARY, {{-5, 2}}, JANUARY, "root", "it's"};
+    struct ledger_grant grant = {.account = "physics",
+                                 .allocation = "monthly",
+                                 .period_start = JANUARY,
+                                 .hours = {{-5, 2}},
+                                 .made = JANUARY,
+                                 .by = "root",
+                                 .reason = "it's"};
     assert_true(ledger_grant(other, &grant, NULL));
     ledger_close(other);
     assert_true(ledger_changed(f->ledger, &changed, NULL));
@@ -262,11 +268,11 @@ static void totals_equal_a_plain_count_whatever_the_order_of_events(void **state
                 jobs[run->start >= FEBRUARY]++;
             }
             time_t since = g_rand_int_range(random, 0, 4) ? run->until : MAX(run->until, now - 99);
-            run->price.of[UNIT_CORE_HOURS] += g_rand_int_range(random, 0, 5) == 0;
-            expected[0] +=
-                run->price.of[UNIT_CORE_HOURS] * (double)MAX(MIN(now, FEBRUARY) - since, 0);
-            expected[1] +=
-                run->price.of[UNIT_CORE_HOURS] * (double)MAX(now - MAX(since, FEBRUARY), 0);
+            run->price.per_hour.of[UNIT_CORE_HOURS] += g_rand_int_range(random, 0, 5) == 0;
+            expected[0] += run->price.per_hour.of[UNIT_CORE_HOURS] *
+                           (double)MAX(MIN(now, FEBRUARY) - since, 0);
+            expected[1] += run->price.per_hour.of[UNIT_CORE_HOURS] *
+                           (double)MAX(now - MAX(since, FEBRUARY), 0);
             run->seconds += now - since;
             run->until = now;
             run->ended = g_rand_boolean(random);

@@ -1,4 +1,4 @@
-/* The ledger's file: old formats, and what happens when it is locked, full, damaged or moved. */
+/* The ledger's file: what happens when it is locked, full, damaged or moved. */
 #include "test/unit/ledger_fixture.h"
 
 #include <glib/gstdio.h>
@@ -11,20 +11,6 @@
 #include "lib/ledger/scan.h"
 
 #define PAGE 4096
-
-static GBytes *contents(const char *path)
-{
-    char *data;
-    size_t size;
-    assert_true(g_file_get_contents(path, &data, &size, NULL));
-    return g_bytes_new_take(data, size);
-}
-
-static void assert_contents(const char *path, GBytes *expected)
-{
-    g_autoptr(GBytes) now = contents(path);
-    assert_true(g_bytes_equal(now, expected));
-}
 
 /* In place, as cp does it. */
 static void overwrite(const char *path, long offset, const void *data, size_t size)
@@ -55,71 +41,6 @@ static void assert_refused(struct fixture *f, enum ledger_error code, const char
     if (!strstr(error->message, words))
         fail_msg("%s", error->message);
     assert_contents(f->path, before);
-}
-
-static void describe_span(const struct ledger_span *span, void *list)
-{
-    const struct job_facts *facts = span->facts;
-    g_autofree char *groups = g_strjoinv("+", (char **)facts->groups);
-    const char *texts[] = {facts->user,      groups,          facts->account,
-                           facts->partition, facts->qos,      facts->reservation,
-                           facts->name,      facts->work_dir, facts->gpu_types};
-    g_string_append_printf(list, "%u %u_%u", span->job_id, span->array_job_id, span->array_task_id);
-    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        g_string_append_printf(list, " %s", texts[i] && *texts[i] ? texts[i] : "-");
-    g_string_append_printf(list, " %d%d%d%d %d %d %d %d %d %d\n", facts->mig, facts->interactive,
-                           facts->exclusive, facts->array, (int)facts->time, (int)facts->memory,
-                           (int)facts->nodes, (int)facts->cpus, (int)facts->gpus,
-                           (int)(span->until - span->since));
-}
-
-static void describe_run(const struct ledger_run *run, void *list)
-{
-    g_string_append_printf(list, "%u %s %.1f %.1f\n", run->job_id, run->name,
-                           run->cost.of[UNIT_CORE_HOURS], run->cost.of[UNIT_GPU_HOURS]);
-}
-
-static void a_ledger_of_format_1_opens_whole(void **state)
-{
-    struct fixture *f = *state;
-    g_autofree char *source = g_build_filename(g_getenv("srcdir") ? g_getenv("srcdir") : ".",
-                                               "test/unit/ledger_format_1.sql", NULL);
-    g_autofree char *script = NULL;
-    assert_true(g_file_get_contents(source, &script, NULL, NULL));
-    g_unlink(f->path);
-    sql(f->path, script);
-    reopen(f);
-
-    assert_close(core_hours(f->ledger, january), 40);
-    assert_close(core_hours(f->ledger, february), 32);
-    assert_int_equal(total_of(f->ledger, NULL, january).jobs, 3);
-    assert_close(total_of(f->ledger, "{\"mig\": true}", january).seconds.of[UNIT_GPU_HOURS], 1800);
-
-    g_autoptr(GString) list = g_string_new(NULL);
-    struct ledger_scan scan = {
-        .period = january, .detailed = true, .each = describe_span, .user_data = list};
-    assert_true(ledger_scan(f->ledger, &scan, NULL));
-    assert_true(ledger_recent(f->ledger, "bob", 10, describe_run, list, NULL));
-    assert_string_equal(
-        list->str, "1 0_0 alice - physics cpu - - - - - 0000 0 0 1 8 0 7200\n"
-                   "3 2_7 bob bob+bio biology mig high class fold /data 3g.71gb 1011 90 2048 1 16 "
-                   "1 3600\n"
-                   "3 2_7 bob bob+bio biology mig high class fold /data 3g.71gb 1011 90 2048 1 16 "
-                   "1 3600\n"
-                   "4 0_0 alice - physics cpu - - - - - 0000 0 0 1 8 0 3600\n"
-                   "3 fold 8.0 0.2\n3 fold 8.0 0.2\n");
-
-    g_autoptr(GPtrArray) grants = ledger_grants(f->ledger, NULL);
-    const struct ledger_grant *grant = grants->pdata[0];
-    g_autofree char *told =
-        g_strdup_printf("%s %s %.1f %.1f %d %s %s", grant->account, grant->allocation,
-                        grant->hours.of[UNIT_CORE_HOURS], grant->hours.of[UNIT_GPU_HOURS],
-                        (int)(grant->made - JANUARY), grant->by, grant->reason);
-    assert_string_equal(told, "physics monthly 500.0 -2.5 60 root Outage");
-
-    assert_int_equal(write_one(f->ledger, ended(1, FEBRUARY - 2 * HOUR, 9 * HOUR)), 0);
-    assert_int_equal(write_one(f->ledger, ended(4, JANUARY, 2 * HOUR)), HOUR);
-    assert_int_equal(write_one(f->ledger, ended(5, FEBRUARY, 3 * HOUR)), HOUR);
 }
 
 static void creating_leaves_one_private_file_and_no_wal(void **state)
@@ -342,7 +263,6 @@ static void no_ledger_is_made_beside_an_earlier_ones_journal(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        LEDGER_TEST(a_ledger_of_format_1_opens_whole),
         LEDGER_TEST(creating_leaves_one_private_file_and_no_wal),
         LEDGER_TEST(an_emptied_ledger_is_not_read_as_empty),
         LEDGER_TEST(a_ledger_cut_at_a_page_is_refused),

@@ -135,3 +135,81 @@ int64_t sql(const char *path, const char *script)
     sqlite3_close(db);
     return value;
 }
+
+GBytes *contents(const char *path)
+{
+    char *data;
+    size_t size;
+    assert_true(g_file_get_contents(path, &data, &size, NULL));
+    return g_bytes_new_take(data, size);
+}
+
+void assert_contents(const char *path, GBytes *expected)
+{
+    g_autoptr(GBytes) now = contents(path);
+    assert_true(g_bytes_equal(now, expected));
+}
+
+const struct units with_su = {.count = 3,
+                              .of = {{.key = "core_hours"}, {.key = "gpu_hours"}, {.key = "su"}}};
+
+struct ledger_entry in_su(struct ledger_entry entry, double per_hour, int32_t minimum)
+{
+    entry.units = &with_su;
+    entry.price.per_hour.of[SU] = per_hour;
+    entry.price.minimum[SU] = minimum;
+    return entry;
+}
+
+struct ledger_total total_of_account(struct ledger *ledger, const char *account,
+                                     struct period period)
+{
+    static const struct selector all = {.key = ""};
+    g_autoptr(GPtrArray) totals = ledger_totals(ledger, &all, period, NULL);
+    assert_non_null(totals);
+    struct ledger_total sum = {0};
+    for (guint i = 0; i < totals->len; i++) {
+        const struct ledger_total *total = totals->pdata[i];
+        if (!strcmp(total->account, account)) {
+            amounts_add(&sum.seconds, &total->seconds, 1);
+            sum.jobs += total->jobs;
+        }
+    }
+    return sum;
+}
+
+double hours_of(struct ledger *ledger, const char *account, int unit, struct period period)
+{
+    return total_of_account(ledger, account, period).seconds.of[unit] / 3600;
+}
+
+static void describe_correction(const struct ledger_correction *correction, void *list)
+{
+    g_string_append_printf(list, "%s by %s (%s) of '%s' in %s", span_kind_names[correction->kind],
+                           correction->by, correction->reason, correction->jobs,
+                           correction->account);
+    if (correction->to)
+        g_string_append_printf(list, " to %s", correction->to);
+    if (correction->id)
+        g_string_append_printf(list, " as %s", correction->id);
+    g_string_append_printf(list, ": %d runs, %g core-hours, %g SU\n", (int)correction->runs,
+                           correction->hours.of[UNIT_CORE_HOURS], correction->hours.of[SU]);
+}
+
+void assert_corrections(struct ledger *ledger, struct period period, const char *expected)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    assert_true(ledger_corrections(ledger, period, describe_correction, list, NULL));
+    assert_string_equal(list->str, expected);
+}
+
+void load_dump(struct fixture *fixture, const char *name)
+{
+    const char *top = g_getenv("srcdir");
+    g_autofree char *source = g_build_filename(top ? top : ".", "test/unit", name, NULL);
+    g_autofree char *script = NULL;
+    assert_true(g_file_get_contents(source, &script, NULL, NULL));
+    g_unlink(fixture->path);
+    sql(fixture->path, script);
+    reopen(fixture);
+}

@@ -9,7 +9,7 @@
 
 #include <cmocka.h>
 
-#include "lib/ledger/ledger.h"
+#include "lib/ledger/corrections.h"
 
 #define HOUR INT64_C(3600)
 #define JANUARY INT64_C(1798761600) /* 2027, in UTC */
@@ -44,5 +44,23 @@ double core_hours(struct ledger *ledger, struct period period);
 
 /* Runs SQL on a connection of its own, and returns the first value of the last row. */
 int64_t sql(const char *path, const char *script);
+
+GBytes *contents(const char *path);
+void assert_contents(const char *path, GBytes *expected);
+
+/* Puts a dump from this folder in the ledger's place, and opens it. */
+void load_dump(struct fixture *fixture, const char *name);
+
+/* The built-in units, and a site's. */
+#define SU UNITS_BUILT_IN
+extern const struct units with_su;
+struct ledger_entry in_su(struct ledger_entry entry, double per_hour, int32_t minimum);
+
+struct ledger_total total_of_account(struct ledger *ledger, const char *account,
+                                     struct period period);
+double hours_of(struct ledger *ledger, const char *account, int unit, struct period period);
+
+/* `expected` has a line for each. */
+void assert_corrections(struct ledger *ledger, struct period period, const char *expected);
 
 #endif

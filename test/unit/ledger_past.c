@@ -7,7 +7,7 @@
 static struct ledger_past record(int from, int to, double cores, bool resized)
 {
     struct ledger_past past = {.entry = ended(1, JANUARY + from * HOUR, (to - from) * HOUR)};
-    past.entry.price.of[UNIT_CORE_HOURS] = cores;
+    past.entry.price.per_hour.of[UNIT_CORE_HOURS] = cores;
     past.entry.ended = !resized;
     return past;
 }

@@ -46,10 +46,20 @@ check_PROGRAMS += test/unit/usage_history
 test_unit_usage_history_SOURCES = test/unit/usage_history.c $(GATE_FIXTURE)
 
 LEDGER_FIXTURE = test/unit/ledger_fixture.c test/unit/ledger_fixture.h
+CORRECTING_FIXTURE = test/unit/ledger_correcting.c test/unit/ledger_correcting.h $(LEDGER_FIXTURE)
 check_PROGRAMS += test/unit/ledger
 test_unit_ledger_SOURCES = test/unit/ledger.c $(LEDGER_FIXTURE)
 check_PROGRAMS += test/unit/ledger_faults
 test_unit_ledger_faults_SOURCES = test/unit/ledger_faults.c $(LEDGER_FIXTURE)
+check_PROGRAMS += test/unit/ledger_correct
+test_unit_ledger_correct_SOURCES = test/unit/ledger_correct.c $(CORRECTING_FIXTURE)
+check_PROGRAMS += test/unit/ledger_formats
+test_unit_ledger_formats_SOURCES = test/unit/ledger_formats.c $(LEDGER_FIXTURE)
+check_PROGRAMS += test/unit/ledger_recount
+test_unit_ledger_recount_SOURCES = test/unit/ledger_recount.c $(CORRECTING_FIXTURE)
+check_PROGRAMS += test/unit/ledger_units
+test_unit_ledger_units_SOURCES = test/unit/ledger_units.c $(LEDGER_FIXTURE)
+EXTRA_DIST += test/unit/ledger_format_2.sql
 check_PROGRAMS += test/unit/ledger_past
 test_unit_ledger_past_SOURCES = test/unit/ledger_past.c $(LEDGER_FIXTURE)
 

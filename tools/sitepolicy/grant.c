@@ -1,290 +1,231 @@
 /* sitepolicy grant: credits or debits an account's allocation for one period. */
 #include <math.h>
-#include <pwd.h>
-#include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "lib/accounting/balance.h"
+#include "lib/accounting/books.h"
 #include "lib/query/statement.h"
-#include "lib/util/suggest.h"
 #include "lib/util/text.h"
+#include "tools/common/answer.h"
 #include "tools/common/command.h"
+#include "tools/sitepolicy/correct/request.h"
+#include "tools/sitepolicy/correct/result.h"
+#include "tools/sitepolicy/grant_target.h"
 #include "tools/sitepolicy/granted.h"
-#include "tools/sitepolicy/inputs.h"
 #include "tools/sitepolicy/ledger_file.h"
 #include "tools/sitepolicy/subcommands.h"
-
-#define HOURS_MAX 1e12
-#define REASON_MAX 1000 /* bytes */
-#define TOLERANCE 1e-7  /* hours */
 
 static const struct command command = {
     .name = "sitepolicy grant",
     .arguments = "ACCOUNT",
     .least = 1,
     .most = 1,
-    .summary = "Adds hours to an account's allocation for one period, or with a negative number "
-               "takes them\naway. Run it on the controller, as root or SlurmUser.",
-    .example = "sitepolicy grant physics --core-hours 5000 --reason 'Refund for the outage'\n"
-               "sitepolicy grant physics --gpu-hours=-200 --period 2027-02 --reason 'Lent'",
+    .summary = "Adds to an account's allocation for one period or award, or with a negative number "
+               "takes from it.\nRun it on the controller, as root or SlurmUser.",
+    .example = "sitepolicy grant physics --core-hours 5000 --reason 'A paper is due'\n"
+               "sitepolicy grant physics --amount su=-200 --period 2027-02 --reason 'Lent'",
     .failure = "nothing was granted",
 };
 
 static struct {
-    char *allocation, *hours[UNIT_COUNT], *period, *reason;
-    gboolean json;
+    struct request_options request;
+    GStrv amounts;
+    char *hours[UNITS_BUILT_IN], *allocation, *period;
 } given;
 
-/* The option that gives an amount of one unit. */
-static struct {
-    struct shown name, help; /* "core-hours", "Core-hours to add" */
-} unit_options[UNIT_COUNT];
-
-static const GOptionEntry other_options[] = {
-    {"reason", 0, 0, G_OPTION_ARG_STRING, &given.reason, "Why; it is kept on record", "TEXT"},
+static const GOptionEntry options[] = {
+    {"amount", 0, 0, G_OPTION_ARG_STRING_ARRAY, &given.amounts,
+     "How much of a unit to add, as su=500; once for each unit", "UNIT=N"},
+    {"core-hours", 0, 0, G_OPTION_ARG_STRING, &given.hours[UNIT_CORE_HOURS], "Core-hours to add",
+     "N"},
+    {"gpu-hours", 0, 0, G_OPTION_ARG_STRING, &given.hours[UNIT_GPU_HOURS], "GPU-hours to add", "N"},
     {"allocation", 0, 0, G_OPTION_ARG_STRING, &given.allocation,
      "Which allocation, if the account has several", "NAME"},
     {"period", 0, 0, G_OPTION_ARG_STRING, &given.period,
-     "Which period, as 2027-01 or 2027-Q1; the present one by default", "PERIOD"},
-    {"json", 0, 0, G_OPTION_ARG_NONE, &given.json, "Print the grant as JSON", NULL},
+     "Which period, as 2027-01, 2027-Q1, 2027 or a day in it; the present one by default",
+     "PERIOD"},
+    REQUEST_OPTIONS(given.request),
+    ID_OPTION(given.request),
     {0},
 };
 
-/* Returns an option for each unit, followed by the others. */
-static const GOptionEntry *make_options(void)
+static int read_hours(const struct units *units, struct amounts *hours)
 {
-    static GOptionEntry options[UNIT_COUNT + G_N_ELEMENTS(other_options)];
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
-        struct shown *name = &unit_options[unit].name;
-        struct shown *help = &unit_options[unit].help;
-        g_strlcpy(name->text, units[unit].key, sizeof name->text);
-        g_strdelimit(name->text, "_", '-');
-        g_snprintf(help->text, sizeof help->text, "%s to add", units[unit].heading);
-        options[unit] = (GOptionEntry){name->text,         0,          0,  G_OPTION_ARG_STRING,
-                                       &given.hours[unit], help->text, "N"};
-    }
-    memcpy(&options[UNIT_COUNT], other_options, sizeof other_options);
-    return options;
-}
-
-static int check_some_hours(const struct amounts *hours)
-{
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
-        if (hours->of[unit] != 0)
-            return EXIT_SUCCESS;
-        if (names->len)
-            g_string_append(names, " or ");
-        g_string_append_printf(names, "--%s", unit_options[unit].name.text);
-    }
-    return fail_usage("say how much, with %s.", names->str);
-}
-
-static int read_options(struct ledger_grant *grant)
-{
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
-        if (!given.hours[unit])
-            continue;
-        char *end;
-        grant->hours.of[unit] = g_ascii_strtod(given.hours[unit], &end);
-        if (end == given.hours[unit] || *end || !(fabs(grant->hours.of[unit]) <= HOURS_MAX))
-            return fail_usage("'%s' is not a number of %s. Write it as 5000, 12.5 or -200, and "
-                              "under 10^12.",
-                              given.hours[unit], units[unit].label);
-    }
-    int status = check_some_hours(&grant->hours);
-    if (status)
-        return status;
-    if (!given.reason || !*g_strstrip(given.reason))
-        return fail_usage("say why, with --reason. It is kept on record.");
-    if (strlen(given.reason) > REASON_MAX)
-        return fail_usage("the reason is over the limit of %d bytes.", REASON_MAX);
-    grant->reason = given.reason;
+    *hours = amounts_all(NAN);
+    for (int unit = 0; unit < UNITS_BUILT_IN; unit++)
+        if (given.hours[unit] && read_amount(units, unit, given.hours[unit], hours))
+            return EXIT_USAGE;
+    if (read_amounts(units, given.amounts, hours))
+        return EXIT_USAGE;
+    if (amounts_are_zero(hours))
+        return fail_usage("say how much, with --core-hours, --gpu-hours or --amount UNIT=N.");
     return EXIT_SUCCESS;
 }
 
-/* The accounts that the policy names, NULL-terminated. */
-static GPtrArray *named_accounts(const struct policy *policy)
-{
-    GPtrArray *names = policy_account_names(policy);
-    g_ptr_array_add(names, NULL);
-    return names;
-}
-
-static int fail_account(const struct policy *policy, const char *account, const char *fault)
-{
-    g_autoptr(GPtrArray) names = named_accounts(policy);
-    const char *nearest = similar_name(account, (const char *const *)names->pdata);
-    if (nearest && strcmp(nearest, account) != 0)
-        return fail("the account '%s' %s. Did you mean '%s'?", account, fault, nearest);
-    return fail("the account '%s' %s. Add it in the policy first.", account, fault);
-}
-
-static const struct allocation *choose_allocation(const struct policy *policy, const char *account)
-{
-    if (given.allocation) {
-        const struct allocation *named = allocation_named(policy, given.allocation);
-        if (!named || allocation_figures(named, account))
-            return named;
-        fail_account(policy, account, "has no part in that allocation");
-        return NULL;
-    }
-    const struct allocation *chosen = NULL;
-    g_autoptr(GString) names = g_string_new(NULL);
-    int count = 0;
-    for (guint i = 0; i < policy->allocations->len; i++) {
-        const struct allocation *allocation = policy->allocations->pdata[i];
-        if (allocation_figures(allocation, account)) {
-            chosen = allocation;
-            count++;
-            append_separated(names, ", ", allocation->name);
-        }
-    }
-    if (count == 1)
-        return chosen;
-    if (!policy->allocations->len)
-        notice("the policy has no allocations, so there is nothing to add hours to.");
-    else if (count == 0)
-        fail_account(policy, account, "has no allocation");
-    else
-        notice("the account '%s' has several allocations. Add --allocation with one of: %s.",
-               account, names->str);
-    return NULL;
-}
-
-static int choose_period(const struct policy *policy, const struct allocation *allocation,
-                         time_t now, struct period *period)
-{
-    struct period named = {now, now};
-    if (given.period && !parse_period(policy->zone, given.period, &named))
-        return fail_usage("'%s' is not a period. Write it as 2027-01 or 2027-Q1.", given.period);
-    *period = period_at(policy->zone, allocation->period, named.start);
-    if (named.end > period->end)
-        return fail("the allocation '%s' is monthly. Name a month, such as --period %.7s.",
-                    allocation->name, show_date(policy->zone, named.start).text);
-    return EXIT_SUCCESS;
-}
-
-/* Where an allocation has a default, any word passes for an account, and so would a typo. */
-static int check_account(const struct policy *policy, struct ledger *ledger, const char *account)
-{
-    g_autoptr(GPtrArray) names = policy_account_names(policy);
-    g_autoptr(GError) error = NULL;
-    bool known = g_ptr_array_find_with_equal_func(names, account, g_str_equal, NULL);
-    if (!known && !ledger_knows_account(ledger, account, &known, &error))
-        return fail("%s", error->message);
-    if (!known && policy->has_accounts)
-        return fail_account(policy, account, "is not in the policy");
-    if (!known)
-        notice("no job has been charged to '%s' yet. If that is a mistake, undo this with a debit.",
-               account);
-    return EXIT_SUCCESS;
-}
-
-/* Works out what the account will have been granted in all. */
-static int check_hours(struct ledger *ledger, const struct allocation *allocation,
-                       const struct ledger_grant *grant, struct period period,
-                       struct amounts *granted)
+/* What the account is granted in the grant's period so far. */
+static int read_granted(const struct policy *policy, struct ledger *ledger,
+                        const struct allocation *allocation, const struct ledger_grant *grant,
+                        struct amounts *granted)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) earlier = ledger_grants(ledger, &error);
-    if (!earlier)
+    time_t at = ledger_grant_moment(grant);
+    g_autoptr(books_t) books = books_read(ledger, policy, allocation, at, grant->made, &error);
+    if (!books)
         return fail("%s", error->message);
-    struct grants *grants = grants_create(earlier);
-    *granted = allocation_granted(allocation, grant->account, period, grants);
-    grants_destroy(grants);
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
+    struct balance balance;
+    if (!allocation_balance(&books->source, allocation, grant->account, at, &balance))
+        return fail("the balance of '%s' cannot be worked out for that period. Name a nearer one.",
+                    grant->account);
+    *granted = balance.granted;
+    return EXIT_SUCCESS;
+}
+
+static int check_hours(const struct units *units, const struct ledger_grant *grant,
+                       const struct amounts *granted)
+{
+    for (int unit = 0; unit < units->count; unit++) {
         double hours = grant->hours.of[unit];
+        const char *label = units->of[unit].label;
         if (hours != 0 && isinf(granted->of[unit]))
             return fail("the allocation '%s' sets no limit on %s for '%s', so a grant of them "
                         "would change nothing.",
-                        allocation->name, units[unit].label, grant->account);
-        if (hours < 0 && granted->of[unit] + hours < -TOLERANCE)
+                        grant->allocation, label, grant->account);
+        if (hours < 0 && granted->of[unit] + hours < -TOLERANCE_HOURS)
             return fail("'%s' has been granted only %s %s in that period. Take no more than that.",
-                        grant->account, show_number(granted->of[unit]).text, units[unit].label);
-        granted->of[unit] += hours;
+                        grant->account, show_number(granted->of[unit]).text, label);
     }
     return EXIT_SUCCESS;
 }
 
-static char *own_user_name(void)
+static void print_unit(const struct policy *policy, const struct ledger_grant *grant, int unit,
+                       double granted)
 {
-    const struct passwd *entry = getpwuid(getuid());
-    if (entry)
-        return g_strdup(entry->pw_name);
-    return g_strdup_printf("%u", (unsigned)getuid());
-}
-
-static char *who_runs_this(void)
-{
-    g_autofree char *user = own_user_name();
-    const char *person = g_getenv("SUDO_USER");
-    if (person && *person && strcmp(person, user) != 0)
-        return g_strdup_printf("%s (as %s)", person, user);
-    return g_steal_pointer(&user);
+    static const char *const verbs[2][2] = {{"Took", "Added"}, {"Would take", "Would add"}};
+    bool dry_run = given.request.dry_run;
+    double hours = grant->hours.of[unit];
+    const char *label = policy->units.of[unit].label;
+    print_line("%s %s %s %s %s. Its allocation '%s' %s %s %s, from %s to %s.",
+               verbs[dry_run][hours > 0], show_hours(fabs(hours)).text, label,
+               hours > 0 ? "to" : "from", grant->account, grant->allocation,
+               dry_run ? "would be" : "is now", show_hours(granted).text, label,
+               show_date(policy->zone, grant->period_start).text,
+               show_date(policy->zone, grant->period_end - 1).text);
 }
 
 static void print_grant(const struct policy *policy, const struct ledger_grant *grant,
-                        struct period period, const struct amounts *granted)
+                        const struct amounts *granted, bool repeated)
 {
-    if (given.json) {
+    if (given.request.json) {
         g_autoptr(json_t) object = grant_json(policy, grant);
-        json_object_set_new(object, "granted", cost_to_json(granted));
+        json_object_set_new(object, "granted", cost_to_json(&policy->units, granted));
+        json_object_set_new(object, "dry_run", json_boolean(given.request.dry_run));
+        json_object_set_new(object, "changed", json_boolean(!repeated));
         print_json(object);
         return;
     }
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
-        double hours = grant->hours.of[unit];
-        if (hours != 0)
-            printf("%s %s %s %s %s. Its allocation '%s' is now %s %s, from %s to %s.\n",
-                   hours > 0 ? "Added" : "Took", show_hours(fabs(hours)).text, units[unit].label,
-                   hours > 0 ? "to" : "from", grant->account, grant->allocation,
-                   show_hours(granted->of[unit]).text, units[unit].label,
-                   show_date(policy->zone, period.start).text,
-                   show_date(policy->zone, period.end - 1).text);
+    if (repeated) {
+        print_line("Nothing to change: the grant with the id '%s' was made on %s.", grant->id,
+                   show_date(policy->zone, grant->made).text);
+        return;
     }
+    for (int unit = 0; unit < policy->units.count; unit++)
+        if (grant->hours.of[unit] != 0)
+            print_unit(policy, grant, unit, granted->of[unit]);
 }
 
-static int record(const struct policy *policy, struct ledger_grant *grant)
+static const struct ledger_grant *grant_with_id(const GPtrArray *grants, const char *id)
 {
-    const struct allocation *allocation = choose_allocation(policy, grant->account);
-    if (!allocation)
-        return EXIT_FAILURE;
-    struct period period = {0};
-    int status = choose_period(policy, allocation, grant->made, &period);
-    if (status)
-        return status;
-    grant->allocation = allocation->name;
-    grant->period_start = period.start;
+    for (guint i = 0; id && i < grants->len; i++)
+        if (!g_strcmp0(((const struct ledger_grant *)grants->pdata[i])->id, id))
+            return grants->pdata[i];
+    return NULL;
+}
 
-    g_autoptr(ledger_t) ledger = NULL;
+/* A repeat that names no period is one still, although it may come in a later period. */
+static int repeat(const struct policy *policy, struct ledger *ledger,
+                  const struct allocation *allocation, const struct ledger_grant *grant,
+                  const struct ledger_grant *earlier)
+{
+    struct period period = {grant->period_start, grant->period_end};
+    if (strcmp(earlier->account, grant->account) != 0 ||
+        !allocation_is_called(allocation, earlier->allocation) ||
+        !amounts_are_alike(&earlier->hours, &grant->hours) ||
+        (given.period && !period_holds(period, ledger_grant_moment(earlier)))) {
+        g_autofree char *amounts = amounts_phrase(&policy->units, &earlier->hours);
+        return fail("the id '%s' belongs to another grant, of %s to %s in '%s' from %s. Give this "
+                    "one an id of its own.",
+                    grant->id, amounts, earlier->account, earlier->allocation,
+                    show_date(policy->zone, earlier->period_start).text);
+    }
+    struct ledger_grant again = *earlier;
+    again.made = grant->made;
     struct amounts granted = {0};
-    if (!ledger_file_open(NULL, MISSING_IS_MADE, &ledger) ||
-        check_hours(ledger, allocation, grant, period, &granted) ||
-        check_account(policy, ledger, grant->account))
+    if (read_granted(policy, ledger, allocation, &again, &granted))
         return EXIT_FAILURE;
+    print_grant(policy, earlier, &granted, true);
+    return EXIT_SUCCESS;
+}
+
+static int record(const struct policy *policy, const struct allocation *allocation,
+                  const struct ledger_grant *grant)
+{
+    enum if_missing if_missing = MISSING_IS_MADE;
+    if (given.request.dry_run)
+        if_missing = MISSING_FAILS;
+    g_autoptr(ledger_t) ledger = NULL;
+    if (!ledger_file_open(NULL, if_missing, &ledger))
+        return EXIT_FAILURE;
+    ledger_use_units(ledger, &policy->units);
     g_autoptr(GError) error = NULL;
-    if (!ledger_grant(ledger, grant, &error))
+    g_autoptr(GPtrArray) grants = ledger_grants(ledger, &error);
+    if (!grants)
         return fail("%s", error->message);
-    print_grant(policy, grant, period, &granted);
-    if (period.end <= grant->made)
+    const struct ledger_grant *earlier = grant_with_id(grants, grant->id);
+    if (earlier)
+        return repeat(policy, ledger, allocation, grant, earlier);
+
+    struct amounts granted = {0};
+    if (read_granted(policy, ledger, allocation, grant, &granted) ||
+        check_hours(&policy->units, grant, &granted) ||
+        check_account(policy, ledger, grant->account, "undo this with a debit"))
+        return EXIT_FAILURE;
+    if (!given.request.dry_run && !ledger_grant(ledger, grant, &error))
+        return fail("%s", error->message);
+    amounts_add(&granted, &grant->hours, 1);
+    print_grant(policy, grant, &granted, false);
+    if (grant->period_end <= grant->made && !allocation_carries(allocation))
         notice("that period is over and nothing rolls over, so this changes only its reports.");
     return EXIT_SUCCESS;
 }
 
 int grant_main(int argc, char **argv)
 {
-    char **arguments = command_parse(&command, make_options(), argc, argv);
+    char **arguments = command_parse(&command, options, argc, argv);
     g_autofree char *account = g_ascii_strdown(arguments[0], -1);
-    g_autofree char *by = who_runs_this();
-    struct ledger_grant grant = {.account = account, .made = time(NULL), .by = by};
-    int status = read_options(&grant);
-    if (status)
-        return status;
-
+    struct ledger_request request;
+    if (request_read(&given.request, &request))
+        return EXIT_USAGE;
     g_autoptr(site_t) site = site_in_force();
     if (!site)
         return EXIT_FAILURE;
-    return record(site->policy, &grant);
+    const struct policy *policy = site->policy;
+
+    struct ledger_grant grant = {.account = account,
+                                 .made = request.made,
+                                 .by = (char *)request.by,
+                                 .reason = given.request.reason,
+                                 .id = given.request.id};
+    if (read_hours(&policy->units, &grant.hours))
+        return EXIT_USAGE;
+    const struct allocation *allocation = choose_allocation(policy, given.allocation, account);
+    if (!allocation)
+        return EXIT_FAILURE;
+    struct period period = {0};
+    int status = choose_period(allocation, account, given.period, grant.made, &period);
+    if (status)
+        return status;
+    grant.allocation = allocation->name;
+    grant.period_start = period.start;
+    grant.period_end = period.end;
+    return record(policy, allocation, &grant);
 }

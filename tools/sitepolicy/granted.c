@@ -39,22 +39,36 @@ GPtrArray *policy_account_names(const struct policy *policy)
 
 struct period grant_period(const struct policy *policy, const struct ledger_grant *grant)
 {
-    const struct allocation *allocation = policy_allocation(policy, grant->allocation);
-    enum period_kind kind = PERIOD_MONTH;
-    if (allocation)
-        kind = allocation->period;
-    return period_at(policy->zone, kind, ledger_grant_moment(grant));
+    time_t moment = ledger_grant_moment(grant);
+    struct period period;
+    for (guint i = 0; i < policy->allocations->len; i++) {
+        const struct allocation *allocation = policy->allocations->pdata[i];
+        if (allocation_is_called(allocation, grant->allocation) &&
+            allocation_period(allocation, grant->account, moment, &period))
+            return period;
+    }
+    if (grant->period_end)
+        return (struct period){grant->period_start, grant->period_end};
+    return period_at(policy->zone, PERIOD_MONTH, moment);
 }
 
-/* "2027-01" or "2027-Q1" */
-static char *period_label(GTimeZone *zone, struct period period)
+static bool is_calendar(GTimeZone *zone, enum period_kind kind, struct period period)
 {
-    struct shown first = show_date(zone, period.start);
+    struct period whole = period_at(zone, kind, period.start);
+    return whole.start == period.start && whole.end == period.end;
+}
+
+char *period_label(GTimeZone *zone, struct period period)
+{
     struct shown last = show_date(zone, period.end - 1);
-    if (!strncmp(first.text, last.text, strlen("2027-01")))
-        return g_strdup_printf("%.7s", last.text);
     int month = (int)g_ascii_strtoll(last.text + strlen("2027-"), NULL, 10);
-    return g_strdup_printf("%.4s-Q%d", last.text, month / PERIOD_QUARTER);
+    if (is_calendar(zone, PERIOD_MONTH, period))
+        return g_strdup_printf("%.7s", last.text);
+    if (is_calendar(zone, PERIOD_QUARTER, period))
+        return g_strdup_printf("%.4s-Q%d", last.text, month / PERIOD_QUARTER);
+    if (is_calendar(zone, PERIOD_YEAR, period))
+        return g_strdup_printf("%.4s", last.text);
+    return g_strdup(show_date(zone, period.start).text);
 }
 
 json_t *grant_json(const struct policy *policy, const struct ledger_grant *grant)
@@ -65,10 +79,11 @@ json_t *grant_json(const struct policy *policy, const struct ledger_grant *grant
                                "allocation", json_text(grant->allocation), "period", label, "start",
                                show_instant(policy->zone, period.start).text, "end",
                                show_instant(policy->zone, period.end).text);
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
-        json_object_set_new(object, units[unit].key, json_real(grant->hours.of[unit]));
+    for (int unit = 0; unit < policy->units.count; unit++)
+        json_object_set_new(object, policy->units.of[unit].key, json_real(grant->hours.of[unit]));
     json_object_set_new(object, "made", json_string(show_instant(policy->zone, grant->made).text));
     json_object_set_new(object, "by", json_text(grant->by));
     json_object_set_new(object, "reason", json_text(grant->reason));
+    json_object_set_new(object, "id", json_text(grant->id));
     return object;
 }

@@ -1,6 +1,7 @@
 bin_PROGRAMS += sitepolicy
 sitepolicy_SOURCES += \
 	tools/sitepolicy/grant.c \
+	tools/sitepolicy/grant_target.c tools/sitepolicy/grant_target.h \
 	tools/sitepolicy/granted.c tools/sitepolicy/granted.h \
 	tools/sitepolicy/inputs.c tools/sitepolicy/inputs.h \
 	tools/sitepolicy/ledger_file.c tools/sitepolicy/ledger_file.h \

@@ -25,6 +25,10 @@ static const struct subcommand {
     /* About the ledger: these run on the controller. */
     {"usage", usage_main, "Report the hours used, by account, user, partition or job"},
     {"grant", grant_main, "Add hours to an account's allocation, or take some away"},
+    {"refund", refund_main, "Give back what jobs cost"},
+    {"transfer", transfer_main, "Move what jobs cost to another account"},
+    {"charge", charge_main, "Add usage that is no job's, such as a reservation"},
+    {"reprice", reprice_main, "Price past runs by today's policy"},
     {"import", import_main, "Load past usage from sacct's output"},
 
     {0},

@@ -15,6 +15,10 @@ int metrics_main(int argc, char **argv);
 /* About the ledger. */
 int usage_main(int argc, char **argv);
 int grant_main(int argc, char **argv);
+int refund_main(int argc, char **argv);
+int transfer_main(int argc, char **argv);
+int charge_main(int argc, char **argv);
+int reprice_main(int argc, char **argv);
 int import_main(int argc, char **argv);
 
 #endif
