@@ -15,7 +15,7 @@ License:        GPL-2.0-or-later
 Source0:        %{name}-%{version}.tar.gz
 Source1:        slurm-%{slurm_version}.tar.bz2
 
-BuildRequires:  gcc make pkgconfig tzdata
+BuildRequires:  gcc libcsv-devel make pkgconfig tzdata
 BuildRequires:  pkgconfig(cmocka) pkgconfig(glib-2.0) pkgconfig(jansson) pkgconfig(sqlite3)
 BuildRequires:  pkgconfig(lua) >= 5.4
 BuildRequires:  slurm-devel = %{slurm_version}

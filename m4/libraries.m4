@@ -15,6 +15,9 @@ AC_DEFUN([SITEPOLICY_LIBRARIES], [
     [SITEPOLICY_MISSING([GLib 2.56 or later], [libglib2.0-dev], [glib2-devel])])
   PKG_CHECK_MODULES([JANSSON], [jansson], [],
     [SITEPOLICY_MISSING([jansson], [libjansson-dev], [jansson-devel])])
+  dnl Not every system's libcsv has a pkg-config file.
+  AC_CHECK_LIB([csv], [csv_parse], [CSV_LIBS=-lcsv],
+    [SITEPOLICY_MISSING([libcsv], [libcsv-dev], [libcsv-devel])])
   PKG_CHECK_MODULES([SQLITE], [sqlite3], [],
     [SITEPOLICY_MISSING([SQLite], [libsqlite3-dev], [sqlite-devel])])
   PKG_CHECK_MODULES([LUA], [lua5.4], [],
@@ -23,7 +26,7 @@ AC_DEFUN([SITEPOLICY_LIBRARIES], [
   AS_IF([test -n "$sitepolicy_missing"], [AC_MSG_ERROR([these are missing:$sitepolicy_missing])])
 
   AC_SUBST([CORE_CFLAGS], ["$GLIB_CFLAGS $JANSSON_CFLAGS $SQLITE_CFLAGS $LUA_CFLAGS"])
-  AC_SUBST([CORE_LIBS], ["$GLIB_LIBS $JANSSON_LIBS $SQLITE_LIBS $LUA_LIBS -lm"])
+  AC_SUBST([CORE_LIBS], ["$GLIB_LIBS $JANSSON_LIBS $CSV_LIBS $SQLITE_LIBS $LUA_LIBS -lm"])
 
   PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes],
     [AC_MSG_WARN([make check needs cmocka: apt install libcmocka-dev, or dnf install libcmocka-devel])])

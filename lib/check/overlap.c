@@ -66,6 +66,8 @@ static bool clause_covers(struct check *check, const struct clause *wide,
 {
     if (!wide->globs)
         return wide->min <= narrow->min && wide->max >= narrow->max;
+    if (narrow->tree && !wide->tree)
+        return false;
     const struct glob_index *theirs = index_of(check, wide);
     struct glob_index *own = index_of(check, narrow);
     if (own->uncovered && !index_covers(check, theirs, own->uncovered))

@@ -4,7 +4,16 @@
 #include <fnmatch.h>
 #include <string.h>
 
-#define LISTED_NAME_SIZE 1025 /* Slurm takes no longer QOS or reservation */
+#include "lib/policy/policy.h"
+
+#define LISTED_NAME_SIZE 1025 /* Slurm takes no longer account, QOS or reservation */
+
+const char *clause_key(const struct clause *clause)
+{
+    if (clause->tree)
+        return ACCOUNT_UNDER;
+    return fields[clause->field].name;
+}
 
 bool glob_is_literal(const char *glob)
 {
@@ -73,8 +82,26 @@ static bool text_matches(const struct clause *clause, const void *fact, bool exe
     return globs_match(clause->globs, text, match & MATCH_ANY_CASE);
 }
 
+static bool is_under(const struct clause *clause, const char *name)
+{
+    if (!name)
+        return false;
+    char lower[LISTED_NAME_SIZE];
+    g_strlcpy(lower, name, sizeof lower);
+    for (char *letter = lower; *letter; letter++)
+        *letter = g_ascii_tolower(*letter);
+    const struct account *account = g_hash_table_lookup(clause->tree, lower);
+    if (!account)
+        return globs_match(clause->globs, name, true);
+    while (account && !globs_match(clause->globs, account->name, true))
+        account = account->parent;
+    return account != NULL;
+}
+
 static bool clause_matches(const struct clause *clause, const struct job_facts *facts, bool exempts)
 {
+    if (clause->tree)
+        return is_under(clause, facts->account);
     const struct field_info *field = &fields[clause->field];
     const void *fact = G_STRUCT_MEMBER_P(facts, field->fact);
     if (field->type == TYPE_TEXT)

@@ -9,13 +9,23 @@ struct clause {
     enum field field;
     GStrv globs;
     int64_t min, max; /* 0 and UNLIMITED where not given */
+    /* For `account_under`, whose field is FIELD_ACCOUNT: the policy's accounts by name. The clause
+     * then also matches each account under one that its globs match. NULL for any other key. */
+    GHashTable *tree;
 };
+
+#define ACCOUNT_UNDER "account_under"
+
+/* The clause's key in the policy. */
+const char *clause_key(const struct clause *clause);
 
 /* Each is NULL, or a list of conditions of which any may match; a condition is a GArray of
  * struct clause, of which all must. */
 struct selector {
     GPtrArray *when, *unless;
-    char *key; /* the same for selectors that are written alike; "" for one that matches all */
+    /* The same for selectors that are written alike, and whose `account_under` takes in the same
+     * accounts; "" for one that matches all. */
+    char *key;
 };
 
 /* Allocates nothing. Accounts, QOSs and GPU types ignore letter case. */

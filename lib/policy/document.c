@@ -6,14 +6,58 @@
 #include "lib/util/suggest.h"
 
 #define QUOTED_MAX 60
+#define WARNINGS_SHOWN 20
+
+/* Counts a mistake, and returns whether it is to be shown. */
+static bool count_mistake(struct document *document, const char *file)
+{
+    if (++document->mistakes == MISTAKES_SHOWN + 1)
+        add_line(document->errors, "%s: there are more mistakes.", file);
+    return document->mistakes <= MISTAKES_SHOWN;
+}
+
+G_GNUC_PRINTF(3, 0)
+static void add_at_origin(GPtrArray *lines, const struct origin *origin, const char *format,
+                          va_list arguments)
+{
+    g_autoptr(GString) line = g_string_new(origin->file);
+    if (origin->line)
+        g_string_append_printf(line, ":%u", origin->line);
+    if (origin->line && origin->column)
+        g_string_append_printf(line, ":%u", origin->column);
+    if (origin->heading && *origin->heading)
+        g_string_append_printf(line, ": %.*s", QUOTED_MAX, origin->heading);
+    g_string_append(line, ": ");
+    g_string_append_vprintf(line, format, arguments);
+    add_line(lines, "%s", line->str);
+}
+
+void origin_error(struct document *document, const struct origin *origin, const char *format, ...)
+{
+    if (!count_mistake(document, origin->file))
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    add_at_origin(document->errors, origin, format, arguments);
+    va_end(arguments);
+}
+
+void origin_warn(GPtrArray *warnings, const struct origin *origin, const char *format, ...)
+{
+    if (warnings->len == WARNINGS_SHOWN)
+        add_line(warnings, "%s: there are more warnings.", origin->file);
+    if (warnings->len > WARNINGS_SHOWN)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    add_at_origin(warnings, origin, format, arguments);
+    va_end(arguments);
+}
 
 G_GNUC_PRINTF(2, 3) static void report(struct document *document, const char *format, ...)
 {
-    if (++document->mistakes > MISTAKES_SHOWN) {
-        if (document->mistakes == MISTAKES_SHOWN + 1)
-            add_line(document->errors, "%s: there are more mistakes.", document->file);
+    if (!count_mistake(document, document->file))
         return;
-    }
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
@@ -78,6 +122,16 @@ static char *path_step(const struct place *place)
     return g_strdup_printf(".%.*s", QUOTED_MAX, place->key);
 }
 
+/* The cell that gave the value, or the nearest one around it; NULL if it is from the file. */
+static const struct origin *place_origin(const struct place *place)
+{
+    GHashTable *origins = place->document->origins;
+    const struct origin *origin = NULL;
+    for (; origins && place && !origin; place = place->parent)
+        origin = g_hash_table_lookup(origins, place->value);
+    return origin;
+}
+
 void place_error(struct place place, const char *format, ...)
 {
     g_autoptr(GString) path = g_string_new(NULL);
@@ -91,7 +145,11 @@ void place_error(struct place place, const char *format, ...)
     va_end(arguments);
     if (path->len)
         g_string_append(path, ": ");
-    report(place.document, ": %s%s", path->str, text);
+    const struct origin *origin = place_origin(&place);
+    if (origin)
+        origin_error(place.document, origin, "%s", text);
+    else
+        report(place.document, ": %s%s", path->str, text);
 }
 
 void place_wrong(struct place place, const char *wanted)

@@ -16,11 +16,20 @@
 /* A NULL-terminated list of names, written in place. */
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
+/* A place in a table. Lines and columns count from 1, and are 0 where there is none to give. */
+struct origin {
+    const char *file;
+    const char *heading; /* or NULL */
+    unsigned line, column;
+};
+
 struct document {
     const char *file;
     GPtrArray *errors; /* gets a line (char *) for each mistake */
     unsigned mistakes;
     bool names_groups; /* a Unix group has been read from it */
+    bool uses_account_under;
+    GHashTable *origins; /* a value that a table gave -> struct origin; may be NULL */
 };
 
 /* A value and the way to it. `value` is NULL for a key that is absent: a function that reads one
@@ -37,6 +46,13 @@ struct place {
 json_t *document_parse(struct document *document, const char *text, size_t length);
 
 void place_error(struct place place, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+void origin_error(struct document *document, const struct origin *origin, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
+
+/* Adds a line (char *) to `warnings`, unless it has very many. */
+void origin_warn(GPtrArray *warnings, const struct origin *origin, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
 
 /* Reports that the value is not `wanted`, as in "a list". */
 void place_wrong(struct place place, const char *wanted);

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "lib/policy/tables.h"
+
 #define VERSION_KNOWN 1
 #define SCALE_MAX 1e6
 #define SCALE_MIN 1e-3
@@ -100,14 +102,14 @@ static void parse_lua(struct place place, struct lua_policy *lua)
         place_wrong(place_member(&place, "memory_limit"), "from \"1M\" to \"4G\"");
 }
 
-static void parse_top(struct place top, struct policy *policy)
+static void parse_top(struct place top, const struct sources *sources, struct policy *policy)
 {
     struct place version = place_member(&top, "version");
     if (version.value && json_number_value(version.value) != VERSION_KNOWN)
         place_wrong(version, "1, the only version that this release reads");
     place_object(top, NAMES("version", "timezone", "help", "mode", "decision_log", "gpus", "rules",
                             "caps", "accounts", "default_accounts", "allocations", "rates",
-                            "priority", "lua", "$schema"));
+                            "priority", "lua", "accounts_from", "tables", "$schema"));
     place_text(place_member(&top, "$schema"), TEXT_SIZE_MAX);
     parse_zone(place_member(&top, "timezone"), policy);
     policy->help = g_strdup(place_text(place_member(&top, "help"), TEXT_SIZE_MAX));
@@ -117,26 +119,37 @@ static void parse_top(struct place top, struct policy *policy)
     if (policy->decision_log && !g_path_is_absolute(policy->decision_log))
         place_wrong(log, "an absolute path");
 
+    GPtrArray *sheets = tables_merge(&top, sources, policy->warnings);
+    parse_accounts(&top, sources->slurm_tree, policy);
     parse_gpus(place_member(&top, "gpus"), policy);
     parse_rules(place_member(&top, "rules"), policy);
     parse_caps(place_member(&top, "caps"), policy);
-    parse_accounts(&top, policy);
     parse_allocations(place_member(&top, "allocations"), policy);
     parse_rates(place_member(&top, "rates"), policy);
     parse_priority(place_member(&top, "priority"), &policy->priority);
     parse_lua(place_member(&top, "lua"), &policy->lua);
+    g_ptr_array_unref(sheets);
+}
+
+struct policy *policy_from_sources(const struct sources *sources, GPtrArray *errors)
+{
+    const struct source *file = &sources->policy;
+    g_autoptr(GHashTable) origins = g_hash_table_new(NULL, NULL);
+    struct document document = {.file = file->path, .errors = errors, .origins = origins};
+    g_autoptr(json_t) root = document_parse(&document, file->text, file->length);
+    if (!root)
+        return NULL;
+    struct policy *policy = policy_create();
+    parse_top((struct place){.document = &document, .value = root}, sources, policy);
+    policy->names_groups = document.names_groups;
+    policy->uses_account_under = document.uses_account_under;
+    if (document.mistakes)
+        g_clear_pointer(&policy, policy_unref);
+    return policy;
 }
 
 struct policy *policy_parse(const char *file, const char *text, size_t length, GPtrArray *errors)
 {
-    struct document document = {.file = file, .errors = errors};
-    g_autoptr(json_t) root = document_parse(&document, text, length);
-    if (!root)
-        return NULL;
-    struct policy *policy = policy_create();
-    parse_top((struct place){.document = &document, .value = root}, policy);
-    policy->names_groups = document.names_groups;
-    if (document.mistakes)
-        g_clear_pointer(&policy, policy_unref);
-    return policy;
+    struct source source = {.path = (char *)file, .text = (char *)text, .length = length};
+    return policy_from_sources(&(struct sources){.policy = source}, errors);
 }

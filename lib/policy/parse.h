@@ -51,12 +51,29 @@ struct budget *parse_budget(struct place place, const struct allocation *allocat
 /* Reads a text such as "25%" as a fraction. NAN after a mistake. */
 double parse_percent(struct place place, double most);
 
+/* Comes before anything that has a condition. `slurm_tree` is NULL if it is not known. */
+void parse_accounts(const struct place *top, const json_t *slurm_tree, struct policy *policy);
+
+/* Adds an account that has nothing yet, and takes its name. */
+struct account *policy_add_account(struct policy *policy, char *name);
+
+/* Links each account to the parent that it states. It leaves no loop, even after a mistake. */
+void parse_parents(const struct place *accounts, struct policy *policy);
+
+/* Replaces the policy's own tree and members with Slurm's. Warnings name `file`. */
+void policy_take_slurms_tree(struct policy *policy, const json_t *tree, const char *file);
+
+/* Fills in each account's `digest_below`, once the tree is complete. */
+void policy_digest_tree(struct policy *policy);
+
+/* A number that changes when the accounts under those that match `globs` do. */
+uint64_t policy_digest_under(const struct policy *policy, GStrv globs);
+
 void parse_units(const struct place *top, struct policy *policy);
 void parse_rules(struct place list, struct policy *policy);
 void parse_caps(struct place list, struct policy *policy);
 void parse_allocations(struct place list, struct policy *policy);
 void parse_rates(struct place list, struct policy *policy);
-void parse_accounts(const struct place *top, struct policy *policy);
 void parse_zone(struct place place, struct policy *policy);
 
 #endif

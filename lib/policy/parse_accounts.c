@@ -1,6 +1,12 @@
-/* Parses the sections accounts and default_accounts. */
+/* Parses the sections accounts, accounts_from and default_accounts. */
+#include <string.h>
+
 #include "lib/policy/parse.h"
+#include "lib/policy/slurm_tree.h"
 #include "lib/util/suggest.h"
+
+#define SHARES_MIN 1e-3
+#define SHARES_MAX 1e9
 
 char *parse_account_name(struct place entry, GHashTable *taken)
 {
@@ -13,23 +19,100 @@ char *parse_account_name(struct place entry, GHashTable *taken)
     return NULL;
 }
 
-/* An account may have no members yet. */
-static GStrv parse_members(struct place list, const struct policy *policy)
+/* Several rows of a table may name the same person. */
+static void drop_repeats(GStrv names)
 {
-    if (!list.value || (json_is_array(list.value) && !json_array_size(list.value)))
-        return g_new0(char *, 1);
-    return parse_globs(list, FIELD_USER, policy);
+    if (!names[0] || !names[1])
+        return;
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    GStrv kept = names;
+    for (; *names; names++) {
+        if (g_hash_table_contains(seen, *names)) {
+            g_free(*names);
+            continue;
+        }
+        g_hash_table_add(seen, *names);
+        *kept++ = *names;
+    }
+    *kept = NULL;
 }
 
-static void parse_default_accounts(struct place defaults, GHashTable *known, struct policy *policy)
+/* Replaces `*names`, unless the list is empty: an account may have no members yet. */
+static void parse_people(struct place list, const struct policy *policy, GStrv *names)
+{
+    if (!list.value || (json_is_array(list.value) && !json_array_size(list.value)))
+        return;
+    g_strfreev(*names);
+    *names = parse_globs(list, FIELD_USER, policy);
+    drop_repeats(*names);
+}
+
+/* A mail program takes a word that begins with - for an option, and some take one with | or / for
+ * a command or a file. */
+static bool can_be_mailed(const char *name)
+{
+    return *name && *name != '-' && !strpbrk(name, " |/\\<>()[]*?;:`\"");
+}
+
+static void parse_managers(struct place list, const struct policy *policy, struct account *account)
+{
+    parse_people(list, policy, &account->managers);
+    for (struct place item = {0}; place_next_item(&list, &item);) {
+        const char *name = json_string_value(item.value);
+        if (name && *name && !can_be_mailed(name))
+            place_wrong(item, "one user's login name");
+    }
+}
+
+static char *parse_email(struct place place)
+{
+    const char *text = place_name(place, TEXT_SIZE_MAX);
+    if (!text)
+        return NULL;
+    g_auto(GStrv) addresses = g_strsplit_set(text, ",;", -1);
+    for (GStrv address = addresses; *address; address++) {
+        if (!can_be_mailed(g_strstrip(*address))) {
+            place_wrong(place, "an address alone, such as \"pi@example.edu\", or several with "
+                               "commas between them");
+            return NULL;
+        }
+    }
+    return g_strjoinv(",", addresses);
+}
+
+static void parse_account(struct place entry, struct policy *policy)
+{
+    char *name = parse_account_name(entry, policy->accounts_by_name);
+    if (!name)
+        return;
+    struct account *account = policy_add_account(policy, name);
+    place_object(entry, NAMES("users", "groups", "parent", "managers", "email", "shares"));
+    parse_people(place_member(&entry, "users"), policy, &account->users);
+    parse_people(place_member(&entry, "groups"), policy, &account->groups);
+    if (*account->groups)
+        entry.document->names_groups = true;
+    if (*account->users || *account->groups)
+        policy->states_members = true;
+    const char *parent = place_name(place_member(&entry, "parent"), NAME_SIZE_MAX);
+    if (parent)
+        account->stated_parent = g_ascii_strdown(parent, -1);
+    parse_managers(place_member(&entry, "managers"), policy, account);
+    account->email = parse_email(place_member(&entry, "email"));
+    account->shares = place_number(place_member(&entry, "shares"), SHARES_MIN, SHARES_MAX, 1);
+    account->listed = true;
+}
+
+static void parse_default_accounts(struct place defaults, struct policy *policy)
 {
     if (!place_object(defaults, NULL))
         return;
+    GHashTable *known = policy->accounts_by_name;
     g_autofree const char **names = (const char **)g_hash_table_get_keys_as_array(known, NULL);
     for (struct place entry = {0}; place_next_entry(&defaults, &entry);) {
         const char *account = place_text(entry, NAME_SIZE_MAX);
         if (!account || !place_key_is_name(entry, NAME_SIZE_MAX))
             continue;
+        policy->states_members = true;
         char *name = g_ascii_strdown(account, -1);
         g_hash_table_insert(policy->default_accounts, g_strdup(entry.key), name);
         if (g_hash_table_contains(known, name))
@@ -42,35 +125,18 @@ static void parse_default_accounts(struct place defaults, GHashTable *known, str
     }
 }
 
-void parse_accounts(const struct place *top, struct policy *policy)
+void parse_accounts(const struct place *top, const json_t *slurm_tree, struct policy *policy)
 {
     struct place accounts = place_member(top, "accounts");
     policy->has_accounts = place_object(accounts, NULL);
-    g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
-    for (struct place entry = {0}; place_next_entry(&accounts, &entry);) {
-        char *name = parse_account_name(entry, known);
-        if (!name)
-            continue;
-        g_hash_table_add(known, name);
-        place_object(entry, NAMES("users", "groups", "parent"));
-        struct account *account = g_new0(struct account, 1);
-        account->name = name;
-        account->users = parse_members(place_member(&entry, "users"), policy);
-        account->groups = parse_members(place_member(&entry, "groups"), policy);
-        if (account->groups && *account->groups)
-            top->document->names_groups = true;
-        account->managers = g_new0(char *, 1);
-        account->shares = 1;
-        g_ptr_array_add(policy->accounts, account);
-        g_hash_table_insert(policy->accounts_by_name, name, account);
-    }
-    for (struct place entry = {0}; place_next_entry(&accounts, &entry);) {
-        g_autofree char *name = g_ascii_strdown(entry.key, -1);
-        struct account *account = g_hash_table_lookup(policy->accounts_by_name, name);
-        const char *parent = place_name(place_member(&entry, "parent"), NAME_SIZE_MAX);
-        if (account)
-            account->parent = policy_account(policy, parent);
-    }
+    policy->accounts_from_slurm =
+        place_choice(place_member(top, "accounts_from"), NAMES("policy", "slurm"), 0) == 1;
+    for (struct place entry = {0}; place_next_entry(&accounts, &entry);)
+        parse_account(entry, policy);
+    parse_parents(&accounts, policy);
+    parse_default_accounts(place_member(top, "default_accounts"), policy);
+    if (slurm_tree && (policy->accounts_from_slurm || slurm_tree_is_enforced(slurm_tree)))
+        policy_take_slurms_tree(policy, slurm_tree, top->document->file);
+    policy_digest_tree(policy);
     policy->account_index = account_index_create(policy->accounts);
-    parse_default_accounts(place_member(top, "default_accounts"), known, policy);
 }

@@ -107,7 +107,7 @@ static void clause_clear(void *clause)
 
 static void append_to_key(GString *key, const struct clause *clause)
 {
-    g_string_append_printf(key, " %s", fields[clause->field].name);
+    g_string_append_printf(key, " %s", clause_key(clause));
     for (GStrv glob = clause->globs; glob && *glob; glob++)
         g_string_append_printf(key, "\t%s", *glob);
     if (!clause->globs)
@@ -115,18 +115,35 @@ static void append_to_key(GString *key, const struct clause *clause)
     g_string_append_c(key, '\n');
 }
 
+static void parse_account_under(struct place place, const struct policy *policy, GArray *clauses,
+                                GString *key)
+{
+    if (!place.value)
+        return;
+    place.document->uses_account_under = true;
+    struct clause clause = {.field = FIELD_ACCOUNT,
+                            .globs = parse_globs(place, FIELD_ACCOUNT, policy),
+                            .max = UNLIMITED,
+                            .tree = policy->accounts_by_name};
+    append_to_key(key, &clause);
+    g_string_append_printf(key, " below\t%" PRIx64 "\n", policy_digest_under(policy, clause.globs));
+    g_array_append_val(clauses, clause);
+}
+
 static GArray *parse_condition(struct place place, const struct policy *policy, GString *key)
 {
     GArray *clauses = g_array_new(FALSE, FALSE, sizeof(struct clause));
     g_array_set_clear_func(clauses, clause_clear);
-    const char *names[FIELD_COUNT + 1];
+    const char *names[FIELD_COUNT + 2] = {NULL};
     field_names(USE_WHEN, names);
+    const char **after_fields = names + g_strv_length((GStrv)names);
+    *after_fields = ACCOUNT_UNDER;
     place_object(place, names);
-    for (const char **name = names; *name; name++) {
+    for (const char **name = names; name < after_fields; name++) {
         struct place value = place_member(&place, *name);
         if (!value.value)
             continue;
-        struct clause clause = {field_named(*name), NULL, 0, UNLIMITED};
+        struct clause clause = {.field = field_named(*name), .max = UNLIMITED};
         if (fields[clause.field].type == TYPE_TEXT)
             clause.globs = parse_globs(value, clause.field, policy);
         else if (fields[clause.field].type == TYPE_FLAG)
@@ -136,6 +153,7 @@ static GArray *parse_condition(struct place place, const struct policy *policy, 
         append_to_key(key, &clause);
         g_array_append_val(clauses, clause);
     }
+    parse_account_under(place_member(&place, ACCOUNT_UNDER), policy, clauses, key);
     return clauses;
 }
 

@@ -70,6 +70,7 @@ static void account_destroy(void *data)
     g_strfreev(account->groups);
     g_strfreev(account->managers);
     g_free(account->email);
+    g_free(account->stated_parent);
     g_free(account);
 }
 
@@ -84,6 +85,7 @@ struct policy *policy_create(void)
         .allocations = g_ptr_array_new_with_free_func(allocation_destroy),
         .rates = g_ptr_array_new_with_free_func(rate_destroy),
         .accounts = g_ptr_array_new_with_free_func(account_destroy),
+        .warnings = g_ptr_array_new_with_free_func(g_free),
         .units = built_in_units,
         .unit_texts = g_string_chunk_new(256),
         .accounts_by_name = g_hash_table_new(g_str_hash, g_str_equal),
@@ -121,6 +123,7 @@ void policy_unref(struct policy *policy)
     account_index_destroy(policy->account_index);
     g_ptr_array_unref(policy->accounts);
     g_hash_table_unref(policy->default_accounts);
+    g_ptr_array_unref(policy->warnings);
     g_hash_table_unref(policy->priority.shares);
     g_free(policy);
 }
@@ -153,6 +156,14 @@ bool policy_limits_accounts(const struct policy *policy)
         if (!((const struct allocation *)policy->allocations->pdata[i])->audit)
             return true;
     return false;
+}
+
+bool policy_uses_tree(const struct policy *policy)
+{
+    for (guint i = 0; i < policy->allocations->len; i++)
+        if (g_hash_table_size(((const struct allocation *)policy->allocations->pdata[i])->accounts))
+            return true;
+    return policy->uses_account_under;
 }
 
 bool policy_uses_accounts(const struct policy *policy)

@@ -75,6 +75,9 @@ struct account {
     GStrv managers; /* users, with Slurm's coordinators; never NULL */
     char *email;    /* or NULL */
     double shares;
+    bool listed;           /* the policy has an entry for it */
+    char *stated_parent;   /* what that entry says, even where Slurm's tree is used; or NULL */
+    uint64_t digest_below; /* of the names of all accounts under it; 0 if there are none */
 };
 
 enum factor {
@@ -127,6 +130,10 @@ struct policy {
     GHashTable *accounts_by_name; /* the same */
     bool has_accounts;            /* their lists of members decide who may use an account */
     bool has_slurms_tree;         /* so an account that is not among them is newer than they are */
+    bool accounts_from_slurm;     /* it asks for Slurm's tree, even if Slurm does not enforce it */
+    bool states_members;          /* it has users, groups or default accounts of its own */
+    bool uses_account_under;
+    GPtrArray *warnings;          /* lines for `check`, on what only the parser can see */
     bool names_groups;                   /* in a condition, or as an account's members */
     struct account_index *account_index; /* finds a user's accounts */
     GHashTable *default_accounts;        /* user -> account in lower case; never NULL */
@@ -151,6 +158,9 @@ bool policy_limits_accounts(const struct policy *policy);
 
 /* Whether a job's account bears on any rule, cap, allocation or rate. */
 bool policy_uses_accounts(const struct policy *policy);
+
+/* Whether it would decide otherwise if one account were moved under another. */
+bool policy_uses_tree(const struct policy *policy);
 
 /* The accounts (const char *, in file order) that the `accounts` section gives a user. */
 GPtrArray *policy_accounts_of(const struct policy *policy, const char *user,

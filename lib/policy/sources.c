@@ -1,4 +1,4 @@
-/* Reads a site's files, and keeps the last good ones. */
+/* Reads a site's files. */
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -10,6 +10,7 @@
 
 #define LUA_FILES_MAX 256
 #define LUA_SIZE_MAX (4 << 20) /* of all files together */
+#define TABLE_SIZE_MAX (16 << 20)
 #define ENTRIES_MAX 4096
 #define DEPTH_MAX 8
 
@@ -30,13 +31,14 @@ void source_clear(struct source *source)
     g_free(source->text);
 }
 
-static void source_destroy(void *source)
+void source_destroy(void *source)
 {
     source_clear(source);
     g_free(source);
 }
 
-static bool read_open_file(int file, const char *path, GString *text, GPtrArray *errors)
+static bool read_open_file(int file, const char *path, size_t limit, GString *text,
+                           GPtrArray *errors)
 {
     struct stat status;
     if (fstat(file, &status) == 0 && !S_ISREG(status.st_mode))
@@ -45,20 +47,20 @@ static bool read_open_file(int file, const char *path, GString *text, GPtrArray 
     for (ssize_t got; (got = TEMP_FAILURE_RETRY(read(file, block, sizeof block)));) {
         if (got < 0)
             return fail(errors, path, "cannot read it: %s", g_strerror(errno));
-        if (g_string_append_len(text, block, got)->len > DOCUMENT_SIZE_MAX)
-            return fail(errors, path, "the file is larger than %d MB", DOCUMENT_SIZE_MAX >> 20);
+        if (g_string_append_len(text, block, got)->len > limit)
+            return fail(errors, path, "the file is larger than %zu MB", limit >> 20);
     }
     return true;
 }
 
-bool source_read(const char *path, struct source *source, GPtrArray *errors)
+static bool read_file(const char *path, size_t limit, struct source *source, GPtrArray *errors)
 {
     /* Without O_NONBLOCK, opening a named pipe would wait for ever. */
     int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
     if (file < 0)
         return fail(errors, path, "cannot read it: %s", g_strerror(errno));
     g_autoptr(GString) text = g_string_new(NULL);
-    bool whole = read_open_file(file, path, text, errors);
+    bool whole = read_open_file(file, path, limit, text, errors);
     close(file);
     if (!whole)
         return false;
@@ -68,6 +70,36 @@ bool source_read(const char *path, struct source *source, GPtrArray *errors)
     source->length = text->len;
     source->text = g_string_free(g_steal_pointer(&text), FALSE);
     return true;
+}
+
+bool source_read(const char *path, struct source *source, GPtrArray *errors)
+{
+    return read_file(path, DOCUMENT_SIZE_MAX, source, errors);
+}
+
+/* A name that is no good is left for the parser to report. */
+static bool read_table(const char *folder, const char *name, GPtrArray *tables, GPtrArray *errors)
+{
+    if (!name || !*name || strchr(name, '/'))
+        return true;
+    struct source *source = g_new0(struct source, 1);
+    g_ptr_array_add(tables, source);
+    source->name = g_strdup(name);
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return read_file(path, TABLE_SIZE_MAX, source, errors);
+}
+
+static bool read_tables(const char *folder, struct sources *sources, GPtrArray *errors)
+{
+    /* The controller does this each second, so a policy with no tables is spared the parsing. */
+    if (!strstr(sources->policy.text, "\"tables\""))
+        return true;
+    g_autoptr(json_t) root = json_loadb(sources->policy.text, sources->policy.length, 0, NULL);
+    const json_t *names = json_object_get(root, "tables");
+    return read_table(folder, json_string_value(json_object_get(names, "accounts")),
+                      sources->tables, errors) &&
+           read_table(folder, json_string_value(json_object_get(names, "budgets")), sources->tables,
+                      errors);
 }
 
 struct folder_walk {
@@ -129,10 +161,11 @@ static int by_name(const void *a, const void *b)
     return strcmp((*(struct source *const *)a)->name, (*(struct source *const *)b)->name);
 }
 
-static struct sources *sources_create(void)
+struct sources *sources_create(void)
 {
     struct sources *sources = g_new0(struct sources, 1);
     sources->lua = g_ptr_array_new_with_free_func(source_destroy);
+    sources->tables = g_ptr_array_new_with_free_func(source_destroy);
     return sources;
 }
 
@@ -140,9 +173,10 @@ struct sources *sources_read(const char *policy_path, GPtrArray *errors)
 {
     struct sources *sources = sources_create();
     g_autofree char *beside = g_path_get_dirname(policy_path);
-    g_autofree char *folder = g_build_filename(beside, LUA_FOLDER, NULL);
+    g_autofree char *folder = g_build_filename(beside, POLICY_FOLDER, NULL);
     struct folder_walk walk = {folder, sources->lua, errors, 0, 0};
-    if (!source_read(policy_path, &sources->policy, errors) || !read_folder(&walk, folder, 0)) {
+    if (!source_read(policy_path, &sources->policy, errors) || !read_folder(&walk, folder, 0) ||
+        !read_tables(folder, sources, errors)) {
         sources_destroy(sources);
         return NULL;
     }
@@ -156,14 +190,20 @@ static bool source_equal(const struct source *a, const struct source *b)
            !memcmp(a->text, b->text, a->length);
 }
 
+static bool lists_equal(const GPtrArray *a, const GPtrArray *b)
+{
+    bool equal = a->len == b->len;
+    for (guint i = 0; equal && i < a->len; i++)
+        equal = source_equal(a->pdata[i], b->pdata[i]);
+    return equal;
+}
+
 bool sources_equal(const struct sources *a, const struct sources *b)
 {
     if (!a || !b)
         return a == b;
-    bool equal = source_equal(&a->policy, &b->policy) && a->lua->len == b->lua->len;
-    for (guint i = 0; equal && i < a->lua->len; i++)
-        equal = source_equal(a->lua->pdata[i], b->lua->pdata[i]);
-    return equal;
+    return source_equal(&a->policy, &b->policy) && lists_equal(a->lua, b->lua) &&
+           lists_equal(a->tables, b->tables);
 }
 
 void sources_destroy(struct sources *sources)
@@ -172,65 +212,7 @@ void sources_destroy(struct sources *sources)
         return;
     source_clear(&sources->policy);
     g_ptr_array_unref(sources->lua);
+    g_ptr_array_unref(sources->tables);
+    json_decref(sources->slurm_tree);
     g_free(sources);
-}
-
-/* A Lua file need not be UTF-8, as a JSON string must. */
-static json_t *source_to_json(const struct source *source)
-{
-    g_autofree char *encoded = g_base64_encode((const guchar *)source->text, source->length);
-    return json_pack("{s:o, s:o, s:s}", "path", json_text(source->path), "name",
-                     json_text(source->name), "base64", encoded);
-}
-
-static bool source_from_json(json_t *saved, struct source *source)
-{
-    const char *path;
-    const char *encoded;
-    if (json_unpack(saved, "{s:s, s:s}", "path", &path, "base64", &encoded) != 0)
-        return false;
-    source->path = g_strdup(path);
-    source->name = g_strdup(json_string_value(json_object_get(saved, "name")));
-    guchar *bytes = g_base64_decode(encoded, &source->length);
-    source->text = g_realloc(bytes, source->length + 1);
-    source->text[source->length] = '\0';
-    return true;
-}
-
-bool sources_save(const struct sources *sources, const char *path, GPtrArray *errors)
-{
-    json_t *lua = json_array();
-    for (guint i = 0; i < sources->lua->len; i++)
-        json_array_append_new(lua, source_to_json(sources->lua->pdata[i]));
-    g_autoptr(json_t) saved =
-        json_pack("{s:o, s:o}", "policy", source_to_json(&sources->policy), "lua", lua);
-    g_autofree char *text = json_dumps(saved, JSON_INDENT(1));
-    g_autoptr(GError) error = NULL;
-    if (!g_file_set_contents(path, text, -1, &error))
-        return fail(errors, path, "cannot write it: %s", error->message);
-    return true;
-}
-
-struct sources *sources_restore(const char *path, GPtrArray *errors)
-{
-    json_error_t error;
-    g_autoptr(json_t) saved = json_load_file(path, 0, &error);
-    if (!saved) {
-        fail(errors, path, "cannot read it: %s", error.text);
-        return NULL;
-    }
-    struct sources *sources = sources_create();
-    json_t *lua = json_object_get(saved, "lua");
-    bool whole =
-        json_is_array(lua) && source_from_json(json_object_get(saved, "policy"), &sources->policy);
-    for (size_t i = 0; whole && i < json_array_size(lua); i++) {
-        struct source *source = g_new0(struct source, 1);
-        g_ptr_array_add(sources->lua, source);
-        whole = source_from_json(json_array_get(lua, i), source) && source->name;
-    }
-    if (whole)
-        return sources;
-    fail(errors, path, "it is not a saved policy");
-    sources_destroy(sources);
-    return NULL;
 }

@@ -5,9 +5,8 @@
 
 struct site *site_create(const struct sources *sources, GPtrArray *errors)
 {
-    const struct source *file = &sources->policy;
     struct site *site = g_new0(struct site, 1);
-    site->policy = policy_parse(file->path, file->text, file->length, errors);
+    site->policy = policy_from_sources(sources, errors);
     if (site->policy && sources->lua->len)
         site->hooks = hooks_create(site->policy, sources->lua, errors);
     if (!site->policy || (sources->lua->len && !site->hooks))

@@ -30,7 +30,7 @@ static void lua_files_come_in_name_order_without_editors_leavings(void **state G
     for (const char *const *name = NAMES("b.lua", "lib/util.lua", "a.lua", "C.LUA", "a.lua~",
                                          "#a.lua", ".#a.lua", ".git/x.lua", "a.lua.bak", "README");
          *name; name++) {
-        g_autofree char *path = g_build_filename(LUA_FOLDER, *name, NULL);
+        g_autofree char *path = g_build_filename(POLICY_FOLDER, *name, NULL);
         write_file(path, "\xEF\xBB\xBF-- rule");
     }
     g_autoptr(sources_t) sources = read_good();
@@ -46,15 +46,15 @@ static void lua_files_come_in_name_order_without_editors_leavings(void **state G
 static void any_change_of_text_or_name_is_seen(void **state G_GNUC_UNUSED)
 {
     write_file(POLICY_FILE, "{}");
-    write_file(LUA_FOLDER "/a.lua", "x = 1");
+    write_file(POLICY_FOLDER "/a.lua", "x = 1");
     g_autoptr(sources_t) first = read_good();
     g_autoptr(sources_t) same = read_good();
     assert_true(sources_equal(first, same));
     assert_false(sources_equal(first, NULL));
-    write_file(LUA_FOLDER "/a.lua", "x = 2");
+    write_file(POLICY_FOLDER "/a.lua", "x = 2");
     g_autoptr(sources_t) edited = read_good();
     assert_false(sources_equal(first, edited));
-    assert_int_equal(rename(LUA_FOLDER "/a.lua", LUA_FOLDER "/b.lua"), 0);
+    assert_int_equal(rename(POLICY_FOLDER "/a.lua", POLICY_FOLDER "/b.lua"), 0);
     g_autoptr(sources_t) renamed = read_good();
     assert_false(sources_equal(edited, renamed));
 }
@@ -62,8 +62,8 @@ static void any_change_of_text_or_name_is_seen(void **state G_GNUC_UNUSED)
 static void saved_sources_come_back_byte_for_byte(void **state G_GNUC_UNUSED)
 {
     write_file(POLICY_FILE, "{}");
-    write_file(LUA_FOLDER "/latin.lua", "-- caf\xE9\r\n");
-    write_file(LUA_FOLDER "/empty.lua", "");
+    write_file(POLICY_FOLDER "/latin.lua", "-- caf\xE9\r\n");
+    write_file(POLICY_FOLDER "/empty.lua", "");
     g_autoptr(sources_t) sources = read_good();
     g_autoptr(GPtrArray) errors = new_lines();
     assert_true(sources_save(sources, "saved", errors));
@@ -85,11 +85,11 @@ static void what_cannot_be_read_is_an_error_and_never_a_wait(void **state G_GNUC
     assert_int_equal(mkfifo(POLICY_FILE, 0600), 0);
     assert_unreadable("not a regular file");
     write_file(POLICY_FILE, "{}");
-    write_file(LUA_FOLDER "/a.lua", "");
-    assert_int_equal(symlink("gone", LUA_FOLDER "/b.lua"), 0);
+    write_file(POLICY_FOLDER "/a.lua", "");
+    assert_int_equal(symlink("gone", POLICY_FOLDER "/b.lua"), 0);
     assert_unreadable("b.lua: cannot read it");
-    assert_int_equal(unlink(LUA_FOLDER "/b.lua"), 0);
-    assert_int_equal(symlink(".", LUA_FOLDER "/loop"), 0);
+    assert_int_equal(unlink(POLICY_FOLDER "/b.lua"), 0);
+    assert_int_equal(symlink(".", POLICY_FOLDER "/loop"), 0);
     assert_unreadable("nested 8 deep at most");
 }
 
@@ -100,20 +100,20 @@ static void files_past_the_limits_are_refused(void **state G_GNUC_UNUSED)
     assert_unreadable("larger than 4 MB");
     write_file(POLICY_FILE, "{}");
     for (int i = 0; i <= 256; i++) {
-        g_autofree char *path = g_strdup_printf(LUA_FOLDER "/%d.lua", i);
+        g_autofree char *path = g_strdup_printf(POLICY_FOLDER "/%d.lua", i);
         write_file(path, "");
     }
     assert_unreadable("more than 256 Lua files");
-    assert_int_equal(unlink(LUA_FOLDER "/0.lua"), 0);
-    assert_int_equal(truncate(LUA_FOLDER "/1.lua", 3 << 20), 0);
-    assert_int_equal(truncate(LUA_FOLDER "/2.lua", 3 << 20), 0);
+    assert_int_equal(unlink(POLICY_FOLDER "/0.lua"), 0);
+    assert_int_equal(truncate(POLICY_FOLDER "/1.lua", 3 << 20), 0);
+    assert_int_equal(truncate(POLICY_FOLDER "/2.lua", 3 << 20), 0);
     assert_unreadable("larger than 4 MB in all");
 }
 
 static void a_site_with_a_broken_lua_file_does_not_load(void **state G_GNUC_UNUSED)
 {
     write_file(POLICY_FILE, "{}");
-    write_file(LUA_FOLDER "/a.lua", "if");
+    write_file(POLICY_FOLDER "/a.lua", "if");
     g_autoptr(sources_t) sources = read_good();
     g_autoptr(GPtrArray) errors = new_lines();
     assert_null(site_create(sources, errors));

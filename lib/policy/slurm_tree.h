@@ -1,0 +1,41 @@
+/* Slurm's accounts at one moment: their tree, their coordinators and their members. It is plain
+ * JSON, so that it can be compared, saved, and passed between processes. The names of accounts are
+ * in lower case. */
+#ifndef LIB_POLICY_SLURM_TREE_H
+#define LIB_POLICY_SLURM_TREE_H
+
+#include <stdbool.h>
+
+#include "lib/util/text.h"
+
+#define SLURM_TREE_FILE "sitepolicy.accounts" /* in StateSaveLocation */
+
+/* `enforced` says whether Slurm enforces associations. */
+json_t *slurm_tree_create(bool enforced);
+
+/* `parent` is NULL or "" for the root. */
+void slurm_tree_add_account(json_t *tree, const char *account, const char *parent);
+void slurm_tree_add_member(json_t *tree, const char *account, const char *user, bool is_default);
+void slurm_tree_add_coordinator(json_t *tree, const char *account, const char *user);
+
+bool slurm_tree_is_enforced(const json_t *tree);
+
+/* An object: account -> its parent, or "". */
+json_t *slurm_tree_parents(const json_t *tree);
+
+/* An object: user -> account. */
+json_t *slurm_tree_default_accounts(const json_t *tree);
+
+/* Each is an object whose keys are the users, or NULL if there are none. */
+json_t *slurm_tree_members(const json_t *tree, const char *account);
+json_t *slurm_tree_coordinators(const json_t *tree, const char *account);
+
+/* Whether a policy would take the same from both. Either may be NULL. Where Slurm enforces
+ * associations it decides on members itself, so they are not compared. */
+bool slurm_trees_alike(const json_t *a, const json_t *b);
+
+/* These use the disk. On failure they return false or NULL, and add a line to `errors`. */
+bool slurm_tree_save(const json_t *tree, const char *path, GPtrArray *errors);
+json_t *slurm_tree_restore(const char *path, GPtrArray *errors);
+
+#endif
