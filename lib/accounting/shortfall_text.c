@@ -13,6 +13,13 @@ char *figure_holder_name(const struct figure_holder *holder, const char *noun)
     return g_strconcat(noun, holder->account, NULL);
 }
 
+const char *figure_holder_pronoun(const struct figure_holder *holder)
+{
+    if (holder->member)
+        return "their";
+    return "its";
+}
+
 char *shortfall_span(const struct shortfall *shortfall, const struct allocation *allocation)
 {
     GTimeZone *zone = allocation->zone;

@@ -44,7 +44,7 @@ void facts_read_earlier_policy(struct cluster_facts *facts, const struct source 
     for (guint i = 0; i < policy->allocations->len; i++) {
         const struct allocation *allocation = policy->allocations->pdata[i];
         enum period_kind *period = g_new(enum period_kind, 1);
-        *period = allocation->period;
+        *period = allocation->cycle.kind;
         g_hash_table_insert(facts->earlier_periods, g_strdup(allocation->name), period);
     }
     policy_unref(policy);

@@ -48,18 +48,24 @@ bool gate_cap_blocks(const struct policy *policy, const struct holdings *holding
 
 /* Under `demote`, only a job that has somewhere lower to go waits, until it is moved there. What
  * one component has committed must not stop the next. */
-static bool draws_on(const struct allocation *allocation, const struct claim *claim)
+static bool may_overdraw(const struct allocation *allocation, const struct claim *claim)
 {
-    return (allocation->exhausted != EXHAUSTED_DEMOTE ||
-            (!claim->under_way &&
-             g_hash_table_contains(allocation->demote_to, claim->facts->partition))) &&
-           selector_matches(&allocation->selector, claim->facts);
+    return allocation->exhausted == EXHAUSTED_DEMOTE &&
+           (claim->under_way ||
+            !g_hash_table_contains(allocation->demote_to, claim->facts->partition));
 }
 
-static struct spending claim_spending(const struct policy *policy, const struct claim *claim)
+static struct spending claim_spending(const struct policy *policy,
+                                      const struct allocation *allocation,
+                                      const struct claim *claim)
 {
-    struct spending spending = {job_price(policy, claim->facts, claim->estimate, claim->size),
-                                claim->facts->time};
+    struct spending spending = {
+        .facts = claim->facts,
+        .price = job_price(policy, claim->facts, claim->estimate, claim->size),
+        .minutes = claim->facts->time,
+        .may_overdraw = may_overdraw(allocation, claim),
+        .under_way = claim->under_way,
+    };
     if (claim->minutes)
         spending.minutes = claim->minutes;
     return spending;
@@ -68,39 +74,25 @@ static struct spending claim_spending(const struct policy *policy, const struct 
 bool gate_allocation_blocks(const struct context *context, const struct allocation *allocation,
                             const struct claim *claims, size_t count, struct obstacle *obstacle)
 {
-    const char *accounts[COMPONENTS_MAX];
-    for (size_t i = 0; i < count; i++) {
-        accounts[i] = NULL;
-        if (draws_on(allocation, &claims[i]))
-            accounts[i] = claims[i].facts->account;
-    }
-
-    for (size_t i = 0; i < count; i++) {
-        const char *account = accounts[i];
-        if (!account)
-            continue;
-        struct spending jobs[COMPONENTS_MAX];
-        size_t spenders = 0;
-        for (size_t j = i; j < count; j++) {
-            if (j != i && g_strcmp0(accounts[j], account) != 0)
-                continue;
-            accounts[j] = NULL;
-            jobs[spenders++] = claim_spending(context->policy, &claims[j]);
-        }
-        struct shortfall shortfall =
-            allocation_shortfall(context, allocation, account, jobs, spenders, context->now);
-        if (shortfall.cover == COVER_ENOUGH ||
-            (shortfall.cover == COVER_UNKNOWN && allocation->exhausted == EXHAUSTED_DEMOTE))
-            continue;
-        *obstacle = (struct obstacle){.kind = OBSTACLE_ALLOCATION,
-                                      .name = allocation->name,
-                                      .message = allocation->message,
-                                      .holder = account,
-                                      .allocation = allocation,
-                                      .shortfall = shortfall};
-        return true;
-    }
-    return false;
+    struct spending jobs[COMPONENTS_MAX];
+    size_t spenders = 0;
+    for (size_t i = 0; i < count; i++)
+        if (allocation_applies(allocation, claims[i].facts))
+            jobs[spenders++] = claim_spending(context->policy, allocation, &claims[i]);
+    if (!spenders)
+        return false;
+    struct shortfall shortfall =
+        allocation_shortfall(context, allocation, jobs, spenders, context->now);
+    if (shortfall.cover == COVER_ENOUGH ||
+        (shortfall.cover == COVER_UNKNOWN && allocation->exhausted == EXHAUSTED_DEMOTE))
+        return false;
+    *obstacle = (struct obstacle){.kind = OBSTACLE_ALLOCATION,
+                                  .name = allocation->name,
+                                  .message = allocation->message,
+                                  .holder = shortfall.holder.account,
+                                  .allocation = allocation,
+                                  .shortfall = shortfall};
+    return true;
 }
 
 static bool any_allocation_blocks(const struct context *context, const struct claim *claims,
@@ -185,7 +177,7 @@ bool gate_treats_alike(const struct policy *policy, const struct job_facts *a,
             selector_matches(&allocation->selector, b))
             return false;
     }
-    return !g_strcmp0(a->account, b->account) && job_rate(policy, a) == job_rate(policy, b);
+    return !g_strcmp0(a->account, b->account) && jobs_pay_alike(policy, a, b);
 }
 
 bool gate_is_needed(const struct policy *policy)

@@ -135,3 +135,21 @@ const struct member_limit *budget_member(const struct budget *budget, const char
     }
     return NULL;
 }
+
+bool allocation_next_start(const struct allocation *allocation, const char *account, time_t at,
+                           time_t *start)
+{
+    if (allocation->cycle.kind != PERIOD_AWARD) {
+        *start = cycle_at(allocation->zone, allocation->cycle, at).end;
+        return true;
+    }
+    const struct budget *budget = allocation_budget(allocation, account);
+    if (!budget)
+        return false;
+    const struct award *award = budget_award_from(budget, at);
+    if (award && award->period.start <= at)
+        award = budget_award_from(budget, award->period.end);
+    if (award)
+        *start = award->period.start;
+    return award != NULL;
+}

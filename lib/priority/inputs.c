@@ -164,13 +164,10 @@ static void look_up_usage(const struct context *context, struct priority_owner *
 {
     const struct usage_source *source = context->usage_source;
     owner->usage = source->usage(source->user_data, owner->identity->name, context->now);
-    owner->allocation_left = 1;
-    for (guint i = 0; i < owner->allocation_count; i++) {
-        const struct allocation *allocation =
-            context->policy->allocations->pdata[owner->allocations[i]];
-        double left = allocation_left(context, allocation, owner->account);
-        owner->allocation_left = MIN(owner->allocation_left, left);
-    }
+    owner->standing = account_standing(context, owner->account);
+    for (guint i = 0; i < owner->allocation_count; i++)
+        standing_count(&owner->standing, context,
+                       context->policy->allocations->pdata[owner->allocations[i]], owner->account);
 }
 
 static struct candidate candidate_of(const struct priority_inputs *inputs, time_t eligible_since,
@@ -179,7 +176,7 @@ static struct candidate candidate_of(const struct priority_inputs *inputs, time_
     struct candidate candidate = {
         .usage = inputs->owner->usage,
         .shares = inputs->owner->shares,
-        .allocation_left = inputs->owner->allocation_left,
+        .standing = inputs->owner->standing,
         .size = inputs->size,
         .time = inputs->time,
         .extra = inputs->extra,
@@ -202,7 +199,7 @@ int64_t priority_pass_points(const struct context *context, struct priority_pass
     if (pass->now != context->now || pass->generation != context->generation) {
         pass->now = context->now;
         pass->generation = context->generation;
-        pass->half = half_usage(policy, context->cluster, priority_period(context));
+        pass->half = half_usage(context->policy, context->cluster, priority_period(context));
     }
     if (inputs->owner->pass != pass->number) {
         inputs->owner->pass = pass->number;
@@ -219,7 +216,7 @@ struct rating priority_rate(const struct context *context, const struct priority
     look_up_usage(context, inputs->owner);
     struct rating rating = {.candidate = candidate_of(inputs, eligible_since, context->now),
                             .period = priority_period(context)};
-    rating.half = half_usage(policy, context->cluster, rating.period);
+    rating.half = half_usage(context->policy, context->cluster, rating.period);
     rating.score = priority_score(policy, rating.half, &rating.candidate);
     return rating;
 }

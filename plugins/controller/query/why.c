@@ -127,7 +127,7 @@ static json_t *describe(const struct context *context, job_record_t *record,
     }
     const struct run *run = runs_find(context, record);
     if (run)
-        json_object_set_new(answer, "cost", run_cost_to_json(run));
+        json_object_set_new(answer, "cost", run_cost_to_json(&context->policy->units, run));
     return answer;
 }
 

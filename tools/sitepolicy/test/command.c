@@ -110,7 +110,7 @@ int test_main(int argc, char **argv)
     g_autoptr(conf_t) conf = load_slurm_conf(conf_path, errors);
     struct cases *cases = NULL;
     if (site)
-        cases = cases_parse(&file, site->policy->zone, errors);
+        cases = cases_parse(&file, site->policy, errors);
     source_clear(&file);
     if (errors->len || !cases) {
         cases_destroy(cases);
