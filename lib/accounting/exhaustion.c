@@ -51,7 +51,7 @@ static void add_if_exhausted(const struct meter *meter, const struct allocation 
             continue;
         time_t at = time_of_use(usage, unit, granted.of[unit]);
         if (!first.at || at < first.at)
-            first = (struct exhaustion){allocation->name, account, usage->period, unit, at,
+            first = (struct exhaustion){allocation->name, account, usage->period, &allocation->units->of[unit], at,
                                         granted.of[unit], used};
     }
     if (first.at)

@@ -7,7 +7,7 @@
 struct exhaustion {
     const char *allocation, *account;
     struct period period;
-    int unit; /* the first to run out */
+    const struct unit *unit; /* the first to run out */
     time_t at;
     double granted, used; /* in the whole period */
 };

@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct offline_judge judge = fuzz_trial();
     struct cases *cases =
         cases_parse(&(struct source){.path = "cases.json", .text = text, .length = size},
-                    judge.context.policy->zone, errors);
+                    judge.context.policy, errors);
     EXPECT(!cases == (errors->len > 0));
     for (guint i = 0; cases && i < cases->list->len; i++) {
         struct case_result result = case_run(cases->list->pdata[i], &judge);

@@ -10,7 +10,7 @@
 struct sacct_run {
     struct job_facts facts; /* the account is NULL if neither the row nor the policy gives one */
     struct job_size size;
-    struct amounts price;
+    struct price price;
     bool cores_unsure;  /* its nodes are unknown, or differ in their threads to a core */
     bool types_unsure;  /* its GPUs have no type, and might be of several that are charged apart */
     bool gpus_unseen;   /* it shows no GPU, on nodes that have some */

@@ -17,16 +17,32 @@ static const struct command command = {
     .failure = "the controller did not answer, or refused",
 };
 
-static double figure(const json_t *balance, enum unit unit, const char *key)
+static struct units units; /* those of the answer */
+
+static const json_t *figures_of(const json_t *balance, int unit)
 {
-    return number_at(json_object_get(balance, units[unit].key), key);
+    if (unit >= UNITS_BUILT_IN)
+        balance = json_object_get(balance, "units");
+    return json_object_get(balance, units.of[unit].key);
+}
+
+static const char *name_of(int unit)
+{
+    if (unit >= UNITS_BUILT_IN)
+        return units.of[unit].label;
+    return units.of[unit].device;
+}
+
+static double figure(const json_t *balance, int unit, const char *key)
+{
+    return number_at(figures_of(balance, unit), key);
 }
 
 /* A unit that not every job uses is shown only if the account has been granted or charged some. */
-static bool is_shown(const json_t *balance, enum unit unit)
+static bool is_shown(const json_t *balance, int unit)
 {
     double granted = figure(balance, unit, "granted");
-    return units[unit].every_job || (isfinite(granted) && granted > 0) ||
+    return units.of[unit].every_job || (isfinite(granted) && granted > 0) ||
            figure(balance, unit, "used") > 0 || figure(balance, unit, "committed") > 0;
 }
 
@@ -37,11 +53,11 @@ static bool lacks_allocation(const json_t *balance)
            json_array_size(json_object_get(balance, "refused_by"));
 }
 
-static void print_used(const json_t *balance, enum unit unit)
+static void print_used(const json_t *balance, int unit)
 {
     double used = figure(balance, unit, "used");
     double granted = figure(balance, unit, "granted");
-    printf("  %s Used:  %s hours", units[unit].device, show_hours(used).text);
+    printf("  %s Used:  %s hours", name_of(unit), show_hours(used).text);
     if (lacks_allocation(balance))
         puts(" (no allocation)");
     else if (isinf(granted))
@@ -53,19 +69,19 @@ static void print_used(const json_t *balance, enum unit unit)
 }
 
 /* "CPU-Hours" */
-static struct shown hours_heading(enum unit unit)
+static struct shown hours_heading(int unit)
 {
     struct shown heading;
-    g_snprintf(heading.text, sizeof heading.text, "%s-Hours", units[unit].device);
+    g_snprintf(heading.text, sizeof heading.text, "%s-Hours", name_of(unit));
     return heading;
 }
 
 /* Prints a line of the table of users, with the cells of the units that are shown. */
 static void print_user_line(const json_t *balance, const char *user,
-                            const struct shown cells[UNIT_COUNT])
+                            const struct shown cells[UNITS_MAX])
 {
     g_autoptr(GString) figures = g_string_new(NULL);
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+    for (int unit = 0; unit < units.count; unit++)
         if (is_shown(balance, unit))
             g_string_append_printf(figures, " %-11s", cells[unit].text);
     print_line("%-18s%s", user, figures->str);
@@ -73,27 +89,27 @@ static void print_user_line(const json_t *balance, const char *user,
 
 static void print_users(const json_t *balance)
 {
-    struct shown cells[UNIT_COUNT];
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+    struct shown cells[UNITS_MAX];
+    for (int unit = 0; unit < units.count; unit++)
         cells[unit] = hours_heading(unit);
     print_user_line(balance, "USER", cells);
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+    for (int unit = 0; unit < units.count; unit++)
         memset(cells[unit].text, '-', strlen(cells[unit].text));
     print_user_line(balance, "----", cells);
 
     const json_t *users = json_object_get(balance, "users");
     for (size_t i = 0; i < json_array_size(users); i++) {
         const json_t *user = json_array_get(users, i);
-        struct amounts used = amounts_from_json(user);
-        for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+        struct amounts used = amounts_from_json(&units, user);
+        for (int unit = 0; unit < units.count; unit++)
             cells[unit] = show_hours(used.of[unit]);
         print_user_line(balance, text_at(user, "user"), cells);
     }
 }
 
-static void print_outlook(const json_t *balance, enum unit unit)
+static void print_outlook(const json_t *balance, int unit)
 {
-    const char *label = units[unit].device;
+    const char *label = name_of(unit);
     double granted = figure(balance, unit, "granted");
     if (isinf(granted) || lacks_allocation(balance))
         return;
@@ -101,7 +117,7 @@ static void print_outlook(const json_t *balance, enum unit unit)
            show_hours(figure(balance, unit, "committed")).text);
     printf("  %s Available:  %s hours\n", label,
            show_hours(figure(balance, unit, "available")).text);
-    const char *runs_out = text_at(json_object_get(balance, units[unit].key), "runs_out");
+    const char *runs_out = text_at(figures_of(balance, unit), "runs_out");
     if (figure(balance, unit, "used") >= granted)
         printf("  %s Runs out:   used up\n", label);
     else if (runs_out)
@@ -117,7 +133,7 @@ static void print_balance(const json_t *answer, const json_t *balance)
                text_at(balance, "account"), text_at(answer, "cluster"), text_at(balance, "start"),
                end);
     puts(RULER);
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+    for (int unit = 0; unit < units.count; unit++)
         if (is_shown(balance, unit))
             print_used(balance, unit);
     puts(RULER);
@@ -132,7 +148,7 @@ static void print_balance(const json_t *answer, const json_t *balance)
     for (size_t i = 0; i < json_array_size(refusers); i++)
         print_line("  Refused:        any job under the allocation %s, which this account lacks",
                    json_string_value(json_array_get(refusers, i)));
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+    for (int unit = 0; unit < units.count; unit++)
         if (is_shown(balance, unit))
             print_outlook(balance, unit);
     printf("  Resets:         %s\n", show_minute(end).text);
@@ -143,12 +159,12 @@ static struct table *start_job_table(void)
 {
     static const char *const headings[] = {"JOB",       "NAME",  "ACCOUNT",
                                            "PARTITION", "START", "ELAPSED"};
-    g_autofree char *unit_columns = g_strnfill(UNIT_COUNT, 'r');
+    g_autofree char *unit_columns = g_strnfill((gsize)units.count, 'r');
     g_autofree char *alignment = g_strconcat("lllllr", unit_columns, "l", NULL);
     struct table *table = table_create(alignment);
     for (size_t i = 0; i < G_N_ELEMENTS(headings); i++)
         table_add(table, "%s", headings[i]);
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+    for (int unit = 0; unit < units.count; unit++)
         table_add(table, "%s", hours_heading(unit).text);
     table_add(table, "%s", "");
     return table;
@@ -168,8 +184,8 @@ static void print_jobs(const json_t *jobs)
             table_add(table, "%s", or_empty(text_at(job, keys[k])));
         table_add(table, "%s", show_minute(text_at(job, "start")).text);
         table_add(table, "%s", show_seconds(number_at(job, "seconds")).text);
-        for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
-            table_add(table, "%.2f", number_at(job, units[unit].key));
+        for (int unit = 0; unit < units.count; unit++)
+            table_add(table, "%.2f", number_at(job, units.of[unit].key));
         table_add(table, "%s", text_at(job, "end") ? "" : "so far");
     }
     putchar('\n');
@@ -179,6 +195,7 @@ static void print_jobs(const json_t *jobs)
 
 static void print_answer(const json_t *answer)
 {
+    units = units_from_answer(answer);
     const json_t *balances = json_object_get(answer, "balances");
     if (!json_array_size(balances))
         print_line("%s is in no account on the %s cluster. Ask an admin to add you to one.",

@@ -1,5 +1,6 @@
 /* The answer to `sitepolicy why`: all that the controller knows of one job. */
 #include "lib/query/why.h"
+#include "lib/query/statement.h"
 #include "lib/util/text.h"
 #include "plugins/controller/gate/metering.h"
 #include "plugins/controller/gate/pending_job.h"
@@ -121,6 +122,7 @@ static json_t *describe(const struct context *context, job_record_t *record,
         json_object_set_new(answer, "refused_update",
                             json_pack("{s:s, s:o}", "time", show_instant(zone, refused->at).text,
                                       "lines", split_to_json(refused->text)));
+    json_object_set_new(answer, "labels", labels_to_json(&context->policy->units));
     if (IS_JOB_PENDING(record)) {
         describe_pending(context, record, owner, caller, usage_hidden, answer);
         return answer;

@@ -146,7 +146,7 @@ static void append_hours(GString *out, const struct policy *policy)
 static void append_priority(GString *out, const struct site *site)
 {
     const struct priority_policy *priority = &site->policy->priority;
-    const char *period = period_name(priority->period);
+    const char *period = period_kind_name(priority->period);
     const char *shares = "";
     if (g_hash_table_size(priority->shares))
         shares = ", and some users have larger or smaller shares";

@@ -8,13 +8,6 @@
 #include "tools/sitepolicy/describe/markdown.h"
 #include "tools/sitepolicy/describe/rules.h"
 
-const char *period_name(enum period_kind period)
-{
-    if (period == PERIOD_MONTH)
-        return "month";
-    return "quarter";
-}
-
 static void end_sentence(GString *out, const char *message)
 {
     g_string_append_c(out, '.');
@@ -50,20 +43,20 @@ static GList *sorted_keys(GHashTable *table)
     return g_list_sort(g_hash_table_get_keys(table), (GCompareFunc)strcmp);
 }
 
-static void append_figures_heading(GString *out)
+static void append_figures_heading(GString *out, const struct units *units)
 {
     g_string_append(out, "\n| Account |");
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
-        g_string_append_printf(out, " %s |", units[unit].heading);
+    for (int unit = 0; unit < units->count; unit++)
+        g_string_append_printf(out, " %s |", units->of[unit].heading);
     g_string_append(out, "\n|---|");
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+    for (int unit = 0; unit < units->count; unit++)
         g_string_append(out, "--:|");
     g_string_append_c(out, '\n');
 }
 
-static void append_figures(GString *out, const struct amounts *hours)
+static void append_figures(GString *out, const struct units *units, const struct amounts *hours)
 {
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
+    for (int unit = 0; unit < units->count; unit++) {
         if (isinf(hours->of[unit]))
             g_string_append(out, " | no limit");
         else
@@ -102,23 +95,23 @@ void describe_allocation(GString *out, const struct policy *policy,
 {
     g_string_append_c(out, '\n');
     describe_item(out, allocation->name, allocation->audit);
-    g_string_append_printf(out, "hours each %s, for ", period_name(allocation->period));
+    g_string_append_printf(out, "hours each %s, for ", period_kind_name(allocation->cycle.kind));
     describe_selector(out, policy, &allocation->selector);
     g_string_append(out, ". ");
     append_outcome(out, allocation);
 
-    append_figures_heading(out);
+    append_figures_heading(out, &policy->units);
     g_autoptr(GList) accounts = sorted_keys(allocation->accounts);
     for (const GList *account = accounts; account; account = account->next) {
         g_string_append(out, "| ");
         markdown_code(out, account->data);
-        append_figures(out, g_hash_table_lookup(allocation->accounts, account->data));
+        append_figures(out, &policy->units, &allocation_budget(allocation, account->data)->figures);
     }
     g_string_append(out, accounts ? "| any other" : "| each");
     struct amounts others = amounts_all(0);
     if (allocation->fallback)
-        others = *allocation->fallback;
-    append_figures(out, &others);
+        others = allocation->fallback->figures;
+    append_figures(out, &policy->units, &others);
 }
 
 void describe_rate(GString *out, const struct policy *policy, const struct rate *rate)

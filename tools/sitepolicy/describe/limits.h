@@ -4,9 +4,6 @@
 
 #include "lib/policy/policy.h"
 
-/* "month" or "quarter" */
-const char *period_name(enum period_kind period);
-
 void describe_cap(GString *out, const struct policy *policy, const struct cap *cap);
 void describe_allocation(GString *out, const struct policy *policy,
                          const struct allocation *allocation);

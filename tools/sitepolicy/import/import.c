@@ -70,8 +70,8 @@ static void count_record(struct import *import, const struct ledger_past *past)
     else if (past->known && !added)
         kind = RECORDS_KNOWN;
     import->outcome.counts[kind]++;
-    for (enum unit unit = 0; unit < UNIT_COUNT && kind == RECORDS_ADDED; unit++)
-        import->outcome.added.of[unit] += entry->price.of[unit] * (double)added / 3600;
+    for (int unit = 0; unit < UNITS_MAX && kind == RECORDS_ADDED; unit++)
+        import->outcome.added.of[unit] += entry->price.per_hour.of[unit] * (double)added / 3600;
 }
 
 static bool flush(struct import *import, GError **error)
@@ -101,7 +101,8 @@ static void add_to_batch(struct import *import, const struct sacct_row *row,
                   .array_job_id = row->array_job_id,
                   .array_task_id = row->array_task_id,
                   .facts = run->facts,
-                  .cores = run->size.cores,
+                  .size = run->size,
+ .units = &import->request->policy->units,
                   .price = run->price,
                   .seconds = row->seconds,
                   .until = MAX(row->start, row->end),

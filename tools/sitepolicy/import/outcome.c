@@ -125,13 +125,13 @@ void outcome_print(const struct import_outcome *outcome, const struct policy *po
         g_autoptr(json_t) object = json_pack("{sb}", "dry_run", dry_run);
         for (int i = 0; i < RECORD_KINDS; i++)
             json_object_set_new(object, kinds[i].key, json_integer(outcome->counts[i]));
-        for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
-            json_object_set_new(object, units[unit].key, hours_to_json(outcome->added.of[unit]));
+        for (int unit = 0; unit < policy->units.count; unit++)
+            json_object_set_new(object, policy->units.of[unit].key, hours_to_json(outcome->added.of[unit]));
         json_object_set(object, "warnings", doubts);
         print_json(object);
         return;
     }
-    g_autofree char *hours = amounts_describe(&outcome->added);
+    g_autofree char *hours = amounts_describe(&policy->units, &outcome->added);
     int64_t added = outcome->counts[RECORDS_ADDED];
     printf("%s %" PRId64 " record%s: %s.\n", dry_run ? "Would add" : "Added", added,
            plural((double)added), hours);

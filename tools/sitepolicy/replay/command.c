@@ -111,7 +111,7 @@ static void print_exhausted(const json_t *list, bool against)
         const json_t *each = json_array_get(list, i);
         table_add(table, "%s", text_at(each, "account"));
         table_add(table, "%s", text_at(each, "allocation"));
-        table_add(table, "%s", units[unit_with_key(text_at(each, "resource"))].label);
+        table_add(table, "%s", text_at(each, "label"));
         table_add(table, "%s",
                   show_hours(json_number_value(json_object_get(each, "granted"))).text);
         table_add(table, "%s", show_hours(json_number_value(json_object_get(each, "used"))).text);

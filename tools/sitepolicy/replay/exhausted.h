@@ -4,11 +4,11 @@
 
 #include <jansson.h>
 
-#include "lib/accounting/usage_totals.h"
+#include "lib/accounting/meter.h"
 
-/* A JSON list of them. With `old_totals`, which may be NULL, it has only those that run out at
+/* A JSON list of them. With `old_meter`, which may be NULL, it has only those that run out at
  * another time than under the old policy, or under only one of the two. */
-json_t *exhausted_to_json(const struct usage_totals *totals, const struct usage_totals *old_totals,
+json_t *exhausted_to_json(const struct meter *meter, const struct meter *old_meter,
                           GTimeZone *zone);
 
 #endif

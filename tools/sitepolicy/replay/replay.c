@@ -233,13 +233,13 @@ static void charge_run(struct replay *replay, const struct sacct_row *row, unsig
     time_t until = row->end;
     if (!until)
         until = row->start + row->seconds;
-    time_t since = until - MAX(row->seconds - charged, 0);
+    struct run_progress progress = {.seconds = MAX(row->seconds - charged, 0), .until = until};
     for (int i = 0; i < replay->side_count; i++) {
         if (!(sides & 1U << i))
             continue;
         struct sacct_run run;
         sacct_price(replay->sides[i].pricer, row, &run);
-        meter_charge_past(replay->sides[i].meter, &run.facts, &run.price, since, until, new_job);
+        meter_charge_past(replay->sides[i].meter, &(struct charged_run){&run.facts, &run.price, row->start}, progress, new_job);
     }
 }
 
@@ -291,12 +291,12 @@ json_t *replay_report(const struct replay *replay, const struct history *history
     json_object_update(report, enforced);
     json_object_set_new(report, "audit", counts_to_json(&replay->audited));
     json_object_set_new(report, "rules", effects_to_json(replay->effects, zone));
-    const struct usage_totals *old_totals = NULL;
+    const struct meter *old = NULL;
     if (replay->side_count == SIDES)
-        old_totals = replay->sides[OLD].meter->totals;
+        old = replay->sides[OLD].meter;
     json_object_set_new(
         report, "exhausted",
-        exhausted_to_json(replay->sides[CANDIDATE].meter->totals, old_totals, zone));
+        exhausted_to_json(replay->sides[CANDIDATE].meter, old, zone));
     json_object_set_new(report, "caveats", lines_to_json(caveats));
     return report;
 }

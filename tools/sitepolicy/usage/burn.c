@@ -47,8 +47,8 @@ static struct timeline *timeline_create(const struct report_query *query,
         .days = g_array_new(FALSE, FALSE, sizeof(time_t)),
         .used = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
     };
-    if (allocation)
-        timeline->kind = allocation->period;
+    if (allocation && allocation->cycle.kind != PERIOD_AWARD)
+        timeline->kind = allocation->cycle.kind;
     /* Periods that have not begun would be empty. */
     time_t last = CLAMP(query->now, query->span.start, query->span.end - 1);
     time_t at = MAX(query->span.start, last - (CHART_MONTHS_MAX - 1) * SECONDS_PER_MONTH);
@@ -74,7 +74,7 @@ static void spread(struct timeline *timeline, const struct ledger_span *span)
     for (; day < days && day_at(timeline, day) < span->until; day++) {
         time_t seconds =
             MIN(span->until, day_at(timeline, day + 1)) - MAX(span->since, day_at(timeline, day));
-        for (enum unit unit = 0; unit < UNIT_COUNT && seconds > 0; unit++)
+        for (int unit = 0; unit < UNITS_MAX && seconds > 0; unit++)
             used[day].of[unit] += span->price.of[unit] * (double)seconds / 3600;
     }
 }

@@ -19,6 +19,6 @@ GPtrArray *timelines_read(const struct report *report, struct ledger *ledger, GE
 
 /* Prints an HTML figure; nothing if the account has neither been granted nor used any. */
 void print_burn_down(const struct report *report, const struct timeline *timeline,
-                     const char *account, enum unit unit);
+                     const char *account, int unit);
 
 #endif

@@ -6,6 +6,7 @@
 
 #include "lib/accounting/balance.h"
 #include "lib/util/text.h"
+#include "lib/accounting/grants.h"
 #include "tools/sitepolicy/usage/burn.h"
 
 #define WIDTH 520
@@ -28,7 +29,7 @@ struct chart {
     const time_t *days;
     guint day_count;
     const struct amounts *used; /* for each day; may be NULL */
-    enum unit unit;
+    int unit;
     GArray *parts;
     bool limited;
     double low, high, step;
@@ -46,8 +47,8 @@ static void find_periods(struct chart *chart, const struct report *report,
 {
     const struct allocation *allocation = timeline->allocation;
     const struct amounts *figures = NULL;
-    if (allocation)
-        figures = allocation_figures(allocation, account);
+    if (allocation && allocation->cycle.kind != PERIOD_AWARD && allocation_budget(allocation, account))
+        figures = &allocation_budget(allocation, account)->figures;
     chart->limited = figures && isfinite(figures->of[chart->unit]);
     for (guint day = 0; day < chart->day_count;) {
         struct chart_period part = {
@@ -60,8 +61,8 @@ static void find_periods(struct chart *chart, const struct report *report,
         part.days = day - part.first_day;
         if (chart->limited) {
             struct amounts granted =
-                allocation_granted(allocation, account, part.period, report->grants_by_account);
-            part.granted = granted.of[chart->unit];
+                grants_sum(report->grants_by_account, allocation, account, part.period);
+            part.granted = figures->of[chart->unit] + granted.of[chart->unit];
             chart->high = fmax(chart->high, part.granted);
             chart->low = fmin(chart->low, part.granted - part.used);
         } else {
@@ -170,7 +171,7 @@ static void print_caption(const struct chart *chart, const struct timeline *time
         g_autofree char *name = g_markup_escape_text(plain, -1);
         printf("%s: ", name);
     }
-    printf("%s %s</b><br>%s to %s: %s used", units[chart->unit].label,
+    printf("%s %s</b><br>%s to %s: %s used", chart->query->policy->units.of[chart->unit].label,
            chart->limited ? "left" : "used", show_date(zone, part->period.start).text,
            show_date(zone, part->period.end - 1).text, show_hours(part->used).text);
     if (chart->limited)
@@ -181,7 +182,7 @@ static void print_caption(const struct chart *chart, const struct timeline *time
 }
 
 void print_burn_down(const struct report *report, const struct timeline *timeline,
-                     const char *account, enum unit unit)
+                     const char *account, int unit)
 {
     g_autoptr(GArray) parts = g_array_new(FALSE, FALSE, sizeof(struct chart_period));
     struct chart chart = {
@@ -199,7 +200,7 @@ void print_burn_down(const struct report *report, const struct timeline *timelin
     puts("<figure>");
     print_caption(&chart, timeline);
     printf("<svg viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"%s %s, by day\">\n", WIDTH, HEIGHT,
-           units[unit].label, chart.limited ? "left" : "used");
+           report->query.policy->units.of[unit].label, chart.limited ? "left" : "used");
     print_axes(&chart);
     for (guint i = 0; i < parts->len; i++)
         print_period(&chart, &g_array_index(parts, struct chart_period, i));

@@ -91,8 +91,8 @@ static enum period_kind usual_period(const struct report_query *query)
     const struct allocation *allocation = query->allocation;
     if (!allocation && query->policy->allocations->len)
         allocation = query->policy->allocations->pdata[0];
-    if (allocation)
-        return allocation->period;
+    if (allocation && allocation->cycle.kind != PERIOD_AWARD)
+        return allocation->cycle.kind;
     return query->policy->priority.period;
 }
 

@@ -104,7 +104,7 @@ static void print_account(const struct report *report, const GPtrArray *timeline
     g_autofree char *name = escaped(account);
     printf("<section id=\"account-%s\">\n<h2>%s</h2>\n<div class=\"charts\">\n", anchor, name);
     for (guint i = 0; i < timelines->len; i++)
-        for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+        for (int unit = 0; unit < report->query.policy->units.count; unit++)
             print_burn_down(report, timelines->pdata[i], account, unit);
     puts("</div>");
 
@@ -138,7 +138,7 @@ static GPtrArray *accounts_to_show(const struct report *report)
     else
         names = g_ptr_array_new();
     for (guint i = names->len; query->allocation && i-- > 0;)
-        if (!allocation_figures(query->allocation, names->pdata[i]))
+        if (!allocation_covers(query->allocation, names->pdata[i]))
             g_ptr_array_remove_index_fast(names, i);
     for (guint i = 0; all && i < report->grants->len; i++)
         g_ptr_array_add(names, ((struct ledger_grant *)report->grants->pdata[i])->account);

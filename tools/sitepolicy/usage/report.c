@@ -71,7 +71,7 @@ static void add_span(const struct ledger_span *span, void *user_data)
         .start = span->start,
         .seconds = span->until - span->since,
     };
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+    for (int unit = 0; unit < UNITS_MAX; unit++)
         row.cost.of[unit] = span->price.of[unit] * (double)row.seconds;
     add_to(cell, &row);
     add_to(&report->total, &row);

@@ -61,7 +61,7 @@ struct column {
     bool numeric;
 };
 
-#define SHEET_COLUMNS_MAX (7 + UNIT_COUNT) /* as in the report by job */
+#define SHEET_COLUMNS_MAX (7 + UNITS_MAX) /* as in the report by job */
 
 struct sheet {
     struct column columns[SHEET_COLUMNS_MAX + 1]; /* ends with a NULL key */

@@ -31,28 +31,29 @@ static const struct sheet_layout grant_layout = {
 
 static void set_columns(struct sheet *sheet, const struct sheet_layout *layout)
 {
+    const struct units *units = &sheet->query->policy->units;
     struct column *next = sheet->columns;
     for (const struct column *column = layout->before; column->key; column++)
         *next++ = *column;
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
-        *next++ = (struct column){units[unit].key, units[unit].heading, true};
+    for (int unit = 0; unit < units->count; unit++)
+        *next++ = (struct column){units->of[unit].key, units->of[unit].heading, true};
     for (const struct column *column = layout->after; column->key; column++)
         *next++ = *column;
 }
 
-static void set_hours(json_t *object, const struct usage_row *row)
+static void set_hours(const struct units *units, json_t *object, const struct usage_row *row)
 {
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
-        json_object_set_new(object, units[unit].key, hours_to_json(row->cost.of[unit] / 3600));
+    for (int unit = 0; unit < units->count; unit++)
+        json_object_set_new(object, units->of[unit].key, hours_to_json(row->cost.of[unit] / 3600));
 }
 
-static json_t *sum_json(const char *key, const char *name, const struct usage_row *row)
+static json_t *sum_json(const struct units *units, const char *key, const char *name, const struct usage_row *row)
 {
     json_t *object = json_object();
     if (key)
         json_object_set_new(object, key, json_text(name));
     json_object_set_new(object, "jobs", json_integer(row->jobs));
-    set_hours(object, row);
+    set_hours(units, object, row);
     return object;
 }
 
@@ -64,7 +65,7 @@ static json_t *job_json(const struct report_query *query, const struct usage_row
         json_text(row->name), "user", json_text(row->user), "account", json_text(row->account),
         "partition", json_text(row->partition), "start",
         show_instant(query->policy->zone, row->start).text, "seconds", (json_int_t)row->seconds);
-    set_hours(object, row);
+    set_hours(&query->policy->units, object, row);
     return object;
 }
 
@@ -73,11 +74,11 @@ static json_t *row_at(const struct sheet *sheet, guint index)
     const struct usage_row *row = (const struct usage_row *)sheet->items + index;
     switch (sheet->by) {
     case BY_ACCOUNT:
-        return sum_json("account", row->account, row);
+        return sum_json(&sheet->query->policy->units, "account", row->account, row);
     case BY_USER:
-        return sum_json("user", row->user, row);
+        return sum_json(&sheet->query->policy->units, "user", row->user, row);
     case BY_PARTITION:
-        return sum_json("partition", row->partition, row);
+        return sum_json(&sheet->query->policy->units, "partition", row->partition, row);
     case BY_JOB:
         break;
     }
@@ -107,7 +108,7 @@ struct sheet sheet_of_grants(const struct report_query *query, const GPtrArray *
 
 json_t *total_json(const struct report *report)
 {
-    return sum_json(NULL, NULL, &report->total);
+    return sum_json(&report->query.policy->units, NULL, NULL, &report->total);
 }
 
 char *cell_text(const json_t *row, const struct column *column)

@@ -110,15 +110,23 @@ static void print_pending(const json_t *answer)
                show_minute(text_at(answer, "expected_start")).text);
 }
 
-static char *describe_basis(const char *name, double value, const json_t *basis)
+static char *describe_basis(const struct units *units, const char *name, double value, const json_t *basis)
 {
     if (!strcmp(name, "fairshare")) {
-        struct amounts used = amounts_from_json(basis);
-        g_autofree char *hours = amounts_describe(&used);
+        struct amounts used = amounts_from_json(units, basis);
+        g_autofree char *hours = amounts_describe(units, &used);
         return g_strdup_printf("%s used, which count as %s; it halves at %s", hours,
                                show_hours(number_at(basis, "usage")).text,
                                show_hours(number_at(basis, "half_usage")).text);
     }
+    if (!strcmp(name, "account_fairshare"))
+        return g_strdup_printf("the account has used %s for each of its shares; it halves at %s",
+                               show_hours(number_at(basis, "account_usage")).text,
+                               show_hours(number_at(basis, "half_usage")).text);
+    if (!strcmp(name, "pace") && value >= 1)
+        return g_strdup("the account is not ahead of an even pace");
+    if (!strcmp(name, "pace"))
+        return g_strdup("the account has used more than an even pace allows by now");
     if (!strcmp(name, "job_count"))
         return g_strdup_printf("jobs started: %.0f; it halves at %s", number_at(basis, "jobs"),
                                show_number(number_at(basis, "half_jobs")).text);
@@ -146,7 +154,7 @@ static void add_points(struct table *table, const char *name, double points, con
     table_add(table, "%s", why);
 }
 
-static void print_factors(const json_t *priority)
+static void print_factors(const struct units *units, const json_t *priority)
 {
     static const char *const headings[] = {"FACTOR", "VALUE", "WEIGHT", "POINTS", "FROM"};
     struct table *table = table_create("lrrrl");
@@ -158,7 +166,7 @@ static void print_factors(const json_t *priority)
         const json_t *factor = json_array_get(factors, i);
         double value = number_at(factor, "value");
         g_autofree char *basis =
-            describe_basis(text_at(factor, "name"), value, json_object_get(priority, "basis"));
+            describe_basis(units, text_at(factor, "name"), value, json_object_get(priority, "basis"));
         table_add(table, "%s", text_at(factor, "name"));
         table_add(table, "%.3f", value);
         table_add(table, "%s", show_number(number_at(factor, "weight")).text);
@@ -175,7 +183,7 @@ static void print_factors(const json_t *priority)
     printf("Usage starts afresh on %s.\n", show_minute(text_at(priority, "resets")).text);
 }
 
-static void print_priority(const json_t *priority, const json_t *rank)
+static void print_priority(const struct units *units, const json_t *priority, const json_t *rank)
 {
     putchar('\n');
     if (rank)
@@ -188,36 +196,36 @@ static void print_priority(const json_t *priority, const json_t *rank)
     if (number_at(priority, "nice") != 0)
         printf("That is after --nice=%.0f.\n", number_at(priority, "nice"));
     if (json_object_get(priority, "factors"))
-        print_factors(priority);
+        print_factors(units, priority);
 }
 
-static void print_cost_line(const char *before, const json_t *cost, const char *after)
+static void print_cost_line(const struct units *units, const char *before, const json_t *cost, const char *after)
 {
-    struct amounts hours = amounts_from_json(cost);
-    g_autofree char *text = amounts_describe(&hours);
+    struct amounts hours = amounts_from_json(units, cost);
+    g_autofree char *text = amounts_describe(units, &hours);
     printf("%s %s%s.\n", before, text, after);
 }
 
-static bool is_bounded(const json_t *cost)
+static bool is_bounded(const struct units *units, const json_t *cost)
 {
-    struct amounts hours = amounts_from_json(cost);
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+    struct amounts hours = amounts_from_json(units, cost);
+    for (int unit = 0; unit < units->count; unit++)
         if (!isfinite(hours.of[unit]))
             return false;
     return true;
 }
 
-static void print_cost(const json_t *cost)
+static void print_cost(const struct units *units, const json_t *cost)
 {
     putchar('\n');
     const json_t *most = json_object_get(cost, "at_most");
     if (json_object_get(cost, "so_far"))
-        print_cost_line(most ? "So far it has cost" : "It cost", json_object_get(cost, "so_far"),
+        print_cost_line(units, most ? "So far it has cost" : "It cost", json_object_get(cost, "so_far"),
                         "");
-    if (is_bounded(most))
-        print_cost_line("It can cost up to", most, "");
+    if (is_bounded(units, most))
+        print_cost_line(units, "It can cost up to", most, "");
     else if (most)
-        print_cost_line("It costs", json_object_get(cost, "per_hour"),
+        print_cost_line(units, "It costs", json_object_get(cost, "per_hour"),
                         " an hour, and has no time limit");
 }
 
@@ -246,10 +254,11 @@ static void print_answer(const char *job, const json_t *answer)
     else if (text_at(answer, "start") && json_object_get(answer, "cost"))
         printf("It started on %s.\n", show_minute(text_at(answer, "start")).text);
     print_changes(answer);
+    struct units units = units_from_answer(answer);
     if (json_object_get(answer, "priority"))
-        print_priority(json_object_get(answer, "priority"), json_object_get(answer, "rank"));
+        print_priority(&units, json_object_get(answer, "priority"), json_object_get(answer, "rank"));
     if (json_object_get(answer, "cost"))
-        print_cost(json_object_get(answer, "cost"));
+        print_cost(&units, json_object_get(answer, "cost"));
 }
 
 int why_main(int argc, char **argv)
