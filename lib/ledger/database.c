@@ -248,14 +248,6 @@ static void finalize_statement(void *statement)
     sqlite3_finalize(statement);
 }
 
-static bool bring_up_to_date(struct ledger *ledger, GError **error)
-{
-    if (ledger->format == schema_latest())
-        return true;
-    db_begin(ledger, DB_WRITE);
-    return db_end(ledger, error);
-}
-
 struct ledger *ledger_open_waiting(const char *path, bool create, int seconds, GError **error)
 {
     struct stat file;
@@ -269,7 +261,7 @@ struct ledger *ledger_open_waiting(const char *path, bool create, int seconds, G
     ledger->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize_statement);
     ledger->live = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
     bool changed;
-    if (ledger_changed(ledger, &changed, error) && (!create || bring_up_to_date(ledger, error)))
+    if (ledger_changed(ledger, &changed, error))
         return ledger;
     ledger_close(ledger);
     return NULL;

@@ -81,9 +81,9 @@ struct ledger_run {
     enum end_state state;
 };
 
-/* With `create`, makes the file if there is none, and migrates an older format at once. Without, it
- * reads an older format as it is, and migrates it at the first write. Never changes a file that is
- * damaged, emptied or newer: the error says which, and what to do. */
+/* With `create`, makes the file if there is none. An older format is read as it is, and migrated by
+ * the first write, so its balances are known even while it cannot be written. Never changes a file
+ * that is damaged, emptied or newer: the error says which, and what to do. */
 struct ledger *ledger_open(const char *path, bool create, GError **error);
 void ledger_close(struct ledger *ledger);
 

@@ -2,6 +2,7 @@
 #include "test/unit/ledger_fixture.h"
 
 #include <signal.h>
+#include <sqlite3.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -68,11 +69,20 @@ static int64_t format_of(struct fixture *f)
     return sql(f->path, "PRAGMA user_version");
 }
 
+/* Any write migrates the file, even one of nothing. */
+static bool try_to_migrate(struct fixture *f)
+{
+    g_autoptr(GPtrArray) nothing = g_ptr_array_new();
+    struct ledger *controllers = ledger_open_waiting(f->path, true, 0, NULL);
+    assert_non_null(controllers);
+    bool written = ledger_write(controllers, nothing, NULL, NULL);
+    ledger_close(controllers);
+    return written;
+}
+
 static void migrate(struct fixture *f)
 {
-    struct ledger *controllers = ledger_open(f->path, true, NULL);
-    assert_non_null(controllers);
-    ledger_close(controllers);
+    assert_true(try_to_migrate(f));
     assert_int_equal(format_of(f), 2);
 }
 
@@ -122,13 +132,30 @@ static void a_migration_whose_last_steps_fail_changes_nothing(void **state)
     load_dump(f, "ledger_format_1.sql");
     sql(f->path, "CREATE TABLE memo_totals_1 (in_the_way)");
     g_autoptr(GBytes) before = contents(f->path);
-    assert_null(ledger_open(f->path, true, NULL));
+    assert_false(try_to_migrate(f));
     assert_contents(f->path, before);
     assert_has_all_of_format_1(f);
 
     sql(f->path, "DROP TABLE memo_totals_1");
     migrate(f);
     assert_has_all_of_format_1(f);
+}
+
+static void a_migration_that_a_backup_holds_up_leaves_the_ledger_readable(void **state)
+{
+    struct fixture *f = *state;
+    load_dump(f, "ledger_format_1.sql");
+    sqlite3 *backup;
+    assert_int_equal(sqlite3_open(f->path, &backup), SQLITE_OK);
+    assert_int_equal(sqlite3_exec(backup, "BEGIN; SELECT * FROM runs", NULL, NULL, NULL), SQLITE_OK);
+    ledger_close(f->ledger);
+    f->ledger = ledger_open_waiting(f->path, true, 0, NULL);
+    assert_false(try_write(f->ledger, ended(5, FEBRUARY, 3 * HOUR), NULL, NULL));
+    assert_has_all_of_format_1(f);
+
+    sqlite3_close(backup);
+    assert_int_equal(write_one(f->ledger, ended(5, FEBRUARY, 3 * HOUR)), HOUR);
+    assert_int_equal(format_of(f), 2);
 }
 
 static void die(G_GNUC_UNUSED int signal)
@@ -148,7 +175,7 @@ static void a_migration_that_is_killed_as_it_commits_loses_nothing(void **state)
         rlim_t size = g_bytes_get_size(before);
         signal(SIGXFSZ, die);
         setrlimit(RLIMIT_FSIZE, &(struct rlimit){size, size});
-        ledger_open(f->path, true, NULL);
+        try_to_migrate(f);
         _exit(0);
     }
     int status;
@@ -212,6 +239,7 @@ int main(void)
         LEDGER_TEST(reading_leaves_an_older_format_as_it_is_and_a_write_migrates_it),
         LEDGER_TEST(a_migrated_ledger_has_the_tables_of_a_new_one),
         LEDGER_TEST(a_migration_whose_last_steps_fail_changes_nothing),
+        LEDGER_TEST(a_migration_that_a_backup_holds_up_leaves_the_ledger_readable),
         LEDGER_TEST(a_migration_that_is_killed_as_it_commits_loses_nothing),
         LEDGER_TEST(a_ledger_of_format_2_opens_whole),
     };
