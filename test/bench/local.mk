@@ -6,7 +6,7 @@ EXTRA_PROGRAMS += $(BENCH_TOOLS)
 check_LTLIBRARIES += $(BENCH_PLUGINS)
 CLEANFILES += $(BENCH_TOOLS) bench-ledger-*.db
 EXTRA_DIST += test/bench/run test/bench/common.bash test/bench/rows test/bench/hooks \
-	test/bench/job_submit.lua
+	test/bench/job_submit.lua test/bench/format_1_runs.sql
 
 ## libtool makes a shared object only of what has an -rpath.
 BENCH_PLUGIN_LDFLAGS = $(PLUGIN_LDFLAGS) -rpath $(abs_builddir)
