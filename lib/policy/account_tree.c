@@ -157,6 +157,7 @@ void policy_take_slurms_tree(struct policy *policy, const json_t *tree, const ch
     g_autoptr(GList) names = sorted_keys(parents);
     for (const GList *name = names; name; name = name->next) {
         struct account *account = find_or_add(policy, name->data);
+        account->in_slurm = true;
         const char *parent = json_string_value(json_object_get(parents, account->name));
         if (parent && *parent)
             account->parent = find_or_add(policy, parent);

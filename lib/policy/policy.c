@@ -145,6 +145,12 @@ const struct account *policy_account(const struct policy *policy, const char *na
     return g_hash_table_lookup(policy->accounts_by_name, name);
 }
 
+bool policy_places_account(const struct policy *policy, const char *name)
+{
+    const struct account *account = policy_account(policy, name);
+    return !policy->has_slurms_tree || (account && account->in_slurm);
+}
+
 bool policy_limits_accounts(const struct policy *policy)
 {
     for (guint i = 0; i < policy->caps->len; i++) {
@@ -158,12 +164,20 @@ bool policy_limits_accounts(const struct policy *policy)
     return false;
 }
 
+bool policy_takes_tree(const struct policy *policy, bool enforced)
+{
+    if (policy->accounts_from_slurm)
+        return true;
+    return enforced && (policy->has_accounts || policy_uses_accounts(policy) ||
+                        policy->priority.weights[FACTOR_ACCOUNT_FAIRSHARE] > 0);
+}
+
 bool policy_uses_tree(const struct policy *policy)
 {
     for (guint i = 0; i < policy->allocations->len; i++)
         if (g_hash_table_size(((const struct allocation *)policy->allocations->pdata[i])->accounts))
             return true;
-    return policy->uses_account_under;
+    return policy->uses_account_under || policy->accounts_from_slurm;
 }
 
 bool policy_uses_accounts(const struct policy *policy)

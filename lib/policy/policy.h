@@ -76,6 +76,7 @@ struct account {
     char *email;    /* or NULL */
     double shares;
     bool listed;           /* the policy has an entry for it */
+    bool in_slurm;         /* the policy has Slurm's tree, and that has it */
     char *stated_parent;   /* what that entry says, even where Slurm's tree is used; or NULL */
     uint64_t digest_below; /* of the names of all accounts under it; 0 if there are none */
 };
@@ -129,7 +130,7 @@ struct policy {
     GPtrArray *accounts;          /* of struct account: the policy's own, and Slurm's */
     GHashTable *accounts_by_name; /* the same */
     bool has_accounts;            /* their lists of members decide who may use an account */
-    bool has_slurms_tree;         /* so an account that is not among them is newer than they are */
+    bool has_slurms_tree;         /* see policy_places_account */
     bool accounts_from_slurm;     /* it asks for Slurm's tree, even if Slurm does not enforce it */
     bool states_members;          /* it has users, groups or default accounts of its own */
     bool uses_account_under;
@@ -153,13 +154,21 @@ const struct allocation *policy_allocation(const struct policy *policy, const ch
 /* The same. `name` is in lower case, or NULL. */
 const struct account *policy_account(const struct policy *policy, const char *name);
 
+/* False if the policy goes by Slurm's tree, and its copy of that lacks the account. So nobody can
+ * say yet what lies above it. */
+bool policy_places_account(const struct policy *policy, const char *name);
+
 /* Whether an enforced cap or allocation gives each account room or hours of its own. */
 bool policy_limits_accounts(const struct policy *policy);
 
 /* Whether a job's account bears on any rule, cap, allocation or rate. */
 bool policy_uses_accounts(const struct policy *policy);
 
-/* Whether it would decide otherwise if one account were moved under another. */
+/* Whether it goes by Slurm's accounts, on a cluster with slurmdbd that has `enforced` associations
+ * or not. One in which no account bears on anything does without. */
+bool policy_takes_tree(const struct policy *policy, bool enforced);
+
+/* Whether it would decide otherwise if Slurm's accounts, or their parents, were other ones. */
 bool policy_uses_tree(const struct policy *policy);
 
 /* The accounts (const char *, in file order) that the `accounts` section gives a user. */

@@ -30,11 +30,14 @@ static void add_user(json_t *by_account, const char *account, const char *user)
     json_object_set_new_nocheck(json_object_get(by_account, name), user, json_true());
 }
 
-void slurm_tree_add_member(json_t *tree, const char *account, const char *user, bool is_default)
+void slurm_tree_add_member(json_t *tree, const char *account, const char *user)
 {
     add_user(json_object_get(tree, "members"), account, user);
-    if (is_default)
-        json_object_set_new_nocheck(slurm_tree_default_accounts(tree), user, account_name(account));
+}
+
+void slurm_tree_set_default(json_t *tree, const char *account, const char *user)
+{
+    json_object_set_new_nocheck(slurm_tree_default_accounts(tree), user, account_name(account));
 }
 
 void slurm_tree_add_coordinator(json_t *tree, const char *account, const char *user)
@@ -67,32 +70,13 @@ json_t *slurm_tree_coordinators(const json_t *tree, const char *account)
     return json_object_get(json_object_get(tree, "coordinators"), account);
 }
 
-static bool same_under(const char *key, const json_t *a, const json_t *b)
-{
-    return json_equal(json_object_get(a, key), json_object_get(b, key));
-}
-
-bool slurm_trees_alike(const json_t *a, const json_t *b)
-{
-    if (a == b || !a || !b)
-        return a == b;
-    if (!slurm_tree_is_enforced(a) || !slurm_tree_is_enforced(b))
-        return json_equal(a, b);
-    return same_under("parents", a, b) && same_under("coordinators", a, b);
-}
-
-bool slurm_tree_save(const json_t *tree, const char *path, GPtrArray *errors)
-{
-    return state_file_write(path, tree, errors);
-}
-
-json_t *slurm_tree_restore(const char *path, GPtrArray *errors)
+json_t *slurm_tree_restore(const char *path, bool enforced, GPtrArray *errors)
 {
     g_autoptr(json_t) tree = state_file_read(path, errors);
     if (!tree)
         return NULL;
-    if (json_is_object(slurm_tree_parents(tree)))
+    if (json_is_object(slurm_tree_parents(tree)) && slurm_tree_is_enforced(tree) == enforced)
         return g_steal_pointer(&tree);
-    add_line(errors, "%s: it is not a saved list of accounts.", path);
+    add_line(errors, "%s: it is not a list of accounts for this AccountingStorageEnforce.", path);
     return NULL;
 }

@@ -15,7 +15,8 @@ json_t *slurm_tree_create(bool enforced);
 
 /* `parent` is NULL or "" for the root. */
 void slurm_tree_add_account(json_t *tree, const char *account, const char *parent);
-void slurm_tree_add_member(json_t *tree, const char *account, const char *user, bool is_default);
+void slurm_tree_add_member(json_t *tree, const char *account, const char *user);
+void slurm_tree_set_default(json_t *tree, const char *account, const char *user);
 void slurm_tree_add_coordinator(json_t *tree, const char *account, const char *user);
 
 bool slurm_tree_is_enforced(const json_t *tree);
@@ -30,12 +31,8 @@ json_t *slurm_tree_default_accounts(const json_t *tree);
 json_t *slurm_tree_members(const json_t *tree, const char *account);
 json_t *slurm_tree_coordinators(const json_t *tree, const char *account);
 
-/* Whether a policy would take the same from both. Either may be NULL. Where Slurm enforces
- * associations it decides on members itself, so they are not compared. */
-bool slurm_trees_alike(const json_t *a, const json_t *b);
-
-/* These use the disk. On failure they return false or NULL, and add a line to `errors`. */
-bool slurm_tree_save(const json_t *tree, const char *path, GPtrArray *errors);
-json_t *slurm_tree_restore(const char *path, GPtrArray *errors);
+/* Reads the tree that the controller saved. Returns NULL, and adds a line to `errors`, if there is
+ * none, or if it is from before a change in whether associations are `enforced`. */
+json_t *slurm_tree_restore(const char *path, bool enforced, GPtrArray *errors);
 
 #endif

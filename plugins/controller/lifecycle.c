@@ -5,6 +5,7 @@
 #include "plugins/controller/gate/sweep.h"
 #include "plugins/controller/policy/decision_log.h"
 #include "plugins/controller/policy/reload.h"
+#include "plugins/controller/policy/tree_wait.h"
 #include "plugins/controller/query/server.h"
 #include "plugins/controller/runtime/names.h"
 #include "plugins/controller/runtime/state.h"
@@ -38,6 +39,7 @@ void sitepolicy_jobs_loaded(void)
         return;
     }
     lifecycle.metering = true;
+    tree_wait_at_start();
     state_lock(TASK_UPKEEP, NULL);
     metering_start(reload_in_force()->site->policy);
     sweep_prepare();

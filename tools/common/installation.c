@@ -3,7 +3,7 @@
 
 #include <errno.h>
 #include <slurm/slurm.h>
-#include <stdbool.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "lib/rules/site.h"
@@ -44,6 +44,8 @@ const struct installation *installation_require(void)
         .conf_path = g_strdup(conf->slurm_conf),
         .state_path = g_strdup(conf->state_save_location),
         .slurm_user = conf->slurm_user_id,
+        .slurmdbd = strstr(or_empty(conf->accounting_storage_type), "slurmdbd") != NULL,
+        .associations = conf->accounting_storage_enforce & ENFORCES_ASSOCIATIONS,
     };
     slurm_conf_unlock();
     if (!found.cluster_name || !found.conf_path || !found.state_path)

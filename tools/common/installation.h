@@ -2,7 +2,12 @@
 #ifndef TOOLS_COMMON_INSTALLATION_H
 #define TOOLS_COMMON_INSTALLATION_H
 
+#include <stdbool.h>
 #include <sys/types.h>
+
+/* Bits of accounting_storage_enforce, which Slurm's public header does not name. */
+#define ENFORCES_ASSOCIATIONS 0x1
+#define ENFORCES_QOS 0x8
 
 /* Lives as long as the process. */
 struct installation {
@@ -10,6 +15,8 @@ struct installation {
     const char *conf_path;  /* on a configless node, a copy that Slurm has just fetched */
     const char *state_path; /* StateSaveLocation */
     uid_t slurm_user;
+    bool slurmdbd;
+    bool associations; /* Slurm enforces them */
 };
 
 /* For commands that need a cluster, and before any other call to libslurm. The controller need

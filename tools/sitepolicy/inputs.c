@@ -7,6 +7,8 @@
 
 #include "tools/common/command.h"
 #include "tools/common/installation.h"
+#include "tools/sitepolicy/child.h"
+#include "tools/sitepolicy/slurm_accounts.h"
 
 bool is_missing(const char *path)
 {
@@ -41,14 +43,55 @@ char *choose_slurm_conf(const char *option, const char *neighbour)
     return g_strdup(installation_local_conf());
 }
 
-struct site *load_site(const char *path, GPtrArray *errors)
+struct site *site_with_tree(struct site *site, const struct sources *sources, GPtrArray *errors)
+{
+    if (!sources->slurm_tree)
+        return site;
+    site_destroy(site);
+    return site_create(sources, errors);
+}
+
+void warn_if_tree_is_missing(const struct site *site)
+{
+    if (site && !site->policy->has_slurms_tree && policy_uses_tree(site->policy))
+        notice("warning: Slurm's accounts cannot be read from here, so each account has only the "
+               "parent and the members that the policy gives it. Run this as root on the "
+               "controller to go by Slurm's.");
+}
+
+static bool takes_tree(const struct site *site, const struct slurm_conf *conf)
+{
+    return site && conf && conf->slurmdbd && policy_takes_tree(site->policy, conf->associations);
+}
+
+struct site *load_site_quietly_on(const struct slurm_conf *conf, const char *path,
+                                  GPtrArray *errors)
 {
     struct sources *sources = sources_read(path, errors);
     if (!sources)
         return NULL;
     struct site *site = site_create(sources, errors);
+    if (takes_tree(site, conf) && is_local_cluster(conf)) {
+        sources->slurm_tree = slurm_accounts_ask(conf->associations);
+        if (!sources->slurm_tree)
+            sources->slurm_tree = slurm_accounts_saved(conf->associations);
+        site = site_with_tree(site, sources, errors);
+    }
     sources_destroy(sources);
     return site;
+}
+
+struct site *load_site_on(const struct slurm_conf *conf, const char *path, GPtrArray *errors)
+{
+    struct site *site = load_site_quietly_on(conf, path, errors);
+    if (takes_tree(site, conf))
+        warn_if_tree_is_missing(site);
+    return site;
+}
+
+struct site *load_site(const char *path, GPtrArray *errors)
+{
+    return load_site_quietly_on(NULL, path, errors);
 }
 
 struct slurm_conf *load_slurm_conf(const char *path, GPtrArray *errors)

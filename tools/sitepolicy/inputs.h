@@ -24,10 +24,22 @@ char *choose_policy(const char *named, const char *conf_option);
 /* What `option` names; else a slurm.conf beside `neighbour`; else this machine's. May be NULL. */
 char *choose_slurm_conf(const char *option, const char *neighbour);
 
-/* On failure returns NULL, and adds lines (char *) to `errors`. */
+/* The policy as the files have it. On failure returns NULL, and adds lines (char *) to `errors`. */
 struct site *load_site(const char *path, GPtrArray *errors);
 
-/* Likewise. A NULL path gives NULL, and is no failure. */
+/* The policy as the controller of `conf`, which may be NULL, would have it: with Slurm's tree, if
+ * it takes that and the tree can be had. The second says so on stderr if it cannot. */
+struct site *load_site_quietly_on(const struct slurm_conf *conf, const char *path,
+                                  GPtrArray *errors);
+struct site *load_site_on(const struct slurm_conf *conf, const char *path, GPtrArray *errors);
+
+/* Takes `site`, and makes it again if its sources have been given Slurm's tree since. */
+struct site *site_with_tree(struct site *site, const struct sources *sources, GPtrArray *errors);
+
+/* For a site, which may be NULL, that was meant to get Slurm's tree. */
+void warn_if_tree_is_missing(const struct site *site);
+
+/* Fails as load_site does. A NULL path gives NULL, and is no failure. */
 struct slurm_conf *load_slurm_conf(const char *path, GPtrArray *errors);
 
 /* Opens a file that the command line names, where "-" means standard input. On failure returns

@@ -9,10 +9,11 @@
 #include "tools/common/command.h"
 #include "tools/common/installation.h"
 #include "tools/sitepolicy/inputs.h"
+#include "tools/sitepolicy/slurm_accounts.h"
 
 #define PATIENCE 20 /* seconds */
 
-static bool become(uid_t slurm_user)
+bool act_as_slurm_user(uid_t slurm_user)
 {
     if (geteuid() == slurm_user)
         return true;
@@ -30,12 +31,30 @@ static bool become(uid_t slurm_user)
     return false;
 }
 
+/* Takes the sources, which may be NULL. The saved tree is the one in force, so it comes first. */
+static struct site *load_clusters_site(struct sources *sources, GPtrArray *errors)
+{
+    if (!sources)
+        return NULL;
+    const struct installation *cluster = installation_require();
+    struct site *site = site_create(sources, errors);
+    if (site && cluster->slurmdbd && policy_takes_tree(site->policy, cluster->associations)) {
+        sources->slurm_tree = slurm_accounts_saved(cluster->associations);
+        if (!sources->slurm_tree)
+            sources->slurm_tree = slurm_accounts_ask(cluster->associations);
+        site = site_with_tree(site, sources, errors);
+        warn_if_tree_is_missing(site);
+    }
+    sources_destroy(sources);
+    return site;
+}
+
 struct site *site_in_force(void)
 {
     const struct installation *cluster = installation_require();
     g_autofree char *path = policy_path_beside(cluster->conf_path);
     g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
-    struct site *site = load_site(path, errors);
+    struct site *site = load_clusters_site(sources_read(path, errors), errors);
     if (site)
         return site;
     g_autofree char *saved = g_build_filename(cluster->state_path, LAST_GOOD_FILE, NULL);
@@ -46,14 +65,11 @@ struct site *site_in_force(void)
         return NULL;
     }
     fail_lines(errors);
-    if (!become(cluster->slurm_user))
+    if (!act_as_slurm_user(cluster->slurm_user))
         return NULL;
     struct sources *sources = sources_restore(saved, errors);
     ledger_file_close(NULL);
-    if (!sources)
-        return NULL;
-    site = site_create(sources, errors);
-    sources_destroy(sources);
+    site = load_clusters_site(sources, errors);
     if (site)
         notice("warning: going by the last good policy, as the controller does.");
     return site;
@@ -64,7 +80,7 @@ bool ledger_file_open(const char *path, enum if_missing if_missing, struct ledge
     g_autofree char *own = NULL;
     if (!path) {
         const struct installation *cluster = installation_require();
-        if (!become(cluster->slurm_user))
+        if (!act_as_slurm_user(cluster->slurm_user))
             return false;
         if (!g_file_test(cluster->state_path, G_FILE_TEST_IS_DIR)) {
             notice("StateSaveLocation (%s) is not on this machine. Run this on the controller.",

@@ -8,9 +8,12 @@
 #include "lib/ledger/ledger.h"
 #include "lib/rules/site.h"
 
-/* The cluster's policy; while that is broken, the last good one, which the controller enforces.
- * Returns NULL after a message on stderr. */
+/* The cluster's policy; while that is broken, the last good one, which the controller enforces. It
+ * has Slurm's tree if the controller's has. Returns NULL after a message on stderr. */
 struct site *site_in_force(void);
+
+/* Until ledger_file_close. Only for root and SlurmUser: returns false after a message on stderr. */
+bool act_as_slurm_user(uid_t slurm_user);
 
 enum if_missing {
     MISSING_FAILS,

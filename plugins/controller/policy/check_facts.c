@@ -1,9 +1,8 @@
 /* Copies what a check of the policy needs from slurmctld's own records. */
 #include "plugins/controller/policy/check_facts.h"
 
-#include <string.h>
-
 #include "plugins/controller/runtime/lock_check.h"
+#include "plugins/controller/slurm/accounts.h"
 #include "plugins/controller/slurm/slurm.h"
 #include "plugins/controller/slurm/snapshot.h"
 
@@ -32,13 +31,14 @@ static void copy_cluster(struct cluster_facts *facts)
     copy_setting(facts, "burstbuffertype", slurm_conf.bb_type);
     copy_setting(facts, "prioritytype", slurm_conf.priority_type);
     copy_setting(facts, "prioritysitefactorplugin", slurm_conf.site_factor_plugin);
+    copy_setting(facts, "mailprog", slurm_conf.mail_prog);
     copy_setting(facts, "schedulerparameters", slurm_conf.sched_params);
 #if SLURM_SINCE(23, 2)
     copy_setting(facts, "preemptparameters", slurm_conf.preempt_params);
 #endif
     facts->accounting_known = true;
     facts->slurmdbd = slurm_with_slurmdbd();
-    facts->associations = accounting_enforce & ACCOUNTING_ENFORCE_ASSOCS;
+    facts->associations = associations_are_enforced();
     facts->qos_enforced = accounting_enforce & ACCOUNTING_ENFORCE_QOS;
     facts->dynamic_nodes = facts->cluster->takes_new_nodes;
     facts->reservations = g_ptr_array_new_with_free_func(g_free);
@@ -54,45 +54,18 @@ static int copy_qos(void *item, void *names)
     return 0;
 }
 
-/* There may be very many, so under the lock each is only appended to one buffer: a byte that says
- * whether it is a user's, then its account and its parent, each with a NUL. */
-static int copy_association(void *item, void *buffer)
+static void copy_accounting(struct cluster_facts *facts)
 {
-    const slurmdb_assoc_rec_t *association = item;
-    if (!association->acct)
-        return 0;
-    const char *parent = "";
-    if (association->parent_acct && !association->user)
-        parent = association->parent_acct;
-    g_string_append_c(buffer, association->user != NULL);
-    g_string_append_len(buffer, association->acct, (gssize)strlen(association->acct) + 1);
-    g_string_append_len(buffer, parent, (gssize)strlen(parent) + 1);
-    return 0;
-}
-
-static void copy_accounting(const struct policy *policy, struct cluster_facts *facts)
-{
-    bool wants_accounts = facts->associations && policy_uses_accounts(policy);
-    g_autoptr(GString) buffer = g_string_new(NULL);
-    assoc_mgr_lock_t locks = {.assoc = READ_LOCK, .qos = READ_LOCK};
+    assoc_mgr_lock_t locks = {.qos = READ_LOCK};
     assoc_mgr_lock(&locks);
     if (assoc_mgr_qos_list) {
         facts->qos = g_ptr_array_new_with_free_func(g_free);
         list_for_each_ro(assoc_mgr_qos_list, copy_qos, facts->qos);
     }
-    if (assoc_mgr_assoc_list && wants_accounts)
-        list_for_each_ro(assoc_mgr_assoc_list, copy_association, buffer);
     assoc_mgr_unlock(&locks);
-
-    for (const char *at = buffer->str; at < buffer->str + buffer->len;) {
-        const char *account = at + 1;
-        const char *parent = account + strlen(account) + 1;
-        facts_add_association(facts, account, parent, *at);
-        at = parent + strlen(parent) + 1;
-    }
 }
 
-bool check_facts_gather(const struct policy *policy, struct cluster_facts *facts)
+bool check_facts_gather(struct cluster_facts *facts)
 {
     static const slurmctld_lock_t locks = {.conf = READ_LOCK, .node = READ_LOCK, .part = READ_LOCK};
     /* slurmctld makes this list as it begins to read its state, and holds the write locks until it
@@ -107,7 +80,7 @@ bool check_facts_gather(const struct policy *policy, struct cluster_facts *facts
     unlock_slurmctld(locks);
     LOCK_RELEASED(LOCK_SLURM);
     if (ready && facts->slurmdbd)
-        copy_accounting(policy, facts);
+        copy_accounting(facts);
     facts->now = time(NULL);
     return ready;
 }

@@ -6,7 +6,7 @@
 
 /* Fills in zeroed facts, under Slurm's read locks. False while slurmctld has no records to read:
  * as it starts or stops, and on a backup that has never taken over. */
-bool check_facts_gather(const struct policy *policy, struct cluster_facts *facts);
+bool check_facts_gather(struct cluster_facts *facts);
 
 /* Frees all that they hold, and leaves the flags. */
 void check_facts_clear(struct cluster_facts *facts);

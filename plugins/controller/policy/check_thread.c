@@ -124,7 +124,7 @@ static bool is_outdated(void)
 
 static void run_policy_stage(struct check_request *request)
 {
-    while (!check_facts_gather(request->policy, &request->facts)) {
+    while (!check_facts_gather(&request->facts)) {
         if (is_outdated() || layout_refused()) {
             request_destroy(request);
             return;

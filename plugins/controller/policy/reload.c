@@ -10,6 +10,9 @@
 #include "plugins/controller/gate/metering.h"
 #include "plugins/controller/gate/sweep.h"
 #include "plugins/controller/policy/check_thread.h"
+#include "plugins/controller/policy/policy_files.h"
+#include "plugins/controller/policy/tree_wait.h"
+#include "plugins/controller/policy/tree_watch.h"
 #include "plugins/controller/runtime/invalidate.h"
 #include "plugins/controller/runtime/names.h"
 #include "plugins/controller/runtime/state.h"
@@ -18,12 +21,6 @@
 
 #define WATCH_MS 1000
 #define SETTLE_MS 250 /* a change must stand this long, so that a file being saved is not read */
-
-/* The policy's files as they were on disk at one moment, or why they could not be read. */
-struct policy_files {
-    struct sources *sources;
-    GPtrArray *errors;
-};
 
 static struct {
     /* Set by the first reload_start, and never changed. */
@@ -36,42 +33,15 @@ static struct {
     struct sources *restored;     /* the last good policy, until there is a good one on disk */
     bool saved;                   /* `good` has been written to `last_good_path` */
     bool saving_failed;           /* the last try failed, and the log has said so */
+    gint64 settling_since;
+    bool tree_failed;        /* a policy could not be made with a new tree, and the log says so */
+    bool check_due;          /* the policy in force has yet to be checked */
+    struct sources *earlier; /* the policy that it replaced, for that check */
 
     /* Guarded by the state. Only the watcher replaces the site, so it may read that unlocked. */
     struct policy_in_force in_force;
     bool submit_when_logged; /* job_submit was loaded when missing plugins were last looked for */
 } reload;
-
-static struct policy_files read_policy_files(void)
-{
-    NEEDS_NO_LOCK();
-    GPtrArray *errors = g_ptr_array_new_with_free_func(g_free);
-    return (struct policy_files){sources_read(reload.policy_path, errors), errors};
-}
-
-static void policy_files_clear(struct policy_files *files)
-{
-    g_clear_pointer(&files->sources, sources_destroy);
-    g_clear_pointer(&files->errors, g_ptr_array_unref);
-}
-
-static bool policy_files_equal(const struct policy_files *a, const struct policy_files *b)
-{
-    if (a->sources || b->sources)
-        return sources_equal(a->sources, b->sources);
-    return a->errors && b->errors && !strcmp(a->errors->pdata[0], b->errors->pdata[0]);
-}
-
-static void log_errors(const GPtrArray *errors)
-{
-    for (guint i = 0; i < errors->len; i++) {
-        g_auto(GStrv) lines = g_strsplit(errors->pdata[i], "\n", 0);
-        for (char **line = lines; *line; line++) {
-            g_autofree char *text = printable(g_strdelimit(*line, "\t", ' '));
-            error("sitepolicy: %s", text);
-        }
-    }
-}
 
 static void log_missing_plugins(bool only_if_changed)
 {
@@ -84,7 +54,7 @@ static void log_missing_plugins(bool only_if_changed)
     log_errors(errors);
 }
 
-static void put_in_force(struct site *site, time_t loaded)
+static void replace_site(struct site *site, time_t loaded)
 {
     state_lock(TASK_UPKEEP, NULL);
     struct site *old = reload.in_force.site;
@@ -95,10 +65,64 @@ static void put_in_force(struct site *site, time_t loaded)
         meter_follow(metering_meter(), site->policy);
     state_unlock();
     g_clear_pointer(&old, site_destroy);
-    log_missing_plugins(false);
-    names_refresh();
     worker_wake(&ledger_writer);
     worker_wake(&sweeper);
+}
+
+static void put_in_force(struct site *site, time_t loaded)
+{
+    replace_site(site, loaded);
+    log_missing_plugins(false);
+    names_refresh();
+}
+
+/* Afterwards the sources have Slurm's tree only if the site has taken it. */
+static struct site *create_site(struct sources *sources, GPtrArray *errors)
+{
+    json_decref(sources->slurm_tree);
+    sources->slurm_tree = json_incref(tree_watch_current());
+    struct site *site = site_create(sources, errors);
+    if (!site || policy_takes_tree(site->policy, slurm_tree_is_enforced(sources->slurm_tree)))
+        return site;
+    g_clear_pointer(&sources->slurm_tree, json_decref);
+    if (!site->policy->has_slurms_tree)
+        return site;
+    site_destroy(site);
+    return site_create(sources, errors);
+}
+
+/* NULL if no policy is in force. */
+static struct sources *sources_in_force(void)
+{
+    if (reload.good.sources)
+        return reload.good.sources;
+    if (reload.in_force.loaded)
+        return reload.restored;
+    return NULL;
+}
+
+/* Makes the policy in force again if Slurm's tree has changed. That is routine, so it is quiet. */
+static void follow_tree(void)
+{
+    struct sources *sources = sources_in_force();
+    if (!sources || !sources->slurm_tree)
+        return;
+    tree_watch_refresh();
+    if (tree_watch_current() == sources->slurm_tree && !reload.tree_failed)
+        return;
+    g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
+    struct site *site = create_site(sources, errors);
+    if (!site && !reload.tree_failed) {
+        log_errors(errors);
+        error("sitepolicy: cannot take up a change in Slurm's accounts. Trying again each second.");
+    }
+    reload.tree_failed = !site;
+    if (!site)
+        return;
+    if (site->policy->warnings->len > reload.in_force.site->policy->warnings->len)
+        log_errors(site->policy->warnings);
+    debug("sitepolicy: took up a change in Slurm's accounts");
+    replace_site(site, reload.in_force.loaded);
 }
 
 static void set_fault(const char *fault)
@@ -109,16 +133,28 @@ static void set_fault(const char *fault)
     state_unlock();
 }
 
-/* A backup controller in standby leaves the file to the one whose policy is in force. */
+/* A backup controller in standby leaves the files to the one whose policy is in force. */
+static bool may_save(void)
+{
+    return slurmctld_primary || sweeper.running;
+}
+
 static void save_last_good(void)
 {
-    if (reload.saved || !(slurmctld_primary || sweeper.running))
+    if (reload.saved || !may_save())
         return;
     g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
     reload.saved = sources_save(reload.good.sources, reload.last_good_path, errors);
     if (!reload.saving_failed)
         log_errors(errors);
     reload.saving_failed = !reload.saved;
+}
+
+static void save_tree(void)
+{
+    const struct sources *sources = sources_in_force();
+    if (sources && may_save() && !reload.tree_failed)
+        tree_watch_save(sources->slurm_tree);
 }
 
 /* Takes up the saved policy if it has changed, as it does under a backup controller that has no
@@ -132,7 +168,7 @@ static bool restore_last_good(GPtrArray *errors)
     }
     sources_destroy(reload.restored);
     reload.restored = sources;
-    struct site *site = site_create(sources, errors);
+    struct site *site = create_site(sources, errors);
     if (site)
         put_in_force(site, time(NULL));
     return site != NULL;
@@ -169,12 +205,27 @@ static void log_not_loaded(void)
     error("sitepolicy: policy not loaded from %s: %s", reload.policy_path, outcome);
 }
 
+/* A check by the saved tree, or by none, would find mistakes that are not there. */
+static void check_if_due(void)
+{
+    const struct policy *policy = reload.in_force.site->policy;
+    bool lacks_tree = policy->has_slurms_tree && !tree_watch_is_live();
+    if (!reload.check_due || (lacks_tree && !sweeper.running))
+        return;
+    if (lacks_tree)
+        error("sitepolicy: Slurm has no associations, so accounts are as they were last saved, if "
+              "ever. Start slurmdbd.");
+    reload.check_due = false;
+    check_thread_ask(reload.policy_path, reload.ledger_path, policy,
+                     g_steal_pointer(&reload.earlier));
+}
+
 static void try_to_load(struct policy_files files)
 {
     policy_files_clear(&reload.bad);
     struct site *site = NULL;
     if (files.sources)
-        site = site_create(files.sources, files.errors);
+        site = create_site(files.sources, files.errors);
     if (!site) {
         set_fault(files.errors->pdata[0]);
         reload.bad = files;
@@ -190,11 +241,14 @@ static void try_to_load(struct policy_files files)
     g_clear_pointer(&reload.restored, sources_destroy);
     put_in_force(site, time(NULL));
     g_autoptr(GPtrArray) ignored = g_ptr_array_new_with_free_func(g_free);
-    struct sources *earlier = sources_restore(reload.last_good_path, ignored);
+    sources_destroy(reload.earlier);
+    reload.earlier = sources_restore(reload.last_good_path, ignored);
     reload.saved = false;
     save_last_good();
+    save_tree();
     log_loaded(site->policy, files.sources->lua->len);
-    check_thread_ask(reload.policy_path, reload.ledger_path, site->policy, earlier);
+    reload.check_due = true;
+    check_if_due();
 }
 
 static void save_or_restore_last_good(void)
@@ -213,27 +267,47 @@ static const struct policy_files *last_tried(void)
     return &reload.good;
 }
 
-static int watch(bool last)
+static int watch_files(void)
 {
-    if (last || layout_refused())
-        return WATCH_MS;
-    log_missing_plugins(true);
-    save_or_restore_last_good();
-    struct policy_files files = read_policy_files();
+    gint64 settled_ms = (g_get_monotonic_time() - reload.settling_since) / G_TIME_SPAN_MILLISECOND;
+    if (reload.settling.errors && settled_ms < SETTLE_MS)
+        return SETTLE_MS - (int)settled_ms;
+    struct policy_files files = policy_files_read(reload.policy_path);
     bool settled = policy_files_equal(&files, &reload.settling);
     policy_files_clear(&reload.settling);
     if (policy_files_equal(&files, last_tried())) {
         policy_files_clear(&files);
     } else if (settled) {
+        tree_watch_refresh();
         try_to_load(files);
     } else {
         reload.settling = files;
+        reload.settling_since = g_get_monotonic_time();
         return SETTLE_MS;
     }
     return WATCH_MS;
 }
 
+static int watch(bool last)
+{
+    if (last || layout_refused())
+        return WATCH_MS;
+    unsigned waiting = tree_wait_last_ticket();
+    follow_tree();
+    tree_wait_release(waiting);
+    save_tree();
+    check_if_due();
+    log_missing_plugins(true);
+    save_or_restore_last_good();
+    return watch_files();
+}
+
 static struct worker watcher = {.name = "sp-policy", .turn = watch};
+
+void reload_hurry(void)
+{
+    worker_wake(&watcher);
+}
 
 void reload_note_submit(bool loaded)
 {
@@ -266,7 +340,7 @@ void reload_start(void)
             .priority = xstrstr(slurm_conf.priority_type, "sitepolicy") != NULL,
             .gate = xstrstr(slurm_conf.bb_type, "sitepolicy") != NULL,
         };
-        try_to_load(read_policy_files());
+        try_to_load(policy_files_read(reload.policy_path));
     }
     worker_start(&watcher);
 }

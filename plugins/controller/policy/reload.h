@@ -11,6 +11,9 @@
 void reload_start(void);
 void reload_stop(void);
 
+/* Has the policy's files and Slurm's tree looked at now, and not in a second. */
+void reload_hurry(void);
+
 /* Before 23.11, a reconfigure loads and unloads job_submit in the running process. */
 void reload_note_submit(bool loaded);
 

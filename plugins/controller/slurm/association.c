@@ -7,7 +7,7 @@
 association_t association_find(uint32_t uid, char *account, char *partition)
 {
     NEEDS_NO_STATE();
-    association_t association = {NULL, NULL, false};
+    association_t association = {0};
     if (!slurm_with_slurmdbd())
         return association;
     assoc_mgr_lock_t locks = {.assoc = READ_LOCK, .qos = READ_LOCK, .user = READ_LOCK};
@@ -17,6 +17,7 @@ association_t association_find(uint32_t uid, char *account, char *partition)
     association.refused = assoc_mgr_fill_in_assoc(acct_db_conn, &wanted, accounting_enforce, &found,
                                                   true) != SLURM_SUCCESS;
     association.account = g_strdup(wanted.acct);
+    association.exists = found && association.account;
     if (found) {
         slurmdb_qos_rec_t qos = {0};
         assoc_mgr_get_default_qos_info(found, &qos);

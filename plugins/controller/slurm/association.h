@@ -8,6 +8,7 @@
 
 typedef struct {
     char *account, *qos; /* what a job gets that names none; NULL without slurmdbd */
+    bool exists;
     bool refused;        /* associations are enforced, and there is no such one */
 } association_t;
 

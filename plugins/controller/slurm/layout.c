@@ -134,7 +134,7 @@ bool layout_fits_record(job_record_t *record)
            ONCE(KIND_JOB, record, FITS_WITH_MAGIC(record, JOB_MAGIC, "job record")) &&
            details_fit(record) && layout_fits_partition(record->part_ptr) &&
            ONCE(KIND_ARRAY, record->array_recs, FITS(record->array_recs, "array record")) &&
-           ONCE(KIND_ASSOCIATION, record->assoc_ptr, FITS(record->assoc_ptr, "association")) &&
+           layout_fits_association(record->assoc_ptr) &&
            ONCE(KIND_QOS, record->qos_ptr, FITS(record->qos_ptr, "QOS record")) &&
            ONCE(KIND_JOB_GRES, first_of(record->gres_list_req),
                 job_gres_fits(first_of(record->gres_list_req)));
@@ -144,6 +144,11 @@ bool layout_fits_partition(part_record_t *partition)
 {
     return !layout.refused && ONCE(KIND_PARTITION, partition,
                                    FITS_WITH_MAGIC(partition, PART_MAGIC, "partition record"));
+}
+
+bool layout_fits_association(slurmdb_assoc_rec_t *association)
+{
+    return !layout.refused && ONCE(KIND_ASSOCIATION, association, FITS(association, "association"));
 }
 
 bool layout_fits_node(node_record_t *node)

@@ -1,4 +1,5 @@
 libsitepolicy_controller_la_SOURCES += \
+	plugins/controller/slurm/accounts.c plugins/controller/slurm/accounts.h \
 	plugins/controller/slurm/association.c plugins/controller/slurm/association.h \
 	plugins/controller/slurm/choices.c plugins/controller/slurm/choices.h \
 	plugins/controller/slurm/client_identity.c plugins/controller/slurm/client_identity.h \

@@ -118,6 +118,7 @@ bool layout_fits_controller(void); /* needs no record, and so comes first */
 bool layout_fits_request(job_desc_msg_t *request);
 bool layout_fits_record(job_record_t *record);
 bool layout_fits_partition(part_record_t *partition);
+bool layout_fits_association(slurmdb_assoc_rec_t *association);
 bool layout_fits_node(node_record_t *node);
 bool layout_refused(void);
 

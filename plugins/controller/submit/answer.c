@@ -63,6 +63,13 @@ int answer_no_name(char **message)
         message);
 }
 
+int answer_new_account(char **message)
+{
+    return answer_text(
+        EAGAIN, "The account is new, and the site's policy is taking it up. Try again in a moment.",
+        message);
+}
+
 struct verdict *verdict_out_of_time(const struct policy *policy)
 {
     struct verdict *verdict = verdict_create();

@@ -5,6 +5,7 @@
 #include "lib/rules/judge.h"
 #include "plugins/controller/controller.h"
 #include "plugins/controller/gate/updates.h"
+#include "plugins/controller/policy/tree_wait.h"
 #include "plugins/controller/policy/verdict_log.h"
 #include "plugins/controller/runtime/budget.h"
 #include "plugins/controller/runtime/names.h"
@@ -204,6 +205,8 @@ static int modify(job_desc_msg_t *request, job_record_t *record, uint32_t caller
     /* Slurm would refuse it too, but by then our message could show the account's balance. */
     if (request->account && association.refused && !update.by_operator)
         return ESLURM_INVALID_ACCOUNT;
+    if (association.exists && !tree_wait_for_account(association.account) && !update.by_operator)
+        return answer_new_account(message);
     update.default_qos = association.qos;
 
     struct context context;

@@ -4,6 +4,7 @@
 #include "lib/rules/judge.h"
 #include "plugins/controller/controller.h"
 #include "plugins/controller/policy/reload.h"
+#include "plugins/controller/policy/tree_wait.h"
 #include "plugins/controller/policy/verdict_log.h"
 #include "plugins/controller/runtime/budget.h"
 #include "plugins/controller/runtime/names.h"
@@ -205,6 +206,8 @@ int sitepolicy_submit(job_desc_msg_t *request, uint32_t caller G_GNUC_UNUSED, ch
     if (!partition)
         partition = default_part_name;
     g_auto(association_t) usual = association_find(request->user_id, request->account, partition);
+    if (usual.exists && !tree_wait_for_account(usual.account))
+        return answer_new_account(message);
     struct submission submission = {.default_account = usual.account,
                                     .default_qos = usual.qos,
                                     .no_association = usual.refused};

@@ -59,8 +59,8 @@ int check_main(int argc, char **argv)
     g_autoptr(GPtrArray) errors = findings.errors;
     g_autoptr(GPtrArray) warnings = findings.warnings;
     g_autoptr(GPtrArray) notes = findings.notes;
-    g_autoptr(site_t) site = load_site(path, errors);
     g_autoptr(conf_t) conf = load_slurm_conf(conf_path, errors);
+    g_autoptr(site_t) site = load_site_quietly_on(conf, path, errors);
     if (site)
         check_site(path, site, conf, &findings);
 

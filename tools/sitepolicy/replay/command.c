@@ -207,11 +207,11 @@ int replay_main(int argc, char **argv)
     g_autofree char *conf_path = choose_slurm_conf(conf_option, path);
 
     g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(site_t) site = load_site(path, errors);
+    g_autoptr(conf_t) conf = load_slurm_conf(conf_path, errors);
+    g_autoptr(site_t) site = load_site_on(conf, path, errors);
     g_autoptr(site_t) old = NULL;
     if (old_path)
-        old = load_site(old_path, errors);
-    g_autoptr(conf_t) conf = load_slurm_conf(conf_path, errors);
+        old = load_site_on(conf, old_path, errors);
     if (errors->len)
         return fail_lines(errors);
     FILE *file = open_input(name);

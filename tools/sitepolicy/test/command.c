@@ -103,11 +103,11 @@ int test_main(int argc, char **argv)
     g_autofree char *conf_path = choose_slurm_conf(conf_option, cases_path);
 
     g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(conf_t) conf = load_slurm_conf(conf_path, errors);
     struct source file = {0};
     g_autoptr(site_t) site = NULL;
     if (source_read(cases_path, &file, errors))
-        site = load_site(path, errors);
-    g_autoptr(conf_t) conf = load_slurm_conf(conf_path, errors);
+        site = load_site_on(conf, path, errors);
     struct cases *cases = NULL;
     if (site)
         cases = cases_parse(&file, site->policy->zone, errors);

@@ -150,7 +150,10 @@ static struct site *load_chosen_site(void)
         return site_in_force();
     g_autofree char *path = choose_policy(given.policy, NULL);
     g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
-    struct site *site = load_site(path, errors);
+    g_autofree char *conf_path = choose_slurm_conf(NULL, path);
+    g_autoptr(GPtrArray) ignored = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(conf_t) conf = load_slurm_conf(conf_path, ignored);
+    struct site *site = load_site_on(conf, path, errors);
     if (!site)
         fail_lines(errors);
     return site;
