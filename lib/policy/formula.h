@@ -27,6 +27,10 @@ void formula_destroy(struct formula *formula);
 const char *formula_text(const struct formula *formula);
 bool formula_uses(const struct formula *formula, enum job_total total);
 
+/* Whether any formula of the table of units does. */
+struct units;
+bool units_use_total(const struct units *units, enum job_total total);
+
 /* Allocates nothing. */
 double formula_value(const struct formula *formula, const double totals[JOB_TOTALS]);
 

@@ -4,6 +4,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "lib/policy/formula.h"
+
 const struct units built_in_units = {
     .count = UNITS_BUILT_IN,
     .of = {[UNIT_CORE_HOURS] = {.key = "core_hours",
@@ -42,6 +44,17 @@ bool units_alike(const struct units *a, const struct units *b)
         if (strcmp(a->of[unit].key, b->of[unit].key) != 0)
             return false;
     return true;
+}
+
+bool units_use_total(const struct units *units, enum job_total total)
+{
+    for (int unit = UNITS_BUILT_IN; unit < units->count; unit++) {
+        const GPtrArray *tariffs = units->of[unit].tariffs;
+        for (guint i = 0; i < tariffs->len; i++)
+            if (formula_uses(((const struct tariff *)tariffs->pdata[i])->per_hour, total))
+                return true;
+    }
+    return false;
 }
 
 struct amounts amounts_all(double amount)

@@ -2,8 +2,8 @@
 #include <glib/gstdio.h>
 #include <math.h>
 
-#include "lib/accounting/balance.h"
 #include "lib/accounting/meter.h"
+#include "lib/accounting/shortfall.h"
 #include "lib/query/statement.h"
 #include "lib/util/text.h"
 #include "test/unit/judging_fixture.h"
@@ -25,7 +25,7 @@ static void read_totals(struct scene *scene, time_t now)
 {
     g_autoptr(GPtrArray) tables = usage_totals_wanted(scene->meter->totals, now, true);
     for (guint i = 0; i < tables->len; i++)
-        assert_true(usage_table_load(tables->pdata[i], scene->ledger, TABLE_PERIODS, NULL));
+        assert_true(usage_table_load(tables->pdata[i], scene->ledger, scene->meter->totals->grants, now, TABLE_PERIODS, NULL));
     meter_install(scene->meter, tables);
 }
 
@@ -97,8 +97,10 @@ static struct balance balance_at(const struct scene *scene, time_t at)
 static enum cover cover_for(const struct scene *scene, double cores, int64_t hours, time_t start)
 {
     struct context context = {.policy = scene->policy, .usage_source = &scene->meter->usage_source};
-    struct spending job = {{{cores, 0}}, hours * 60};
-    return allocation_shortfall(&context, scene->policy->allocations->pdata[0], "physics", &job, 1,
+    struct spending job = {.facts = &(struct job_facts){.user = "alice", .account = "physics"},
+                           .price.per_hour.of[UNIT_CORE_HOURS] = cores,
+                           .minutes = hours * 60};
+    return allocation_shortfall(&context, scene->policy->allocations->pdata[0], &job, 1,
                                 start)
         .cover;
 }
@@ -136,7 +138,7 @@ static void a_grant_counts_in_its_own_period_and_allocation(void **state)
     g_autoptr(GPtrArray) list = g_ptr_array_new();
     g_ptr_array_add(list, &grants[0]);
     g_ptr_array_add(list, &grants[1]);
-    usage_totals_set_grants(scene->meter->totals, list);
+    usage_totals_set_grants(scene->meter->totals, grants_create(list));
     assert_hours(balance_at(scene, JANUARY).granted.of[UNIT_CORE_HOURS], 70);
     assert_hours(balance_at(scene, FEBRUARY).granted.of[UNIT_CORE_HOURS], 100);
 }
@@ -148,7 +150,7 @@ static void a_statement_says_when_the_hours_run_out(void **state)
             true);
     time_t now = JANUARY + 24 * HOUR;
     struct statement statement = {
-        .totals = scene->meter->totals, .span = {now, now + 1}, .now = now};
+        .meter = scene->meter, .span = {now, now + 1}, .now = now};
     g_autoptr(json_t) balances = json_array();
     assert_true(statement_add(&statement, "physics", balances));
     const char *runs_out = NULL;
@@ -165,10 +167,12 @@ static void a_table_is_read_again_if_a_new_zone_moves_any_of_its_periods(void **
 {
     struct scene *scene = *state;
     /* London keeps UTC until March. */
-    g_autoptr(GTimeZone) london = g_time_zone_new("Europe/London");
-    g_autoptr(GTimeZone) reykjavik = g_time_zone_new("Atlantic/Reykjavik");
-    assert_false(usage_table_is(scene->meter->totals->overall, london, NULL, PERIOD_MONTH));
-    assert_true(usage_table_is(scene->meter->totals->overall, reykjavik, NULL, PERIOD_MONTH));
+    struct policy *london = example_policy("'timezone': 'Europe/London'");
+    struct policy *reykjavik = example_policy("'timezone': 'Atlantic/Reykjavik'");
+    assert_false(usage_table_is(scene->meter->totals->overall, london, NULL));
+    assert_true(usage_table_is(scene->meter->totals->overall, reykjavik, NULL));
+    policy_unref(london);
+    policy_unref(reykjavik);
 }
 
 static void run_briefly(struct scene *scene, uint32_t first_id, uint32_t count)
@@ -227,7 +231,7 @@ static void the_totals_are_always_what_has_run_however_they_are_written_and_read
         for (int i = 0; i < SLOTS; i++) {
             if (!runs[i] || g_rand_int_range(random, 0, 4) == 0)
                 continue;
-            double price = runs[i]->spec->price.of[UNIT_CORE_HOURS] / HOUR;
+            double price = runs[i]->spec->price.per_hour.of[UNIT_CORE_HOURS] / HOUR;
             expected[0] += price * (double)MAX(MIN(now, FEBRUARY) - from, 0);
             expected[1] += price * (double)MAX(now - MAX(from, FEBRUARY), 0);
             bool ends = g_rand_int_range(random, 0, 5) == 0 || step > 750;

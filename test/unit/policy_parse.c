@@ -47,12 +47,12 @@ static void limits_and_priority_keep_their_figures(void **state G_GNUC_UNUSED)
     const struct cap *cap = policy->caps->pdata[0];
     assert_true(cap->per_account && cap->max[CAP_GPUS] == 7.5 && cap->max[CAP_JOBS] == 10);
     const struct allocation *allocation = policy->allocations->pdata[0];
-    assert_int_equal(allocation->period, PERIOD_QUARTER);
+    assert_int_equal(allocation->cycle.kind, PERIOD_QUARTER);
     assert_int_equal(allocation->exhausted, EXHAUSTED_DEMOTE);
     assert_string_equal(g_hash_table_lookup(allocation->demote_to, "cpu"), "low");
-    const struct amounts *physics = g_hash_table_lookup(allocation->accounts, "physics");
+    const struct amounts *physics = &allocation_budget(allocation, "physics")->figures;
     assert_true(physics->of[UNIT_CORE_HOURS] == 80000 && physics->of[UNIT_GPU_HOURS] == 2000);
-    const struct amounts *biology = g_hash_table_lookup(allocation->accounts, "biology");
+    const struct amounts *biology = &allocation_budget(allocation, "biology")->figures;
     assert_true(biology->of[UNIT_CORE_HOURS] == 10000 && isinf(biology->of[UNIT_GPU_HOURS]));
     for (enum factor factor = 0; factor < FACTORS; factor++)
         assert_true(policy->priority.weights[factor] == factor + 1);

@@ -17,12 +17,12 @@ static void the_manuals_example_adds_up(void **state)
         g_autofree char *name = g_strdup_printf("node%d", i);
         cluster_add_node(cluster, name, &(struct node_kind){.cpus = 100, .cores = 100});
     }
-    double half = half_usage(&policy->priority, cluster, (struct period){0, 3600L * 24 * 30});
+    double half = half_usage(policy, cluster, (struct period){0, 3600L * 24 * 30});
     assert_true(half == 72000);
     struct candidate candidate = {
         .usage = {{{20000, 400}}, 25},
         .shares = 1,
-        .allocation_left = 0.6,
+        .standing.allocation_left = 0.6,
         .size =
             size_factor(&policy->priority, cluster, &(struct job_size){.nodes = 1, .cores = 100}),
         .eligible = 3600L * 42,
@@ -47,7 +47,7 @@ static void each_factor_lies_from_0_to_1_and_more_use_never_helps(void **state)
             .usage = {{{exp(g_rand_double_range(random, -5, 20)), g_rand_double(random)}},
                       g_rand_int_range(random, 0, 100000)},
             .shares = g_rand_double_range(random, 0.01, 100),
-            .allocation_left = g_rand_double(random),
+            .standing.allocation_left = g_rand_double(random),
             .size = size_factor(&policy->priority, cluster, &size),
             .eligible = g_rand_int(random),
             .time = i % 10 ? g_rand_int_range(random, 1, 100000) : UNLIMITED,

@@ -61,15 +61,14 @@ each_text_field_is_set_copied_compared_and_seen_by_conditions(void **state G_GNU
     cluster_destroy(cluster);
 }
 
-static void each_unit_has_its_names_and_a_price(void **state G_GNUC_UNUSED)
+static void each_unit_has_its_names(void **state G_GNUC_UNUSED)
 {
-    for (enum unit id = 0; id < UNIT_COUNT; id++) {
-        const struct unit_info *unit = &units[id];
-        assert_int_equal(unit_with_key(unit->key), id);
-        assert_true(unit->label && unit->heading && unit->resource && unit->device &&
-                    unit->per_hour);
+    for (int id = 0; id < built_in_units.count; id++) {
+        const struct unit *unit = &built_in_units.of[id];
+        assert_int_equal(unit_with_key(&built_in_units, unit->key), id);
+        assert_true(unit->label && unit->heading && unit->resource && unit->device);
     }
-    assert_int_equal(unit_with_key("jobs"), UNIT_COUNT);
+    assert_int_equal(unit_with_key(&built_in_units, "jobs"), -1);
 }
 
 int main(void)
@@ -77,7 +76,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_field_has_the_functions_and_the_words_that_its_uses_need),
         cmocka_unit_test(each_text_field_is_set_copied_compared_and_seen_by_conditions),
-        cmocka_unit_test(each_unit_has_its_names_and_a_price),
+        cmocka_unit_test(each_unit_has_its_names),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

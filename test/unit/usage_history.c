@@ -16,6 +16,13 @@ static struct meter *history_create(const struct policy *policy)
     return meter;
 }
 
+static void charge(struct meter *history, const struct job_facts *facts, const struct price *price,
+                   time_t from, time_t to)
+{
+    meter_charge_past(history, &(struct charged_run){facts, price, from},
+                      (struct run_progress){.seconds = to - from, .until = to, .ended = true}, true);
+}
+
 static struct balance balance_at(const struct meter *meter, time_t at)
 {
     struct balance balance;
@@ -35,8 +42,8 @@ runs_in_any_order_give_the_totals_that_the_controller_would_have(void **state G_
         live.now = JANUARY + HOUR * g_rand_int_range(random, 0, 24 * 300);
         int64_t seconds = g_rand_int_range(random, 0, 40 * 24 * HOUR);
         struct run *run = start_run(&live, id, "account=physics tasks=3");
-        meter_charge_past(history, &run->spec->facts, &run->spec->price, live.now,
-                          live.now + seconds, true);
+        charge(history, &run->spec->facts, &run->spec->price, live.now,
+                          live.now + seconds);
         end_run(&live, run, seconds);
     }
     for (time_t at = JANUARY; at < JANUARY + HOUR * 24 * 365; at += HOUR * 24 * 20) {
@@ -53,16 +60,17 @@ static void an_account_runs_out_when_its_first_unit_does_in_each_period(void **s
 {
     struct policy *policy = example_policy(MONTHLY);
     struct meter *history = history_create(policy);
-    const struct amounts price = {{[UNIT_CORE_HOURS] = 10, [UNIT_GPU_HOURS] = 2}};
+    const struct price price = {.per_hour.of = {[UNIT_CORE_HOURS] = 10, [UNIT_GPU_HOURS] = 2}};
     time_t years_ago = JANUARY - HOUR * 24 * 365 * 3;
-    meter_charge_past(history, &alice, &price, FEBRUARY - 2 * HOUR, FEBRUARY + 20 * HOUR, true);
-    meter_charge_past(history, &alice, &price, years_ago, years_ago + 6 * HOUR, true);
-    g_autoptr(GArray) found = exhaustions_find(history->totals);
+    charge(history, &alice, &price, FEBRUARY - 2 * HOUR, FEBRUARY + 20 * HOUR);
+    charge(history, &alice, &price, years_ago, years_ago + 6 * HOUR);
+    g_autoptr(GArray) found = exhaustions_find(history);
     assert_int_equal(found->len, 2);
     assert_int_equal(g_array_index(found, struct exhaustion, 0).at, years_ago + 5 * HOUR);
     const struct exhaustion *later = &g_array_index(found, struct exhaustion, 1);
     assert_int_equal(later->at, FEBRUARY + 5 * HOUR);
-    assert_true(later->unit == UNIT_GPU_HOURS && later->used == 40 && later->granted == 10);
+    assert_string_equal(later->unit->key, "gpu_hours");
+    assert_true(later->used == 40 && later->granted == 10);
     meter_destroy(history);
     policy_unref(policy);
 }

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 
 #include "lib/accounting/price.h"
+#include "lib/policy/formula.h"
 #include "lib/util/text.h"
 #include "tools/common/answer.h"
 #include "tools/common/command.h"
