@@ -12,6 +12,7 @@
 #include "tools/sitepolicy/correct/result.h"
 #include "tools/sitepolicy/grant_target.h"
 #include "tools/sitepolicy/granted.h"
+#include "tools/sitepolicy/inputs.h"
 #include "tools/sitepolicy/ledger_file.h"
 #include "tools/sitepolicy/subcommands.h"
 

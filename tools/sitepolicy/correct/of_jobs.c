@@ -10,6 +10,7 @@
 #include "tools/sitepolicy/correct/job_names.h"
 #include "tools/sitepolicy/correct/request.h"
 #include "tools/sitepolicy/correct/result.h"
+#include "tools/sitepolicy/inputs.h"
 #include "tools/sitepolicy/ledger_file.h"
 #include "tools/sitepolicy/subcommands.h"
 
