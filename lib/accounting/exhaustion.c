@@ -39,8 +39,8 @@ static void add_if_exhausted(const struct meter *meter, const struct allocation 
                              const char *account, const struct account_usage *usage, GArray *found)
 {
     struct balance balance;
-    if (!usage->charges ||
-        !allocation_balance(&meter->usage_source, allocation, account, usage->period.start, &balance))
+    if (!usage->charges || !allocation_balance(&meter->usage_source, allocation, account,
+                                               usage->period.start, &balance))
         return;
     struct amounts granted = balance.granted;
     amounts_add(&granted, &balance.borrowable, 1);
@@ -51,8 +51,9 @@ static void add_if_exhausted(const struct meter *meter, const struct allocation 
             continue;
         time_t at = time_of_use(usage, unit, granted.of[unit]);
         if (!first.at || at < first.at)
-            first = (struct exhaustion){allocation->name, account, usage->period, &allocation->units->of[unit], at,
-                                        granted.of[unit], used};
+            first = (struct exhaustion){
+                allocation->name, account, usage->period, &allocation->units->of[unit], at,
+                granted.of[unit], used};
     }
     if (first.at)
         g_array_append_val(found, first);

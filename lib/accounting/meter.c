@@ -275,7 +275,8 @@ void meter_advance(struct meter *meter, struct run *run, struct run_progress pro
         return;
     }
     int64_t left = CLAMP(progress.limit - progress.seconds, 0, FAR_AHEAD);
-    if (run->ahead.start != now || run->ahead.end != now + left || run->behind != progress.seconds) {
+    if (run->ahead.start != now || run->ahead.end != now + left ||
+        run->behind != progress.seconds) {
         commit(meter->totals->tables, run, -1);
         run->ahead = (struct period){now, now + left};
         run->behind = progress.seconds;

@@ -17,7 +17,7 @@ bool jobs_pay_alike(const struct policy *policy, const struct job_facts *a,
 /* What an hour of a job costs, with GPU charges and the first matching rate. `estimate` is NULL for
  * a job that has run, as in job_weigh_gpus. */
 struct price job_price(const struct policy *policy, const struct job_facts *facts,
-                         const struct estimate *estimate, const struct job_size *size);
+                       const struct estimate *estimate, const struct job_size *size);
 
 /* The most that an hour of a job that has yet to start can cost. */
 struct price estimate_price(const struct policy *policy, const struct estimate *estimate);

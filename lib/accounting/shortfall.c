@@ -78,7 +78,7 @@ static bool falls_short(const struct bill *bill, const struct amounts *needed,
 
 /* `found` has the account's balance, and keeps it unless a member is short. */
 static bool member_falls_short(const struct bill *bill, const struct amounts *cost,
- struct shortfall *found)
+                               struct shortfall *found)
 {
     /* The components of a job have one owner. */
     const char *user = bill->jobs[0]->facts->user;
@@ -128,7 +128,8 @@ static bool leaves_period_short(const struct bill *bill, const struct account_to
     struct amounts lost = carries->without.carried;
     amounts_add(&lost, &carries->with.carried, -1);
     for (int unit = 0; unit < UNITS_MAX; unit++)
-        if (lost.of[unit] < TOLERANCE_HOURS || totals->used.of[unit] + totals->committed.of[unit] < TOLERANCE_HOURS)
+        if (lost.of[unit] < TOLERANCE_HOURS ||
+            totals->used.of[unit] + totals->committed.of[unit] < TOLERANCE_HOURS)
             lost.of[unit] = 0;
     found->through = falls_short(bill, &lost, found);
     return found->through;
@@ -170,7 +171,8 @@ static void check_periods(const struct bill *bill, struct carries *carries, stru
                         &totals, carries ? &carries->with.carried : NULL);
             if (falls_short(bill, &cost, found) || member_falls_short(bill, &cost, found))
                 return;
-        } else if (!carries || !is_drawn_on(&totals) || leaves_period_short(bill, &totals, carries, found)) {
+        } else if (!carries || !is_drawn_on(&totals) ||
+                   leaves_period_short(bill, &totals, carries, found)) {
             return;
         }
         if (carries)

@@ -53,8 +53,8 @@ char *shortfall_awards(const struct shortfall *shortfall, const struct allocatio
         ended = (guint)(next - &g_array_index(budget->awards, struct award, 0));
     g_autoptr(GString) others = g_string_new(NULL);
     if (ended > 0)
-        append_award(others, "its last ran", &g_array_index(budget->awards, struct award, ended - 1),
-                     allocation->zone);
+        append_award(others, "its last ran",
+                     &g_array_index(budget->awards, struct award, ended - 1), allocation->zone);
     if (next)
         append_award(others, "its next runs", next, allocation->zone);
     if (!others->len)

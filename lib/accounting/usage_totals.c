@@ -70,7 +70,7 @@ GPtrArray *usage_totals_wanted(const struct usage_totals *totals, time_t now, bo
         if ((held && !all && usage_table_is_current(held, now)) || find(wanted, totals->policy, i))
             continue;
         g_ptr_array_add(wanted,
- usage_table_create(totals->policy, subject_at(totals->policy, i), now));
+                        usage_table_create(totals->policy, subject_at(totals->policy, i), now));
     }
     return wanted;
 }

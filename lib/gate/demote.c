@@ -17,8 +17,8 @@ static const struct partition *lower_partition(const struct context *context,
         !allocation_applies(allocation, &estimate->facts))
         return NULL;
     struct spending spending = spending_of(context, estimate);
-    struct shortfall shortfall =
-        allocation_shortfall(context, allocation, &spending, 1, MAX(context->now, estimate->job->begin));
+    struct shortfall shortfall = allocation_shortfall(context, allocation, &spending, 1,
+                                                      MAX(context->now, estimate->job->begin));
     *holder = shortfall.holder;
     if (shortfall.cover == COVER_SHORT && !balance_has_none(&shortfall.balance, shortfall.unit))
         return lower;
@@ -41,8 +41,8 @@ static const struct partition *demote(const struct context *context,
             g_autofree char *subject = figure_holder_name(&holder, "Account ");
             const char *whose = figure_holder_pronoun(&holder);
             g_autofree char *text = g_strdup_printf(
-                "%s has used up %s hours, so %s jobs run in %s, which allows %s at most.",
-                subject, whose, whose, lower->name, most.text);
+                "%s has used up %s hours, so %s jobs run in %s, which allows %s at most.", subject,
+                whose, whose, lower->name, most.text);
             g_autofree char *advice = g_strdup_printf("Use --time=%s or less.", most.text);
             allocation_add_fault(allocation, FIELD_TIME, (double)estimate->facts.time, text, advice,
                                  verdict);

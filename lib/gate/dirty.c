@@ -36,7 +36,8 @@ bool dirty_has(const struct dirty *dirty, const char *user, const char *account)
 bool dirty_has_above(const struct dirty *dirty, const struct policy *policy, const char *account)
 {
     for (guint i = 0; account && dirty->accounts && i < policy->allocations->len; i++) {
-        const struct budget *above = allocation_budget_above(policy->allocations->pdata[i], account);
+        const struct budget *above =
+            allocation_budget_above(policy->allocations->pdata[i], account);
         for (; above; above = above->above)
             if (has(dirty->accounts, above->account))
                 return true;

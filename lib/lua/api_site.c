@@ -20,7 +20,8 @@ static const struct record_type usage_type = {
 static const struct record_type balance_type = {
     .what = "a balance", .fields = {"allocation", "account"}, .has_units = true};
 static const struct record_type hours_type = {
-    .what = "a balance's hours", .fields = {"granted", "used", "committed", "available", "carried"}};
+    .what = "a balance's hours",
+    .fields = {"granted", "used", "committed", "available", "carried"}};
 
 /* A limit that is not set is math.huge, so that a hook can compare with it. */
 static void put_limit(lua_State *L, const char *key, int64_t limit)

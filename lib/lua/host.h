@@ -101,7 +101,7 @@ int raise_unknown(lua_State *L, const char *what, const char *const *names);
 struct record_type {
     const char *what;
     const char *fields[RECORD_FIELDS_MAX]; /* those that are not used are NULL */
-    bool has_units;                        /* the key of each of the policy's units is a field too */
+    bool has_units; /* the key of each of the policy's units is a field too */
 };
 void push_record(lua_State *L, const struct record_type *type);
 

@@ -118,7 +118,8 @@ int raise_unknown(lua_State *L, const char *what, const char *const *names)
 #define RECORD_NAMES_SIZE (RECORD_FIELDS_MAX + UNITS_MAX + 1)
 
 /* Fills `names` with all the record's fields and a NULL, and returns how many fields it has. */
-static int list_fields(lua_State *L, const struct record_type *type, const char *names[RECORD_NAMES_SIZE])
+static int list_fields(lua_State *L, const struct record_type *type,
+                       const char *names[RECORD_NAMES_SIZE])
 {
     int count = 0;
     for (; count < RECORD_FIELDS_MAX && type->fields[count]; count++)

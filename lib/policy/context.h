@@ -45,7 +45,8 @@ struct usage_source {
      * brought into that period, which is NULL for nothing. May be NULL, if nothing is carried. */
     time_t (*opening)(const void *user_data, const struct allocation *allocation,
                       const char *account, time_t at, const struct carry **carry);
-    /* What the account's own jobs have used in the period of the `priority` section. May be NULL. */
+    /* What the account's own jobs have used in the period of the `priority` section. May be NULL.
+     */
     struct amounts (*account_usage)(const void *user_data, const char *account, time_t at);
     const void *user_data;
 };

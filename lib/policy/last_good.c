@@ -14,8 +14,8 @@ static bool write_and_close(int file, const json_t *value)
         return false;
     }
     errno = EILSEQ; /* jansson sets none for a text that is not UTF-8 */
-    bool written = json_dumpf(value, out, JSON_INDENT(1)) == 0 && fflush(out) == 0 &&
-                   fsync(file) == 0;
+    bool written =
+        json_dumpf(value, out, JSON_INDENT(1)) == 0 && fflush(out) == 0 && fsync(file) == 0;
     int cause = errno;
     if (fclose(out) != 0)
         return false;

@@ -73,7 +73,7 @@ static void parse_worth(const struct place *place, const struct units *units,
 }
 
 static void parse_priority(struct place place, const struct units *units,
- struct priority_policy *priority)
+                           struct priority_policy *priority)
 {
     priority->present =
         place_object(place, NAMES("period", "weights", "shares", "cores_per_gpu", "half_usage",
@@ -121,10 +121,10 @@ static void parse_top(struct place top, const struct sources *sources, struct po
     struct place version = place_member(&top, "version");
     if (version.value && json_number_value(version.value) != VERSION_KNOWN)
         place_wrong(version, "1, the only version that this release reads");
-    place_object(top, NAMES("version", "timezone", "help", "mode", "decision_log", "gpus", "rules",
-                            "caps", "accounts", "default_accounts", "allocations", "rates",
-                            "units", "refund_states", "priority", "lua", "accounts_from", "tables",
-                            "$schema"));
+    place_object(top,
+                 NAMES("version", "timezone", "help", "mode", "decision_log", "gpus", "rules",
+                       "caps", "accounts", "default_accounts", "allocations", "rates", "units",
+                       "refund_states", "priority", "lua", "accounts_from", "tables", "$schema"));
     place_text(place_member(&top, "$schema"), TEXT_SIZE_MAX);
     parse_zone(place_member(&top, "timezone"), policy);
     policy->help = g_strdup(place_text(place_member(&top, "help"), TEXT_SIZE_MAX));

@@ -200,8 +200,9 @@ static void check_earlier_names(const struct place *item, const struct policy *p
             if (allocation_is_called(other, *name))
                 shared = *name;
         if (shared)
-            place_error(*item, "the name \"%s\" belongs to the allocation \"%s\" too. Remove it "
-                               "from \"was\", or its grants would count twice.",
+            place_error(*item,
+                        "the name \"%s\" belongs to the allocation \"%s\" too. Remove it "
+                        "from \"was\", or its grants would count twice.",
                         shared, or_empty(other->name));
     }
 }

@@ -17,7 +17,8 @@ double parse_percent(struct place place, double most)
         percent = g_ascii_strtod(text, &end);
     if (percent <= most && !strcmp(end + strspn(end, " "), "%"))
         return percent / 100;
-    g_autofree char *wanted = g_strdup_printf("a share from \"0%%\" to \"%.0f%%\", in quotes", most);
+    g_autofree char *wanted =
+        g_strdup_printf("a share from \"0%%\" to \"%.0f%%\", in quotes", most);
     place_wrong(place, wanted);
     return NAN;
 }

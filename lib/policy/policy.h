@@ -134,7 +134,7 @@ struct policy {
     bool accounts_from_slurm;     /* it asks for Slurm's tree, even if Slurm does not enforce it */
     bool states_members;          /* it has users, groups or default accounts of its own */
     bool uses_account_under;
-    GPtrArray *warnings;          /* lines for `check`, on what only the parser can see */
+    GPtrArray *warnings;                 /* lines for `check`, on what only the parser can see */
     bool names_groups;                   /* in a condition, or as an account's members */
     struct account_index *account_index; /* finds a user's accounts */
     GHashTable *default_accounts;        /* user -> account in lower case; never NULL */

@@ -7,7 +7,7 @@
 #include "lib/util/text.h"
 
 #define POLICY_FILE "sitepolicy.json" /* beside slurm.conf */
-#define POLICY_FOLDER "sitepolicy.d"     /* beside the policy */
+#define POLICY_FOLDER "sitepolicy.d"  /* beside the policy */
 
 #define LAST_GOOD_FILE "sitepolicy.last-good" /* in StateSaveLocation */
 
@@ -21,7 +21,7 @@ struct source {
 /* The files as they were at one moment. */
 struct sources {
     struct source policy;
-    GPtrArray *lua; /* of struct source, in name order */
+    GPtrArray *lua;    /* of struct source, in name order */
     GPtrArray *tables; /* of struct source: those that the policy names */
     /* Slurm's accounts, or NULL: see slurm_tree.h. They are no file of the site's, so whoever
      * knows them sets this, and it is freed with the rest but neither compared nor saved. */

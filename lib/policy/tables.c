@@ -53,8 +53,8 @@ bool merge_check_header(const struct merge *merge, const char *const *known)
         if (!g_strv_contains(known, heading))
             check_unknown_column(merge, &origin, heading, known);
         else if (first < i)
-            origin_error(merge->document, &origin,
-                         "column %u is also \"%s\". Keep one of the two.", first + 1, heading);
+            origin_error(merge->document, &origin, "column %u is also \"%s\". Keep one of the two.",
+                         first + 1, heading);
     }
     if (!sheet->row_starts->len)
         origin_warn(merge->warnings, &(struct origin){.file = sheet->file},

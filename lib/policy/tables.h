@@ -11,7 +11,7 @@ struct merge {
     struct document *document;
     json_t *root;
     const struct csv_sheet *sheet; /* NULL if the file is no table */
-    GPtrArray *warnings; /* the policy's */
+    GPtrArray *warnings;           /* the policy's */
 };
 
 /* Adds the tables that `top` names. The list that it returns holds their cells, so it must outlive

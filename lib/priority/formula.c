@@ -37,7 +37,8 @@ static double cluster_price(const struct policy *policy, const struct cluster *c
     for (guint i = 0; i < cluster->partitions->len; i++) {
         const struct partition *partition = cluster->partitions->pdata[i];
         for (guint j = 0; j < partition->groups->len; j++) {
-            const struct node_group *group = &g_array_index(partition->groups, struct node_group, j);
+            const struct node_group *group =
+                &g_array_index(partition->groups, struct node_group, j);
             price += whole_node_price(policy, partition, group->kind) * (double)group->count;
             nodes += (double)group->count;
         }

@@ -21,10 +21,10 @@ struct candidate {
     struct usage usage; /* its owner's */
     double shares;
     struct standing standing;
-    double size;            /* from size_factor() */
-    int64_t eligible;       /* seconds */
-    int64_t time;           /* minutes, or UNLIMITED */
-    int64_t extra;          /* points from Lua hooks */
+    double size;      /* from size_factor() */
+    int64_t eligible; /* seconds */
+    int64_t time;     /* minutes, or UNLIMITED */
+    int64_t extra;    /* points from Lua hooks */
 };
 
 struct score {
@@ -35,8 +35,7 @@ struct score {
 };
 
 /* H: the usage that halves the fairshare factor, in a period of that length. */
-double half_usage(const struct policy *policy, const struct cluster *cluster,
-                  struct period period);
+double half_usage(const struct policy *policy, const struct cluster *cluster, struct period period);
 
 double user_shares(const struct priority_policy *policy, const char *user);
 

@@ -75,8 +75,7 @@ GPtrArray *statement_past_books(const struct policy *policy, struct period span,
 }
 
 /* When the hours will be gone, at the period's average rate so far; null if they will last. */
-static json_t *runs_out(const struct statement *statement, const struct balance *balance,
-                        int unit)
+static json_t *runs_out(const struct statement *statement, const struct balance *balance, int unit)
 {
     double used = balance->used.of[unit];
     double elapsed = (double)(statement->now - balance->period.start);

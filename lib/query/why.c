@@ -47,14 +47,13 @@ static json_t *figures_to_json(const struct obstacle *obstacle)
     if (lack->cover != COVER_SHORT)
         return json_object();
     int unit = lack->unit;
-    return json_pack("{s:s, s:o, s:o, s:o, s:o, s:o, s:o}", "resource",
-                     obstacle->allocation->units->of[unit].key, "member",
-                     json_text(lack->holder.member), "granted",
-                     hours_to_json(lack->balance.granted.of[unit]), "used",
-                     hours_to_json(lack->balance.used.of[unit]), "committed",
-                     hours_to_json(lack->balance.committed.of[unit]), "available",
-                     hours_to_json(lack->balance.available.of[unit]), "needed",
-                     hours_to_json(lack->needed));
+    return json_pack(
+        "{s:s, s:o, s:o, s:o, s:o, s:o, s:o}", "resource",
+        obstacle->allocation->units->of[unit].key, "member", json_text(lack->holder.member),
+        "granted", hours_to_json(lack->balance.granted.of[unit]), "used",
+        hours_to_json(lack->balance.used.of[unit]), "committed",
+        hours_to_json(lack->balance.committed.of[unit]), "available",
+        hours_to_json(lack->balance.available.of[unit]), "needed", hours_to_json(lack->needed));
 }
 
 json_t *obstacle_to_json(const struct context *context, const struct queued_job *queued,
@@ -104,8 +103,7 @@ static json_t *factors_to_json(const struct priority_policy *policy, const struc
 
 /* The figures that went into the factors. */
 static json_t *basis_to_json(const struct units *units, const struct priority_policy *policy,
- const struct rating *rating,
-                             const struct estimate *estimate)
+                             const struct rating *rating, const struct estimate *estimate)
 {
     const struct candidate *candidate = &rating->candidate;
     json_t *time = json_null();

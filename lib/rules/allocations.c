@@ -56,11 +56,10 @@ static void refuse_as_too_dear(const struct figure *figure, int unit, double cos
 {
     const struct allocation *allocation = figure->allocation;
     g_autofree char *holder = figure_holder_name(&figure->holder, "account ");
-    g_autofree char *text =
-        g_strdup_printf("This job can cost %s %s, and %s has %s for the whole %s%s.",
-                        show_hours(cost).text, allocation->units->of[unit].label, holder,
-                        show_hours(most).text, period_kind_name(allocation->cycle.kind),
-                        with_borrowing(figure, unit));
+    g_autofree char *text = g_strdup_printf(
+        "This job can cost %s %s, and %s has %s for the whole %s%s.", show_hours(cost).text,
+        allocation->units->of[unit].label, holder, show_hours(most).text,
+        period_kind_name(allocation->cycle.kind), with_borrowing(figure, unit));
     allocation_add_fault(allocation, FIELD_COUNT, cost - most, text,
                          "Lower --time, or ask for less.", verdict);
 }
@@ -103,7 +102,8 @@ static char *advice_for(const struct allocation *allocation, const struct shortf
         return g_strdup_printf("Lower --time, so that it ends by %s.",
                                show_date(allocation->zone, lack->balance.period.start).text);
     time_t next;
-    if (lack->through || !allocation_next_start(allocation, lack->holder.account, lack->start, &next))
+    if (lack->through ||
+        !allocation_next_start(allocation, lack->holder.account, lack->start, &next))
         return g_strdup("Lower --time, or ask for less.");
     return g_strdup_printf("Lower --time, ask for less, or add --begin=%s.",
                            show_date(allocation->zone, next).text);
@@ -186,7 +186,8 @@ static bool admit_by_payer(const struct context *context, const struct allocatio
 {
     const struct job_facts *facts = &estimate->facts;
     time_t start = MAX(context->now, estimate->job->begin);
-    struct figure whole = {allocation, payer->budget, .holder = {payer->account, NULL, facts->account}};
+    struct figure whole = {allocation, payer->budget,
+                           .holder = {payer->account, NULL, facts->account}};
     if (!budget_figures(payer->budget, start)) {
         refuse_outside_awards(allocation, whole.holder, start, verdict);
         return false;

@@ -1,4 +1,5 @@
-/* Calendar months, quarters and years in a time zone. Nothing here reads a file or the environment. */
+/* Calendar months, quarters and years in a time zone. Nothing here reads a file or the environment.
+ */
 #ifndef LIB_UTIL_CALENDAR_H
 #define LIB_UTIL_CALENDAR_H
 

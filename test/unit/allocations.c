@@ -25,7 +25,8 @@ static void read_totals(struct scene *scene, time_t now)
 {
     g_autoptr(GPtrArray) tables = usage_totals_wanted(scene->meter->totals, now, true);
     for (guint i = 0; i < tables->len; i++)
-        assert_true(usage_table_load(tables->pdata[i], scene->ledger, scene->meter->totals->grants, now, TABLE_PERIODS, NULL));
+        assert_true(usage_table_load(tables->pdata[i], scene->ledger, scene->meter->totals->grants,
+                                     now, TABLE_PERIODS, NULL));
     meter_install(scene->meter, tables);
 }
 
@@ -100,8 +101,7 @@ static enum cover cover_for(const struct scene *scene, double cores, int64_t hou
     struct spending job = {.facts = &(struct job_facts){.user = "alice", .account = "physics"},
                            .price.per_hour.of[UNIT_CORE_HOURS] = cores,
                            .minutes = hours * 60};
-    return allocation_shortfall(&context, scene->policy->allocations->pdata[0], &job, 1,
-                                start)
+    return allocation_shortfall(&context, scene->policy->allocations->pdata[0], &job, 1, start)
         .cover;
 }
 
@@ -149,8 +149,7 @@ static void a_statement_says_when_the_hours_run_out(void **state)
     advance(scene, begin(scene, 1, "cpu", 1, JANUARY, 24 * HOUR), 10 * HOUR, JANUARY + 10 * HOUR,
             true);
     time_t now = JANUARY + 24 * HOUR;
-    struct statement statement = {
-        .meter = scene->meter, .span = {now, now + 1}, .now = now};
+    struct statement statement = {.meter = scene->meter, .span = {now, now + 1}, .now = now};
     g_autoptr(json_t) balances = json_array();
     assert_true(statement_add(&statement, "physics", balances));
     const char *runs_out = NULL;

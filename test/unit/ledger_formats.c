@@ -147,7 +147,8 @@ static void a_migration_that_a_backup_holds_up_leaves_the_ledger_readable(void *
     load_dump(f, "ledger_format_1.sql");
     sqlite3 *backup;
     assert_int_equal(sqlite3_open(f->path, &backup), SQLITE_OK);
-    assert_int_equal(sqlite3_exec(backup, "BEGIN; SELECT * FROM runs", NULL, NULL, NULL), SQLITE_OK);
+    assert_int_equal(sqlite3_exec(backup, "BEGIN; SELECT * FROM runs", NULL, NULL, NULL),
+                     SQLITE_OK);
     ledger_close(f->ledger);
     f->ledger = ledger_open_waiting(f->path, true, 0, NULL);
     assert_false(try_write(f->ledger, ended(5, FEBRUARY, 3 * HOUR), NULL, NULL));

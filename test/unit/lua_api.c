@@ -326,7 +326,8 @@ static struct usage usage(const void *user_data, const char *user, time_t at)
 }
 
 static bool account_totals(const void *user_data, const struct allocation *allocation,
-                           const char *account, const char *member G_GNUC_UNUSED, time_t at, struct account_totals *account_totals)
+                           const char *account, const char *member G_GNUC_UNUSED, time_t at,
+                           struct account_totals *account_totals)
 {
     (void)user_data;
     (void)at;
@@ -338,7 +339,8 @@ static bool account_totals(const void *user_data, const struct allocation *alloc
 static void the_users_standing_can_be_read(void **state)
 {
     struct fixture *fixture = *state;
-    fixture->context.usage_source = &(struct usage_source){.holding = holding, .usage = usage, .account_totals = account_totals};
+    fixture->context.usage_source = &(struct usage_source){
+        .holding = holding, .usage = usage, .account_totals = account_totals};
     fixture->job->account = g_strdup("Physics");
     assert_prints(fixture,
                   "'allocations': [{'name': 'gpu', 'when': {'partition': ['gpu']}, 'default': "

@@ -20,7 +20,8 @@ static void charge(struct meter *history, const struct job_facts *facts, const s
                    time_t from, time_t to)
 {
     meter_charge_past(history, &(struct charged_run){facts, price, from},
-                      (struct run_progress){.seconds = to - from, .until = to, .ended = true}, true);
+                      (struct run_progress){.seconds = to - from, .until = to, .ended = true},
+                      true);
 }
 
 static struct balance balance_at(const struct meter *meter, time_t at)
@@ -42,8 +43,7 @@ runs_in_any_order_give_the_totals_that_the_controller_would_have(void **state G_
         live.now = JANUARY + HOUR * g_rand_int_range(random, 0, 24 * 300);
         int64_t seconds = g_rand_int_range(random, 0, 40 * 24 * HOUR);
         struct run *run = start_run(&live, id, "account=physics tasks=3");
-        charge(history, &run->spec->facts, &run->spec->price, live.now,
-                          live.now + seconds);
+        charge(history, &run->spec->facts, &run->spec->price, live.now, live.now + seconds);
         end_run(&live, run, seconds);
     }
     for (time_t at = JANUARY; at < JANUARY + HOUR * 24 * 365; at += HOUR * 24 * 20) {

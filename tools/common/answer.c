@@ -38,7 +38,8 @@ struct units units_from_answer(const json_t *answer)
     struct units units = built_in_units;
     const char *key;
     const json_t *value;
-    json_object_foreach (json_object_get(answer, "labels"), key, value) {
+    json_object_foreach(json_object_get(answer, "labels"), key, value)
+    {
         const char *label = json_string_value(value);
         if (label && units.count < UNITS_MAX)
             units.of[units.count++] =

@@ -39,7 +39,7 @@ static struct {
     gint64 read_took;
     struct policy *recorded;    /* the policy whose figures the ledger has; or NULL */
     struct period recorded_for; /* until another period or award begins or ends */
-    int64_t dropped;        /* the meter's count of dropped entries, at the last report */
+    int64_t dropped;            /* the meter's count of dropped entries, at the last report */
     bool dropping; /* the log has said that entries are dropped, during the present fault */
 } writer;
 

@@ -100,7 +100,7 @@ void sweep_pending_decide(const struct context *context, job_record_t *record,
     if (was_just_turned_back(record, context->now))
         due = false;
     if (due || dirty_has(&pass->dirty, owner->name, record->account) ||
- dirty_has_above(&pass->dirty, context->policy, record->account)) {
+        dirty_has_above(&pass->dirty, context->policy, record->account)) {
         time_limit_note(record);
         decide_on(context, record, owner, pass);
     }

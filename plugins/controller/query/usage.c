@@ -101,18 +101,10 @@ static void add_running_jobs(const struct context *context, struct usage_request
     for (guint i = 0; i < own->len; i++) {
         const struct run *run = own->pdata[i];
         const struct run_spec *spec = run->spec;
-        struct ledger_run so_far = {run->job_id,
-                                    spec->array_job_id,
-                                    spec->array_task_id,
-                                    spec->facts.user,
-                                    spec->facts.account,
-                                    spec->facts.partition,
-                                    spec->facts.name,
-                                    run->start,
-                                    run->progress.until,
-                                    run->progress.seconds,
-                                    run->cost,
-                                    END_UNKNOWN};
+        struct ledger_run so_far = {
+            run->job_id,         spec->array_job_id,    spec->array_task_id, spec->facts.user,
+            spec->facts.account, spec->facts.partition, spec->facts.name,    run->start,
+            run->progress.until, run->progress.seconds, run->cost,           END_UNKNOWN};
         add_job(request, &so_far, true);
     }
 }
@@ -174,7 +166,8 @@ static json_t *build_answer(const struct context *context, struct usage_request 
         return refuse_for_no_figures(context, request);
     add_charged_accounts(request, context->meter->totals->overall);
     for (guint i = 0; i < statement->past->len; i++)
-        add_charged_accounts(request, ((struct past_books *)statement->past->pdata[i])->books->table);
+        add_charged_accounts(request,
+                             ((struct past_books *)statement->past->pdata[i])->books->table);
 
     const char *account = request->account;
     bool own = accounts_include(request->accounts, account);
@@ -191,10 +184,11 @@ static json_t *build_answer(const struct context *context, struct usage_request 
         return refuse_for_no_figures(context, request);
     if (request->jobs)
         add_running_jobs(context, request);
-    return json_pack("{s:o, s:o, s:s, s:o, s:O, s:O*}", "cluster", json_text(context->cluster->name),
-                     "user", json_text(request->identity->name), "time",
-                     show_instant(request->policy->zone, statement->now).text, "labels", labels_to_json(&request->policy->units), "balances", balances,
-                     "jobs", request->jobs);
+    return json_pack("{s:o, s:o, s:s, s:o, s:O, s:O*}", "cluster",
+                     json_text(context->cluster->name), "user", json_text(request->identity->name),
+                     "time", show_instant(request->policy->zone, statement->now).text, "labels",
+                     labels_to_json(&request->policy->units), "balances", balances, "jobs",
+                     request->jobs);
 }
 
 static json_t *answer_request(struct usage_request *request)
@@ -204,7 +198,7 @@ static json_t *answer_request(struct usage_request *request)
     statement->span = (struct period){statement->now, statement->now + 1};
     if (period && !parse_period(request->policy->zone, period, &statement->span))
         return refusal("'%s' is not a period. Write a month as 2027-01, a quarter as 2027-Q1, "
-"a year as 2027, or a day as 2027-01-15",
+                       "a year as 2027, or a day as 2027-01-15",
                        period);
     request->wanted =
         (struct ledger_filter){request->identity->name, request->account, {0, INT64_MAX}};

@@ -9,7 +9,7 @@
 typedef struct {
     char *account, *qos; /* what a job gets that names none; NULL without slurmdbd */
     bool exists;
-    bool refused;        /* associations are enforced, and there is no such one */
+    bool refused; /* associations are enforced, and there is no such one */
 } association_t;
 
 /* Takes a lock of Slurm's, so do not hold the state. `account` is NULL for the user's default. */

@@ -126,7 +126,8 @@ void outcome_print(const struct import_outcome *outcome, const struct policy *po
         for (int i = 0; i < RECORD_KINDS; i++)
             json_object_set_new(object, kinds[i].key, json_integer(outcome->counts[i]));
         for (int unit = 0; unit < policy->units.count; unit++)
-            json_object_set_new(object, policy->units.of[unit].key, hours_to_json(outcome->added.of[unit]));
+            json_object_set_new(object, policy->units.of[unit].key,
+                                hours_to_json(outcome->added.of[unit]));
         json_object_set(object, "warnings", doubts);
         print_json(object);
         return;

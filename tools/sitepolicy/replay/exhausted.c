@@ -35,14 +35,13 @@ static json_t *exhaustion_to_json(GTimeZone *zone, const struct exhaustion *eith
     return json_pack("{s:o, s:o, s:o, s:o, s:s, s:o, s:f, s:f, s:o, s:o}", "account",
                      json_text(either->account), "allocation", json_text(either->allocation),
                      "start", time_to_json(zone, either->period.start), "end",
-                     time_to_json(zone, either->period.end), "resource", either->unit->key, "label", json_text(either->unit->label),
-                     "granted", either->granted, "used", round(either->used * 1000) / 1000,
-                     "runs_out", moment_to_json(zone, now), "ran_out_before",
-                     moment_to_json(zone, before));
+                     time_to_json(zone, either->period.end), "resource", either->unit->key, "label",
+                     json_text(either->unit->label), "granted", either->granted, "used",
+                     round(either->used * 1000) / 1000, "runs_out", moment_to_json(zone, now),
+                     "ran_out_before", moment_to_json(zone, before));
 }
 
-json_t *exhausted_to_json(const struct meter *meter, const struct meter *old_meter,
-                          GTimeZone *zone)
+json_t *exhausted_to_json(const struct meter *meter, const struct meter *old_meter, GTimeZone *zone)
 {
     g_autoptr(GArray) now = exhaustions_find(meter);
     g_autoptr(GArray) before = NULL;

@@ -239,7 +239,9 @@ static void charge_run(struct replay *replay, const struct sacct_row *row, unsig
             continue;
         struct sacct_run run;
         sacct_price(replay->sides[i].pricer, row, &run);
-        meter_charge_past(replay->sides[i].meter, &(struct charged_run){&run.facts, &run.price, row->start}, progress, new_job);
+        meter_charge_past(replay->sides[i].meter,
+                          &(struct charged_run){&run.facts, &run.price, row->start}, progress,
+                          new_job);
     }
 }
 
@@ -294,9 +296,8 @@ json_t *replay_report(const struct replay *replay, const struct history *history
     const struct meter *old = NULL;
     if (replay->side_count == SIDES)
         old = replay->sides[OLD].meter;
-    json_object_set_new(
-        report, "exhausted",
-        exhausted_to_json(replay->sides[CANDIDATE].meter, old, zone));
+    json_object_set_new(report, "exhausted",
+                        exhausted_to_json(replay->sides[CANDIDATE].meter, old, zone));
     json_object_set_new(report, "caveats", lines_to_json(caveats));
     return report;
 }

@@ -136,7 +136,8 @@ static struct field_value parse_field(struct place place, enum field field)
     return value;
 }
 
-static void parse_expectation(struct place expect, const struct units *units, struct expectation *expected)
+static void parse_expectation(struct place expect, const struct units *units,
+                              struct expectation *expected)
 {
     place_object(expect, NAMES("verdict", "rule", "message", "warning", "audit", "job", "priority",
                                "lua_error", "cost"));
@@ -174,8 +175,8 @@ static void parse_expectation(struct place expect, const struct units *units, st
     }
 }
 
-static void parse_case(const struct place *item, const struct place *defaults, const struct policy *policy,
-                       struct test_case *test)
+static void parse_case(const struct place *item, const struct place *defaults,
+                       const struct policy *policy, struct test_case *test)
 {
     test->name = place_text(place_required(item, "name"), TEXT_SIZE_MAX);
     g_autoptr(job_t) base = parse_circumstances(item, defaults, policy, test);

@@ -34,7 +34,7 @@ struct test_case {
     time_t now;
     struct usage usage;
     struct holding running;
-    struct amounts balance; /* NAN where the case gives none */
+    struct amounts balance;     /* NAN where the case gives none */
     struct amounts member_used; /* by its owner, in each account that pays for it */
     struct expectation expected;
 };
@@ -45,7 +45,8 @@ struct cases {
 };
 
 /* On failure returns NULL, and adds a line (char *) for each mistake to `errors`. */
-struct cases *cases_parse(const struct source *file, const struct policy *policy, GPtrArray *errors);
+struct cases *cases_parse(const struct source *file, const struct policy *policy,
+                          GPtrArray *errors);
 void cases_destroy(struct cases *cases);
 
 struct case_result {

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "lib/accounting/balance.h"
-#include "lib/util/text.h"
 #include "lib/accounting/grants.h"
+#include "lib/util/text.h"
 #include "tools/sitepolicy/usage/burn.h"
 
 #define WIDTH 520
@@ -47,7 +47,8 @@ static void find_periods(struct chart *chart, const struct report *report,
 {
     const struct allocation *allocation = timeline->allocation;
     const struct amounts *figures = NULL;
-    if (allocation && allocation->cycle.kind != PERIOD_AWARD && allocation_budget(allocation, account))
+    if (allocation && allocation->cycle.kind != PERIOD_AWARD &&
+        allocation_budget(allocation, account))
         figures = &allocation_budget(allocation, account)->figures;
     chart->limited = figures && isfinite(figures->of[chart->unit]);
     for (guint day = 0; day < chart->day_count;) {

@@ -47,7 +47,8 @@ static void set_hours(const struct units *units, json_t *object, const struct us
         json_object_set_new(object, units->of[unit].key, hours_to_json(row->cost.of[unit] / 3600));
 }
 
-static json_t *sum_json(const struct units *units, const char *key, const char *name, const struct usage_row *row)
+static json_t *sum_json(const struct units *units, const char *key, const char *name,
+                        const struct usage_row *row)
 {
     json_t *object = json_object();
     if (key)

@@ -110,7 +110,8 @@ static void print_pending(const json_t *answer)
                show_minute(text_at(answer, "expected_start")).text);
 }
 
-static char *describe_basis(const struct units *units, const char *name, double value, const json_t *basis)
+static char *describe_basis(const struct units *units, const char *name, double value,
+                            const json_t *basis)
 {
     if (!strcmp(name, "fairshare")) {
         struct amounts used = amounts_from_json(units, basis);
@@ -165,8 +166,8 @@ static void print_factors(const struct units *units, const json_t *priority)
     for (size_t i = 0; i < json_array_size(factors); i++) {
         const json_t *factor = json_array_get(factors, i);
         double value = number_at(factor, "value");
-        g_autofree char *basis =
-            describe_basis(units, text_at(factor, "name"), value, json_object_get(priority, "basis"));
+        g_autofree char *basis = describe_basis(units, text_at(factor, "name"), value,
+                                                json_object_get(priority, "basis"));
         table_add(table, "%s", text_at(factor, "name"));
         table_add(table, "%.3f", value);
         table_add(table, "%s", show_number(number_at(factor, "weight")).text);
@@ -199,7 +200,8 @@ static void print_priority(const struct units *units, const json_t *priority, co
         print_factors(units, priority);
 }
 
-static void print_cost_line(const struct units *units, const char *before, const json_t *cost, const char *after)
+static void print_cost_line(const struct units *units, const char *before, const json_t *cost,
+                            const char *after)
 {
     struct amounts hours = amounts_from_json(units, cost);
     g_autofree char *text = amounts_describe(units, &hours);
@@ -220,8 +222,8 @@ static void print_cost(const struct units *units, const json_t *cost)
     putchar('\n');
     const json_t *most = json_object_get(cost, "at_most");
     if (json_object_get(cost, "so_far"))
-        print_cost_line(units, most ? "So far it has cost" : "It cost", json_object_get(cost, "so_far"),
-                        "");
+        print_cost_line(units, most ? "So far it has cost" : "It cost",
+                        json_object_get(cost, "so_far"), "");
     if (is_bounded(units, most))
         print_cost_line(units, "It can cost up to", most, "");
     else if (most)
@@ -256,7 +258,8 @@ static void print_answer(const char *job, const json_t *answer)
     print_changes(answer);
     struct units units = units_from_answer(answer);
     if (json_object_get(answer, "priority"))
-        print_priority(&units, json_object_get(answer, "priority"), json_object_get(answer, "rank"));
+        print_priority(&units, json_object_get(answer, "priority"),
+                       json_object_get(answer, "rank"));
     if (json_object_get(answer, "cost"))
         print_cost(&units, json_object_get(answer, "cost"));
 }
