@@ -13,6 +13,13 @@ char *figure_holder_name(const struct figure_holder *holder, const char *noun)
     return g_strconcat(noun, holder->account, NULL);
 }
 
+const char *figure_holder_pronoun(const struct figure_holder *holder)
+{
+    if (holder->member)
+        return "their";
+    return "its";
+}
+
 char *shortfall_span(const struct shortfall *shortfall, const struct allocation *allocation)
 {
     GTimeZone *zone = allocation->zone;
@@ -46,8 +53,8 @@ char *shortfall_awards(const struct shortfall *shortfall, const struct allocatio
         ended = (guint)(next - &g_array_index(budget->awards, struct award, 0));
     g_autoptr(GString) others = g_string_new(NULL);
     if (ended > 0)
-        append_award(others, "its last ran", &g_array_index(budget->awards, struct award, ended - 1),
-                     allocation->zone);
+        append_award(others, "its last ran",
+                     &g_array_index(budget->awards, struct award, ended - 1), allocation->zone);
     if (next)
         append_award(others, "its next runs", next, allocation->zone);
     if (!others->len)

@@ -2,8 +2,7 @@
 #ifndef LIB_GATE_DIRTY_H
 #define LIB_GATE_DIRTY_H
 
-#include <glib.h>
-#include <stdbool.h>
+#include "lib/policy/policy.h"
 
 /* A zeroed one is empty. */
 struct dirty {
@@ -18,6 +17,9 @@ bool dirty_is_empty(const struct dirty *dirty);
 
 /* Whether a job of that user and account, which may be NULL, is marked. */
 bool dirty_has(const struct dirty *dirty, const char *user, const char *account);
+
+/* Whether an account above that one is marked. Its figure is shared by all that are under it. */
+bool dirty_has_above(const struct dirty *dirty, const struct policy *policy, const char *account);
 
 void dirty_clear(struct dirty *dirty);
 

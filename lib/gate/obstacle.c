@@ -31,35 +31,55 @@ static char *describe_cap(const struct obstacle *at)
                            show_number(at->needed).text);
 }
 
-static char *describe_allocation(const struct obstacle *at, GTimeZone *zone)
+static char *describe_want_of_hours(const struct obstacle *at, const char *holder)
 {
     const struct shortfall *lack = &at->shortfall;
-    if (lack->cover == COVER_UNKNOWN)
-        return g_strdup_printf("%s: waiting for the ledger to be read", at->name);
-    if (lack->cover == COVER_UNLISTED)
-        return g_strdup_printf("%s: account %s has no allocation", at->name, at->holder);
-    const char *unit = units[lack->unit].label;
+    const char *unit = at->allocation->units->of[lack->unit].label;
+    g_autofree char *span = shortfall_span(lack, at->allocation);
     if (at->allocation->exhausted == EXHAUSTED_DEMOTE)
-        return g_strdup_printf("%s: %s has no %s left until %s and this job has not been moved to "
-                               "a lower partition",
-                               at->name, at->holder, unit,
-                               show_date(zone, lack->balance.period.end).text);
-    g_autofree char *span = shortfall_span(lack, zone);
+        return g_strdup_printf("%s: %s has no %s left %s and this job has not been moved to a "
+                               "lower partition",
+                               at->name, holder, unit, span);
+    const char *because = "";
+    if (lack->through)
+        because = " of them, as it would leave less for that period";
+    else if (lack->later)
+        because = " of them, as it would run into that period";
     return g_strdup_printf("%s: %s has %s %s available %s and this job needs %s%s", at->name,
-                           at->holder,
-                           show_hours(fmax(0, lack->balance.available.of[lack->unit])).text, unit,
-                           span, show_hours(lack->needed).text,
-                           lack->later ? " of them, as it would run into that period" : "");
+                           holder, show_hours(fmax(0, lack->balance.available.of[lack->unit])).text,
+                           unit, span, show_hours(lack->needed).text, because);
 }
 
-char *obstacle_describe(const struct obstacle *obstacle, const struct policy *policy)
+static char *describe_allocation(const struct obstacle *at)
+{
+    g_autofree char *holder = figure_holder_name(&at->shortfall.holder, "");
+    g_autofree char *awards = NULL;
+    switch (at->shortfall.cover) {
+    case COVER_UNKNOWN:
+        return g_strdup_printf("%s: waiting for the ledger to be read", at->name);
+    case COVER_UNPLACED:
+        return g_strdup_printf("%s: waiting for the place of account %s in Slurm's tree to be read",
+                               at->name, holder);
+    case COVER_UNLISTED:
+        return g_strdup_printf("%s: account %s has no allocation", at->name, holder);
+    case COVER_NO_AWARD:
+        awards = shortfall_awards(&at->shortfall, at->allocation);
+        return g_strdup_printf("%s: %s has %s", at->name, holder, awards);
+    case COVER_SHORT:
+    case COVER_ENOUGH:
+        break;
+    }
+    return describe_want_of_hours(at, holder);
+}
+
+char *obstacle_describe(const struct obstacle *obstacle, const struct policy *policy G_GNUC_UNUSED)
 {
     const char *name = obstacle->name;
     switch (obstacle->kind) {
     case OBSTACLE_CAP:
         return describe_cap(obstacle);
     case OBSTACLE_ALLOCATION:
-        return describe_allocation(obstacle, policy->zone);
+        return describe_allocation(obstacle);
     case OBSTACLE_PARTIAL_UPDATE:
         return g_strdup_printf("%s: Slurm applied only part of an update. %s", name,
                                obstacle->fault);
@@ -80,10 +100,11 @@ char *obstacle_describe(const struct obstacle *obstacle, const struct policy *po
 
 char *obstacle_describe_privately(const struct obstacle *obstacle, const struct policy *policy)
 {
-    if (obstacle->kind == OBSTACLE_ALLOCATION && obstacle->shortfall.cover == COVER_SHORT)
-        return g_strdup_printf("%s: %s has too few hours available for this job", obstacle->name,
-                               obstacle->holder);
-    return obstacle_describe(obstacle, policy);
+    if (obstacle->kind != OBSTACLE_ALLOCATION || obstacle->shortfall.cover != COVER_SHORT)
+        return obstacle_describe(obstacle, policy);
+    g_autofree char *holder = figure_holder_name(&obstacle->shortfall.holder, "");
+    return g_strdup_printf("%s: %s has too few hours available for this job", obstacle->name,
+                           holder);
 }
 
 static bool starts_with_name(const char *reason, const char *name)

@@ -104,6 +104,10 @@ int allocation_payers(const struct allocation *allocation, const char *account,
 bool allocation_period(const struct allocation *allocation, const char *account, time_t at,
                        struct period *period);
 
+/* When the first of the account's periods to begin after `at` does. False if none will. */
+bool allocation_next_start(const struct allocation *allocation, const char *account, time_t at,
+                           time_t *start);
+
 /* What the policy gives for the period that holds `at`; NULL if that is outside all awards. */
 const struct amounts *budget_figures(const struct budget *budget, time_t at);
 

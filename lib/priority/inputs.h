@@ -20,7 +20,7 @@ struct priority_owner {
 
     unsigned pass; /* the one in which the next two were looked up */
     struct usage usage;
-    double allocation_left;
+    struct standing standing;
 
     guint allocation_count;
     guint16 allocations[]; /* by their place in the policy */

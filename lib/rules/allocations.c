@@ -2,8 +2,9 @@
 #include "lib/rules/allocations.h"
 
 #include <math.h>
+#include <string.h>
 
-#include "lib/accounting/balance.h"
+#include "lib/accounting/shortfall.h"
 
 static bool refused_for_time(const struct verdict *verdict)
 {
@@ -15,91 +16,194 @@ static bool refused_for_time(const struct verdict *verdict)
     return false;
 }
 
-/* Refuses a job that the whole allocation could not pay for. */
-static bool admit_at_all(const struct allocation *allocation, const char *account,
-                         const struct spending *spending, const struct amounts *granted,
+/* A figure that binds the job: its account's, one above that, or its owner's within either. */
+struct figure {
+    const struct allocation *allocation;
+    const struct budget *budget;
+    struct figure_holder holder;
+    struct balance balance;
+};
+
+static bool figure_binds(const struct figure *figure, int unit)
+{
+    if (figure->budget->from_default[unit] && !figure->holder.member &&
+        strcmp(figure->holder.account, figure->holder.charged) != 0)
+        return false;
+    return isfinite(figure->balance.granted.of[unit]);
+}
+
+static const char *with_borrowing(const struct figure *figure, int unit)
+{
+    if (figure->balance.borrowable.of[unit] > 0)
+        return ", with what it may borrow";
+    return "";
+}
+
+static void refuse_for_none(const struct figure *figure, int unit, struct verdict *verdict)
+{
+    const struct allocation *allocation = figure->allocation;
+    g_autofree char *holder = figure_holder_name(&figure->holder, "Account ");
+    g_autofree char *text =
+        g_strdup_printf("%s has no %s %s %s.", holder, allocation->units->of[unit].label,
+                        allocation->cycle.kind == PERIOD_AWARD ? "in this" : "this",
+                        period_kind_name(allocation->cycle.kind));
+    allocation_add_fault(allocation, FIELD_ACCOUNT, 0, text,
+                         "Use another --account, or ask for an allocation.", verdict);
+}
+
+static void refuse_as_too_dear(const struct figure *figure, int unit, double cost, double most,
+                               struct verdict *verdict)
+{
+    const struct allocation *allocation = figure->allocation;
+    g_autofree char *holder = figure_holder_name(&figure->holder, "account ");
+    g_autofree char *text = g_strdup_printf(
+        "This job can cost %s %s, and %s has %s for the whole %s%s.", show_hours(cost).text,
+        allocation->units->of[unit].label, holder, show_hours(most).text,
+        period_kind_name(allocation->cycle.kind), with_borrowing(figure, unit));
+    allocation_add_fault(allocation, FIELD_COUNT, cost - most, text,
+                         "Lower --time, or ask for less.", verdict);
+}
+
+/* Refuses a job that the whole figure could not pay for. */
+static bool admit_at_all(const struct figure *figure, const struct spending *spending,
                          struct verdict *verdict)
 {
-    const char *period = allocation->period == PERIOD_MONTH ? "month" : "quarter";
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
-        double cost = spending->price.of[unit] * (double)spending->minutes / 60;
-        if (cost == 0 || isinf(granted->of[unit]))
+    const struct allocation *allocation = figure->allocation;
+    const struct balance *balance = &figure->balance;
+    struct amounts cost = spending_cost(spending);
+    for (int unit = 0; unit < allocation->units->count; unit++) {
+        if (cost.of[unit] == 0 || !figure_binds(figure, unit))
             continue;
-        g_autofree char *text = NULL;
-        if (granted->of[unit] <= 0) {
-            text = g_strdup_printf("Account %s has no %s this %s.", account, units[unit].label,
-                                   period);
-            allocation_add_fault(allocation, FIELD_ACCOUNT, 0, text,
-                                 "Use another --account, or ask for an allocation.", verdict);
-        } else if (allocation->exhausted == EXHAUSTED_DEMOTE) {
+        double most = fmax(balance->granted.of[unit] + balance->borrowable.of[unit], 0);
+        if (balance_has_none(balance, unit)) {
+            refuse_for_none(figure, unit, verdict);
+            return false;
+        }
+        if (allocation->exhausted == EXHAUSTED_DEMOTE)
             continue;
-        } else if (spending->minutes == UNLIMITED) {
+        if (spending->minutes == UNLIMITED) {
             if (!refused_for_time(verdict))
                 allocation_add_fault(allocation, FIELD_TIME, 0,
                                      "This job has no time limit, so its cost is not known.",
                                      "Add --time, for example --time=4:00:00.", verdict);
             return false;
-        } else if (cost > granted->of[unit] * (1 + 1e-12)) {
-            text = g_strdup_printf("This job can cost %s %s, and account %s has %s for the whole "
-                                   "%s.",
-                                   show_hours(cost).text, units[unit].label, account,
-                                   show_hours(granted->of[unit]).text, period);
-            allocation_add_fault(allocation, FIELD_COUNT, cost - granted->of[unit], text,
-                                 "Lower --time, or ask for less.", verdict);
         }
-        if (text)
+        if (cost.of[unit] > most * (1 + 1e-12)) {
+            refuse_as_too_dear(figure, unit, cost.of[unit], most, verdict);
             return false;
+        }
     }
     return true;
 }
 
-static void admit_now(const struct context *context, const struct allocation *allocation,
-                      const char *account, const struct spending *spending, struct verdict *verdict)
+static char *advice_for(const struct allocation *allocation, const struct shortfall *lack)
 {
-    struct shortfall lack =
-        allocation_shortfall(context, allocation, account, spending, 1, context->now);
+    if (lack->later && !lack->through)
+        return g_strdup_printf("Lower --time, so that it ends by %s.",
+                               show_date(allocation->zone, lack->balance.period.start).text);
+    time_t next;
+    if (lack->through ||
+        !allocation_next_start(allocation, lack->holder.account, lack->start, &next))
+        return g_strdup("Lower --time, or ask for less.");
+    return g_strdup_printf("Lower --time, ask for less, or add --begin=%s.",
+                           show_date(allocation->zone, next).text);
+}
+
+static void admit_now(const struct context *context, const struct allocation *allocation,
+                      const struct spending *spending, struct verdict *verdict)
+{
+    struct shortfall lack = allocation_shortfall(context, allocation, spending, 1, context->now);
     if (lack.cover != COVER_SHORT)
         return;
     double available = fmax(0, lack.balance.available.of[lack.unit]);
-    g_autofree char *span = shortfall_span(&lack, context->policy->zone);
+    g_autofree char *holder = figure_holder_name(&lack.holder, "account ");
+    g_autofree char *span = shortfall_span(&lack, allocation);
     g_autofree char *text = g_strdup_printf(
-        "This job can cost %s %s%s, and account %s has %s available %s.",
-        show_hours(lack.needed).text, units[lack.unit].label,
-        lack.later ? " in a later period" : "", account, show_hours(available).text, span);
-    g_autofree char *advice = NULL;
-    if (lack.later)
-        advice = g_strdup_printf("Lower --time, so that it ends by %s.",
-                                 show_date(context->policy->zone, lack.balance.period.start).text);
-    else
-        advice = g_strdup_printf("Lower --time, ask for less, or add --begin=%s.",
-                                 show_date(context->policy->zone, lack.balance.period.end).text);
-    allocation_add_fault(allocation, FIELD_COUNT,
-                         spending->price.of[lack.unit] * (double)spending->minutes, text, advice,
-                         verdict);
+        "This job can cost %s %s%s, and %s has %s available %s.", show_hours(lack.needed).text,
+        allocation->units->of[lack.unit].label, lack.later ? " in a later period" : "", holder,
+        show_hours(available).text, span);
+    g_autofree char *advice = advice_for(allocation, &lack);
+    allocation_add_fault(allocation, FIELD_COUNT, spending_cost(spending).of[lack.unit], text,
+                         advice, verdict);
 }
 
-static void remark_on_balance(const struct allocation *allocation, const char *account,
-                              const struct balance *balance, struct verdict *verdict)
+static void remark_on_balance(const struct figure *figure, struct verdict *verdict)
 {
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
-        if (isfinite(balance->granted.of[unit]))
-            verdict_add(verdict, FINDING_REMARK, allocation->name, false,
-                        "Account %s has %s of its %s %s available.", account,
-                        show_hours(balance->available.of[unit]).text,
-                        show_hours(balance->granted.of[unit]).text, units[unit].label);
+    const struct units *units = figure->allocation->units;
+    g_autofree char *holder = figure_holder_name(&figure->holder, "Account ");
+    for (int unit = 0; unit < units->count; unit++)
+        if (figure_binds(figure, unit))
+            verdict_add(verdict, FINDING_REMARK, figure->allocation->name, false,
+                        "%s has %s of %s %s %s available%s.", holder,
+                        show_hours(figure->balance.available.of[unit]).text,
+                        figure_holder_pronoun(&figure->holder),
+                        show_hours(figure->balance.granted.of[unit]).text, units->of[unit].label,
+                        with_borrowing(figure, unit));
 }
 
-static void remark_on_cost(const struct estimate *estimate, const struct spending *spending,
-                           struct verdict *verdict)
+static void remark_on_cost(const struct units *units, const struct estimate *estimate,
+                           const struct spending *spending, struct verdict *verdict)
 {
     bool endless = spending->minutes == UNLIMITED;
-    struct amounts cost = spending->price;
-    for (enum unit unit = 0; unit < UNIT_COUNT && !endless; unit++)
-        cost.of[unit] *= (double)spending->minutes / 60;
-    g_autofree char *hours = amounts_describe(&cost);
+    struct amounts cost = spending->price.per_hour;
+    if (!endless)
+        cost = spending_cost(spending);
+    g_autofree char *hours = amounts_describe(units, &cost);
     verdict_add(verdict, FINDING_REMARK, NULL, false, "In %s, %s can cost up to %s%s.",
                 estimate->partition->name, estimate->facts.array ? "each task" : "this job", hours,
                 endless ? " an hour" : "");
+}
+
+static void refuse_outside_awards(const struct allocation *allocation, struct figure_holder holder,
+                                  time_t start, struct verdict *verdict)
+{
+    struct shortfall lack = {.cover = COVER_NO_AWARD, .holder = holder, .start = start};
+    g_autofree char *name = figure_holder_name(&holder, "Account ");
+    g_autofree char *awards = shortfall_awards(&lack, allocation);
+    g_autofree char *text = g_strdup_printf("%s has %s.", name, awards);
+    g_autofree char *advice = NULL;
+    time_t next;
+    if (allocation_next_start(allocation, holder.account, start, &next))
+        advice = g_strdup_printf("Add --begin=%s, or use another --account.",
+                                 show_date(allocation->zone, next).text);
+    else
+        advice = g_strdup("Use another --account, or ask for a new award.");
+    allocation_add_fault(allocation, FIELD_ACCOUNT, 0, text, advice, verdict);
+}
+
+static bool admit_by_figure(const struct figure *figure, const struct estimate *estimate,
+                            const struct spending *spending, struct verdict *verdict)
+{
+    if (estimate->job->options.explain)
+        remark_on_balance(figure, verdict);
+    return admit_at_all(figure, spending, verdict);
+}
+
+/* False if it is refused, or if there are no figures to go by: then it is left to the gate. */
+static bool admit_by_payer(const struct context *context, const struct allocation *allocation,
+                           const struct payer *payer, const struct estimate *estimate,
+                           const struct spending *spending, struct verdict *verdict)
+{
+    const struct job_facts *facts = &estimate->facts;
+    time_t start = MAX(context->now, estimate->job->begin);
+    struct figure whole = {allocation, payer->budget,
+                           .holder = {payer->account, NULL, facts->account}};
+    if (!budget_figures(payer->budget, start)) {
+        refuse_outside_awards(allocation, whole.holder, start, verdict);
+        return false;
+    }
+    if (!allocation_balance(context->usage_source, allocation, payer->account, start,
+                            &whole.balance) ||
+        !admit_by_figure(&whole, estimate, spending, verdict))
+        return false;
+    const struct member_limit *limit = budget_member(payer->budget, facts->user);
+    if (!limit)
+        return true;
+    struct figure own = whole;
+    own.holder.member = facts->user;
+    return member_balance(context->usage_source, allocation, payer->account, facts->user, limit,
+                          &whole.balance, &own.balance) &&
+           admit_by_figure(&own, estimate, spending, verdict);
 }
 
 static void admit(const struct context *context, const struct allocation *allocation,
@@ -107,24 +211,25 @@ static void admit(const struct context *context, const struct allocation *alloca
                   struct verdict *verdict)
 {
     const char *account = estimate->facts.account;
-    if (!allocation_figures(allocation, account)) {
+    if (account_is_unplaced(context->policy, allocation, account))
+        return;
+    struct payer payers[TREE_DEPTH_MAX];
+    int count = allocation_payers(allocation, account, payers);
+    if (!count) {
         g_autofree char *text = g_strdup_printf("Account %s has no allocation for jobs in %s.",
                                                 account, estimate->partition->name);
         allocation_add_fault(allocation, FIELD_ACCOUNT, 0, text,
                              "Use another --account, or ask for an allocation.", verdict);
         return;
     }
-    time_t start = MAX(context->now, estimate->job->begin);
-    struct balance balance;
-    /* With no figures to go by, the job is left to the gate. */
-    if (!allocation_balance(context->usage_source, allocation, account, start, &balance))
-        return;
-    if (estimate->job->options.explain)
-        remark_on_balance(allocation, account, &balance, verdict);
-    if (admit_at_all(allocation, account, spending, &balance.granted, verdict) &&
-        allocation->exhausted == EXHAUSTED_REJECT &&
-        start < period_at(context->policy->zone, allocation->period, context->now).end)
-        admit_now(context, allocation, account, spending, verdict);
+    for (int i = 0; i < count; i++)
+        if (!admit_by_payer(context, allocation, &payers[i], estimate, spending, verdict))
+            return;
+    struct period present;
+    if (allocation->exhausted == EXHAUSTED_REJECT &&
+        allocation_period(allocation, payers[0].account, context->now, &present) &&
+        estimate->job->begin < present.end)
+        admit_now(context, allocation, spending, verdict);
 }
 
 void allocations_admit(const struct context *context, const struct estimate *estimate,
@@ -135,7 +240,7 @@ void allocations_admit(const struct context *context, const struct estimate *est
         return;
     struct spending spending = spending_of(context, estimate);
     if (estimate->job->options.explain)
-        remark_on_cost(estimate, &spending, verdict);
+        remark_on_cost(&context->policy->units, estimate, &spending, verdict);
     if (job_least_time(estimate->job, &estimate->facts))
         spending.minutes = job_least_time(estimate->job, &estimate->facts);
     for (guint i = 0; i < allocations->len; i++)

@@ -25,12 +25,27 @@ double number_at(const json_t *object, const char *key)
     return json_number_value(value);
 }
 
-struct amounts amounts_from_json(const json_t *object)
+struct amounts amounts_from_json(const struct units *units, const json_t *object)
 {
-    struct amounts amounts;
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
-        amounts.of[unit] = number_at(object, units[unit].key);
+    struct amounts amounts = {0};
+    for (int unit = 0; unit < units->count; unit++)
+        amounts.of[unit] = number_at(object, units->of[unit].key);
     return amounts;
+}
+
+struct units units_from_answer(const json_t *answer)
+{
+    struct units units = built_in_units;
+    const char *key;
+    const json_t *value;
+    json_object_foreach(json_object_get(answer, "labels"), key, value)
+    {
+        const char *label = json_string_value(value);
+        if (label && units.count < UNITS_MAX)
+            units.of[units.count++] =
+                (struct unit){.key = key, .label = label, .heading = label, .resource = key};
+    }
+    return units;
 }
 
 struct shown show_minute(const char *instant)

@@ -1,6 +1,7 @@
 /* The thread that keeps the ledger and the usage totals in step. */
 #include "plugins/controller/gate/ledger_writer.h"
 
+#include "lib/accounting/books.h"
 #include "plugins/controller/gate/metering.h"
 #include "plugins/controller/gate/sweep.h"
 #include "plugins/controller/runtime/invalidate.h"
@@ -12,6 +13,9 @@
 #define LAST_TRIES 5
 /* The totals are read again this often, which leaves the next start little to add up. */
 #define REREAD_US G_TIME_SPAN_HOUR
+/* However often the ledger changes, reading it takes only a part of the thread's time. */
+#define PAUSE_PER_READ 3
+#define PAUSE_US_MAX (2 * G_TIME_SPAN_SECOND)
 
 /* Running jobs are written every so often: less often, the more there are. */
 #define CUT_US_MIN (2 * G_TIME_SPAN_SECOND)
@@ -32,7 +36,10 @@ static struct {
     bool stale;    /* the usage totals should be read again */
     bool behind;   /* the last write failed */
     gint64 cut_at, read_at; /* when runs were last cut, and the totals last read */
-    int64_t dropped;        /* the meter's count of dropped entries, at the last report */
+    gint64 read_took;
+    struct policy *recorded;    /* the policy whose figures the ledger has; or NULL */
+    struct period recorded_for; /* until another period or award begins or ends */
+    int64_t dropped;            /* the meter's count of dropped entries, at the last report */
     bool dropping; /* the log has said that entries are dropped, during the present fault */
 } writer;
 
@@ -64,6 +71,7 @@ static bool open_ledger(GError **failure)
     writer.stale = true;
     writer.unusable = false;
     writer.settled = false;
+    g_clear_pointer(&writer.recorded, policy_unref);
     return writer.ledger != NULL;
 }
 
@@ -93,42 +101,83 @@ static bool write_segments(bool last, GError **failure)
     return !writer.behind && writer.settled;
 }
 
-/* While writes fail, reads only the tables that are missing, so as not to start afresh at each try.
- */
-static bool read_totals(bool written, GError **failure)
+static bool notice_changes(GError **failure)
 {
     bool changed = false;
     if (!ledger_changed(writer.ledger, &changed, failure))
         return false;
-    /* A backup that was put in its place has runs open that have since ended. */
-    if (changed)
+    /* A backup that was put in its place has runs open that have since ended, and older figures. */
+    if (changed) {
         writer.settled = false;
+        g_clear_pointer(&writer.recorded, policy_unref);
+    }
     if (changed || g_get_monotonic_time() - writer.read_at > REREAD_US)
         writer.stale = true;
-    state_lock(TASK_UPKEEP, NULL);
-    g_autoptr(GPtrArray) tables =
-        usage_totals_wanted(metering_meter()->totals, time(NULL), writer.stale && written);
-    state_unlock();
-    if (!tables->len)
-        return true;
+    return true;
+}
 
-    for (guint i = 0; i < tables->len; i++)
-        if (!usage_table_load(tables->pdata[i], writer.ledger, TABLE_PERIODS, failure))
-            return false;
-    g_autoptr(GPtrArray) grants = ledger_grants(writer.ledger, failure);
+static void record_figures(GError **failure)
+{
+    state_lock(TASK_UPKEEP, NULL);
+    struct policy *policy = policy_ref(metering_meter()->totals->policy);
+    state_unlock();
+    time_t now = time(NULL);
+    bool turned = !period_holds(writer.recorded_for, now);
+    /* An award that has begun may free jobs, and one that has ended now has recorded figures. */
+    if (turned && writer.recorded)
+        writer.stale = true;
+    if (turned || policy != writer.recorded) {
+        g_clear_pointer(&writer.recorded, policy_unref);
+        writer.recorded_for.start = now;
+        if (books_record_figures(writer.ledger, policy, now, &writer.recorded_for.end, failure))
+            writer.recorded = policy_ref(policy);
+    }
+    policy_unref(policy);
+}
+
+static bool load_tables(const struct policy *policy, GPtrArray *tables, GError **failure)
+{
+    struct grants *grants = grants_read(writer.ledger, &policy->units, failure);
     if (!grants)
         return false;
-
+    for (guint i = 0; i < tables->len; i++) {
+        if (!usage_table_load(tables->pdata[i], writer.ledger, grants, time(NULL), TABLE_PERIODS,
+                              failure)) {
+            grants_destroy(grants);
+            return false;
+        }
+    }
     state_lock(TASK_UPKEEP, NULL);
-    meter_install(metering_meter(), tables);
-    usage_totals_set_grants(metering_meter()->totals, grants);
+    struct meter *meter = metering_meter();
+    meter_install(meter, tables);
+    /* A policy with other units has dropped all the tables, so the grants are read again too. */
+    if (units_alike(&policy->units, &meter->totals->policy->units))
+        usage_totals_set_grants(meter->totals, g_steal_pointer(&grants));
     invalidate((struct state_change){.kind = CHANGE_EVERYONE});
     state_unlock();
-    if (written)
-        writer.stale = false;
-    writer.read_at = g_get_monotonic_time();
-    worker_wake(&sweeper);
+    g_clear_pointer(&grants, grants_destroy);
     return true;
+}
+
+/* While writes fail, reads only the tables that are missing, so as not to start afresh at each try.
+ */
+static void read_totals(bool written, GError **failure)
+{
+    gint64 began = g_get_monotonic_time();
+    gint64 pause = MIN(writer.read_took * PAUSE_PER_READ, PAUSE_US_MAX);
+    bool all = writer.stale && written && began - writer.read_at >= pause;
+    state_lock(TASK_UPKEEP, NULL);
+    struct policy *policy = policy_ref(metering_meter()->totals->policy);
+    g_autoptr(GPtrArray) tables = usage_totals_wanted(metering_meter()->totals, time(NULL), all);
+    state_unlock();
+    if (tables->len && load_tables(policy, tables, failure)) {
+        if (all)
+            writer.stale = false;
+        writer.read_at = g_get_monotonic_time();
+        writer.read_took = writer.read_at - began;
+        worker_wake(&sweeper);
+    }
+    policy_unref(policy);
 }
 
 static bool failed_with(const GError *failure, int code)
@@ -170,8 +219,11 @@ static bool write_and_read(bool last)
     g_autoptr(GError) failure = NULL;
     bool written = open_ledger(&failure) && write_segments(last, &failure);
     /* Only the first failure is reported. */
-    if (writer.ledger && !last)
+    if (writer.ledger && !last && notice_changes(failure ? NULL : &failure)) {
+        if (written)
+            record_figures(&failure);
         read_totals(written, failure ? NULL : &failure);
+    }
 
     /* The handle is kept, as it remembers damage that opening the file again would not find. A new
      * ledger is started only in place of an unusable one: a good one that goes missing is a loss,
@@ -205,6 +257,7 @@ static int take_turn(bool last)
         written = write_and_read(true);
     }
     g_clear_pointer(&writer.ledger, ledger_close);
+    g_clear_pointer(&writer.recorded, policy_unref);
     if (!written)
         error("sitepolicy: ledger: stopping with usage unwritten. The next start recovers the runs "
               "that Slurm still has; add any others with `sitepolicy import`.");

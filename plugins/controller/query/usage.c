@@ -70,7 +70,7 @@ static void add_job(struct usage_request *request, const struct ledger_run *run,
                             json_text(run->partition), "start", show_instant(zone, run->start).text,
                             "end", running ? NULL : show_instant(zone, run->end).text, "seconds",
                             (json_int_t)run->seconds);
-    g_autoptr(json_t) cost = cost_to_json(&run->cost);
+    g_autoptr(json_t) cost = cost_to_json(&request->policy->units, &run->cost);
     json_object_update(job, cost);
     json_array_append_new(request->jobs, job);
 }
@@ -101,17 +101,10 @@ static void add_running_jobs(const struct context *context, struct usage_request
     for (guint i = 0; i < own->len; i++) {
         const struct run *run = own->pdata[i];
         const struct run_spec *spec = run->spec;
-        struct ledger_run so_far = {run->job_id,
-                                    spec->array_job_id,
-                                    spec->array_task_id,
-                                    spec->facts.user,
-                                    spec->facts.account,
-                                    spec->facts.partition,
-                                    spec->facts.name,
-                                    run->start,
-                                    run->progress.until,
-                                    run->progress.seconds,
-                                    run->cost};
+        struct ledger_run so_far = {
+            run->job_id,         spec->array_job_id,    spec->array_task_id, spec->facts.user,
+            spec->facts.account, spec->facts.partition, spec->facts.name,    run->start,
+            run->progress.until, run->progress.seconds, run->cost,           END_UNKNOWN};
         add_job(request, &so_far, true);
     }
 }
@@ -124,8 +117,14 @@ static bool read_ledger(struct usage_request *request, GPtrArray *past, GError *
         return true;
     struct ledger *ledger = ledger_open(ledger_writer_path(), false, failure);
     bool read = ledger != NULL;
-    for (guint i = 0; read && i < past->len; i++)
-        read = usage_table_load(past->pdata[i], ledger, 1, failure);
+    if (read)
+        ledger_use_units(ledger, &request->policy->units);
+    for (guint i = 0; read && i < past->len; i++) {
+        struct past_books *each = past->pdata[i];
+        each->books = books_read(ledger, request->policy, each->allocation, each->period.start,
+                                 request->statement.now, failure);
+        read = each->books != NULL;
+    }
     if (read && request->jobs)
         read = ledger_recent_of(ledger, &request->wanted, RECENT_JOBS, add_ended_job, request,
                                 failure);
@@ -158,15 +157,17 @@ static bool add_balances(struct usage_request *request, json_t *balances)
 
 static json_t *build_answer(const struct context *context, struct usage_request *request)
 {
-    if (!context->meter)
+    /* What was read from the ledger is in the units of the policy that was in force then. */
+    if (!context->meter || context->meter->totals->policy != request->policy)
         return json_loads(QUERY_PENDING, 0, NULL);
     struct statement *statement = &request->statement;
-    statement->totals = context->meter->totals;
-    if (!statement->totals->overall)
+    statement->meter = context->meter;
+    if (!context->meter->totals->overall)
         return refuse_for_no_figures(context, request);
-    add_charged_accounts(request, statement->totals->overall);
+    add_charged_accounts(request, context->meter->totals->overall);
     for (guint i = 0; i < statement->past->len; i++)
-        add_charged_accounts(request, statement->past->pdata[i]);
+        add_charged_accounts(request,
+                             ((struct past_books *)statement->past->pdata[i])->books->table);
 
     const char *account = request->account;
     bool own = accounts_include(request->accounts, account);
@@ -183,10 +184,11 @@ static json_t *build_answer(const struct context *context, struct usage_request 
         return refuse_for_no_figures(context, request);
     if (request->jobs)
         add_running_jobs(context, request);
-    return json_pack("{s:o, s:o, s:s, s:O, s:O*}", "cluster", json_text(context->cluster->name),
-                     "user", json_text(request->identity->name), "time",
-                     show_instant(request->policy->zone, statement->now).text, "balances", balances,
-                     "jobs", request->jobs);
+    return json_pack("{s:o, s:o, s:s, s:o, s:O, s:O*}", "cluster",
+                     json_text(context->cluster->name), "user", json_text(request->identity->name),
+                     "time", show_instant(request->policy->zone, statement->now).text, "labels",
+                     labels_to_json(&request->policy->units), "balances", balances, "jobs",
+                     request->jobs);
 }
 
 static json_t *answer_request(struct usage_request *request)
@@ -195,7 +197,8 @@ static json_t *answer_request(struct usage_request *request)
     const char *period = request->query->period;
     statement->span = (struct period){statement->now, statement->now + 1};
     if (period && !parse_period(request->policy->zone, period, &statement->span))
-        return refusal("'%s' is not a period. Write a month as 2027-01, or a quarter as 2027-Q1",
+        return refusal("'%s' is not a period. Write a month as 2027-01, a quarter as 2027-Q1, "
+                       "a year as 2027, or a day as 2027-01-15",
                        period);
     request->wanted =
         (struct ledger_filter){request->identity->name, request->account, {0, INT64_MAX}};
@@ -207,7 +210,7 @@ static json_t *answer_request(struct usage_request *request)
     request->known = request->account &&
                      account_is_listed(request->policy, request->associations, request->account);
     g_autoptr(GPtrArray) past =
-        statement_past_tables(request->policy, statement->span, statement->now);
+        statement_past_books(request->policy, statement->span, statement->now);
     g_autoptr(GError) failure = NULL;
     if (!read_ledger(request, past, &failure))
         return refusal("the controller cannot read its ledger: %s", failure->message);

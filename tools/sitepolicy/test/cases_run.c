@@ -3,12 +3,15 @@
 #include <math.h>
 #include <string.h>
 
-#include "lib/accounting/balance.h"
+#include "lib/accounting/carry.h"
+#include "lib/accounting/shortfall.h"
 #include "lib/job/wording.h"
 #include "lib/lua/hooks.h"
 #include "lib/util/text.h"
 #include "tools/formats/sbatch_options.h"
 #include "tools/sitepolicy/test/cases.h"
+
+#define COST_TOLERANCE 0.005 /* so that a case may round to two decimals */
 
 /* What happened to a case's job. Each list holds texts (char *). */
 struct case_record {
@@ -31,18 +34,24 @@ static struct usage case_usage(const void *user_data, const char *user G_GNUC_UN
 
 /* The case says what is left, so the rest has been used. */
 static bool case_account_totals(const void *user_data, const struct allocation *allocation,
-                                const char *account, time_t at,
+                                const char *account, const char *member, time_t at,
                                 struct account_totals *account_totals)
 {
-    const struct case_record *record = user_data;
-    const struct test_case *test = record->test;
-    *account_totals =
-        (struct account_totals){.period = period_at(record->policy->zone, allocation->period, at)};
-    const struct amounts *figures = allocation_figures(allocation, account);
-    if (!figures || !period_holds(account_totals->period, test->now))
+    const struct test_case *test = ((const struct case_record *)user_data)->test;
+    *account_totals = (struct account_totals){0};
+    if (!allocation_period(allocation, account, at, &account_totals->period))
+        return false;
+    const struct budget *budget = allocation_budget(allocation, account);
+    if (!budget || !period_holds(account_totals->period, test->now))
         return true;
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
-        double gone = figures->of[unit] - test->balance.of[unit];
+    if (member) {
+        account_totals->used = test->member_used;
+        return true;
+    }
+    const struct amounts *figures = budget_figures(budget, at);
+    for (int unit = 0; unit < allocation->units->count; unit++) {
+        double most = figures->of[unit] + carry_borrowable(allocation, figures->of[unit]);
+        double gone = most - test->balance.of[unit];
         if (!isfinite(gone))
             continue;
         account_totals->used.of[unit] = fmax(gone, 0);
@@ -199,6 +208,26 @@ static void compare_fields(GPtrArray *differences, const GArray *expected,
     }
 }
 
+static void compare_cost(GPtrArray *differences, const struct amounts *expected,
+                         const struct offline_judge *judge, const struct job *job)
+{
+    const struct units *units = &judge->context.policy->units;
+    for (int unit = 0; unit < units->count; unit++) {
+        if (isnan(expected->of[unit]))
+            continue;
+        struct estimate estimate;
+        if (!offline_judge_estimate(judge, job, &estimate)) {
+            add_line(differences, "cost: cannot be told, as the job has no partition that exists");
+            return;
+        }
+        struct spending spending = spending_of(&judge->context, &estimate);
+        double cost = spending_cost(&spending).of[unit];
+        if (fabs(cost - expected->of[unit]) > COST_TOLERANCE)
+            add_line(differences, "cost.%s: expected %.10g, got %.10g", units->of[unit].key,
+                     expected->of[unit], cost);
+    }
+}
+
 static enum case_outcome outcome_of(const struct case_record *record)
 {
     if (record->refused)
@@ -231,6 +260,7 @@ static void compare(struct case_record *record, const struct offline_judge *judg
     compare_list(differences, "warning", expected->warnings, record->warnings, false);
     compare_list(differences, "audit", expected->audits, record->audits, true);
     compare_fields(differences, expected->fields, judge, job);
+    compare_cost(differences, &expected->cost, judge, job);
 
     int64_t points = 0;
     if (judge->context.hooks && !record->refused) {

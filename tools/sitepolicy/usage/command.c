@@ -91,8 +91,8 @@ static enum period_kind usual_period(const struct report_query *query)
     const struct allocation *allocation = query->allocation;
     if (!allocation && query->policy->allocations->len)
         allocation = query->policy->allocations->pdata[0];
-    if (allocation)
-        return allocation->period;
+    if (allocation && allocation->cycle.kind != PERIOD_AWARD)
+        return allocation->cycle.kind;
     return query->policy->priority.period;
 }
 
@@ -150,7 +150,10 @@ static struct site *load_chosen_site(void)
         return site_in_force();
     g_autofree char *path = choose_policy(given.policy, NULL);
     g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
-    struct site *site = load_site(path, errors);
+    g_autofree char *conf_path = choose_slurm_conf(NULL, path);
+    g_autoptr(GPtrArray) ignored = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(conf_t) conf = load_slurm_conf(conf_path, ignored);
+    struct site *site = load_site_on(conf, path, errors);
     if (!site)
         fail_lines(errors);
     return site;
