@@ -102,18 +102,21 @@ function Job:in_partition(glob) end
 ---@field jobs integer Those that have started.
 ---@field core_hours number
 ---@field gpu_hours number
+---@field [string] number Each of the site's units, by its key.
 
 ---@class (exact) sitepolicy.Balance
 ---@field allocation string
 ---@field account string
 ---@field core_hours sitepolicy.Hours
 ---@field gpu_hours sitepolicy.Hours
+---@field [string] sitepolicy.Hours Each of the site's units, by its key.
 
 ---@class (exact) sitepolicy.Hours
 ---@field granted number math.huge for no limit.
 ---@field used number
 ---@field committed number What running jobs may still use.
----@field available number
+---@field available number With what may still be borrowed.
+---@field carried number The part of `granted` from earlier periods; negative while a debt is repaid.
 
 ---A moment, in the policy's time zone.
 ---@class (exact) sitepolicy.Date

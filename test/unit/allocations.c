@@ -1,83 +1,28 @@
 /* Allocations and the meter, on a real ledger: what is used and committed, and who must wait. */
-#include <glib/gstdio.h>
-#include <math.h>
+#include "test/unit/meter_fixture.h"
 
-#include "lib/accounting/meter.h"
-#include "lib/accounting/shortfall.h"
 #include "lib/query/statement.h"
 #include "lib/util/text.h"
-#include "test/unit/judging_fixture.h"
-
-#define HOUR INT64_C(3600)
-#define JANUARY INT64_C(1798761600) /* of 2027, in UTC */
-#define FEBRUARY (JANUARY + HOUR * 24 * 31)
-
-#define assert_hours(actual, expected) assert_true(fabs((actual) - (expected)) < 1e-6)
-
-struct scene {
-    struct policy *policy;
-    struct meter *meter;
-    struct ledger *ledger;
-    char *folder, *path;
-};
-
-static void read_totals(struct scene *scene, time_t now)
-{
-    g_autoptr(GPtrArray) tables = usage_totals_wanted(scene->meter->totals, now, true);
-    for (guint i = 0; i < tables->len; i++)
-        assert_true(usage_table_load(tables->pdata[i], scene->ledger, scene->meter->totals->grants,
-                                     now, TABLE_PERIODS, NULL));
-    meter_install(scene->meter, tables);
-}
-
-static void write_ledger(struct scene *scene)
-{
-    g_autoptr(GPtrArray) segments = meter_take(scene->meter);
-    bool stale = false;
-    assert_true(segments_write(segments, scene->ledger, &stale, NULL));
-    assert_false(stale);
-}
 
 static int set_up(void **state)
 {
-    struct scene *scene = g_new(struct scene, 1);
-    scene->policy = example_policy("'allocations': [{'name': 'monthly', 'default': {'core_hours': "
-                                   "100}}], 'rates': [{'when': {'partition': ['cheap']}, 'factor': "
-                                   "0.1}]");
-    scene->meter = meter_create(scene->policy);
-    scene->folder = g_dir_make_tmp(NULL, NULL);
-    scene->path = g_build_filename(scene->folder, LEDGER_FILE, NULL);
-    scene->ledger = ledger_open(scene->path, true, NULL);
-    read_totals(scene, JANUARY);
-    *state = scene;
+    *state = scene_create("'allocations': [{'name': 'monthly', 'default': {'core_hours': 100}}], "
+                          "'rates': [{'when': {'partition': ['cheap']}, 'factor': 0.1}]",
+                          JANUARY);
     return 0;
 }
 
 static int tear_down(void **state)
 {
-    struct scene *scene = *state;
-    ledger_close(scene->ledger);
-    meter_destroy(scene->meter);
-    policy_unref(scene->policy);
-    int failed = g_remove(scene->path) || g_remove(scene->folder);
-    g_free(scene->path);
-    g_free(scene->folder);
-    g_free(scene);
-    return failed;
+    scene_destroy(*state);
+    return 0;
 }
 
 static struct run *begin(struct scene *scene, uint32_t id, const char *partition, int64_t cores,
                          time_t start, int64_t limit)
 {
-    struct run_spec model = {
-        .job_id = id,
-        .start = start,
-        .facts = {.user = "alice", .account = "physics", .partition = partition},
-        .size = {.nodes = 1, .cpus = cores, .cores = cores},
-    };
-    struct run *run = meter_begin(scene->meter, run_spec_create(scene->policy, &model));
-    meter_advance(scene->meter, run, (struct run_progress){.until = start, .limit = limit}, start);
-    return run;
+    struct job_facts facts = {.user = "alice", .account = "physics", .partition = partition};
+    return begin_run(scene, id, facts, cores, start, limit);
 }
 
 static void advance(struct scene *scene, struct run *run, int64_t seconds, time_t until, bool ended)
@@ -97,7 +42,7 @@ static struct balance balance_at(const struct scene *scene, time_t at)
 
 static enum cover cover_for(const struct scene *scene, double cores, int64_t hours, time_t start)
 {
-    struct context context = {.policy = scene->policy, .usage_source = &scene->meter->usage_source};
+    struct context context = scene_context(scene, start);
     struct spending job = {.facts = &(struct job_facts){.user = "alice", .account = "physics"},
                            .price.per_hour.of[UNIT_CORE_HOURS] = cores,
                            .minutes = hours * 60};
@@ -201,12 +146,12 @@ static void the_end_of_a_run_that_the_ledger_has_is_kept_past_the_limit(void **s
     struct run *run = begin(scene, 1, "cpu", 1, JANUARY, 9 * HOUR);
     advance(scene, run, HOUR, JANUARY + HOUR, false);
     meter_cut(scene->meter);
-    write_ledger(scene);
+    assert_false(write_ledger(scene));
     run_briefly(scene, 2, UNWRITTEN_MAX);
     advance(scene, run, 2 * HOUR, JANUARY + 2 * HOUR, true);
     assert_int_equal(scene->meter->dropped, 0);
     g_ptr_array_remove_range(scene->meter->segments, 0, UNWRITTEN_MAX);
-    write_ledger(scene);
+    assert_false(write_ledger(scene));
     read_totals(scene, JANUARY);
     assert_hours(balance_at(scene, JANUARY).used.of[UNIT_CORE_HOURS], 2);
 }
@@ -246,7 +191,7 @@ static void the_totals_are_always_what_has_run_however_they_are_written_and_read
         if (chore == 0)
             meter_cut(scene->meter);
         else if (chore == 1)
-            write_ledger(scene);
+            assert_false(write_ledger(scene));
         else if (chore == 2)
             read_totals(scene, JANUARY);
         assert_hours(balance_at(scene, JANUARY).used.of[UNIT_CORE_HOURS], expected[0]);

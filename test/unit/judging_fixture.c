@@ -163,11 +163,14 @@ struct job *example_job(const char *words)
 
 struct policy *example_policy(const char *sections)
 {
+    const char *zone = "'timezone': 'UTC', ";
+    if (strstr(sections, "'timezone'"))
+        zone = "";
     g_autofree char *text = g_strdup_printf(
-        "{'version': 1, 'timezone': 'UTC', 'gpus': {'a100': {'memory': '80G', 'aliases': "
+        "{'version': 1, %s'gpus': {'a100': {'memory': '80G', 'aliases': "
         "['ampere']}, 'l40': {'memory': '48G', 'weight': 2}, '3g.71gb': {'memory': '71G'}, "
         "'1g.35gb': {'memory': '35G', 'weight': 0.25}}%s%s}",
-        *sections ? ", " : "", sections);
+        zone, *sections ? ", " : "", sections);
     g_strdelimit(text, "'", '"');
     g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
     struct policy *policy = policy_parse("policy", text, strlen(text), errors);

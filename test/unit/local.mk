@@ -1,6 +1,7 @@
 ## The unit tests. One with no line for its sources is a single file.
 check_PROGRAMS += test/unit/lock_check
 test_unit_lock_check_SOURCES = test/unit/lock_check.c plugins/controller/runtime/lock_check.c
+check_PROGRAMS += test/unit/formula
 check_PROGRAMS += test/unit/sacct
 check_PROGRAMS += test/unit/spelling
 check_PROGRAMS += test/unit/table
@@ -22,8 +23,6 @@ check_PROGRAMS += test/unit/slurm_conf
 test_unit_slurm_conf_SOURCES = test/unit/slurm_conf.c $(POLICY_FIXTURE)
 
 JUDGING_FIXTURE = test/unit/judging_fixture.c test/unit/judging_fixture.h
-check_PROGRAMS += test/unit/allocations
-test_unit_allocations_SOURCES = test/unit/allocations.c $(JUDGING_FIXTURE)
 check_PROGRAMS += test/unit/caps
 test_unit_caps_SOURCES = test/unit/caps.c $(JUDGING_FIXTURE)
 check_PROGRAMS += test/unit/estimate
@@ -34,6 +33,15 @@ check_PROGRAMS += test/unit/priority
 test_unit_priority_SOURCES = test/unit/priority.c $(JUDGING_FIXTURE)
 check_PROGRAMS += test/unit/tables
 test_unit_tables_SOURCES = test/unit/tables.c $(JUDGING_FIXTURE)
+
+METER_FIXTURE = test/unit/meter_fixture.c test/unit/meter_fixture.h $(JUDGING_FIXTURE)
+check_PROGRAMS += test/unit/allocations
+test_unit_allocations_SOURCES = test/unit/allocations.c $(METER_FIXTURE)
+check_PROGRAMS += test/unit/balances
+test_unit_balances_SOURCES = test/unit/balances.c $(METER_FIXTURE)
+check_PROGRAMS += test/unit/balances_recount
+test_unit_balances_recount_SOURCES = test/unit/balances_recount.c test/unit/recount.c \
+	test/unit/recount.h $(METER_FIXTURE)
 
 GATE_FIXTURE = test/unit/gate_fixture.c test/unit/gate_fixture.h $(JUDGING_FIXTURE)
 check_PROGRAMS += test/unit/gate_moves

@@ -6,7 +6,7 @@ local classes, aliases, last_class = {}, {}, nil
 for line in given.stubs:gmatch("[^\n]+") do
   local class = line:match("^%-%-%-@class .-([%w.]+)$")
   local alias, meaning = line:match("^%-%-%-@alias (%S+) (%S+)")
-  local field, kind, remark = line:match("^%-%-%-@field (%S+) (%S+)(.*)")
+  local field, kind, remark = line:match("^%-%-%-@field ([%w_]+) (%S+)(.*)")
   local method = line:match("^function %w+[.:]([%w_]+)")
   if class then
     classes[class], last_class = {}, class

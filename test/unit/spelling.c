@@ -85,7 +85,7 @@ static void periods_follow_each_other_without_a_gap_in_any_zone(void **state)
     }
 }
 
-static void a_period_is_a_month_or_a_quarter(void **state)
+static void a_period_is_a_year_a_quarter_a_month_or_a_day(void **state)
 {
     (void)state;
     g_autoptr(GTimeZone) zone = g_time_zone_new("America/New_York");
@@ -93,7 +93,11 @@ static void a_period_is_a_month_or_a_quarter(void **state)
     assert_true(parse_period(zone, "2027-q1", &period));
     assert_string_equal(show_instant(zone, period.start).text, "2027-01-01T00:00:00-05:00");
     assert_string_equal(show_instant(zone, period.end).text, "2027-04-01T00:00:00-04:00");
-    static const char *const wrong[] = {"", "2027", "2027-13", "2027-Q5", "27-01", "2027-01-01"};
+    assert_true(parse_period(zone, "2027", &period));
+    assert_string_equal(show_instant(zone, period.end).text, "2028-01-01T00:00:00-05:00");
+    assert_true(parse_period(zone, "2027-03-14", &period));
+    assert_int_equal(period.end - period.start, 23 * 3600);
+    static const char *const wrong[] = {"", "27", "2027-13", "2027-Q5", "27-01", "2027-02-29"};
     for (size_t i = 0; i < G_N_ELEMENTS(wrong); i++)
         assert_false(parse_period(zone, wrong[i], &period));
 }
@@ -166,7 +170,7 @@ int main(void)
         cmocka_unit_test(what_is_shown_reads_back_the_same),
         cmocka_unit_test(hours_are_grouped_and_rounded_in_the_ordinary_way),
         cmocka_unit_test(periods_follow_each_other_without_a_gap_in_any_zone),
-        cmocka_unit_test(a_period_is_a_month_or_a_quarter),
+        cmocka_unit_test(a_period_is_a_year_a_quarter_a_month_or_a_day),
         cmocka_unit_test(an_instant_is_a_date_with_or_without_a_time_of_day),
         cmocka_unit_test(a_job_is_named_by_its_id_task_or_component),
         cmocka_unit_test(a_query_arrives_as_it_was_asked_unless_it_is_too_long),
