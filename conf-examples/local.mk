@@ -20,3 +20,23 @@ nobase_dist_pkgdata_DATA += conf-examples/README.md \
 	conf-examples/stokes/README.md conf-examples/stokes/sitepolicy.json \
 	conf-examples/stokes/cases.json conf-examples/stokes/slurm.conf conf-examples/stokes/nodes.conf \
 	conf-examples/stokes/gres.conf conf-examples/stokes/plugstack.conf
+nobase_dist_pkgdata_DATA += conf-examples/lumi/README.md conf-examples/lumi/sitepolicy.json \
+	conf-examples/lumi/cases.json conf-examples/lumi/slurm.conf \
+	conf-examples/lumi/nodes.conf conf-examples/lumi/plugstack.conf \
+	conf-examples/lumi/gres.conf conf-examples/lumi/sitepolicy.d/accounts.csv \
+	conf-examples/lumi/sitepolicy.d/budgets.csv
+nobase_dist_pkgdata_DATA += conf-examples/tacc/README.md conf-examples/tacc/sitepolicy.json \
+	conf-examples/tacc/cases.json conf-examples/tacc/slurm.conf \
+	conf-examples/tacc/nodes.conf conf-examples/tacc/plugstack.conf
+nobase_dist_pkgdata_DATA += conf-examples/nersc/README.md conf-examples/nersc/sitepolicy.json \
+	conf-examples/nersc/cases.json conf-examples/nersc/slurm.conf \
+	conf-examples/nersc/nodes.conf conf-examples/nersc/plugstack.conf \
+	conf-examples/nersc/gres.conf conf-examples/nersc/sitepolicy.d/overrun.lua \
+	conf-examples/nersc/take-back
+nobase_dist_pkgdata_DATA += conf-examples/rwth/README.md conf-examples/rwth/sitepolicy.json \
+	conf-examples/rwth/cases.json conf-examples/rwth/slurm.conf \
+	conf-examples/rwth/nodes.conf conf-examples/rwth/plugstack.conf \
+	conf-examples/rwth/gres.conf
+nobase_dist_pkgdata_DATA += conf-examples/savio/README.md conf-examples/savio/sitepolicy.json \
+	conf-examples/savio/cases.json conf-examples/savio/slurm.conf \
+	conf-examples/savio/nodes.conf conf-examples/savio/plugstack.conf

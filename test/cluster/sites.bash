@@ -78,3 +78,21 @@ spend() {
 balance_is() {
     as "$1" myusage --json "${@:3}" | jq -e "any(.balances[]; $2)"
 }
+
+# costs UNIT AMOUNT DURATION USER SBATCH-OPTION...: a job that runs for so long on the moved clock is
+# charged that. The seconds that the test itself takes are left out.
+costs() {
+    local id
+    id=$(submit "${@:4}") && wait_state RUNNING "$id" && clock_advance "$3" && scancel "$id" &&
+        wait_for run_cost "$id" "$1" || return
+    is_near "$(run_cost "$id" "$1" "$3")" "$2" 0.001
+}
+
+# run_cost ID UNIT [DURATION]: prints what the run cost, or would have in exactly that time.
+run_cost() {
+    local seconds=0
+    [[ ! ${3-} ]] || seconds=$(($(sed 's/m/*60/; s/h/*3600/' <<<"$3")))
+    sitepolicy usage --json --by job | jq --exit-status --arg unit "$2" --argjson wanted "$seconds" \
+        ".rows[] | select(.job_id == $1 and .state != \"RUNNING\") |
+        .[\$unit] * if \$wanted > 0 then \$wanted / .seconds else 1 end"
+}
