@@ -1,6 +1,6 @@
 /* What each user and account holds at once, against each cap of one policy.
  *
- * The holdings are running sums, and remember no jobs. So a job must be taken out with the very
+ * The holdings are running sums. So a job must be taken out with the very
  * claim with which it was counted, or the sums drift. In return, asking what somebody holds is one
  * look-up, however many jobs run. A user or an account is dropped with its last job, and any
  * rounding error in its sums goes with it. Under a cap on nodes, a node counts once, however many
@@ -19,6 +19,14 @@ struct claim {
     GStrv nodes;     /* those of its nodes that are known; may be NULL */
     bool under_way;  /* another component of its job has just started */
     int64_t minutes; /* for which it must be able to pay, if less than its time limit; else 0 */
+    const struct run *run; /* that holds it; NULL for a job that has yet to start */
+};
+
+/* What one run holds against one cap. */
+struct held_share {
+    const struct run *run;
+    GStrv nodes;
+    struct load load;
 };
 
 /* The policy must outlive them. */
@@ -36,5 +44,12 @@ struct load holdings_held(const struct holdings *holdings, guint cap, const char
 /* How many of `nodes` are among those. */
 int64_t holdings_nodes_held(const struct holdings *holdings, guint cap, const char *holder,
                             GStrv nodes);
+
+/* The holder's shares (struct held_share), in no order. They are remembered only under a policy
+ * that is ordered. */
+GArray *holdings_shares(const struct holdings *holdings, guint cap, const char *holder);
+
+/* A number that is another whenever those shares are. */
+uint64_t holdings_version(const struct holdings *holdings, guint cap, const char *holder);
 
 #endif

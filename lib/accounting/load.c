@@ -1,8 +1,6 @@
 /* What a job counts for against a cap, and against whom. */
 #include "lib/accounting/load.h"
 
-#include <math.h>
-
 #include "lib/util/text.h"
 
 struct scales {
@@ -24,9 +22,10 @@ struct load cap_load(const struct policy *policy, const struct cap *cap,
     struct load load = {{
         [CAP_NODES] = (double)size->nodes,
         [CAP_CPUS] = (double)size->cpus,
+        [CAP_MEMORY] = (double)size->total_memory,
         [CAP_JOBS] = 1,
     }};
-    if (isfinite(cap->max[CAP_GPUS]))
+    if (cap->limits[CAP_GPUS])
         load.of[CAP_GPUS] = job_weigh_gpus(estimate, size, weigh, &(struct scales){policy, cap});
     return load;
 }
@@ -37,14 +36,13 @@ void load_add(struct load *sum, const struct load *load, double sign)
         sum->of[r] += sign * load->of[r];
 }
 
-enum cap_resource cap_exceeded(const struct cap *cap, const struct load *held,
-                               const struct load *load)
+enum cap_resource cap_exceeded(const double *max, const struct load *held, const struct load *load)
 {
     for (enum cap_resource resource = 0; resource < CAP_RESOURCES; resource++) {
         double total = load->of[resource];
         if (held)
             total += held->of[resource];
-        if (load->of[resource] > 0 && total > cap->max[resource] + LOAD_TOLERANCE)
+        if (load->of[resource] > 0 && total > max[resource] + LOAD_TOLERANCE)
             return resource;
     }
     return CAP_RESOURCES;
@@ -54,15 +52,27 @@ const char *cap_holder(const struct cap *cap, const struct job_facts *facts)
 {
     if (!selector_matches(&cap->selector, facts))
         return NULL;
-    if (cap->per_account)
+    if (cap->per == PER_ALL)
+        return HOLDER_ALL;
+    if (cap->per == PER_ACCOUNT)
         return or_empty(facts->account);
     return or_empty(facts->user);
+}
+
+struct shown show_amount(enum cap_resource resource, double amount)
+{
+    if (resource == CAP_MEMORY)
+        return show_size((int64_t)amount);
+    return show_number(amount);
 }
 
 struct shown show_load(enum cap_resource resource, double amount)
 {
     struct shown shown;
-    g_snprintf(shown.text, sizeof shown.text, "%s %s%s", show_number(amount).text,
-               cap_resources[resource].noun, plural(amount));
+    if (resource == CAP_MEMORY)
+        g_snprintf(shown.text, sizeof shown.text, "%s of memory", show_size((int64_t)amount).text);
+    else
+        g_snprintf(shown.text, sizeof shown.text, "%s %s%s", show_number(amount).text,
+                   cap_resources[resource].noun, plural(amount));
     return shown;
 }

@@ -18,15 +18,18 @@ struct load cap_load(const struct policy *policy, const struct cap *cap,
 
 void load_add(struct load *sum, const struct load *load, double sign);
 
-/* The first resource in which `load`, on top of `held` (which may be NULL), would pass the cap;
+/* The first resource in which `load`, on top of `held` (which may be NULL), would pass `max`;
  * CAP_RESOURCES if none. A resource that `load` does not use is never the cause. */
-enum cap_resource cap_exceeded(const struct cap *cap, const struct load *held,
-                               const struct load *load);
+enum cap_resource cap_exceeded(const double *max, const struct load *held, const struct load *load);
 
-/* The user or account against whom the cap counts the job; NULL if it does not apply. */
+/* The user, account or HOLDER_ALL against whom the cap counts the job; NULL if it does not apply.
+ */
 const char *cap_holder(const struct cap *cap, const struct job_facts *facts);
 
-/* "8 GPUs", "1 node" */
+/* "8", "64G" */
+struct shown show_amount(enum cap_resource resource, double amount);
+
+/* "8 GPUs", "1 node", "64G of memory" */
 struct shown show_load(enum cap_resource resource, double amount);
 
 #endif

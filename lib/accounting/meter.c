@@ -83,9 +83,11 @@ struct run *meter_next_running(GHashTableIter *each)
 static void hold(struct meter *meter, const struct run *run, int sign)
 {
     struct claim claim = run_spec_claim(run->spec);
+    claim.run = run;
     holdings_count(meter->holdings, &claim, sign);
     if (run->foreseen) {
         claim = run_spec_claim(run->foreseen);
+        claim.run = run;
         holdings_count(meter->holdings, &claim, sign);
     }
 }

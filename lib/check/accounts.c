@@ -135,7 +135,7 @@ static void check_who_decides(struct check *check)
         return;
     }
     for (guint i = 0; facts->accounting_known && i < policy->caps->len; i++)
-        if (((const struct cap *)policy->caps->pdata[i])->per_account)
+        if (((const struct cap *)policy->caps->pdata[i])->per == PER_ACCOUNT)
             check_add(check, check->warnings,
                       "caps[%u].per: acts as a cap per user, as each user has a personal account. "
                       "Add an \"accounts\" section.",

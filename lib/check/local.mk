@@ -1,5 +1,6 @@
 libcore_la_SOURCES += \
 	lib/check/accounts.c \
+	lib/check/caps.c \
 	lib/check/check.c lib/check/check.h \
 	lib/check/facts.c lib/check/facts.h \
 	lib/check/grants.c \

@@ -83,6 +83,10 @@ void check_each_mention(struct check *check, mention_visitor *visit, void *user_
         const struct cap *cap = policy->caps->pdata[i];
         walk_selector(&walk, "caps", i, &cap->selector);
         mention(&walk, FIELD_GPU_TYPE, MENTION_WHEN, cap->gpu_types, "caps[%u].gpu_type", i);
+        g_autofree char *holders = g_strdup_printf("caps[%u].max_for", i);
+        if (cap->max_for)
+            walk_keys(&walk, holders, cap->per == PER_ACCOUNT ? FIELD_ACCOUNT : FIELD_USER,
+                      cap->max_for);
     }
     for (guint i = 0; i < policy->allocations->len; i++) {
         const struct allocation *allocation = policy->allocations->pdata[i];

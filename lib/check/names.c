@@ -1,6 +1,4 @@
 /* Finds partitions, GPU types, QOSs and reservations that a policy names in vain. */
-#include <math.h>
-
 #include "lib/check/parts.h"
 
 struct known_names {
@@ -117,7 +115,7 @@ static void check_gpu_caps(struct check *check)
     if (!facts->cluster->kinds->len || facts->cluster->gpus || facts->dynamic_nodes)
         return;
     for (guint i = 0; i < check->policy->caps->len; i++)
-        if (!isinf(((const struct cap *)check->policy->caps->pdata[i])->max[CAP_GPUS]))
+        if (((const struct cap *)check->policy->caps->pdata[i])->limits[CAP_GPUS])
             check_add(check, check->warnings,
                       "caps[%u].max.gpus: limits nothing, as no node has a GRES named gpu.", i);
 }

@@ -67,6 +67,7 @@ bool may_match_in(const struct selector *selector, const char *partition);
 
 /* The parts, each in the file of its name. */
 void check_logic(struct check *check);
+void check_caps(struct check *check);
 void check_names(struct check *check);
 void check_accounts(struct check *check);
 void check_partitions(struct check *check);

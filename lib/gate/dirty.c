@@ -23,6 +23,25 @@ void dirty_mark(struct dirty *dirty, const char *user, const char *account)
     add(&dirty->accounts, account);
 }
 
+static void add_all(GHashTable **set, GHashTable *names)
+{
+    if (!names)
+        return;
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, names);
+    for (void *name; g_hash_table_iter_next(&each, &name, NULL);)
+        add(set, name);
+}
+
+void dirty_take(struct dirty *dirty, struct dirty *other)
+{
+    if (other->everyone)
+        dirty->everyone = true;
+    add_all(&dirty->users, other->users);
+    add_all(&dirty->accounts, other->accounts);
+    dirty_clear(other);
+}
+
 bool dirty_is_empty(const struct dirty *dirty)
 {
     return !dirty->everyone && !dirty->users && !dirty->accounts;

@@ -14,6 +14,9 @@ struct dirty {
 /* Marks the jobs of a user, and those of an account. Either may be NULL. */
 void dirty_mark(struct dirty *dirty, const char *user, const char *account);
 
+/* Moves the marks of `other` to it. */
+void dirty_take(struct dirty *dirty, struct dirty *other);
+
 bool dirty_is_empty(const struct dirty *dirty);
 
 /* Whether a job of that user and account, which may be NULL, is marked. */

@@ -24,11 +24,12 @@ bool gate_cap_blocks(const struct policy *policy, const struct holdings *holding
             nodes_held += holdings_nodes_held(holdings, cap, holder, claims[j].nodes);
         }
         struct load held = holdings_held(holdings, cap, holder);
-        enum cap_resource over = cap_exceeded(limits, NULL, &load);
+        const double *max = cap_max(limits, holder);
+        enum cap_resource over = cap_exceeded(max, NULL, &load);
         bool never = over != CAP_RESOURCES;
         if (!never) {
             load.of[CAP_NODES] -= (double)nodes_held;
-            over = cap_exceeded(limits, &held, &load);
+            over = cap_exceeded(max, &held, &load);
         }
         if (over != CAP_RESOURCES) {
             *obstacle = (struct obstacle){.kind = OBSTACLE_CAP,

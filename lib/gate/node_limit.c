@@ -14,10 +14,10 @@ static struct load load_on(const struct context *context, const struct cap *cap,
     return cap_load(context->policy, cap, &larger, &larger.most);
 }
 
-static bool grows(const struct cap *cap, const struct load *from, const struct load *to)
+static bool grows(const double *max, const struct load *from, const struct load *to)
 {
     for (enum cap_resource r = 0; r < CAP_RESOURCES; r++)
-        if (isfinite(cap->max[r]) && to->of[r] > from->of[r] + LOAD_TOLERANCE)
+        if (isfinite(max[r]) && to->of[r] > from->of[r] + LOAD_TOLERANCE)
             return true;
     return false;
 }
@@ -36,25 +36,25 @@ static int64_t most_nodes(const struct estimate *estimate)
     return estimate->partition->nodes;
 }
 
-static int64_t limit_under(const struct context *context, const struct cap *cap,
+static int64_t limit_under(const struct context *context, const struct cap *cap, const double *max,
                            const struct estimate *estimate, bool smallest)
 {
     int64_t low = node_limit_lowest(estimate);
     int64_t high = most_nodes(estimate);
     struct load least = load_on(context, cap, estimate, low);
     struct load most = load_on(context, cap, estimate, high);
-    if (!grows(cap, &least, &most))
+    if (!grows(max, &least, &most))
         return UNSET;
     /* A bound that Slurm works out for itself, from the tasks say, is not a range that was asked
      * for. */
     if (smallest || estimate->job->max_nodes == UNSET)
         return low;
-    if (cap_exceeded(cap, NULL, &most) == CAP_RESOURCES)
+    if (cap_exceeded(max, NULL, &most) == CAP_RESOURCES)
         return UNSET;
     while (high - low > 1) {
         int64_t middle = low + (high - low) / 2;
         struct load load = load_on(context, cap, estimate, middle);
-        if (cap_exceeded(cap, NULL, &load) == CAP_RESOURCES)
+        if (cap_exceeded(max, NULL, &load) == CAP_RESOURCES)
             low = middle;
         else
             high = middle;
@@ -70,9 +70,10 @@ int64_t caps_node_limit(const struct context *context, const struct estimate *es
     int64_t limit = UNSET;
     for (guint i = 0; i < context->policy->caps->len; i++) {
         const struct cap *cap = context->policy->caps->pdata[i];
-        if (cap->audit || !cap_holder(cap, &estimate->facts))
+        const char *holder = cap_holder(cap, &estimate->facts);
+        if (cap->audit || !holder)
             continue;
-        int64_t own = limit_under(context, cap, estimate, smallest);
+        int64_t own = limit_under(context, cap, cap_max(cap, holder), estimate, smallest);
         if (own != UNSET && (limit == UNSET || own < limit)) {
             limit = own;
             *tightest = cap;

@@ -2,7 +2,6 @@
 #include "lib/gate/obstacle.h"
 
 #include <math.h>
-#include <string.h>
 
 bool obstacle_is_lack_of_room(const struct obstacle *obstacle)
 {
@@ -21,14 +20,35 @@ bool obstacle_is_lack_of_room(const struct obstacle *obstacle)
 
 static char *describe_cap(const struct obstacle *at)
 {
-    double most = at->cap->max[at->resource];
+    double most = cap_max(at->cap, at->holder)[at->resource];
     if (at->never)
         return g_strdup_printf("%s: this job needs %s and the cap is %s, so it can never start",
                                at->name, show_load(at->resource, at->needed).text,
-                               show_number(most).text);
-    return g_strdup_printf("%s: %s holds %s of %s and this job needs %s", at->name, at->holder,
-                           show_number(at->held).text, show_load(at->resource, most).text,
-                           show_number(at->needed).text);
+                               show_amount(at->resource, most).text);
+    const char *holder = at->holder;
+    const char *verb = "holds";
+    if (at->cap->per == PER_ALL) {
+        holder = "the jobs under this cap";
+        verb = "hold";
+    }
+    return g_strdup_printf("%s: %s %s %s of %s and this job needs %s", at->name, holder, verb,
+                           show_amount(at->resource, at->held).text,
+                           show_load(at->resource, most).text,
+                           show_amount(at->resource, at->needed).text);
+}
+
+static char *describe_kept(const struct obstacle *at)
+{
+    const char *what = "room is";
+    if (at->kind == OBSTACLE_ALLOCATION)
+        what = "what is left is";
+    if (!at->other_job)
+        return g_strdup_printf("%s: %s kept for a job that ranks higher and that this job could "
+                               "delay",
+                               at->name, what);
+    return g_strdup_printf("%s: %s kept for job %u, which ranks higher and which this job could "
+                           "delay",
+                           at->name, what, at->other_job);
 }
 
 static char *describe_allocation(const struct obstacle *at, GTimeZone *zone)
@@ -55,6 +75,8 @@ static char *describe_allocation(const struct obstacle *at, GTimeZone *zone)
 char *obstacle_describe(const struct obstacle *obstacle, const struct policy *policy)
 {
     const char *name = obstacle->name;
+    if (obstacle->kept)
+        return describe_kept(obstacle);
     switch (obstacle->kind) {
     case OBSTACLE_CAP:
         return describe_cap(obstacle);
@@ -84,24 +106,4 @@ char *obstacle_describe_privately(const struct obstacle *obstacle, const struct 
         return g_strdup_printf("%s: %s has too few hours available for this job", obstacle->name,
                                obstacle->holder);
     return obstacle_describe(obstacle, policy);
-}
-
-static bool starts_with_name(const char *reason, const char *name)
-{
-    return g_str_has_prefix(reason, name) && reason[strlen(name)] == ':';
-}
-
-const char *obstacle_name_in(const char *reason, const struct policy *policy)
-{
-    for (guint i = 0; reason && i < policy->caps->len; i++) {
-        const struct cap *cap = policy->caps->pdata[i];
-        if (starts_with_name(reason, cap->name))
-            return cap->name;
-    }
-    for (guint i = 0; reason && i < policy->allocations->len; i++) {
-        const struct allocation *allocation = policy->allocations->pdata[i];
-        if (starts_with_name(reason, allocation->name))
-            return allocation->name;
-    }
-    return NULL;
 }

@@ -24,6 +24,12 @@ struct obstacle {
     const char *message; /* the site's own for the cap or allocation, or NULL */
     bool never;          /* the job alone is over the cap */
 
+    /* With either lack of room: there would be enough, but it is kept for `other_job`, which is 0
+     * if it may not be named. That job will have room at `kept_until`, which may be UNLIMITED. The
+     * figures below are then not set. */
+    bool kept;
+    time_t kept_until;
+
     /* OBSTACLE_CAP */
     const struct cap *cap;
     enum cap_resource resource;
@@ -35,18 +41,15 @@ struct obstacle {
 
     const char *fault;   /* OBSTACLE_PARTIAL_UPDATE: what the rule says */
     const char *account; /* OBSTACLE_NOT_A_MEMBER */
-    uint32_t other_job;  /* OBSTACLE_EXPANSION */
+    uint32_t other_job;  /* OBSTACLE_EXPANSION, and kept room */
 };
 
 bool obstacle_is_lack_of_room(const struct obstacle *obstacle);
 
-/* The reason that squeue shows. It starts with the obstacle's name and ": ". */
+/* In words. They start with the obstacle's name and ": ". */
 char *obstacle_describe(const struct obstacle *obstacle, const struct policy *policy);
 
 /* The same with no figure from a balance, for a cluster that keeps usage private. */
 char *obstacle_describe_privately(const struct obstacle *obstacle, const struct policy *policy);
-
-/* The name of the cap or allocation that such a reason starts with, or NULL. */
-const char *obstacle_name_in(const char *reason, const struct policy *policy);
 
 #endif

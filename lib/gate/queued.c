@@ -3,10 +3,8 @@
 
 #include "lib/accounting/meter.h"
 #include "lib/gate/node_limit.h"
+#include "lib/gate/order.h"
 #include "lib/gate/recheck.h"
-
-/* With more choices than this, a job is not parked: Slurm's scheduler tries each in its turn. */
-#define CHOICES_MAX 256
 
 void queued_job_init(struct queued_job *queued, struct job *job, bool was_judged, size_t components)
 {
@@ -144,26 +142,30 @@ bool queued_job_is_barred(const struct context *context, struct queued_job *queu
            expands_unlike_job(context, queued, obstacle);
 }
 
-static bool lacks_room_in(const struct context *context, struct queued_job *queued,
-                          const struct partition *partition, struct obstacle *obstacle)
+static bool lacks_room_as_placed(const struct context *context, const struct queued_job *queued,
+                                 struct obstacle *obstacle)
 {
-    place(context, queued, 0, partition);
     return gate_blocks(context, context->meter->holdings, queued->claims, queued->count, false,
-                       obstacle);
+                       obstacle) ||
+           order_blocks(context, queued, obstacle);
 }
 
 bool queued_job_waits_in(const struct context *context, struct queued_job *queued,
                          const struct partition *partition, struct obstacle *obstacle)
 {
-    return queued_job_is_barred(context, queued, obstacle) ||
-           lacks_room_in(context, queued, partition, obstacle);
+    if (queued_job_is_barred(context, queued, obstacle))
+        return true;
+    place(context, queued, 0, partition);
+    return lacks_room_as_placed(context, queued, obstacle);
 }
 
-/* Tries one way in which Slurm may start the job. `index` counts through the partitions first, then
- * the QOSs, and then the reservations. */
-static bool lacks_room_with(const struct context *context, struct queued_job *queued,
-                            const GPtrArray *partitions, const struct choices *choices, guint index,
-                            struct obstacle *obstacle)
+guint choices_count(const struct choices *choices, const GPtrArray *partitions)
+{
+    return partitions->len * choices->qos->len * choices->reservations->len;
+}
+
+void queued_job_choose(const struct context *context, struct queued_job *queued,
+                       const GPtrArray *partitions, const struct choices *choices, guint index)
 {
     const struct partition *partition = partitions->pdata[index % partitions->len];
     index /= partitions->len;
@@ -173,14 +175,22 @@ static bool lacks_room_with(const struct context *context, struct queued_job *qu
     index /= choices->qos->len;
     field_set(job,
               &(struct field_value){FIELD_RESERVATION, choices->reservations->pdata[index], UNSET});
-    return lacks_room_in(context, queued, partition, obstacle);
+    place(context, queued, 0, partition);
+}
+
+static bool lacks_room_with(const struct context *context, struct queued_job *queued,
+                            const GPtrArray *partitions, const struct choices *choices, guint index,
+                            struct obstacle *obstacle)
+{
+    queued_job_choose(context, queued, partitions, choices, index);
+    return lacks_room_as_placed(context, queued, obstacle);
 }
 
 bool queued_job_lacks_room(const struct context *context, struct queued_job *queued,
                            const struct choices *choices, struct obstacle *obstacle)
 {
     g_autoptr(GPtrArray) partitions = job_partitions(queued->components->job, context->cluster);
-    guint count = partitions->len * choices->qos->len * choices->reservations->len;
+    guint count = choices_count(choices, partitions);
     if (!count)
         return false;
     if (count > MAX(CHOICES_MAX, partitions->len)) {

@@ -8,6 +8,10 @@
 #define LIB_GATE_QUEUED_H
 
 #include "lib/gate/gate.h"
+#include "lib/gate/rank.h"
+
+/* With more choices than this, a job is not parked: Slurm's scheduler tries each in its turn. */
+#define CHOICES_MAX 256
 
 struct component {
     struct job *job;
@@ -23,6 +27,8 @@ struct queued_job {
     const char *forgiven;      /* from recheck_forgive; NULL unless a check is due */
     const char *account_given; /* one that an operator has moved it to, member or not; or NULL */
     uint32_t expands;          /* the running job to which it will hand its nodes, or 0 */
+    uint32_t id;               /* its own, or that of its heterogeneous job; 0 if it has none yet */
+    struct rank rank;          /* needed only with an order. A zeroed one ranks last. */
 
     /* The first component is the job itself; any others start together with it. */
     size_t count, room;
@@ -37,6 +43,9 @@ struct choices {
     GPtrArray *qos, *reservations;
 };
 
+/* In how many ways Slurm may start a job that has these partitions. */
+guint choices_count(const struct choices *choices, const GPtrArray *partitions);
+
 /* Takes `job`, and leaves room for so many components in all. */
 void queued_job_init(struct queued_job *queued, struct job *job, bool was_judged,
                      size_t components);
@@ -45,6 +54,11 @@ void queued_job_init(struct queued_job *queued, struct job *job, bool was_judged
 void queued_job_add(const struct context *context, struct queued_job *queued, struct job *job,
                     bool was_judged, const struct partition *partition);
 void queued_job_clear(struct queued_job *queued);
+
+/* Places the job in one of those ways. `index` counts through the partitions first, then the QOSs,
+ * and then the reservations. */
+void queued_job_choose(const struct context *context, struct queued_job *queued,
+                       const GPtrArray *partitions, const struct choices *choices, guint index);
 
 /* Gives a job that has no account one to charge, whatever the policy says. A job from before the
  * policy may have had no need to choose among its owner's accounts. */

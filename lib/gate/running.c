@@ -24,6 +24,7 @@ static struct job_size shrunk(const struct job_size *whole, int64_t nodes)
     struct job_size size = *whole;
     size.nodes = nodes;
     size.cpus = (int64_t)ceil((double)whole->cpus * kept);
+    size.total_memory = (int64_t)ceil((double)whole->total_memory * kept);
     size.cores = (int64_t)ceil((double)whole->cores * kept);
     for (size_t i = 0; i < size.gpus.length; i++) {
         size.gpus.of[i].count = (int64_t)ceil((double)whole->gpus.of[i].count * kept);

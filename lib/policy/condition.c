@@ -104,6 +104,39 @@ bool selector_matches(const struct selector *selector, const struct job_facts *f
            !(selector->unless && any_matches(selector->unless, facts, true));
 }
 
+static bool is_about_owner(const struct clause *clause)
+{
+    return clause->field == FIELD_USER || clause->field == FIELD_GROUP ||
+           clause->field == FIELD_ACCOUNT;
+}
+
+/* A clause on anything else could go either way. So it is taken to select a job, and not to exempt
+ * it. */
+static bool any_matches_owner(const GPtrArray *conditions, const struct job_facts *owner,
+                              bool exempts)
+{
+    for (guint i = 0; i < conditions->len; i++) {
+        const GArray *clauses = conditions->pdata[i];
+        bool met = true;
+        for (guint c = 0; met && c < clauses->len; c++) {
+            const struct clause *clause = &g_array_index(clauses, struct clause, c);
+            if (is_about_owner(clause))
+                met = clause_matches(clause, owner, exempts);
+            else
+                met = !exempts;
+        }
+        if (met)
+            return true;
+    }
+    return false;
+}
+
+bool selector_may_match_owner(const struct selector *selector, const struct job_facts *owner)
+{
+    return (!selector->when || any_matches_owner(selector->when, owner, false)) &&
+           !(selector->unless && any_matches_owner(selector->unless, owner, true));
+}
+
 const struct clause *condition_clause(const GArray *condition, enum field field)
 {
     for (guint i = 0; condition && i < condition->len; i++)

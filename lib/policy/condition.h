@@ -21,6 +21,10 @@ struct selector {
 /* Allocates nothing. Accounts, QOSs and GPU types ignore letter case. */
 bool selector_matches(const struct selector *selector, const struct job_facts *facts);
 
+/* Whether it can match some job of this user, with these groups and this account. No other fact is
+ * looked at. */
+bool selector_may_match_owner(const struct selector *selector, const struct job_facts *owner);
+
 /* Whether `text`, which may be NULL, matches any of `globs`. */
 bool globs_match(GStrv globs, const char *text, bool ignore_case);
 bool globs_match_group(GStrv globs, const char *const *groups);

@@ -39,6 +39,8 @@ struct context {
     const struct cluster *cluster;
     const struct usage_source *usage_source; /* never NULL */
     struct meter *meter;                     /* the running jobs; NULL where none are followed */
+    struct order *order;   /* the jobs that wait for ordered limits; NULL if none is ordered */
+    struct census *census; /* the jobs in the queue; NULL if no cap counts them, or no gate does */
     time_t now;
     unsigned generation; /* changes with the policy and the cluster */
     bool associations;   /* Slurm enforces associations, so it alone decides on accounts */

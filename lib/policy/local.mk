@@ -1,5 +1,6 @@
 libcore_la_SOURCES += \
 	lib/policy/account_index.c \
+	lib/policy/cap.c lib/policy/cap.h \
 	lib/policy/condition.c lib/policy/condition.h \
 	lib/policy/context.c lib/policy/context.h \
 	lib/policy/decision_log.c lib/policy/decision_log.h \

@@ -39,6 +39,9 @@ char *parse_name(const struct place *item);
 /* Reads the `mode` of `object`: whether it, or the whole policy, is an audit. */
 bool parse_audit(const struct place *object, const struct policy *policy);
 
+/* Reads the `order` of `object`: whether it is by priority. */
+bool parse_order(const struct place *object);
+
 /* Reads the `period` of `object`. */
 enum period_kind parse_period_kind(const struct place *object);
 

@@ -5,17 +5,6 @@
 
 #include "lib/policy/parse.h"
 
-const struct cap_resource_info cap_resources[CAP_RESOURCES] = {
-    [CAP_GPUS] = {"gpus", "GPU", FIELD_GPUS,
-                  "Ask for fewer GPUs, or split the work into several jobs."},
-    [CAP_NODES] = {"nodes", "node", FIELD_NODES,
-                   "Ask for fewer nodes, or split the work into several jobs."},
-    [CAP_CPUS] = {"cpus", "CPU", FIELD_CPUS,
-                  "Ask for fewer CPUs, or split the work into several jobs."},
-    [CAP_JOBS] = {"jobs", "job", FIELD_COUNT,
-                  "Each component of a heterogeneous job counts as one."},
-};
-
 const char *const factor_names[FACTORS + 1] = {
     [FACTOR_FAIRSHARE] = "fairshare",
     [FACTOR_JOB_COUNT] = "job_count",
@@ -41,16 +30,6 @@ static void rule_destroy(void *data)
     g_array_unref(rule->maxima);
     g_free(rule->warn);
     g_free(rule);
-}
-
-static void cap_destroy(void *data)
-{
-    struct cap *cap = data;
-    g_free(cap->name);
-    selector_clear(&cap->selector);
-    g_free(cap->message);
-    g_strfreev(cap->gpu_types);
-    g_free(cap);
 }
 
 static void allocation_destroy(void *data)
@@ -140,12 +119,25 @@ bool policy_limits_accounts(const struct policy *policy)
 {
     for (guint i = 0; i < policy->caps->len; i++) {
         const struct cap *cap = policy->caps->pdata[i];
-        if (cap->per_account && !cap->audit)
+        if (cap->per == PER_ACCOUNT && !cap->audit)
             return true;
     }
     for (guint i = 0; i < policy->allocations->len; i++)
         if (!((const struct allocation *)policy->allocations->pdata[i])->audit)
             return true;
+    return false;
+}
+
+bool policy_is_ordered(const struct policy *policy)
+{
+    for (guint i = 0; i < policy->caps->len; i++)
+        if (cap_keeps_room(policy->caps->pdata[i]))
+            return true;
+    for (guint i = 0; i < policy->allocations->len; i++) {
+        const struct allocation *allocation = policy->allocations->pdata[i];
+        if (allocation->ordered && !allocation->audit)
+            return true;
+    }
     return false;
 }
 
@@ -156,7 +148,7 @@ bool policy_uses_accounts(const struct policy *policy)
             return true;
     for (guint i = 0; i < policy->caps->len; i++) {
         const struct cap *cap = policy->caps->pdata[i];
-        if (cap->per_account || selector_uses(&cap->selector, FIELD_ACCOUNT))
+        if (cap->per == PER_ACCOUNT || selector_uses(&cap->selector, FIELD_ACCOUNT))
             return true;
     }
     for (guint i = 0; i < policy->rates->len; i++)

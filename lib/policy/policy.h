@@ -10,7 +10,7 @@
 #ifndef LIB_POLICY_POLICY_H
 #define LIB_POLICY_POLICY_H
 
-#include "lib/policy/condition.h"
+#include "lib/policy/cap.h"
 #include "lib/policy/unit.h"
 #include "lib/util/calendar.h"
 
@@ -36,33 +36,6 @@ struct rule {
     char *warn;
 };
 
-enum cap_resource {
-    CAP_GPUS,
-    CAP_NODES,
-    CAP_CPUS,
-    CAP_JOBS,
-    CAP_RESOURCES,
-};
-
-struct cap_resource_info {
-    const char *key;    /* under `max` */
-    const char *noun;   /* for one of them */
-    enum field subject; /* of a refusal */
-    const char *advice; /* likewise */
-};
-
-extern const struct cap_resource_info cap_resources[CAP_RESOURCES];
-
-struct cap {
-    char *name;
-    struct selector selector;
-    bool audit;
-    char *message;
-    bool per_account;
-    GStrv gpu_types;           /* globs; NULL for all */
-    double max[CAP_RESOURCES]; /* INFINITY where there is none */
-};
-
 enum exhausted {
     EXHAUSTED_HOLD,
     EXHAUSTED_REJECT,
@@ -76,6 +49,7 @@ struct allocation {
     char *message;
     enum period_kind period;
     enum exhausted exhausted;
+    bool ordered;          /* hours are kept for the highest-ranked job that waits for them */
     GHashTable *demote_to; /* partition -> partition; never NULL */
     /* A unit with no figure is INFINITY. An account's entry is already merged with `default`. */
     struct amounts *fallback; /* `default`, or NULL */
@@ -152,6 +126,9 @@ const struct allocation *policy_allocation(const struct policy *policy, const ch
 
 /* Whether an enforced cap or allocation gives each account room or hours of its own. */
 bool policy_limits_accounts(const struct policy *policy);
+
+/* Whether an enforced cap or allocation keeps room for the highest-ranked job. */
+bool policy_is_ordered(const struct policy *policy);
 
 /* Whether a job's account bears on any rule, cap, allocation or rate. */
 bool policy_uses_accounts(const struct policy *policy);

@@ -1,4 +1,6 @@
 libcore_la_SOURCES += \
+	lib/query/caps.c lib/query/caps.h \
 	lib/query/query.c lib/query/query.h \
 	lib/query/statement.c lib/query/statement.h \
+	lib/query/wait.c lib/query/wait.h \
 	lib/query/why.c lib/query/why.h

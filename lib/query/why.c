@@ -2,78 +2,16 @@
 #include "lib/query/why.h"
 
 #include <math.h>
-#include <string.h>
 
-#include "lib/gate/in_the_way.h"
+#include "lib/accounting/price.h"
 #include "lib/query/statement.h"
 #include "lib/util/text.h"
 
-#define LISTED_MAX 20
-
-static json_t *instant(const struct context *context, time_t at)
+json_t *instant_to_json(const struct context *context, time_t at)
 {
     if (at == UNLIMITED)
         return json_null();
     return json_string(show_instant(context->policy->zone, at).text);
-}
-
-static json_t *runs_to_json(const struct context *context, const struct obstacle *obstacle,
-                            const GPtrArray *runs, const char *only_user)
-{
-    json_t *list = json_array();
-    for (guint i = 0; i < runs->len && json_array_size(list) < LISTED_MAX; i++) {
-        const struct run *run = runs->pdata[i];
-        const struct run_spec *spec = run->spec;
-        if (only_user && strcmp(spec->facts.user, only_user) != 0)
-            continue;
-        g_autofree char *id = job_label(run->job_id, spec->array_job_id, spec->array_task_id);
-        json_array_append_new(list,
-                              json_pack("{s:s, s:o, s:o, s:b, s:o}", "job", id, "user",
-                                        json_text(spec->facts.user), "amount",
-                                        hours_to_json(obstacle_share_of(context, obstacle, run)),
-                                        "suspended", run->progress.suspended, "ends_by",
-                                        instant(context, run_latest_end(run))));
-    }
-    return list;
-}
-
-static json_t *figures_to_json(const struct obstacle *obstacle)
-{
-    if (obstacle->cap)
-        return json_pack("{s:s, s:o, s:o, s:o}", "resource", cap_resources[obstacle->resource].key,
-                         "limit", hours_to_json(obstacle->cap->max[obstacle->resource]), "held",
-                         hours_to_json(obstacle->held), "needed", hours_to_json(obstacle->needed));
-    const struct shortfall *lack = &obstacle->shortfall;
-    if (lack->cover != COVER_SHORT)
-        return json_object();
-    enum unit unit = lack->unit;
-    return json_pack("{s:s, s:o, s:o, s:o, s:o, s:o}", "resource", units[unit].key, "granted",
-                     hours_to_json(lack->balance.granted.of[unit]), "used",
-                     hours_to_json(lack->balance.used.of[unit]), "committed",
-                     hours_to_json(lack->balance.committed.of[unit]), "available",
-                     hours_to_json(lack->balance.available.of[unit]), "needed",
-                     hours_to_json(lack->needed));
-}
-
-json_t *obstacle_to_json(const struct context *context, const struct queued_job *queued,
-                         const struct obstacle *obstacle, const char *only_user)
-{
-    g_autofree char *reason = obstacle_describe(obstacle, context->policy);
-
-    json_t *object =
-        json_pack("{s:s, s:o, s:o, s:o, s:o, s:b}", "kind", obstacle->cap ? "cap" : "allocation",
-                  "name", json_text(obstacle->name), "holder", json_text(obstacle->holder), "text",
-                  json_text(reason + strlen(obstacle->name) + strlen(": ")), "message",
-                  json_text(obstacle->message), "never", obstacle->never);
-    g_autoptr(json_t) figures = figures_to_json(obstacle);
-    json_object_update(object, figures);
-
-    g_autoptr(GPtrArray) runs = obstacle_runs(context, obstacle);
-    json_object_set_new(object, "jobs", runs_to_json(context, obstacle, runs, only_user));
-    json_object_set_new(object, "job_count", json_integer(runs->len));
-    json_object_set_new(object, "room_by",
-                        instant(context, obstacle_passes_by(context, queued, obstacle)));
-    return object;
 }
 
 json_t *split_to_json(const char *text)
@@ -124,7 +62,7 @@ json_t *rating_to_json(const struct context *context, const struct rating *ratin
                      !context->policy->audit, "points", (json_int_t)rating->score.points, "base",
                      POINTS_BASE, "factors", factors_to_json(policy, &rating->score), "hook_points",
                      (json_int_t)rating->candidate.extra, "hooks", split_to_json(hook_lines),
-                     "resets", instant(context, rating->period.end), "basis",
+                     "resets", instant_to_json(context, rating->period.end), "basis",
                      basis_to_json(policy, rating, estimate));
 }
 

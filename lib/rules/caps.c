@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "lib/gate/census.h"
 #include "lib/gate/node_limit.h"
 
 void caps_bound(const struct context *context, struct job *job, struct estimates *estimates,
@@ -50,9 +51,23 @@ static struct load component_load(const struct context *context, const struct ca
     return most;
 }
 
-static void refuse(const struct cap *cap, const struct estimate *estimate, bool components,
-                   const struct load *load, enum cap_resource over, struct verdict *verdict)
+/* Who it is that may hold only so much. */
+static const char *holder_in_words(const struct cap *cap, const char *holder)
 {
+    if (cap->per == PER_ALL)
+        return "all the jobs under this cap";
+    if (cap_max(cap, holder) != cap->max)
+        return holder;
+    if (cap->per == PER_ACCOUNT)
+        return "an account";
+    return "a user";
+}
+
+static void refuse(const struct cap *cap, const char *holder, const struct estimate *estimate,
+                   bool components, const struct load *load, enum cap_resource over,
+                   struct verdict *verdict)
+{
+    double most = cap_max(cap, holder)[over];
     g_autoptr(GString) need = g_string_new(show_load(over, load->of[over]).text);
     if (cap->gpu_types && over == CAP_GPUS) {
         g_autofree char *types = g_strjoinv(" or ", cap->gpu_types);
@@ -65,13 +80,44 @@ static void refuse(const struct cap *cap, const struct estimate *estimate, bool 
     const char *advice = cap_resources[over].advice;
     if (cap->message)
         advice = cap->message;
-    struct finding *fault = verdict_add(verdict, FINDING_FAULT, cap->name, cap->audit,
-                                        "This job needs %s, and %s may hold at most %s at once. %s",
-                                        need->str, cap->per_account ? "an account" : "a user",
-                                        show_number(cap->max[over]).text, advice);
+    struct finding *fault =
+        verdict_add(verdict, FINDING_FAULT, cap->name, cap->audit,
+                    "This job needs %s, and %s may hold at most %s at once. %s", need->str,
+                    holder_in_words(cap, holder), show_amount(over, most).text, advice);
     fault->subject = cap_resources[over].subject;
-    fault->excess = load->of[over] - cap->max[over];
+    fault->excess = load->of[over] - most;
     fault->over_limit = true;
+}
+
+/* `more` is what the job would add. */
+static void refuse_full_queue(const struct context *context, guint number, const char *holder,
+                              int64_t more, struct verdict *verdict)
+{
+    const struct cap *cap = context->policy->caps->pdata[number];
+    double most = cap_max(cap, holder)[CAP_QUEUED];
+    const char *advice = cap_resources[CAP_QUEUED].advice;
+    if ((double)more > most)
+        advice = "Submit fewer at a time, or give each more of the work.";
+    if (cap->message)
+        advice = cap->message;
+    g_autofree char *text = census_describe_full(context, number, holder, more);
+    struct finding *fault =
+        verdict_add(verdict, FINDING_FAULT, cap->name, cap->audit, "%s %s", text, advice);
+    fault->excess = (double)(census_total(context, number, holder) + more) - most;
+    fault->over_limit = true;
+}
+
+/* Returns false if it refuses the job. An update adds nothing where the job counts already. */
+static bool admit_to_queue(const struct context *context, guint number, const char *holder,
+                           const struct job *job, int64_t earlier, struct verdict *verdict)
+{
+    if (job->id && context->census && census_counts(context->census, job->id, number, holder))
+        return true;
+    int64_t more = MAX(job->array_tasks, 1) + earlier;
+    if (!census_is_full(context, number, holder, more))
+        return true;
+    refuse_full_queue(context, number, holder, more, verdict);
+    return false;
 }
 
 void caps_admit(const struct context *context, const GPtrArray *earlier,
@@ -87,10 +133,13 @@ void caps_admit(const struct context *context, const GPtrArray *earlier,
             struct load other = component_load(context, cap, holder, earlier->pdata[j]);
             load_add(&load, &other, 1);
         }
-        enum cap_resource over = cap_exceeded(cap, NULL, &load);
+        bool admitted =
+            !cap->limits[CAP_QUEUED] || admit_to_queue(context, i, holder, estimate->job,
+                                                       (int64_t)load.of[CAP_JOBS] - 1, verdict);
+        enum cap_resource over = cap_exceeded(cap_max(cap, holder), NULL, &load);
         if (over != CAP_RESOURCES)
-            refuse(cap, estimate, earlier && earlier->len, &load, over, verdict);
-        else if (estimate->job->options.explain)
+            refuse(cap, holder, estimate, earlier && earlier->len, &load, over, verdict);
+        else if (admitted && estimate->job->options.explain)
             verdict_add(verdict, FINDING_MATCH, cap->name, cap->audit, "%s", "");
     }
 }

@@ -4,6 +4,7 @@ libcore_la_SOURCES += \
 	lib/rules/append.c lib/rules/append.h \
 	lib/rules/bound.c \
 	lib/rules/caps.c lib/rules/caps.h \
+	lib/rules/forecast.c lib/rules/forecast.h \
 	lib/rules/gpus.c \
 	lib/rules/judge.c lib/rules/judge.h \
 	lib/rules/judging.c lib/rules/judging.h \

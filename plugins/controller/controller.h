@@ -38,7 +38,7 @@ int sitepolicy_modify(job_desc_msg_t *request, struct job_record *record, uint32
 
 /* The gate. */
 void sitepolicy_request_arrived(job_desc_msg_t *request);
-void sitepolicy_job_created(struct job_record *record);
+int sitepolicy_job_created(struct job_record *record, char **message);
 bool sitepolicy_may_start(struct job_record *record);
 bool sitepolicy_begin(struct job_record *record);
 void sitepolicy_revoke(struct job_record *record);

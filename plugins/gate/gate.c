@@ -74,9 +74,7 @@ int bb_p_job_validate(job_desc_msg_t *request, uid_t caller, char **message)
 
 int bb_p_job_validate2(struct job_record *record, char **message)
 {
-    (void)message;
-    sitepolicy_job_created(record);
-    return SLURM_SUCCESS;
+    return sitepolicy_job_created(record, message);
 }
 
 /* If Slurm is only testing the job, a refusal would skip its own check that the job can ever run.

@@ -30,11 +30,12 @@ job_is() {
     done
 }
 
-# reason_has ID TEXT
+# reason_has ID TEXT: TEXT may leave out the gate's code, as "one: alice" for "one:CapIsFull... alice".
 reason_has() {
-    local reason
+    local reason plain
     reason=$(job_reason "$1")
-    [[ $reason == *"$2"* ]] || fail "The reason of job $1 is '$reason', without '$2'."
+    plain=$(sed -E 's/^([^ ]+:)[A-Z][A-Za-z]+\.* /\1 /' <<<"$reason")
+    [[ $reason == *"$2"* || $plain == *"$2"* ]] || fail "The reason of job $1 is '$reason', without '$2'."
 }
 
 # wait_state STATE ID...

@@ -196,11 +196,36 @@ static void a_policy_that_would_bind_nobody_is_found(void **state G_GNUC_UNUSED)
     }
 }
 
+#define CAP_WITH(keys) "{'caps': [{'name': 'c', " keys "}]}"
+
+static void a_cap_that_does_less_than_it_says_is_found(void **state G_GNUC_UNUSED)
+{
+    assert_finds(CAP_WITH("'order': 'priority', 'max': {'jobs': 1}"),
+                 "caps[0].order: goes by time limits, and a job in the partition gpu need not");
+    assert_finds(CAP_WITH("'order': 'priority', 'max': {'queued': 1}"), "order: has no effect");
+    assert_finds(CAP_WITH("'max': {'jobs': 2, 'queued': 1}"), "max.jobs: is never reached");
+    assert_finds(CAP_WITH("'max': {'jobs': 2}, 'max_for': {'nobody-at-all': {'jobs': 3}}"),
+                 "caps[0].max_for: this machine knows no user \"nobody-at-all\"");
+    assert_finds("{'caps': [{'name': 'one job', 'max': {'jobs': 1}}]}",
+                 "caps[0].name: squeue will show _ for its spaces");
+    g_autofree char *memory =
+        review_of(CAP_WITH("'max': {'memory': '1T'}"),
+                  NODES PLUGINS "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\n");
+    assert_has(memory, "max.memory: counts what jobs ask for");
+    const char *bounded =
+        CAP_WITH("'order': 'priority', 'max': {'jobs': 1}, 'when': {'partition': 'cpu'}");
+    g_autofree char *overruns = review_of(bounded, NODES PLUGINS "OverTimeLimit=10\n");
+    assert_has(overruns, "OverTimeLimit lets jobs in the partition cpu run past theirs");
+    g_autofree char *nothing = review_of(bounded, NODES PLUGINS);
+    assert_string_equal(nothing, "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         scratch_test(names_that_do_not_exist_are_found),
         scratch_test(limits_that_cannot_be_kept_are_named),
+        scratch_test(a_cap_that_does_less_than_it_says_is_found),
         scratch_test(a_rule_that_can_never_match_is_found),
         scratch_test(rules_that_contradict_each_other_are_found),
         scratch_test(a_value_that_refuses_no_job_is_no_error),

@@ -1,6 +1,9 @@
 /* What the tests of the gate's decisions share. */
 #include "test/unit/gate_fixture.h"
 
+#include "lib/gate/census.h"
+#include "lib/gate/order.h"
+
 struct context context_create(const char *sections)
 {
     struct policy *policy = example_policy(sections);
@@ -11,11 +14,15 @@ struct context context_create(const char *sections)
                             .cluster = example_cluster(),
                             .usage_source = &meter->usage_source,
                             .meter = meter,
+                            .order = order_create(policy),
+                            .census = census_create(policy, NULL),
                             .now = JANUARY};
 }
 
 void context_clear(struct context *context)
 {
+    order_destroy(context->order);
+    census_destroy(context->census);
     meter_destroy(context->meter);
     policy_unref((struct policy *)context->policy);
     cluster_destroy((struct cluster *)context->cluster);
@@ -67,6 +74,31 @@ struct queued_job queued_of(const struct context *context, const char *words)
     struct queued_job queued;
     queued_job_init(&queued, account_job(context, words), true, 2);
     return queued;
+}
+
+struct queued_job ranked_of(const struct context *context, uint32_t id, const char *words)
+{
+    struct queued_job queued = queued_of(context, words);
+    queued.id = id;
+    queued.rank = (struct rank){.priority = 1, .id = id};
+    return queued;
+}
+
+static GPtrArray *one_choice(const char *name)
+{
+    GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(names, g_strdup(name));
+    return names;
+}
+
+bool has_to_wait(const struct context *context, struct queued_job *queued,
+                 struct obstacle *obstacle)
+{
+    g_autoptr(GPtrArray) qos = one_choice(queued->components->job->qos);
+    g_autoptr(GPtrArray) reservations = one_choice(NULL);
+    struct choices choices = {qos, reservations};
+    order_consider(context, queued, &choices, NULL);
+    return queued_job_lacks_room(context, queued, &choices, obstacle);
 }
 
 void assert_obstacle(const struct context *context, const struct obstacle *obstacle,

@@ -31,6 +31,13 @@ void end_run(const struct context *context, struct run *run, int64_t seconds);
 /* Such a job in the queue, with room for a second component. */
 struct queued_job queued_of(const struct context *context, const char *words);
 
+/* The same with an id. The lower that is, the higher the job ranks. */
+struct queued_job ranked_of(const struct context *context, uint32_t id, const char *words);
+
+/* Decides on it as the sweep does: it is put in line, and then asked whether it lacks room. */
+bool has_to_wait(const struct context *context, struct queued_job *queued,
+                 struct obstacle *obstacle);
+
 void assert_obstacle(const struct context *context, const struct obstacle *obstacle,
                      const char *expected);
 

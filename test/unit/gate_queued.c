@@ -1,5 +1,6 @@
 /* The decision on a queued job: what bars it, where it has room, and what is in its way. */
 #include "lib/gate/in_the_way.h"
+#include "lib/gate/reason.h"
 #include "lib/gate/recheck.h"
 #include "test/unit/gate_fixture.h"
 
@@ -41,8 +42,8 @@ static void a_job_waits_while_its_cap_is_full_and_no_longer(void **state G_GNUC_
     struct obstacle obstacle;
     assert_true(waits_in(&context, &queued, "gpu", &obstacle));
     assert_obstacle(&context, &obstacle, "four: alice holds 3 of 4 GPUs and this job needs 2");
-    assert_string_equal(obstacle_name_in("four: alice holds", context.policy), "four");
-    assert_null(obstacle_name_in("fourteen: alice holds", context.policy));
+    assert_string_equal(reason_name_in("four: alice holds", context.policy), "four");
+    assert_null(reason_name_in("fourteen: alice holds", context.policy));
     end_run(&context, run, 60);
     assert_false(waits_in(&context, &queued, "gpu", &obstacle));
 }

@@ -4,6 +4,7 @@ test_unit_lock_check_SOURCES = test/unit/lock_check.c plugins/controller/runtime
 check_PROGRAMS += test/unit/sacct
 check_PROGRAMS += test/unit/spelling
 check_PROGRAMS += test/unit/table
+check_PROGRAMS += test/unit/why_names
 
 POLICY_FIXTURE = test/unit/policy_fixture.c test/unit/policy_fixture.h
 check_PROGRAMS += test/unit/check
@@ -36,6 +37,14 @@ check_PROGRAMS += test/unit/tables
 test_unit_tables_SOURCES = test/unit/tables.c $(JUDGING_FIXTURE)
 
 GATE_FIXTURE = test/unit/gate_fixture.c test/unit/gate_fixture.h $(JUDGING_FIXTURE)
+check_PROGRAMS += test/unit/gate_census
+test_unit_gate_census_SOURCES = test/unit/gate_census.c $(GATE_FIXTURE)
+check_PROGRAMS += test/unit/gate_order
+test_unit_gate_order_SOURCES = test/unit/gate_order.c $(GATE_FIXTURE)
+check_PROGRAMS += test/unit/gate_order_random
+test_unit_gate_order_random_SOURCES = test/unit/gate_order_random.c $(GATE_FIXTURE)
+check_PROGRAMS += test/unit/waits
+test_unit_waits_SOURCES = test/unit/waits.c $(GATE_FIXTURE)
 check_PROGRAMS += test/unit/gate_moves
 test_unit_gate_moves_SOURCES = test/unit/gate_moves.c $(GATE_FIXTURE)
 check_PROGRAMS += test/unit/gate_queued

@@ -45,7 +45,7 @@ static void limits_and_priority_keep_their_figures(void **state G_GNUC_UNUSED)
 {
     g_autoptr(parsed_t) policy = parse_full();
     const struct cap *cap = policy->caps->pdata[0];
-    assert_true(cap->per_account && cap->max[CAP_GPUS] == 7.5 && cap->max[CAP_JOBS] == 10);
+    assert_true(cap->per == PER_ACCOUNT && cap->max[CAP_GPUS] == 7.5 && cap->max[CAP_JOBS] == 10);
     const struct allocation *allocation = policy->allocations->pdata[0];
     assert_int_equal(allocation->period, PERIOD_QUARTER);
     assert_int_equal(allocation->exhausted, EXHAUSTED_DEMOTE);
@@ -143,7 +143,7 @@ static void each_mistake_is_named_with_its_place_and_a_fix(void **state G_GNUC_U
         {"{'version': 2}", "version: must be 1"},
         {"{'rulez': []}", "p.json: rulez: unknown key. Did you mean \"rules\"?"},
         {"{'allocations': [{'start': 1}]}", "start: unknown key. The keys here are: name,"},
-        {"{'caps': [{'max': {'memory': 1}}]}", "memory: unknown key. The keys here are: gpus,"},
+        {"{'caps': [{'max': {'licenses': 1}}]}", "licenses: unknown key. The keys here are: gpus,"},
         {"{'mode': 'strict'}", "\"strict\" is not valid here. The choices are:"},
         {"{'timezone': 'Mars'}", "no time zone \"Mars\". Write it as in"},
         {"{'coment': ''}", "Did you mean \"comment\"?"},

@@ -7,6 +7,7 @@
 #include "tools/common/ask.h"
 #include "tools/common/command.h"
 #include "tools/common/table.h"
+#include "tools/myusage/caps.h"
 
 #define RULER "=================================================="
 
@@ -91,6 +92,11 @@ static void print_users(const json_t *balance)
     }
 }
 
+static json_int_t waiting_jobs(const json_t *balance)
+{
+    return json_integer_value(json_object_get(balance, "waiting_jobs"));
+}
+
 static void print_outlook(const json_t *balance, enum unit unit)
 {
     const char *label = units[unit].device;
@@ -104,6 +110,8 @@ static void print_outlook(const json_t *balance, enum unit unit)
     const char *runs_out = text_at(json_object_get(balance, units[unit].key), "runs_out");
     if (figure(balance, unit, "used") >= granted)
         printf("  %s Runs out:   used up\n", label);
+    else if (waiting_jobs(balance) && !runs_out)
+        printf("  %s Runs out:   hours are short already, as jobs wait for them\n", label);
     else if (runs_out)
         printf("  %s Runs out:   %s, at the present rate\n", label, show_minute(runs_out).text);
     else
@@ -135,6 +143,10 @@ static void print_balance(const json_t *answer, const json_t *balance)
     for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
         if (is_shown(balance, unit))
             print_outlook(balance, unit);
+    if (waiting_jobs(balance))
+        printf("  Waiting:        %" JSON_INTEGER_FORMAT
+               " job%s, for hours. `sitepolicy why` says more.\n",
+               waiting_jobs(balance), plural((double)waiting_jobs(balance)));
     printf("  Resets:         %s\n", show_minute(end).text);
 }
 
@@ -188,6 +200,7 @@ static void print_answer(const json_t *answer)
             putchar('\n');
         print_balance(answer, json_array_get(balances, i));
     }
+    print_caps(json_object_get(answer, "caps"));
     if (json_object_get(answer, "jobs"))
         print_jobs(json_object_get(answer, "jobs"));
 }

@@ -1,7 +1,9 @@
 /* The gate's hooks: whether a job may start, and each run's begin and end. Slurm calls them with
  * the job write lock held. */
 #include "lib/gate/running.h"
+#include "plugins/controller/gate/admission.h"
 #include "plugins/controller/gate/ledger_writer.h"
+#include "plugins/controller/gate/lineup.h"
 #include "plugins/controller/gate/metering.h"
 #include "plugins/controller/gate/parking.h"
 #include "plugins/controller/gate/pending_job.h"
@@ -31,10 +33,23 @@ void sitepolicy_request_arrived(job_desc_msg_t *request)
     state_unlock();
 }
 
-void sitepolicy_job_created(struct job_record *record)
+/* NULL, or the message with which to refuse the job. */
+static char *count_new_job(job_record_t *record)
+{
+    const struct identity *owner = names_peek(record->user_id);
+    if (!owner || !note_get(record, NOTE_QUEUED))
+        return NULL;
+    struct context context;
+    state_lock(TASK_SUBMIT, &context);
+    char *refusal = admission_count(&context, record, owner->name);
+    state_unlock();
+    return refusal;
+}
+
+int sitepolicy_job_created(struct job_record *record, char **message)
 {
     if (!layout_fits_record(record))
-        return;
+        return SLURM_SUCCESS;
     client_identity_from_record(record);
     names_await(record->user_id);
     time_limit_note_new(record);
@@ -44,6 +59,12 @@ void sitepolicy_job_created(struct job_record *record)
         record->bit_flags &= ~(uint64_t)JOB_IMPLICIT_MAX_NODES;
     }
     note_set(record, NOTE_NODE_LIMIT, NULL);
+    g_autofree char *refusal = count_new_job(record);
+    if (!refusal)
+        return SLURM_SUCCESS;
+    if (message && !*message)
+        *message = xstrdup(refusal);
+    return ESLURM_ACCOUNTING_POLICY;
 }
 
 /* The job cannot start as Slurm is trying it. It is parked if no other choice would do either. */
@@ -56,9 +77,13 @@ static void turn_away(const struct context *context, job_record_t *record,
         /* The sweep can read its choices. */
         invalidate(
             (struct state_change){.kind = CHANGE_OWNER, .user = queued->components->job->user});
-    } else if (pending_job_lacks_room(context, record, queued, obstacle)) {
-        park(record, obstacle, context->policy);
-        sweep_note_parked(record->user_id);
+    } else {
+        if (pending_job_lacks_room(context, record, queued, obstacle)) {
+            park(record, obstacle, context->policy);
+            sweep_note_parked(record->user_id);
+        }
+        /* At once, as the scheduler is about to try the jobs that rank below it. */
+        lineup_consider(context, record, queued);
     }
 }
 
@@ -93,7 +118,8 @@ bool sitepolicy_may_start(struct job_record *record)
     bool allowed = true;
     if (layout_refused() || !(gate_is_needed(context.policy) || note_get(record, NOTE_RECHECK))) {
         allowed = true;
-    } else if (sweep_has_counted(owner) && metering_has_recovered() && !sweep_is_closing()) {
+    } else if (sweep_has_counted(owner) && metering_has_recovered() && !sweep_is_closing() &&
+               (!context.order || lineup_is_complete())) {
         allowed = admit(&context, record, owner);
     } else {
         allowed = false;
@@ -151,6 +177,7 @@ static bool begin(const struct context *context, job_record_t *record, const str
     if (gate_is_needed(context->policy) && time_limit_grant(record, minutes))
         worker_wake(&sweeper);
     runs_begin(context, record, spec, minutes);
+    lineup_note_begun(context, record);
     return true;
 }
 

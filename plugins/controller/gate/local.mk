@@ -1,6 +1,9 @@
 libsitepolicy_controller_la_SOURCES += \
+	plugins/controller/gate/admission.c plugins/controller/gate/admission.h \
+	plugins/controller/gate/eligible.c plugins/controller/gate/eligible.h \
 	plugins/controller/gate/hooks.c \
 	plugins/controller/gate/ledger_writer.c plugins/controller/gate/ledger_writer.h \
+	plugins/controller/gate/lineup.c plugins/controller/gate/lineup.h \
 	plugins/controller/gate/metering.c plugins/controller/gate/metering.h \
 	plugins/controller/gate/move.c plugins/controller/gate/move.h \
 	plugins/controller/gate/parking.c plugins/controller/gate/parking.h \

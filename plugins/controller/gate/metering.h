@@ -7,6 +7,9 @@
 
 void metering_start(const struct policy *policy);
 
+/* A new policy is in force. */
+void metering_follow(const struct policy *policy);
+
 /* `in_use` says that a stuck thread may yet come back to the meter, which then has to stay. */
 void metering_stop(bool in_use);
 

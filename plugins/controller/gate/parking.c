@@ -1,7 +1,7 @@
 /* What the gate does to Slurm's record of a pending job. */
 #include "plugins/controller/gate/parking.h"
 
-#include "lib/util/text.h"
+#include "lib/gate/reason.h"
 #include "plugins/controller/runtime/lock_check.h"
 #include "plugins/controller/slurm/notes.h"
 
@@ -17,9 +17,10 @@ static void park_with(job_record_t *record, const char *reason)
 {
     if (is_parked(record) && !record->start_time && !xstrcmp(record->state_desc, reason))
         return;
-    g_autofree char *text = printable(reason);
+    if (record->state_reason == WAIT_NODE_NOT_AVAIL)
+        note_set_number(record, NOTE_NO_NODES, time(NULL));
     xfree(record->state_desc);
-    record->state_desc = xstrdup(text);
+    record->state_desc = xstrdup(reason);
     record->state_reason = FAIL_BURST_BUFFER_OP;
     record->start_time = 0;
     last_job_update = time(NULL);
@@ -31,11 +32,10 @@ void park(job_record_t *record, const struct obstacle *obstacle, const struct po
     /* Anyone who can see the job sees its reason. */
     bool is_private = (slurm_conf.private_data & PRIVATE_DATA_USAGE) &&
                       !(slurm_conf.private_data & PRIVATE_DATA_JOBS);
-    g_autofree char *reason = NULL;
-    if (is_private)
-        reason = obstacle_describe_privately(obstacle, policy);
-    else
-        reason = obstacle_describe(obstacle, policy);
+    struct obstacle shown = *obstacle;
+    if (shown.kept && (slurm_conf.private_data & PRIVATE_DATA_JOBS))
+        shown.other_job = 0;
+    g_autofree char *reason = reason_format(&shown, policy, is_private);
     park_with(record, reason);
 }
 

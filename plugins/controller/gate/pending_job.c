@@ -1,6 +1,7 @@
 /* From Slurm's record of a pending job to what the gate decides on. */
 #include "plugins/controller/gate/pending_job.h"
 
+#include "plugins/controller/gate/eligible.h"
 #include "plugins/controller/gate/parking.h"
 #include "plugins/controller/runtime/lock_check.h"
 #include "plugins/controller/slurm/choices.h"
@@ -70,6 +71,8 @@ void pending_job_read(const struct context *context, job_record_t *record,
     queued->forgiven = note_get(record, NOTE_RECHECK);
     queued->account_given = note_get(record, NOTE_ACCOUNT_GIVEN);
     queued->expands = record->details->expanding_jobid;
+    queued->id = record_leader(record)->job_id;
+    queued->rank = record_rank(record);
     if (!components)
         return;
     slurm_iterator *each = list_iterator_create(components);

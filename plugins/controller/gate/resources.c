@@ -252,6 +252,18 @@ static void read_nodes(const struct context *context, const job_record_t *record
         count_kept_cores(&counter, size);
 }
 
+/* In megabytes, on all its nodes. Where Slurm hands out no memory, it is what the job asked for. */
+static int64_t memory_given(const job_record_t *record, const struct estimate *estimate)
+{
+    const job_resources_t *given = record->job_resrcs;
+    int64_t total = 0;
+    for (uint32_t node = 0; given && given->memory_allocated && node < given->nhosts; node++)
+        total += (int64_t)given->memory_allocated[node];
+    if (total)
+        return total;
+    return estimate->least.total_memory;
+}
+
 struct run_spec *resources_read(const struct context *context, job_record_t *record,
                                 const struct identity *owner)
 {
@@ -274,6 +286,7 @@ struct run_spec *resources_read(const struct context *context, job_record_t *rec
         model.array_task_id = record->array_task_id;
     }
     read_nodes(context, record, estimate.facts.exclusive, &model);
+    model.size.total_memory = memory_given(record, &estimate);
     facts_set_size(&model.facts, &model.size, context->policy->gpu_types);
     return run_spec_create(context->policy, &model);
 }

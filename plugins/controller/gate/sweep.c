@@ -4,6 +4,7 @@
 
 #include "lib/gate/release.h"
 #include "plugins/controller/gate/ledger_writer.h"
+#include "plugins/controller/gate/lineup.h"
 #include "plugins/controller/gate/metering.h"
 #include "plugins/controller/gate/move.h"
 #include "plugins/controller/gate/parking.h"
@@ -34,7 +35,7 @@ static struct {
     bool any_parked;
     unsigned name_changes; /* how many of names_changes every running job has followed */
     struct release release;
-    GHashTable *parked; /* a cap's or allocation's name -> its waiting jobs, at the last pass */
+    struct parked *parked; /* at the last pass */
 
     /* Only the sweeper's thread writes these. */
     uint32_t newest_job, pending_jobs; /* at the last pass */
@@ -59,15 +60,10 @@ bool sweep_is_closing(void)
     return sweep.closing;
 }
 
-int64_t sweep_parked_count(const char *name)
+const struct parked *sweep_parked(void)
 {
     NEEDS_STATE();
-    const int64_t *count = NULL;
-    if (sweep.parked)
-        count = g_hash_table_lookup(sweep.parked, name);
-    if (!count)
-        return 0;
-    return *count;
+    return sweep.parked;
 }
 
 void sweep_note_parked(uint32_t uid)
@@ -104,6 +100,7 @@ static void visit(const struct context *context, job_record_t *record, void *use
 {
     struct sweep_pass *pass = user_data;
     pass->newest_job = MAX(pass->newest_job, record->job_id);
+    bool counted = lineup_see(context, record);
     if (!IS_JOB_PENDING(record)) {
         if (!runs_observe(context, record, false))
             pass->complete = false;
@@ -122,7 +119,7 @@ static void visit(const struct context *context, job_record_t *record, void *use
     } else if (sweep.closing) {
         unpin_node_count(record);
     } else if (metering_has_recovered()) {
-        sweep_pending_decide(context, record, pass);
+        sweep_pending_decide(context, record, !counted, pass);
     }
     if (is_parked(record))
         sweep_pending_record_parked(context, record, pass);
@@ -160,15 +157,17 @@ static void start_pass(struct sweep_pass *pass, bool last)
         .fitting = g_array_new(FALSE, FALSE, sizeof(struct fitting_job)),
         .moves = g_ptr_array_new_with_free_func((GDestroyNotify)move_destroy),
         .overdue = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
-        .parked = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+        .parked = parked_create(),
     };
     state_lock(TASK_UPKEEP, NULL);
     sweep.number++;
     pass->number = sweep.number;
     sweep.closing = last;
     pass->gate = reload_in_force()->plugins.gate;
-    if (metering_has_recovered())
+    if (metering_has_recovered()) {
         pass->dirty = invalidate_take_dirty();
+        lineup_begin_pass(&pass->dirty);
+    }
     state_unlock();
 }
 
@@ -177,6 +176,7 @@ static bool finish_pass(struct sweep_pass *pass)
 {
     release_sort(pass->fitting);
     state_lock(TASK_UPKEEP, NULL);
+    lineup_end_pass();
     if (!layout_refused() && meter_drop_unseen(metering_meter(), sweep.number))
         invalidate((struct state_change){.kind = CHANGE_EVERYONE});
     if (!metering_has_recovered() && pass->complete && !layout_refused()) {
@@ -190,8 +190,8 @@ static bool finish_pass(struct sweep_pass *pass)
     g_autoptr(GPtrArray) held_back = release_choose(&sweep.release, pass->fitting);
     for (guint i = 0; i < held_back->len; i++)
         invalidate((struct state_change){.kind = CHANGE_OWNER, .user = held_back->pdata[i]});
-    sweep.any_parked = g_hash_table_size(pass->parked) > 0;
-    g_clear_pointer(&sweep.parked, g_hash_table_unref);
+    sweep.any_parked = !parked_is_empty(pass->parked);
+    parked_destroy(sweep.parked);
     sweep.parked = pass->parked;
     bool needs_scheduling =
         pass->fitting->len || pass->moves->len || (sweep.deferred && metering_has_recovered());

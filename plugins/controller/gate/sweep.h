@@ -9,6 +9,7 @@
 
 #include <stdint.h>
 
+#include "lib/gate/parked.h"
 #include "lib/job/identity.h"
 #include "plugins/controller/runtime/worker.h"
 
@@ -25,8 +26,8 @@ unsigned sweep_number(void);
 /* Whether slurmctld is stopping, so that nothing more may be parked. */
 bool sweep_is_closing(void);
 
-/* The jobs and array tasks that waited for that cap or allocation at the last pass. */
-int64_t sweep_parked_count(const char *name);
+/* The jobs that waited for each cap and allocation at the last pass; NULL before the first. */
+const struct parked *sweep_parked(void);
 
 /* Whether the user's running jobs all count under this name and these groups, which takes a whole
  * pass after a change. Until then the caps would see too little. False for NULL.

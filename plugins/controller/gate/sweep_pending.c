@@ -3,8 +3,12 @@
 
 #include <inttypes.h>
 
+#include "lib/gate/order.h"
+#include "lib/gate/reason.h"
 #include "lib/gate/release.h"
 #include "lib/rules/judge.h"
+#include "plugins/controller/gate/eligible.h"
+#include "plugins/controller/gate/lineup.h"
 #include "plugins/controller/gate/move.h"
 #include "plugins/controller/gate/parking.h"
 #include "plugins/controller/gate/pending_job.h"
@@ -18,28 +22,22 @@
 /* Parking a job that waits for something else would hide that reason, and stop its clock. */
 static bool only_waits_its_turn(const job_record_t *record, time_t now)
 {
-    uint32_t reason = record->state_reason;
-    return (reason == WAIT_NO_REASON || reason == WAIT_PRIORITY || reason == WAIT_RESOURCES ||
-            reason == WAIT_BURST_BUFFER_RESOURCE) &&
-           record->job_state == JOB_PENDING && record->priority && record->details->begin_time &&
-           record->details->begin_time <= now;
+    return eligible_reason_is_turn(eligible_real_reason(record, now)) &&
+           record->job_state == JOB_PENDING && record->priority && record->details->begin_time;
 }
 
 static void count_parked(const struct policy *policy, const job_record_t *record,
-                         GHashTable *parked)
+                         struct parked *parked)
 {
-    const char *name = obstacle_name_in(record->state_desc, policy);
-    if (!name)
+    struct parked_key key = {reason_name_in(record->state_desc, policy), "", record->account};
+    if (!key.name)
         return;
-    int64_t *count = g_hash_table_lookup(parked, name);
-    if (!count) {
-        count = g_new0(int64_t, 1);
-        g_hash_table_insert(parked, g_strdup(name), count);
-    }
-    if (record->array_recs)
-        *count += MAX(record->array_recs->task_cnt, 1);
-    else
-        *count += 1;
+    const struct identity *owner = names_peek(record->user_id);
+    if (owner)
+        key.user = owner->name;
+    if (!key.account)
+        key.account = key.user;
+    parked_add(parked, &key, record->array_job_id, record_queued_tasks(record));
 }
 
 static void add_fitting(struct sweep_pass *pass, const job_record_t *record,
@@ -60,14 +58,20 @@ static void decide_on(const struct context *context, job_record_t *record,
         move_plan(context, queued.components->job, move_home_of(record), judge_move);
     if (move)
         g_ptr_array_add(pass->moves, move);
+    lineup_count(context, record, queued.components->job);
     if (!is_parked(record) && !only_waits_its_turn(record, context->now)) {
         /* If a check after an update is due, it is made now: a later policy may be stricter. */
-        queued_job_passes_recheck(context, &queued);
-    } else if (queued_job_is_barred(context, &queued, &obstacle) ||
-               pending_job_lacks_room(context, record, &queued, &obstacle)) {
+        if (queued_job_passes_recheck(context, &queued))
+            lineup_consider(context, record, &queued);
+    } else if (queued_job_is_barred(context, &queued, &obstacle)) {
         park(record, &obstacle, context->policy);
-    } else if (is_parked(record)) {
-        add_fitting(pass, record, owner);
+        order_withdraw(context->order, record->job_id);
+    } else {
+        if (pending_job_lacks_room(context, record, &queued, &obstacle))
+            park(record, &obstacle, context->policy);
+        else if (is_parked(record))
+            add_fitting(pass, record, owner);
+        lineup_consider(context, record, &queued);
     }
     pending_job_finish(record, &queued);
 }
@@ -82,23 +86,35 @@ static bool was_just_turned_back(const job_record_t *record, time_t now)
     return turned_back != UNSET && imaxabs(now - turned_back) <= TURNED_BACK_SECONDS;
 }
 
-void sweep_pending_decide(const struct context *context, job_record_t *record,
+/* Under such a cap, a change for anyone is a change for everyone. */
+static bool waits_for_shared_cap(const struct policy *policy, const job_record_t *record)
+{
+    const struct cap *cap = NULL;
+    if (is_parked(record))
+        cap = reason_cap(record->state_desc, policy);
+    return cap && cap->per == PER_ALL;
+}
+
+void sweep_pending_decide(const struct context *context, job_record_t *record, bool due,
                           struct sweep_pass *pass)
 {
     pass->pending++;
-    bool due = record->job_id > pass->newest_job_before ||
-               (record->job_id + pass->number) % pass->round == 0;
+    if (record->job_id > pass->newest_job_before ||
+        (record->job_id + pass->number) % pass->round == 0)
+        due = true;
     if (!due && dirty_is_empty(&pass->dirty))
         return;
     unpin_node_count(record);
-    if (!gate_is_needed(context->policy) && !is_parked(record) && !note_get(record, NOTE_HOME) &&
-        !note_get(record, NOTE_RECHECK))
+    if (!gate_is_needed(context->policy) && !context->census && !is_parked(record) &&
+        !note_get(record, NOTE_HOME) && !note_get(record, NOTE_RECHECK))
         return;
     const struct identity *owner = names_peek(record->user_id);
     if (!sweep_has_counted(owner))
         return;
     if (was_just_turned_back(record, context->now))
         due = false;
+    else if (!due)
+        due = waits_for_shared_cap(context->policy, record);
     if (due || dirty_has(&pass->dirty, owner->name, record->account)) {
         time_limit_note(record);
         decide_on(context, record, owner, pass);

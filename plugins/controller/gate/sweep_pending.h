@@ -7,6 +7,7 @@
 #define PLUGINS_CONTROLLER_GATE_SWEEP_PENDING_H
 
 #include "lib/gate/dirty.h"
+#include "lib/gate/parked.h"
 #include "lib/policy/context.h"
 #include "plugins/controller/slurm/slurm.h"
 
@@ -22,14 +23,15 @@ struct sweep_pass {
     /* What it has found. */
     bool complete; /* it has been able to read every run */
     uint32_t newest_job, pending;
-    GArray *fitting;    /* of struct fitting_job */
-    GPtrArray *moves;   /* of struct move */
-    GArray *overdue;    /* of uint32_t: parked jobs that may have missed their deadline */
-    GHashTable *parked; /* a cap's or allocation's name -> how many jobs wait for it (int64_t) */
+    GArray *fitting;  /* of struct fitting_job */
+    GPtrArray *moves; /* of struct move */
+    GArray *overdue;  /* of uint32_t: parked jobs that may have missed their deadline */
+    struct parked *parked;
 };
 
-/* Decides on the job if it is new, if it has its turn, or if its user or account is dirty. */
-void sweep_pending_decide(const struct context *context, job_record_t *record,
+/* Decides on the job if it is `due` or new, if it has its turn, or if its user or account is dirty.
+ */
+void sweep_pending_decide(const struct context *context, job_record_t *record, bool due,
                           struct sweep_pass *pass);
 
 /* Counts a parked job, and lists it if it can no longer meet its deadline. */

@@ -3,7 +3,9 @@
 
 #include "lib/gate/running.h"
 #include "plugins/controller/gate/runs.h"
+#include "plugins/controller/runtime/invalidate.h"
 #include "plugins/controller/runtime/lock_check.h"
+#include "plugins/controller/runtime/names.h"
 #include "plugins/controller/slurm/labels.h"
 #include "plugins/controller/slurm/notes.h"
 #include "plugins/controller/slurm/time_limit.h"
@@ -27,6 +29,9 @@ void update_note(job_record_t *record, const job_desc_msg_t *request, bool by_op
 {
     NEEDS_STATE();
     time_limit_note_update(record, request, by_operator);
+    const struct identity *owner = names_peek(record->user_id);
+    if (owner && IS_JOB_PENDING(record))
+        invalidate((struct state_change){.kind = CHANGE_OWNER, .user = owner->name});
     if (!by_operator)
         return;
     if (!IS_JOB_PENDING(record)) {

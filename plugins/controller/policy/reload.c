@@ -91,8 +91,7 @@ static void put_in_force(struct site *site, time_t loaded)
     reload.in_force.site = site;
     reload.in_force.loaded = loaded;
     invalidate((struct state_change){.kind = CHANGE_CONFIGURATION});
-    if (metering_meter())
-        meter_follow(metering_meter(), site->policy);
+    metering_follow(site->policy);
     state_unlock();
     g_clear_pointer(&old, site_destroy);
     log_missing_plugins(false);

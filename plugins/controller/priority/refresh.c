@@ -3,6 +3,7 @@
 
 #include "lib/accounting/meter.h"
 #include "plugins/controller/gate/ledger_writer.h"
+#include "plugins/controller/gate/lineup.h"
 #include "plugins/controller/priority/multifactor.h"
 #include "plugins/controller/priority/rating.h"
 #include "plugins/controller/priority/scoring.h"
@@ -59,6 +60,7 @@ static void refresh_job(const struct context *context, job_record_t *record, voi
         return;
     record->site_factor = factor;
     record->priority = multifactor->set(0, record);
+    lineup_rerank(context, record);
     last_job_update = context->now;
     refresh->changed = true;
 }

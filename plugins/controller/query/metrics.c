@@ -80,7 +80,8 @@ static void add_health(json_t *families, const struct meter *meter)
 
 static void add_waiting(json_t *samples, const char *kind, const char *name)
 {
-    sample(samples, (double)sweep_parked_count(name), "kind", kind, "name", name, NULL);
+    struct parked_jobs jobs = parked_count(sweep_parked(), &(struct parked_key){.name = name});
+    sample(samples, (double)jobs.tasks, "kind", kind, "name", name, NULL);
 }
 
 static void add_verdicts(json_t *families, const struct policy *policy)

@@ -3,9 +3,11 @@
 
 #include "lib/accounting/meter.h"
 #include "lib/ledger/lists.h"
+#include "lib/query/caps.h"
 #include "lib/query/statement.h"
 #include "lib/util/text.h"
 #include "plugins/controller/gate/ledger_writer.h"
+#include "plugins/controller/gate/sweep.h"
 #include "plugins/controller/query/membership.h"
 #include "plugins/controller/query/server.h"
 #include "plugins/controller/runtime/names.h"
@@ -189,6 +191,24 @@ static json_t *build_answer(const struct context *context, struct usage_request 
                      "jobs", request->jobs);
 }
 
+/* Adds what is held against each cap now, and what waits. */
+static void add_waits(const struct context *context, const struct usage_request *request,
+                      json_t *answer)
+{
+    json_t *balances = json_object_get(answer, "balances");
+    if (!balances)
+        return;
+    balances_add_waiting(context, sweep_parked(), request->statement.only_user, balances);
+    g_autoptr(GPtrArray) named = g_ptr_array_new();
+    const GPtrArray *accounts = request->accounts;
+    if (request->account) {
+        g_ptr_array_add(named, request->account);
+        accounts = named;
+    }
+    json_object_set_new(answer, "caps",
+                        caps_to_json(context, sweep_parked(), request->identity, accounts));
+}
+
 static json_t *answer_request(struct usage_request *request)
 {
     struct statement *statement = &request->statement;
@@ -216,6 +236,7 @@ static json_t *answer_request(struct usage_request *request)
     struct context context;
     state_lock(TASK_QUERY, &context);
     json_t *answer = build_answer(&context, request);
+    add_waits(&context, request, answer);
     state_unlock();
     return answer;
 }

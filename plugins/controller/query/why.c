@@ -1,9 +1,14 @@
 /* The answer to `sitepolicy why`: all that the controller knows of one job. */
 #include "lib/query/why.h"
+#include "lib/gate/reason.h"
+#include "lib/query/wait.h"
 #include "lib/util/text.h"
+#include "plugins/controller/gate/eligible.h"
 #include "plugins/controller/gate/metering.h"
+#include "plugins/controller/gate/parking.h"
 #include "plugins/controller/gate/pending_job.h"
 #include "plugins/controller/gate/runs.h"
+#include "plugins/controller/gate/sweep.h"
 #include "plugins/controller/policy/reload.h"
 #include "plugins/controller/policy/verdict_log.h"
 #include "plugins/controller/priority/points.h"
@@ -59,23 +64,55 @@ static json_t *priority_to_json(const struct context *context, const job_record_
     return object;
 }
 
-static void describe_pending(const struct context *context, job_record_t *record,
-                             const struct identity *owner, const struct caller *caller,
-                             bool usage_hidden, json_t *answer)
+static int64_t tasks_queued(uint32_t array)
 {
-    struct queued_job queued;
+    const job_record_t *record = find_job_record(array);
+    if (!record || !record->priority)
+        return 0;
+    return record_queued_tasks(record);
+}
+
+/* How many of its array's tasks go before the one that was asked about, which may be UNSET. */
+static int64_t tasks_ahead_of(const job_record_t *record, int64_t task)
+{
+    if (task == UNSET || !record->array_recs || !record->array_recs->task_id_bitmap)
+        return 0;
+    bitstr_t *tasks = record->array_recs->task_id_bitmap;
+    return bit_set_count_range(tasks, 0, (int32_t)MIN(task, bit_size(tasks)));
+}
+
+/* Whoever may see the job sees its reason in squeue, but not the account's other figures. */
+static void describe_wait(const struct context *context, job_record_t *record,
+                          struct queued_job *queued, struct wait_facts *facts, json_t *answer)
+{
     struct obstacle obstacle;
+    bool barred = queued_job_is_barred(context, queued, &obstacle);
+    facts->deferred = !eligible_reason_is_turn(eligible_real_reason(record, context->now));
+    if (barred && !facts->deferred) {
+        g_autofree char *words = obstacle_describe(&obstacle, context->policy);
+        json_object_set_new(answer, "barred", json_text(words));
+        facts->deferred = true;
+    }
+    if (!pending_job_lacks_room(context, record, queued, &obstacle))
+        return;
+    facts->parked = sweep_parked();
+    facts->tasks_queued = tasks_queued;
+    facts->own_tasks = MAX(record_queued_tasks(record), (int64_t)queued->count);
+    if (is_parked(record))
+        facts->parked_for = reason_name_in(record->state_desc, context->policy);
+    json_t *wait = waiting_to_json(context, queued, facts);
+    if (wait)
+        json_object_set_new(answer, facts->deferred ? "would_wait_for" : "waiting_for", wait);
+}
+
+static void describe_pending(const struct context *context, job_record_t *record,
+                             const struct identity *owner, struct wait_facts facts, json_t *answer)
+{
+    bool usage_hidden = facts.hides_balance;
+    struct queued_job queued;
     pending_job_read(context, record, owner, &queued);
     if (job_first_partition(queued.components->job, context->cluster)) {
-        bool blocked = pending_job_lacks_room(context, record, &queued, &obstacle);
-        const char *only_user = NULL;
-        if (is_kept_from(caller, PRIVATE_DATA_JOBS))
-            only_user = owner->name;
-        /* Whoever may see the job sees its reason in squeue, but not the account's other figures.
-         */
-        if (blocked && (obstacle.kind == OBSTACLE_CAP || !usage_hidden))
-            json_object_set_new(answer, "waiting_for",
-                                obstacle_to_json(context, &queued, &obstacle, only_user));
+        describe_wait(context, record, &queued, &facts, answer);
         const struct estimate *estimate = &queued.components->estimate;
         json_object_set_new(answer, "priority",
                             priority_to_json(context, record, estimate, usage_hidden));
@@ -84,14 +121,18 @@ static void describe_pending(const struct context *context, job_record_t *record
     pending_job_finish(record, &queued);
 }
 
-static json_t *summary_to_json(const job_record_t *record, const struct job *job, GTimeZone *zone)
+static json_t *summary_to_json(const struct context *context, const job_record_t *record,
+                               const struct job *job)
 {
+    GTimeZone *zone = context->policy->zone;
     const char *reason = NULL;
     const char *reason_text = NULL;
     const char *start_key = "start";
     if (IS_JOB_PENDING(record)) {
-        reason = reason_name(record->state_reason);
-        reason_text = record->state_desc;
+        uint32_t code = eligible_real_reason(record, context->now);
+        reason = reason_name(code);
+        if (code == record->state_reason)
+            reason_text = record->state_desc;
         start_key = "expected_start";
     }
     return json_pack("{s:I, s:o, s:o, s:o, s:o, s:s, s:s?, s:o, s:s?, s:o, s:o}", "job_id",
@@ -105,12 +146,13 @@ static json_t *summary_to_json(const job_record_t *record, const struct job *job
                      json_text(note_get(record, NOTE_HOME)));
 }
 
-static json_t *describe(const struct context *context, job_record_t *record,
+/* `task` is the one of its array that was asked about, or UNSET. */
+static json_t *describe(const struct context *context, job_record_t *record, int64_t task,
                         const struct identity *owner, const struct caller *caller)
 {
     GTimeZone *zone = context->policy->zone;
     g_autoptr(job_t) job = pending_plain_job(context, record, owner);
-    json_t *answer = summary_to_json(record, job, zone);
+    json_t *answer = summary_to_json(context, record, job);
 
     /* A refusal may quote the account's balance. */
     bool usage_hidden = is_usage_hidden(context, job, owner, caller);
@@ -122,7 +164,10 @@ static json_t *describe(const struct context *context, job_record_t *record,
                             json_pack("{s:s, s:o}", "time", show_instant(zone, refused->at).text,
                                       "lines", split_to_json(refused->text)));
     if (IS_JOB_PENDING(record)) {
-        describe_pending(context, record, owner, caller, usage_hidden, answer);
+        struct wait_facts facts = {.tasks_ahead = tasks_ahead_of(record, task),
+                                   .hides_jobs = is_kept_from(caller, PRIVATE_DATA_JOBS),
+                                   .hides_balance = usage_hidden};
+        describe_pending(context, record, owner, facts, answer);
         return answer;
     }
     const struct run *run = runs_find(context, record);
@@ -154,7 +199,7 @@ json_t *answer_why(const struct query *query, const struct caller *caller)
     } else if (!names_peek(record->user_id) || !metering_has_recovered()) {
         answer = json_loads(QUERY_PENDING, 0, NULL);
     } else {
-        answer = describe(&context, record, names_peek(record->user_id), caller);
+        answer = describe(&context, record, name.task, names_peek(record->user_id), caller);
         if (IS_JOB_PENDING(record) && record->priority && record->part_ptr) {
             queued =
                 (struct ranked_job){record->job_id, record->priority, record->details->submit_time};

@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 
+#include "plugins/controller/gate/lineup.h"
 #include "plugins/controller/gate/metering.h"
 #include "plugins/controller/policy/reload.h"
 #include "plugins/controller/runtime/invalidate.h"
@@ -39,6 +40,7 @@ static void fill_context(struct context *context, time_t now)
     };
     if (context->meter)
         context->usage_source = &context->meter->usage_source;
+    lineup_fill_context(context);
 }
 
 void state_lock(enum task task, struct context *context)

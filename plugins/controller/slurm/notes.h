@@ -32,6 +32,10 @@
 #define NOTE_TURNED_BACK "BACK"  /* when that last happened */
 #define NOTE_PRIORITY "PRIORITY" /* its priority then, until the hold that follows is lifted */
 
+/* Its place in the queue. */
+#define NOTE_QUEUED "QUEUED"     /* the caps that count it, until it is made: see admission.h */
+#define NOTE_NO_NODES "NO_NODES" /* when it was parked while its nodes were out of service */
+
 /* Its run. */
 #define NOTE_BOOTING "BOOTING" /* the start for which it waited for nodes to boot */
 #define NOTE_READY "READY"     /* when it was last seen waiting for its nodes to be set up */

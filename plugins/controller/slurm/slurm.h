@@ -78,6 +78,7 @@
  * exist. Unlike functions, they are bound as the library loads. */
 #pragma weak accounting_enforce
 #pragma weak acct_db_conn
+#pragma weak avail_node_bitmap
 #pragma weak default_part_loc
 #pragma weak default_part_name
 #pragma weak job_list

@@ -63,6 +63,12 @@ int answer_no_name(char **message)
         message);
 }
 
+int answer_not_counted(char **message)
+{
+    return answer_text(
+        EAGAIN, "The jobs in the queue are still being counted. Try again in a moment.", message);
+}
+
 struct verdict *verdict_out_of_time(const struct policy *policy)
 {
     struct verdict *verdict = verdict_create();

@@ -28,6 +28,7 @@ int answer_verdict(const struct verdict *verdict, const struct policy *policy,
                    const struct job *job, char **message);
 int answer_no_policy(char **message);
 int answer_no_name(char **message);
+int answer_not_counted(char **message);
 
 /* Whether a request must wait for the directory, rather than be judged by its owner's old groups.
  */

@@ -1,8 +1,11 @@
 /* A new job: Slurm's request, to the plain job, to the verdict, and back. */
 #include <string.h>
 
+#include "lib/rules/forecast.h"
 #include "lib/rules/judge.h"
 #include "plugins/controller/controller.h"
+#include "plugins/controller/gate/admission.h"
+#include "plugins/controller/gate/metering.h"
 #include "plugins/controller/policy/reload.h"
 #include "plugins/controller/policy/verdict_log.h"
 #include "plugins/controller/runtime/budget.h"
@@ -135,6 +138,13 @@ static void defer_node_limit(job_desc_msg_t *request, const struct job *asked,
     notes_add(request, NOTE_NODE_LIMIT, show_number((double)job->max_nodes).text);
 }
 
+/* A job that is held, or depends on another, will not meet the gate as it is now. */
+static bool meets_the_gate(const job_desc_msg_t *request)
+{
+    return reload_in_force()->plugins.gate && metering_has_recovered() && request->priority &&
+           !(request->dependency && *request->dependency);
+}
+
 static int judge(const struct context *context, const struct submission *submission,
                  job_desc_msg_t *request, job_desc_msg_t *first, char **message)
 {
@@ -146,10 +156,14 @@ static int judge(const struct context *context, const struct submission *submiss
     if (!verdict)
         verdict = judge_within_budget(context, request, submission, job);
     verdict_log_request(context, asked, job, verdict);
+    if (meets_the_gate(request))
+        forecast_add(context, submission, job, verdict);
     int code = answer_verdict(verdict, context->policy, job, message);
     if (code != SLURM_SUCCESS)
         return code;
     leave_notes(request, context, job, verdict);
+    if (!admission_note(context, request, job))
+        return answer_not_counted(message);
     /* An audit changes nothing, and Slurm fills in an account from its own associations. */
     if (job->account_implied && (context->policy->audit || context->associations))
         asked->account = g_strdup(job->account);

@@ -25,29 +25,55 @@ static void end_sentence(GString *out, const char *message)
     g_string_append_c(out, '\n');
 }
 
-void describe_cap(GString *out, const struct policy *policy, const struct cap *cap)
+static GList *sorted_keys(GHashTable *table)
 {
-    describe_item(out, cap->name, cap->audit);
-    g_string_append_printf(out, "each %s may hold", cap->per_account ? "account" : "user");
+    return g_list_sort(g_hash_table_get_keys(table), (GCompareFunc)strcmp);
+}
+
+static void append_maxima(GString *out, const struct policy *policy, const struct cap *cap,
+                          const double *max)
+{
     const char *before = " ";
     for (enum cap_resource resource = 0; resource < CAP_RESOURCES; resource++) {
-        if (isinf(cap->max[resource]))
+        if (isinf(max[resource]))
             continue;
-        g_string_append_printf(out, "%s%s", before, show_load(resource, cap->max[resource]).text);
+        g_string_append_printf(out, "%s%s", before, show_load(resource, max[resource]).text);
         before = " and ";
+        if (resource == CAP_QUEUED)
+            g_string_append(out, " queued or running");
         if (resource == CAP_GPUS && cap->gpu_types) {
             g_string_append(out, " of the type ");
             describe_globs(out, policy, FIELD_GPU_TYPE, cap->gpu_types);
         }
     }
-    g_string_append(out, " at once, in ");
-    describe_selector(out, policy, &cap->selector);
-    end_sentence(out, cap->message);
+    if (!strcmp(before, " "))
+        g_string_append(out, " any amount");
 }
 
-static GList *sorted_keys(GHashTable *table)
+void describe_cap(GString *out, const struct policy *policy, const struct cap *cap)
 {
-    return g_list_sort(g_hash_table_get_keys(table), (GCompareFunc)strcmp);
+    describe_item(out, cap->name, cap->audit);
+    if (cap->per == PER_ALL)
+        g_string_append(out, "all users together may hold");
+    else
+        g_string_append_printf(out, "each %s may hold", cap_per_names[cap->per]);
+    append_maxima(out, policy, cap, cap->max);
+    g_string_append(out, " at once, in ");
+    describe_selector(out, policy, &cap->selector);
+    if (cap->ordered)
+        g_string_append(out, ". Room is kept for the highest-ranked job that waits, and others go "
+                             "first only if their time limits show that they cannot delay it");
+    end_sentence(out, cap->message);
+    g_autoptr(GList) holders = NULL;
+    if (cap->max_for)
+        holders = sorted_keys(cap->max_for);
+    for (const GList *holder = holders; holder; holder = holder->next) {
+        g_string_append(out, "  - ");
+        markdown_code(out, holder->data);
+        g_string_append(out, " may hold");
+        append_maxima(out, policy, cap, cap_max(cap, holder->data));
+        end_sentence(out, NULL);
+    }
 }
 
 static void append_figures_heading(GString *out)

@@ -6,15 +6,22 @@
 #include "tools/common/command.h"
 #include "tools/common/table.h"
 #include "tools/sitepolicy/subcommands.h"
+#include "tools/sitepolicy/why/queue.h"
 #include "tools/sitepolicy/why/reasons.h"
+#include "tools/sitepolicy/why/waiting.h"
+
+#define NAMES_MAX 1000 /* each is a question to the controller */
+#define GROUPS_MAX 50
+#define ALIKE_SHOWN 10
 
 static const struct command command = {
     .name = "sitepolicy why",
-    .arguments = "JOBID",
-    .least = 1,
-    .most = 1,
-    .summary = "Says why a job waits, what the policy changed in it, and its priority and cost.",
-    .example = "sitepolicy why 123\nsitepolicy why 123_4 --json",
+    .arguments = "[JOBID...]",
+    .most = NAMES_MAX,
+    .summary = "Says why a job waits, what the policy changed in it, and its priority and cost. "
+               "With no id, it explains your waiting jobs.",
+    .example =
+        "sitepolicy why\nsitepolicy why 123 124,125 '126_[90-500]'\nsitepolicy why 123_4 --json",
     .failure = "there is no such job, or the controller did not answer",
 };
 
@@ -22,92 +29,6 @@ static void print_lines(const json_t *lines)
 {
     for (size_t i = 0; i < json_array_size(lines); i++)
         print_line("  %s", json_string_value(json_array_get(lines, i)));
-}
-
-static void add_end(struct table *table, const json_t *job)
-{
-    if (text_at(job, "ends_by"))
-        table_add(table, "%s", show_minute(text_at(job, "ends_by")).text);
-    else if (flag_at(job, "suspended"))
-        table_add(table, "(suspended)");
-    else
-        table_add(table, "(no time limit)");
-}
-
-static void print_jobs_in_the_way(const json_t *wait, bool cap)
-{
-    const json_t *jobs = json_object_get(wait, "jobs");
-    double unlisted = number_at(wait, "job_count") - (double)json_array_size(jobs);
-    if (number_at(wait, "job_count") == 0)
-        return;
-    if (cap)
-        puts("In its way:");
-    else
-        puts("Running jobs have committed hours, and give back what they leave:");
-    struct table *table = table_create("llrl");
-    table_add(table, "JOB");
-    table_add(table, "USER");
-    g_autofree char *resource = g_ascii_strup(text_at(wait, "resource"), -1);
-    table_add(table, "%s", g_strdelimit(resource, "_", '-'));
-    table_add(table, "ENDS BY");
-    for (size_t i = 0; i < json_array_size(jobs); i++) {
-        const json_t *job = json_array_get(jobs, i);
-        table_add(table, "%s", text_at(job, "job"));
-        table_add(table, "%s", text_at(job, "user"));
-        if (cap)
-            table_add(table, "%s", show_number(number_at(job, "amount")).text);
-        else
-            table_add(table, "%s", show_hours(number_at(job, "amount")).text);
-        add_end(table, job);
-    }
-    table_print(table, "  ", stdout);
-    table_destroy(table);
-    if (unlisted > 0)
-        printf("  and %.0f more\n", unlisted);
-}
-
-static void print_wait(const json_t *wait)
-{
-    bool cap = !g_strcmp0(text_at(wait, "kind"), "cap");
-    print_line("It waits for the %s %s: %s.", text_at(wait, "kind"), text_at(wait, "name"),
-               text_at(wait, "text"));
-    if (text_at(wait, "message"))
-        print_line("%s", text_at(wait, "message"));
-    if (flag_at(wait, "never"))
-        puts("Make it smaller with scontrol update, or cancel it.");
-    print_jobs_in_the_way(wait, cap);
-    if (text_at(wait, "room_by"))
-        printf("There will be room by %s at the latest, unless other jobs take it first.\n",
-               show_minute(text_at(wait, "room_by")).text);
-    else if (cap && !flag_at(wait, "never"))
-        puts("Nothing says when there will be room: a job in its way has no known end.");
-    else if (!cap && text_at(wait, "resource"))
-        puts("A new period will not be enough. Make it smaller, or ask an admin for a grant.");
-}
-
-static const char *full_reason(const json_t *answer)
-{
-    if (text_at(answer, "reason_text"))
-        return text_at(answer, "reason_text");
-    return text_at(answer, "reason");
-}
-
-static void print_pending(const json_t *answer)
-{
-    const json_t *wait = json_object_get(answer, "waiting_for");
-    const char *reason = text_at(answer, "reason");
-    bool parked = g_str_has_prefix(reason, "BurstBuffer");
-    if (wait)
-        print_wait(wait);
-    if (!wait && parked && text_at(answer, "reason_text"))
-        print_line("When it was last tried, it had to wait (%s). It will be tried again.",
-                   text_at(answer, "reason_text"));
-    else if (!wait || !(parked || !strcmp(reason, "None")))
-        print_line("%s (Slurm's reason is %s.)", text_at(answer, "explanation"),
-                   full_reason(answer));
-    if (!wait && text_at(answer, "expected_start"))
-        printf("Slurm expects it to start by %s.\n",
-               show_minute(text_at(answer, "expected_start")).text);
 }
 
 static char *describe_basis(const char *name, double value, const json_t *basis)
@@ -236,20 +157,135 @@ static void print_changes(const json_t *answer)
     print_lines(json_object_get(refused, "lines"));
 }
 
-static void print_answer(const char *job, const json_t *answer)
+static void print_state(const json_t *answer)
 {
+    const char *job = text_at(answer, "job");
     g_autofree char *state = g_ascii_strdown(text_at(answer, "state"), -1);
     print_line("Job %s of %s (account %s, partition %s): %s.", job, text_at(answer, "user"),
                text_at(answer, "account"), text_at(answer, "partition"), state);
+    if (text_at(answer, "tasks") && text_at(answer, "reason"))
+        print_line("It is the first task of %s that waits.", text_at(answer, "tasks"));
     if (text_at(answer, "reason"))
-        print_pending(answer);
+        print_pending(job, answer);
     else if (text_at(answer, "start") && json_object_get(answer, "cost"))
         printf("It started on %s.\n", show_minute(text_at(answer, "start")).text);
+}
+
+static void print_alike(const json_t *alike)
+{
+    size_t count = json_array_size(alike);
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (size_t i = 0; i < MIN(count, ALIKE_SHOWN); i++)
+        append_separated(names, ", ", json_string_value(json_array_get(alike, i)));
+    if (count > ALIKE_SHOWN)
+        g_string_append_printf(names, " and %zu more", count - ALIKE_SHOWN);
+    if (count)
+        print_line("With the same reason: %s.", names->str);
+}
+
+/* A job that was not asked about by name has `alike`, and is shown briefly. */
+static void print_answer(const json_t *answer)
+{
+    print_state(answer);
+    if (json_object_get(answer, "alike")) {
+        print_alike(json_object_get(answer, "alike"));
+        return;
+    }
     print_changes(answer);
     if (json_object_get(answer, "priority"))
         print_priority(json_object_get(answer, "priority"), json_object_get(answer, "rank"));
     if (json_object_get(answer, "cost"))
         print_cost(json_object_get(answer, "cost"));
+}
+
+static void print_answers(const json_t *answers)
+{
+    for (size_t i = 0; i < json_array_size(answers); i++) {
+        if (i)
+            putchar('\n');
+        print_answer(json_array_get(answers, i));
+    }
+}
+
+/* NULL, after a message, if there is no answer. */
+static json_t *ask_about(const char *name)
+{
+    g_autofree char *task = NULL;
+    struct task_set tasks;
+    if (task_set_parse(name, &tasks)) {
+        task = g_strdup_printf("%u_%" G_GINT64_FORMAT, tasks.array, queue_first_pending(&tasks));
+        task_set_clear(&tasks);
+    }
+    const char *job = name;
+    if (task)
+        job = task;
+    json_t *answer = ask_controller((struct query){.topic = TOPIC_WHY, .job = job});
+    if (!answer)
+        return NULL;
+    json_object_set_new(answer, "job", json_string(job));
+    if (task)
+        json_object_set_new(answer, "tasks", json_string(name));
+    if (text_at(answer, "reason"))
+        json_object_set_new(answer, "explanation",
+                            json_string(explain_reason(text_at(answer, "reason"))));
+    return answer;
+}
+
+static int explain_own_jobs(bool json)
+{
+    g_autoptr(GPtrArray) groups = queue_own_groups();
+    if (!groups)
+        return EXIT_FAILURE;
+    g_autoptr(json_t) answers = json_array();
+    for (guint i = 0; i < MIN(groups->len, GROUPS_MAX); i++) {
+        const struct job_group *group = groups->pdata[i];
+        json_t *answer = ask_about(group->names->pdata[0]);
+        if (!answer)
+            return EXIT_FAILURE;
+        json_t *alike = lines_to_json(group->names);
+        json_array_remove(alike, 0);
+        json_object_set_new(answer, "alike", alike);
+        json_array_append_new(answers, answer);
+    }
+    if (json)
+        print_json(answers);
+    else if (groups->len)
+        print_answers(answers);
+    else
+        puts("You have no waiting jobs.");
+    if (groups->len > GROUPS_MAX)
+        notice("your other jobs have %u more reasons. Give their ids to see those.",
+               groups->len - GROUPS_MAX);
+    return EXIT_SUCCESS;
+}
+
+/* A job that cannot be explained does not keep the others from it. */
+static int explain_named_jobs(const GPtrArray *names, bool json)
+{
+    g_autoptr(json_t) answers = json_array();
+    for (guint i = 0; i < names->len; i++) {
+        json_t *answer = ask_about(names->pdata[i]);
+        if (answer)
+            json_array_append_new(answers, answer);
+    }
+    if (!json)
+        print_answers(answers);
+    else if (names->len > 1)
+        print_json(answers);
+    else if (json_array_size(answers))
+        print_json(json_array_get(answers, 0));
+    if (json_array_size(answers) < names->len)
+        return EXIT_FAILURE;
+    return EXIT_SUCCESS;
+}
+
+static bool is_job_name(const char *name)
+{
+    struct task_set tasks;
+    if (!task_set_parse(name, &tasks))
+        return parse_job_name(name, &(struct job_name){0});
+    task_set_clear(&tasks);
+    return true;
 }
 
 int why_main(int argc, char **argv)
@@ -259,20 +295,20 @@ int why_main(int argc, char **argv)
         {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print JSON", NULL},
         {0},
     };
-    const char *job = command_parse(&command, options, argc, argv)[0];
-    if (!parse_job_name(job, &(struct job_name){0}))
-        return fail_usage("'%s' is not a job id. Write 123, 123_4 for a task of an array, or 123+1 "
-                          "for a component of a heterogeneous job",
-                          job);
-    g_autoptr(json_t) answer = ask_controller((struct query){.topic = TOPIC_WHY, .job = job});
-    if (!answer)
-        return EXIT_FAILURE;
-    if (text_at(answer, "reason"))
-        json_object_set_new(answer, "explanation",
-                            json_string(explain_reason(text_at(answer, "reason"))));
-    if (json)
-        print_json(answer);
-    else
-        print_answer(job, answer);
-    return EXIT_SUCCESS;
+    char **arguments = command_parse(&command, options, argc, argv);
+    if (!*arguments)
+        return explain_own_jobs(json);
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (; *arguments; arguments++)
+        names_split(*arguments, names);
+    if (!names->len)
+        g_ptr_array_add(names, g_strdup(""));
+    if (names->len > NAMES_MAX)
+        return fail_usage("that is more than %d jobs. Give no id to see all of yours", NAMES_MAX);
+    for (guint i = 0; i < names->len; i++)
+        if (!is_job_name(names->pdata[i]))
+            return fail_usage("'%s' is not a job id. Write 123, 123_4 or 123_[4-9] for tasks of an "
+                              "array, or 123+1 for a component of a heterogeneous job",
+                              (char *)names->pdata[i]);
+    return explain_named_jobs(names, json);
 }

@@ -1,0 +1,84 @@
+/* The lines in which jobs wait for ordered caps and allocations. Private to the order: order.h has
+ * the decisions, and this is only the book-keeping.
+ *
+ * There is a line for each holder of each limit. A waiter has a stake in the line of each limit
+ * that it will count against, and waits in those where it lacks room. It is a keeper, for which
+ * room is kept, while it is the first to wait in some line, or is `promised`. */
+#ifndef LIB_GATE_LINES_H
+#define LIB_GATE_LINES_H
+
+#include "lib/gate/dirty.h"
+#include "lib/gate/rank.h"
+#include "lib/gate/timeline.h"
+
+/* One holder of a cap, or one account of an allocation. */
+struct line_key {
+    const struct cap *cap;               /* or NULL */
+    const struct allocation *allocation; /* or NULL */
+    const char *holder;
+};
+
+struct line {
+    struct line_key key;
+    guint cap_number;   /* in the policy */
+    guint stakes;       /* it is dropped with the last */
+    GSequence *waiting; /* of struct waiter, by rank */
+    GSequence *keepers; /* likewise, those that have a stake here; only if the limit is ordered */
+    struct timeline timeline; /* of a cap */
+};
+
+struct stake {
+    struct line *line;
+    struct load load; /* under a cap */
+    bool waits;
+    GSequenceIter *in_waiting, *in_keepers; /* or NULL */
+};
+
+struct waiter {
+    uint32_t job_id;
+    struct rank rank;
+    unsigned seen;
+    guint choice;      /* of partition, QOS and reservation, for which it has its stakes */
+    bool promised;     /* it was a keeper when room came, and has yet to start */
+    time_t not_before; /* room is kept for another job until then */
+    GArray *stakes;    /* of struct stake */
+    guint leads;       /* lines in which it is the first to wait */
+    bool is_keeper;
+};
+
+struct order {
+    const struct policy *policy;
+    GHashTable *lines;   /* struct line_key -> struct line */
+    GHashTable *waiters; /* job id -> struct waiter */
+    guint keepers;
+    unsigned pass;      /* what a new waiter has as `seen` */
+    struct dirty dirty; /* the holders whose keepers have changed */
+};
+
+void lines_init(struct order *order);
+void lines_clear(struct order *order);
+
+/* NULL if no waiter has a stake in it. */
+struct line *line_find(const struct order *order, const struct line_key *key);
+
+/* NULL if nobody waits in it. */
+struct waiter *line_first(const struct line *line);
+
+/* Whether its cap or allocation is ordered. */
+bool line_is_ordered(const struct line *line);
+
+/* A waiter with no stakes, which is in no line. */
+struct waiter *waiter_create(uint32_t job_id, const struct rank *rank);
+
+/* The stake that it has in a line, which is added if it is new. Only before lines_add. */
+struct stake *waiter_stake(struct order *order, struct waiter *waiter, const struct line_key *key);
+
+/* For one that was never added. */
+void waiter_destroy(struct order *order, struct waiter *waiter);
+
+/* Takes `waiter`, in place of an earlier one for the job. */
+void lines_add(struct order *order, struct waiter *waiter);
+void lines_remove(struct order *order, struct waiter *waiter);
+void lines_rerank(struct order *order, struct waiter *waiter, const struct rank *rank);
+
+#endif

@@ -1,0 +1,254 @@
+#!/usr/bin/env bats
+# Fair room under caps, and what users and their tools are told of a wait. There is no slurmdbd.
+
+load helpers
+load figures
+
+setup_file() {
+    cluster_configure
+    slurm_conf 'PartitionName=spare Nodes=gpu3'
+    cluster_start
+}
+
+# set_limits CAPS [ALLOCATIONS [RULES]]: each is the items of a list.
+set_limits() {
+    set_policy <<END
+{"version": 1, "timezone": "$(steady_zone)",
+ "accounts": {"physics": {"groups": ["phys"]}, "biology": {"groups": ["bio"]}},
+ "caps": [$1], "allocations": [${2-}], "rules": [${3-}]}
+END
+}
+
+# end_of ID: as the messages give it.
+end_of() {
+    TZ=$(steady_zone) date -d "@$(instant "$1" EndTime)" '+%F %H:%M'
+}
+
+# why_says USER ID TEXT...
+why_says() {
+    assert_contains "$(as "$1" sitepolicy why "$2")" "${@:3}"
+}
+
+# running USER [SBATCH-OPTION...]: prints the id of a job that has started.
+running() {
+    local id
+    id=$(submit "$@") && wait_state RUNNING "$id" && echo "$id"
+}
+
+eight='{"name": "eight-gpus", "order": "priority", "max": {"gpus": 8}}'
+any='{"name": "eight-gpus", "max": {"gpus": 8}}'
+
+@test "a colleague's sweep cannot starve a large job, short jobs fill the gap, and a restart changes nothing" {
+    set_limits '{"name": "lab-gpus", "per": "account", "order": "priority", "max": {"gpus": 8}}'
+    sweep=$(submit alice -p gpu -G 1 -t 60 --array 0-199 --nice=100)
+    wait_reason "${sweep}_199" 'lab-gpus:CapIsFull.. physics holds 8 of 8 GPUs and this job needs 1'
+    large=$(submit bob -p gpu -G 8 -t 60)
+    wait_reason "$large" 'holds 8 of 8 GPUs and this job needs 8'
+    scancel "${sweep}_[1-7]"
+    # Until a second has passed, a new task would end with the first.
+    wait_for "scancel --quiet '${sweep}_[8-99]' --state running; has_jobs 1 running"
+    wait_reason "${sweep}_199" "lab-gpus:RoomIsKept. room is kept for job $large, which ranks higher"
+    why_says bob "$large" "It is first in line. There will be room by $(end_of "${sweep}_0") at the latest, unless a job that outranks it arrives."
+
+    long=$(submit alice -p gpu -G 1 -t 120)
+    wait_reason "$long" RoomIsKept
+    run as alice sitepolicy why "$long"
+    assert_contains "$output" "It waits for the cap lab-gpus: room is kept for job $large" 'nothing says when it will start'
+    assert_matches "$output" "it would have room now: (scontrol update job=$long TimeLimit=0?0:5[0-9]:00)"
+    # shellcheck disable=SC2086 # it is a command
+    as alice ${BASH_REMATCH[1]}
+    wait_state RUNNING "$long"
+
+    controller_restart
+    wait_reason "${sweep}_199" RoomIsKept
+    scancel "${sweep}_0" "$long"
+    wait_state RUNNING "$large"
+    wait_reason "${sweep}_199" 'physics holds 8 of 8 GPUs'
+    has_jobs 1 running
+}
+
+@test "no room is kept for a job that is held, depends on another, begins later or cannot run, and why leads with that" {
+    set_limits "$eight"
+    first=$(running alice -p gpu -G 1 -t 60)
+    held=$(submit alice -p gpu -G 8 -t 60 --hold)
+    dependent=$(submit alice -p gpu -G 8 -t 60 --dependency "afterany:$first")
+    later=$(submit alice -p gpu -G 8 -t 60 --begin now+1hour)
+    closed=$(submit alice -p spare -G 8 -t 60)
+    wait_reason "$closed" CapIsFull
+    small=$(submit alice -p gpu -G 1 -t 600)
+    wait_reason "$small" "room is kept for job $closed"
+    scontrol update partition=spare state=down
+    wait_state RUNNING "$small"
+    scancel "$closed" "$small"
+    scontrol update partition=spare state=up
+
+    local id cause
+    while read -r id cause; do
+        run as alice sitepolicy why "$id"
+        assert_contains "${lines[1]}" "$cause"
+        assert_contains "${lines[2]}" 'As things stand, it would then wait for the cap eight-gpus: alice holds'
+        assert_lacks "$output" 'It waits for the cap' 'There will be room' 'may run until'
+    done <<END
+$held Its owner has put it on hold
+$dependent It depends on a job
+$later Its --begin time has not come
+END
+
+    as alice scontrol release "$held"
+    wait_reason "$held" CapIsFull
+    small=$(submit alice -p gpu -G 1 -t 600)
+    wait_reason "$small" "room is kept for job $held"
+    as alice scontrol update "job=$held" "Dependency=afterany:$first"
+    why_says alice "$held" 'It depends on a job'
+    wait_state RUNNING "$small"
+    scancel "$first"
+    wait_reason "$(submit alice -p gpu -G 1 -t 700)" "room is kept for job $held"
+}
+
+@test "room is kept for a heterogeneous job and a partition list, under two caps at once" {
+    set_limits "$eight"', {"name": "pool", "per": "all", "order": "priority", "max": {"cpus": 20}}'
+    gpus=$(running alice -p gpu -G 2 -t 60)
+    cpus=$(running carol -n 12 -t 120)
+    het=$(as alice sbatch --parsable -o /dev/null -p gpu -G 4 -n 5 -t 60 : -p gpu -G 4 -n 5 -t 60 --wrap 'sleep infinity')
+    wait_reason "$het+1" CapIsFull
+    list=$(submit carol -p cpu,gpu -n 16 -t 60)
+    wait_reason "$list" 'pool:CapIsFull...... the jobs under this cap hold 13 of 20 CPUs and this job needs 16'
+    why_says alice "$het" 'It waits for the cap pool' 'It also waits for the cap eight-gpus' \
+        "There will be room by $(end_of "$cpus")"
+    wait_for why_says carol "$list" 'That is no start time: it is in line behind at least 1 other job.'
+    long=$(submit alice -p gpu -G 1 -t 130)
+    wait_reason "$long" "room is kept for job $het"
+    short=$(running alice -p gpu -G 1 -t 110)
+    scancel "$gpus" "$cpus" "$short"
+    wait_state RUNNING "$het+0" "$het+1"
+    wait_reason "$(submit dave -n 5 -t 90)" "pool:RoomIsKept..... room is kept for job $list"
+    scancel "$het"
+    wait_state RUNNING "$list"
+}
+
+@test "max_for, max.memory and max.queued bind, and myusage and describe show them" {
+    set_limits '{"name": "mem", "per": "account", "max": {"memory": "10G"}, "max_for": {"Biology": {"memory": "40G"}}},
+        {"name": "few", "when": {"partition": "cpu"}, "max": {"queued": 5}, "unless": {"user": "carol"}}'
+    running alice -N 2 --mem 3G
+    array=$(submit alice --mem 5G --array 1-3)
+    wait_reason "${array}_3" 'physics holds 6G of 10G of memory and this job needs 5G'
+    running carol --mem 30G
+    run submit carol --mem 41G
+    assert_contains "$output" 'This job needs 41G of memory, and biology may hold at most 40G at once.'
+
+    run submit alice --array 1-2
+    assert_failure
+    assert_contains "$output" 'User alice has 4 jobs queued or running, of at most 5, and this would add 2. Submit it when some have ended. [few]'
+    last=$(submit alice --hold)
+    elsewhere=$(submit alice -p gpu --hold)
+    run -1 as alice scontrol update "job=$elsewhere" Partition=cpu
+    run -1 submit alice
+    scancel "$last" "${array}_3"
+    submit alice --hold --array 1-2
+    controller_restart
+    run -1 submit alice
+
+    wait_for "as alice myusage | grep -E '^mem +account physics +6G of 10G of memory +2$'"
+    assert_matches "$(as alice myusage)" 'few +user alice +5 of 5 jobs queued or running +0'
+    as carol myusage --json | jq -e '.caps == [{name: "mem", per: "account", holder: "biology", enforced: true,
+        ordered: false, resources: {memory: {held: 30720, max: 40960}}, waiting_jobs: 0}]'
+    # shellcheck disable=SC2016 # Markdown
+    assert_contains "$(sitepolicy describe)" 'each account may hold 10G of memory at once' \
+        '  - `biology` may hold 40G of memory.' '5 jobs queued or running'
+
+    # Side by side, and some of them starting.
+    local clients=()
+    for _ in {1..24}; do
+        submit bob --mem 1 >/dev/null 2>&1 &
+        clients+=($!)
+    done
+    wait "${clients[@]}" || true
+    has_jobs 5 pending,running --user bob
+}
+
+@test "srun, salloc and --explain-policy say what a job will wait for, and sbatch stays silent" {
+    set_limits "$any"
+    first=$(running alice -p gpu -G 6 -t 60)
+    told="wait for the cap eight-gpus: alice holds 6 of 8 GPUs and this job needs 4. The jobs in its way may run until $(end_of "$first")."
+    as alice srun -p gpu -G 4 -t 5 true 2>srun.err &
+    srun=$!
+    as alice salloc -p gpu -G 4 -t 5 true 2>salloc.err &
+    salloc=$!
+    wait_for grep -qF "srun: This job will $told" srun.err
+    wait_for grep -qF "salloc: This job will $told" salloc.err
+    assert_contains "$(as alice sbatch --test-only --explain-policy -p gpu -G 4 --wrap true 2>&1)" "This job would $told"
+    assert_lacks "$(as alice sbatch --test-only --explain-policy -p gpu -G 2 --wrap true 2>&1)" wait
+    assert_lacks "$(as alice srun -p gpu -G 2 true 2>&1)" 'will wait'
+    assert_matches "$(as alice sbatch -p gpu -G 4 --wrap true 2>&1)" '^Submitted batch job [0-9]+$'
+    scancel "$first"
+    wait "$srun"
+    wait "$salloc"
+}
+
+@test "why says what the user can do, and takes lists, ranges or nothing" {
+    set_limits "$any"
+    assert_equal "$(as alice sitepolicy why)" 'You have no waiting jobs.'
+    sweep=$(submit alice -p gpu -G 1 -t 60 --array 82-500)
+    wait_reason "${sweep}_500" CapIsFull
+    whole=$(submit alice -p gpu -G a100:1 -t 60 --exclusive)
+    twin=$(submit alice -p gpu -G a100:1 -t 60 --exclusive)
+    other=$(submit bob --hold)
+    wait_reason "$twin" CapIsFull
+    wait_for why_says alice "$whole" 'It asks for 1 GPU and counts as 8, because --exclusive gives it whole nodes.' \
+        'That is no start time: the room goes to whichever job fits, and it competes with 412 others.' \
+        "To let this job go first: scontrol hold $sweep,"
+    assert_lacks "$(as alice sitepolicy why "$whole" "${sweep}_400")" 'There will be room'
+
+    name=$(squeue --noheader --jobs "$sweep" --states pending --format %i)
+    assert_equal "$name" "${sweep}_[90-500]"
+    why_says alice "$name" "Job ${sweep}_90 of alice" "It is the first task of $name that waits." 'It waits for the cap'
+    why_says alice "${sweep}_[82-85,95-99:2]" "Job ${sweep}_95 of alice"
+    run --separate-stderr as alice sitepolicy why --json "$whole,$name" 999999 "$other"
+    assert_failure 1
+    assert_equal "$(jq -r 'map(.job) | join(" ")' <<<"$output")" "$whole ${sweep}_90 $other"
+    run as alice sitepolicy why
+    assert_contains "$output" "Job ${sweep}_90 of alice" "Job $whole of alice" "With the same reason: $twin."
+    assert_lacks "$output" "Job $other " 'Its priority'
+
+    as alice scontrol hold "$sweep"
+    scancel --state running "$sweep"
+    wait_state RUNNING "$whole"
+}
+
+# PSI/J runs this, and stops for good at a line that does not split into three words.
+squeue_has_three_words_a_line() {
+    local listing
+    listing=$(as alice squeue -O JobArrayID,StateCompact,Reason -t all --me)
+    assert_contains "$listing" "$@" && assert_equal "$(awk 'NF != 3' <<<"$listing")" ''
+}
+
+@test "Snakemake runs under a cap, a route and an allocation, and squeue stays fit for PSI/J" {
+    set_limits '{"name": "two", "order": "priority", "max": {"jobs": 2}}' \
+        '{"name": "hours", "default": {"core_hours": 1000}}' \
+        '{"name": "small-to-spare", "when": {"time": {"max": "10:00"}}, "route": "spare"}'
+    blocker=$(running alice -t 60 -n 16)
+    poor=$(submit alice -t 62:00:00 -n 16)
+    wait_reason "$poor" 'hours:CannotPayYet.. physics has'
+    second=$(running alice -t 60)
+    cancelled=$(submit alice -t 60)
+    wait_reason "$cancelled" two:
+    scancel "$cancelled"
+    cat >Snakefile <<'END'
+rule all:
+    input: expand("{mode}/{n}.txt", mode=config["mode"], n=range(2))
+rule step:
+    output: "{mode}/{n}.txt"
+    resources: runtime=5, mem_mb=100
+    shell: "echo $SLURM_JOB_PARTITION >{output}"
+END
+    # With CI=true, Snakemake looks at its jobs each second, and not every ten.
+    as alice env CI=true snakemake --config mode=generic --jobs 4 \
+        --cluster 'sbatch --parsable -t {resources.runtime} --mem {resources.mem_mb}' >log 2>&1 &
+    workflow=$!
+    wait_for -t 60 has_jobs 2 pending --partition spare
+    wait_for squeue_has_three_words_a_line 'hours:CannotPayYet..' 'two:CapIsFull.......'
+    scancel "$poor" "$blocker" "$second"
+    wait "$workflow" || fail "$(<log)"
+    assert_equal "$(cat generic/*.txt)" $'spare\nspare'
+    as alice myusage --jobs --json | jq -e '[.jobs[] | select(.name | startswith("snakejob"))] | length == 2'
+}
