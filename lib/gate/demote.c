@@ -2,12 +2,14 @@
  */
 #include "lib/gate/demote.h"
 
-#include "lib/accounting/balance.h"
+#include "lib/accounting/shortfall.h"
 
-/* The partition to which `allocation` sends the job, or NULL if it stays. */
+/* The partition to which `allocation` sends the job, or NULL if it stays. Sets `holder` to whose
+ * hours are used up. */
 static const struct partition *lower_partition(const struct context *context,
                                                const struct allocation *allocation,
-                                               const struct estimate *estimate)
+                                               const struct estimate *estimate,
+                                               struct figure_holder *holder)
 {
     const struct partition *lower = cluster_partition(
         context->cluster, g_hash_table_lookup(allocation->demote_to, estimate->partition->name));
@@ -15,10 +17,10 @@ static const struct partition *lower_partition(const struct context *context,
         !allocation_applies(allocation, &estimate->facts))
         return NULL;
     struct spending spending = spending_of(context, estimate);
-    struct shortfall shortfall =
-        allocation_shortfall(context, allocation, estimate->facts.account, &spending, 1,
-                             MAX(context->now, estimate->job->begin));
-    if (shortfall.cover == COVER_SHORT && shortfall.balance.granted.of[shortfall.unit] > 0)
+    struct shortfall shortfall = allocation_shortfall(context, allocation, &spending, 1,
+                                                      MAX(context->now, estimate->job->begin));
+    *holder = shortfall.holder;
+    if (shortfall.cover == COVER_SHORT && !balance_has_none(&shortfall.balance, shortfall.unit))
         return lower;
     return NULL;
 }
@@ -30,22 +32,26 @@ static const struct partition *demote(const struct context *context,
 {
     for (guint i = 0; i < context->policy->allocations->len; i++) {
         const struct allocation *allocation = context->policy->allocations->pdata[i];
-        const struct partition *lower = lower_partition(context, allocation, estimate);
+        struct figure_holder holder;
+        const struct partition *lower = lower_partition(context, allocation, estimate, &holder);
         if (!lower)
             continue;
         if (lower->max_time != UNSET && estimate->facts.time > lower->max_time) {
             struct shown most = show_time(lower->max_time);
+            g_autofree char *subject = figure_holder_name(&holder, "Account ");
+            const char *whose = figure_holder_pronoun(&holder);
             g_autofree char *text = g_strdup_printf(
-                "Account %s has used up its hours, so its jobs run in %s, which allows %s at most.",
-                estimate->facts.account, lower->name, most.text);
+                "%s has used up %s hours, so %s jobs run in %s, which allows %s at most.", subject,
+                whose, whose, lower->name, most.text);
             g_autofree char *advice = g_strdup_printf("Use --time=%s or less.", most.text);
             allocation_add_fault(allocation, FIELD_TIME, (double)estimate->facts.time, text, advice,
                                  verdict);
             continue;
         }
+        g_autofree char *who = figure_holder_name(&holder, "account ");
         verdict_add(verdict, FINDING_REWRITE, allocation->name, allocation->audit,
-                    "Moved the job from %s to %s: account %s has used up its hours.",
-                    estimate->partition->name, lower->name, estimate->facts.account);
+                    "Moved the job from %s to %s: %s has used up %s hours.",
+                    estimate->partition->name, lower->name, who, figure_holder_pronoun(&holder));
         if (allocation->audit)
             continue;
         /* The lower partition's default must not shorten it either. */
@@ -109,11 +115,18 @@ bool partitions_alike(const char *left, const char *right)
 /* Until the ledger has been read, nobody knows where a job belongs. */
 static bool balances_known(const struct context *context, const struct job *job)
 {
-    struct balance balance;
-    for (guint i = 0; i < context->policy->allocations->len; i++)
-        if (!allocation_balance(context->usage_source, context->policy->allocations->pdata[i],
-                                job->account, context->now, &balance))
+    for (guint i = 0; i < context->policy->allocations->len; i++) {
+        const struct allocation *allocation = context->policy->allocations->pdata[i];
+        if (account_is_unplaced(context->policy, allocation, job->account))
             return false;
+        struct payer payers[TREE_DEPTH_MAX];
+        struct balance balance;
+        if (allocation_payers(allocation, job->account, payers) &&
+            budget_figures(payers[0].budget, context->now) &&
+            !allocation_balance(context->usage_source, allocation, payers[0].account, context->now,
+                                &balance))
+            return false;
+    }
     return true;
 }
 

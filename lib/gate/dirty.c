@@ -52,6 +52,18 @@ bool dirty_has(const struct dirty *dirty, const char *user, const char *account)
     return dirty->everyone || has(dirty->users, user) || has(dirty->accounts, account);
 }
 
+bool dirty_has_above(const struct dirty *dirty, const struct policy *policy, const char *account)
+{
+    for (guint i = 0; account && dirty->accounts && i < policy->allocations->len; i++) {
+        const struct budget *above =
+            allocation_budget_above(policy->allocations->pdata[i], account);
+        for (; above; above = above->above)
+            if (has(dirty->accounts, above->account))
+                return true;
+    }
+    return false;
+}
+
 void dirty_clear(struct dirty *dirty)
 {
     g_clear_pointer(&dirty->users, g_hash_table_unref);

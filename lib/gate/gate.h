@@ -9,8 +9,6 @@
 #include "lib/accounting/holdings.h"
 #include "lib/gate/obstacle.h"
 
-#define COMPONENTS_MAX 128 /* of a heterogeneous job: Slurm's own limit */
-
 /* Whether the claims, which start together, must wait. Asks the caps and allocations that are
  * enforced, or with `audit` only the others. */
 bool gate_blocks(const struct context *context, const struct holdings *holdings,
@@ -23,6 +21,11 @@ bool gate_cap_blocks(const struct policy *policy, const struct holdings *holding
 /* And for one allocation alone. */
 bool gate_allocation_blocks(const struct context *context, const struct allocation *allocation,
                             const struct claim *claims, size_t count, struct obstacle *obstacle);
+
+/* Fills `jobs`, which has room for COMPONENTS_MAX, with what each claim to which the allocation
+ * applies must be able to pay. Returns how many there are. */
+size_t gate_spendings(const struct policy *policy, const struct allocation *allocation,
+                      const struct claim *claims, size_t count, struct spending *jobs);
 
 /* Whether the policy can make a job wait: some cap, allocation or list of members is enforced. If
  * not, the controller does not put jobs to the gate at all. */

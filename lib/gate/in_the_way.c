@@ -1,7 +1,7 @@
 /* Which running jobs are in a waiting job's way, and until when at the latest. */
 #include "lib/gate/in_the_way.h"
 
-#include <string.h>
+#include "lib/gate/kept_hours.h"
 
 time_t run_latest_end(const struct run *run)
 {
@@ -28,12 +28,12 @@ double obstacle_share_of(const struct context *context, const struct obstacle *o
             return 0;
         return cap_load(context->policy, obstacle->cap, NULL, &spec->size).of[obstacle->resource];
     }
-    if (strcmp(spec->facts.account, obstacle->holder) != 0 ||
-        !selector_matches(&obstacle->allocation->selector, &spec->facts))
+    const struct shortfall *lack = &obstacle->shortfall;
+    if (!figure_holder_pays(obstacle->allocation, &lack->holder, lack->unit, &spec->facts))
         return 0;
-    struct period period = obstacle->shortfall.balance.period;
+    struct period period = lack->balance.period;
     time_t seconds = MIN(run->ahead.end, period.end) - MAX(run->ahead.start, period.start);
-    return spec->price.of[obstacle->shortfall.unit] * (double)MAX(seconds, 0) / 3600;
+    return spec->price.per_hour.of[lack->unit] * (double)MAX(seconds, 0) / 3600;
 }
 
 static bool can_pass(const struct obstacle *obstacle)
@@ -85,21 +85,19 @@ static time_t room_under_cap(const struct context *context, const struct queued_
 static time_t room_in_allocation(const struct context *context, const struct queued_job *queued,
                                  const struct obstacle *obstacle)
 {
-    struct context later = *context;
-    for (int tries = 0; tries < TABLE_PERIODS / 2; tries++) {
-        later.now = period_at(context->policy->zone, obstacle->allocation->period, later.now).end;
-        struct obstacle then;
-        if (!gate_allocation_blocks(&later, obstacle->allocation, queued->claims, queued->count,
-                                    &then))
-            return later.now;
-    }
-    return UNLIMITED;
+    struct outlay *outlay =
+        outlay_create(context->policy, obstacle->allocation, queued->claims, queued->count);
+    if (!outlay)
+        return context->now;
+    time_t room = outlay_payable_from(context, outlay);
+    outlay_destroy(outlay);
+    return room;
 }
 
 time_t obstacle_passes_by(const struct context *context, const struct queued_job *queued,
                           const struct obstacle *obstacle)
 {
-    if (!can_pass(obstacle))
+    if (!can_pass(obstacle) && obstacle->shortfall.cover != COVER_NO_AWARD)
         return UNLIMITED;
     if (obstacle->kind == OBSTACLE_CAP)
         return room_under_cap(context, queued, obstacle);

@@ -1,6 +1,8 @@
 /* When a keeper will have room, and whether another job could delay that. */
 #include "lib/gate/keeper.h"
 
+#include <string.h>
+
 #include "lib/gate/order.h"
 
 /* A line that many holders share can have a keeper for each of their own lines. A job gives way to
@@ -13,9 +15,9 @@ static const struct timeline *timeline_of(const struct context *context, struct 
     return &line->timeline;
 }
 
-time_t keeper_room_at(const struct context *context, const struct waiter *keeper)
+static time_t room_under_caps(const struct context *context, const struct waiter *keeper)
 {
-    time_t room = MAX(context->now, keeper->not_before);
+    time_t room = context->now;
     for (guint i = 0; i < keeper->stakes->len; i++) {
         const struct stake *stake = &g_array_index(keeper->stakes, struct stake, i);
         const struct line_key *key = &stake->line->key;
@@ -26,6 +28,12 @@ time_t keeper_room_at(const struct context *context, const struct waiter *keeper
         room = MAX(room, own);
     }
     return room;
+}
+
+time_t keeper_room_at(const struct context *context, const struct waiter *keeper)
+{
+    time_t room = room_under_caps(context, keeper);
+    return MAX(room, keeper->not_before);
 }
 
 static bool ends_by(const struct context *context, const struct claim *claim, time_t at)
@@ -72,15 +80,21 @@ static bool outranks(const struct waiter *keeper, const struct queued_job *queue
     return keeper->job_id != queued->id && rank_compare(&keeper->rank, &queued->rank) < 0;
 }
 
+/* Whether a job may start, as far as one cap or allocation goes. */
+struct question {
+    const struct context *context;
+    const struct queued_job *queued;
+    uint64_t number;
+    const struct spending *spendings; /* the most that it can spend of an allocation */
+    size_t spenders;
+};
+
 /* The obstacle borrows `key`'s holder. */
-static bool gives_way(const struct context *context, const struct queued_job *queued,
-                      const struct waiter *keeper, const struct line_key *key,
-                      struct obstacle *obstacle)
+static bool takes_kept_room(const struct question *question, const struct waiter *keeper,
+                            const struct line_key *key, struct obstacle *obstacle)
 {
-    if (!keeper || !outranks(keeper, queued))
-        return false;
-    time_t room = keeper_room_at(context, keeper);
-    if (!could_delay(context, queued, keeper, room))
+    time_t room = keeper_room_at(question->context, keeper);
+    if (!could_delay(question->context, question->queued, keeper, room))
         return false;
     *obstacle = (struct obstacle){.kind = OBSTACLE_CAP,
                                   .name = key->cap->name,
@@ -93,21 +107,120 @@ static bool gives_way(const struct context *context, const struct queued_job *qu
     return true;
 }
 
-static bool line_blocks(const struct context *context, const struct queued_job *queued,
-                        const struct line_key *key, struct obstacle *obstacle)
+static const struct outlay *outlay_in(const struct waiter *keeper,
+                                      const struct allocation *allocation)
 {
-    const struct line *line = line_find(context->order, key);
+    for (guint i = 0; i < keeper->outlays->len; i++) {
+        const struct outlay *outlay = keeper->outlays->pdata[i];
+        if (outlay->allocation == allocation)
+            return outlay;
+    }
+    return NULL;
+}
+
+/* The figure that a keeper would lack, in names that the job in question holds. A keeper's own may
+ * be freed before the obstacle is. */
+static struct figure_holder shared_figure(const struct question *question,
+                                          const struct line_key *asked,
+                                          const struct figure_holder *lacked)
+{
+    for (size_t i = 0; i < question->spenders; i++) {
+        const struct job_facts *facts = question->spendings[i].facts;
+        struct line_key keys[FIGURE_KEYS_MAX];
+        int count = line_keys_of_figures(asked->allocation, facts, keys);
+        for (int k = 0; k < count; k++)
+            if (!strcmp(keys[k].holder, lacked->account) &&
+                (!keys[k].member || !g_strcmp0(keys[k].member, lacked->member)))
+                return (struct figure_holder){keys[k].holder, keys[k].member, facts->account};
+    }
+    return (struct figure_holder){asked->holder, asked->member, asked->holder};
+}
+
+static bool takes_kept_hours(const struct question *question, const struct waiter *keeper,
+                             const struct line_key *key, struct obstacle *obstacle)
+{
+    const struct context *context = question->context;
+    const struct allocation *allocation = key->allocation;
+    const struct outlay *outlay = outlay_in(keeper, allocation);
+    time_t from = room_under_caps(context, keeper);
+    if (from == UNLIMITED)
+        from = context->now;
+    struct shortfall lack;
+    if (!outlay ||
+        !outlay_is_delayed(context, outlay, from, question->spendings, question->spenders, &lack))
+        return false;
+    struct figure_holder holder = shared_figure(question, key, &lack.holder);
+    *obstacle = (struct obstacle){.kind = OBSTACLE_ALLOCATION,
+                                  .name = allocation->name,
+                                  .message = allocation->message,
+                                  .holder = holder.account,
+                                  .allocation = allocation,
+                                  .shortfall = {.holder = holder, .unit = lack.unit},
+                                  .kept = true,
+                                  .kept_until = keeper_room_at(context, keeper),
+                                  .other_job = keeper->rank.id};
+    return true;
+}
+
+static bool gives_way(const struct question *question, struct waiter *keeper,
+                      const struct line_key *key, struct obstacle *obstacle)
+{
+    /* A keeper is in the line of each account above its own, and one answer does for them all. */
+    if (!keeper || keeper->asked == question->number || !outranks(keeper, question->queued))
+        return false;
+    keeper->asked = question->number;
+    if (key->cap)
+        return takes_kept_room(question, keeper, key, obstacle);
+    return takes_kept_hours(question, keeper, key, obstacle);
+}
+
+static bool line_blocks(const struct question *question, const struct line_key *key,
+                        struct obstacle *obstacle)
+{
+    const struct line *line = line_find(question->context->order, key);
     if (!line)
         return false;
     GSequenceIter *each = g_sequence_get_begin_iter(line->keepers);
     for (int asked = 0; asked < KEEPERS_ASKED_MAX; asked++) {
         if (g_sequence_iter_is_end(each))
             return false;
-        if (gives_way(context, queued, g_sequence_get(each), key, obstacle))
+        if (gives_way(question, g_sequence_get(each), key, obstacle))
             return true;
         each = g_sequence_iter_next(each);
     }
-    return gives_way(context, queued, line_first(line), key, obstacle);
+    return gives_way(question, line_first(line), key, obstacle);
+}
+
+static bool cap_blocks(const struct context *context, const struct queued_job *queued,
+                       const struct cap *cap, struct obstacle *obstacle)
+{
+    struct question question = {context, queued, .number = ++context->order->questions};
+    for (size_t i = 0; i < queued->count; i++) {
+        struct line_key key = {.cap = cap, .holder = cap_holder(cap, queued->claims[i].facts)};
+        if (key.holder && line_blocks(&question, &key, obstacle))
+            return true;
+    }
+    return false;
+}
+
+static bool allocation_blocks(const struct context *context, const struct queued_job *queued,
+                              const struct allocation *allocation, struct obstacle *obstacle)
+{
+    struct spending jobs[COMPONENTS_MAX];
+    size_t spenders =
+        gate_spendings(context->policy, allocation, queued->claims, queued->count, jobs);
+    /* A job with a --time-min is given as much of its limit as can be paid for. */
+    for (size_t i = 0; i < spenders; i++)
+        jobs[i].minutes = jobs[i].facts->time;
+    struct question question = {context, queued, ++context->order->questions, jobs, spenders};
+    for (size_t i = 0; i < spenders; i++) {
+        struct line_key keys[FIGURE_KEYS_MAX];
+        int count = line_keys_of_figures(allocation, jobs[i].facts, keys);
+        for (int k = 0; k < count; k++)
+            if (line_blocks(&question, &keys[k], obstacle))
+                return true;
+    }
+    return false;
 }
 
 bool order_blocks(const struct context *context, const struct queued_job *queued,
@@ -116,18 +229,14 @@ bool order_blocks(const struct context *context, const struct queued_job *queued
     /* The rest of a heterogeneous job was allowed for when its first component started. */
     if (!context->order || !context->order->keepers || queued->under_way)
         return false;
-    const GPtrArray *caps = context->policy->caps;
-    for (guint i = 0; i < caps->len; i++) {
-        const struct cap *cap = caps->pdata[i];
-        const char *asked = NULL;
-        for (size_t c = 0; cap_keeps_room(cap) && c < queued->count; c++) {
-            struct line_key key = {.cap = cap, .holder = cap_holder(cap, queued->claims[c].facts)};
-            if (!key.holder || !g_strcmp0(key.holder, asked))
-                continue;
-            if (line_blocks(context, queued, &key, obstacle))
-                return true;
-            asked = key.holder;
-        }
-    }
+    const struct policy *policy = context->policy;
+    for (guint i = 0; i < policy->caps->len; i++)
+        if (cap_keeps_room(policy->caps->pdata[i]) &&
+            cap_blocks(context, queued, policy->caps->pdata[i], obstacle))
+            return true;
+    for (guint i = 0; i < policy->allocations->len; i++)
+        if (allocation_keeps_hours(policy->allocations->pdata[i]) &&
+            allocation_blocks(context, queued, policy->allocations->pdata[i], obstacle))
+            return true;
     return false;
 }

@@ -4,8 +4,8 @@
 
 #include "lib/gate/lines.h"
 
-/* The first moment from now on at which all its caps have room for it, going by time limits; or
- * UNLIMITED. */
+/* The first moment from now on at which it will have its hours, and room under all its caps, going
+ * by time limits; or UNLIMITED. */
 time_t keeper_room_at(const struct context *context, const struct waiter *keeper);
 
 #endif

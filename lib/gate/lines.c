@@ -6,20 +6,25 @@
 static guint key_hash(const void *data)
 {
     const struct line_key *key = data;
-    return g_str_hash(key->holder) ^ g_direct_hash(key->cap) ^ g_direct_hash(key->allocation);
+    guint hash = g_str_hash(key->holder) ^ g_direct_hash(key->cap) ^ g_direct_hash(key->allocation);
+    if (key->member)
+        hash = hash * 31 + g_str_hash(key->member);
+    return hash;
 }
 
 static gboolean key_equal(const void *left, const void *right)
 {
     const struct line_key *a = left;
     const struct line_key *b = right;
-    return a->cap == b->cap && a->allocation == b->allocation && !strcmp(a->holder, b->holder);
+    return a->cap == b->cap && a->allocation == b->allocation && !strcmp(a->holder, b->holder) &&
+           !g_strcmp0(a->member, b->member);
 }
 
 static void line_destroy(void *data)
 {
     struct line *line = data;
     g_free((char *)line->key.holder);
+    g_free((char *)line->key.member);
     g_sequence_free(line->waiting);
     g_sequence_free(line->keepers);
     timeline_clear(&line->timeline);
@@ -30,6 +35,7 @@ static void waiter_free(void *data)
 {
     struct waiter *waiter = data;
     g_array_unref(waiter->stakes);
+    g_ptr_array_unref(waiter->outlays);
     g_free(waiter);
 }
 
@@ -65,6 +71,20 @@ bool line_is_ordered(const struct line *line)
     return line->key.allocation->ordered;
 }
 
+int line_keys_of_figures(const struct allocation *allocation, const struct job_facts *facts,
+                         struct line_key keys[FIGURE_KEYS_MAX])
+{
+    struct payer payers[TREE_DEPTH_MAX];
+    int payer_count = allocation_payers(allocation, facts->account, payers);
+    int count = 0;
+    for (int i = 0; i < payer_count; i++) {
+        if (budget_member(payers[i].budget, facts->user))
+            keys[count++] = (struct line_key){NULL, allocation, payers[i].account, facts->user};
+        keys[count++] = (struct line_key){NULL, allocation, payers[i].account, NULL};
+    }
+    return count;
+}
+
 static struct stake *stake_at(const struct waiter *waiter, guint index)
 {
     return &g_array_index(waiter->stakes, struct stake, index);
@@ -74,7 +94,8 @@ struct waiter *waiter_create(uint32_t job_id, const struct rank *rank)
 {
     struct waiter *waiter = g_new(struct waiter, 1);
     *waiter = (struct waiter){
-        .job_id = job_id, .rank = *rank, .stakes = g_array_new(FALSE, FALSE, sizeof(struct stake))};
+        .job_id = job_id, .rank = *rank, .stakes = g_array_new(FALSE, FALSE, sizeof(struct stake)),
+        .outlays = g_ptr_array_new_with_free_func(outlay_destroy)};
     return waiter;
 }
 
@@ -89,6 +110,7 @@ struct stake *waiter_stake(struct order *order, struct waiter *waiter, const str
         *line = (struct line){
             .key = *key, .waiting = g_sequence_new(NULL), .keepers = g_sequence_new(NULL)};
         line->key.holder = g_strdup(key->holder);
+        line->key.member = g_strdup(key->member);
         if (key->cap)
             g_ptr_array_find(order->policy->caps, key->cap, &line->cap_number);
         g_hash_table_insert(order->lines, &line->key, line);
@@ -183,6 +205,8 @@ static void copy_figures(struct waiter *waiter, const struct waiter *model)
 {
     waiter->choice = model->choice;
     waiter->not_before = model->not_before;
+    g_ptr_array_unref(waiter->outlays);
+    waiter->outlays = g_ptr_array_ref(model->outlays);
     for (guint i = 0; i < waiter->stakes->len; i++)
         stake_at(waiter, i)->load = stake_at(model, i)->load;
 }

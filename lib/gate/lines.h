@@ -8,14 +8,16 @@
 #define LIB_GATE_LINES_H
 
 #include "lib/gate/dirty.h"
+#include "lib/gate/kept_hours.h"
 #include "lib/gate/rank.h"
 #include "lib/gate/timeline.h"
 
-/* One holder of a cap, or one account of an allocation. */
+/* One holder of a cap, or of a figure in an allocation. */
 struct line_key {
     const struct cap *cap;               /* or NULL */
     const struct allocation *allocation; /* or NULL */
     const char *holder;
+    const char *member; /* of that account, if the figure is a member's; else NULL */
 };
 
 struct line {
@@ -40,8 +42,10 @@ struct waiter {
     unsigned seen;
     guint choice;      /* of partition, QOS and reservation, for which it has its stakes */
     bool promised;     /* it was a keeper when room came, and has yet to start */
-    time_t not_before; /* room is kept for another job until then */
+    time_t not_before; /* until then it may lack hours, or room is kept for another job */
     GArray *stakes;    /* of struct stake */
+    GPtrArray *outlays; /* of struct outlay, in each ordered allocation */
+    uint64_t asked; /* the last of the order's `questions` that it was considered for */
     guint leads;       /* lines in which it is the first to wait */
     bool is_keeper;
 };
@@ -51,6 +55,7 @@ struct order {
     GHashTable *lines;   /* struct line_key -> struct line */
     GHashTable *waiters; /* job id -> struct waiter */
     guint keepers;
+    uint64_t questions;
     unsigned pass;      /* what a new waiter has as `seen` */
     struct dirty dirty; /* the holders whose keepers have changed */
 };
@@ -66,6 +71,12 @@ struct waiter *line_first(const struct line *line);
 
 /* Whether its cap or allocation is ordered. */
 bool line_is_ordered(const struct line *line);
+
+/* Fills `keys` with the lines of all the figures that a job with these facts draws on. They borrow
+ * from the facts. Returns how many there are. */
+#define FIGURE_KEYS_MAX (2 * TREE_DEPTH_MAX)
+int line_keys_of_figures(const struct allocation *allocation, const struct job_facts *facts,
+                         struct line_key keys[FIGURE_KEYS_MAX]);
 
 /* A waiter with no stakes, which is in no line. */
 struct waiter *waiter_create(uint32_t job_id, const struct rank *rank);

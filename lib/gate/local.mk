@@ -5,6 +5,7 @@ libcore_la_SOURCES += \
 	lib/gate/gate.c lib/gate/gate.h \
 	lib/gate/in_the_way.c lib/gate/in_the_way.h \
 	lib/gate/keeper.c lib/gate/keeper.h \
+	lib/gate/kept_hours.c lib/gate/kept_hours.h \
 	lib/gate/lines.c lib/gate/lines.h \
 	lib/gate/node_limit.c lib/gate/node_limit.h \
 	lib/gate/obstacle.c lib/gate/obstacle.h \

@@ -2,8 +2,8 @@
 #ifndef LIB_GATE_OBSTACLE_H
 #define LIB_GATE_OBSTACLE_H
 
-#include "lib/accounting/balance.h"
 #include "lib/accounting/load.h"
+#include "lib/accounting/shortfall.h"
 
 enum obstacle_kind {
     /* There is no room for it. */
@@ -25,8 +25,8 @@ struct obstacle {
     bool never;          /* the job alone is over the cap */
 
     /* With either lack of room: there would be enough, but it is kept for `other_job`, which is 0
-     * if it may not be named. That job will have room at `kept_until`, which may be UNLIMITED. The
-     * figures below are then not set. */
+     * if it may not be named. That job will have room at `kept_until`, which may be UNLIMITED. Of
+     * the figures below, only the shortfall's holder and unit are then set. */
     bool kept;
     time_t kept_until;
 

@@ -34,8 +34,18 @@ enum lack {
     CANNOT_START, /* as things stand */
 };
 
+static void wait_in_line_of(struct order *order, struct waiter *waiter,
+                            const struct obstacle *obstacle)
+{
+    struct line_key key = {obstacle->cap, obstacle->allocation, obstacle->holder,
+                           obstacle->shortfall.holder.member};
+    waiter_stake(order, waiter, &key)->waits = true;
+}
+
+/* A job that lacks hours does not wait in its caps' lines. It might head them for weeks, and hide
+ * the jobs that lack only room. */
 static enum lack stake_in_caps(const struct context *context, const struct queued_job *queued,
-                               struct waiter *waiter)
+                               bool has_hours, struct waiter *waiter)
 {
     const struct policy *policy = context->policy;
     enum lack lack = LACKS_NO_ORDERED_ROOM;
@@ -57,39 +67,64 @@ static enum lack stake_in_caps(const struct context *context, const struct queue
             continue;
         if (obstacle.never)
             return CANNOT_START;
-        if (cap->ordered) {
-            struct line_key key = {.cap = cap, .holder = obstacle.holder};
-            waiter_stake(context->order, waiter, &key)->waits = true;
+        if (cap->ordered && has_hours) {
+            wait_in_line_of(context->order, waiter, &obstacle);
             lack = LACKS_ORDERED_ROOM;
         }
     }
     return lack;
 }
 
-static bool lacks_hours(const struct context *context, const struct queued_job *queued)
+static void stake_in_figures(struct order *order, struct outlay *outlay, struct waiter *waiter)
 {
-    const GPtrArray *allocations = context->policy->allocations;
-    for (guint i = 0; i < allocations->len; i++) {
-        const struct allocation *allocation = allocations->pdata[i];
-        struct obstacle obstacle;
-        if (!allocation->audit &&
-            gate_allocation_blocks(context, allocation, queued->claims, queued->count, &obstacle))
-            return true;
+    g_ptr_array_add(waiter->outlays, outlay);
+    for (size_t i = 0; i < outlay->count; i++) {
+        struct line_key keys[FIGURE_KEYS_MAX];
+        int count = line_keys_of_figures(outlay->allocation, outlay->jobs[i].facts, keys);
+        for (int k = 0; k < count; k++)
+            waiter_stake(order, waiter, &keys[k]);
     }
-    return false;
+}
+
+static enum lack stake_in_allocations(const struct context *context,
+                                      const struct queued_job *queued, struct waiter *waiter)
+{
+    const struct policy *policy = context->policy;
+    enum lack lack = LACKS_NO_ORDERED_ROOM;
+    for (guint i = 0; i < policy->allocations->len; i++) {
+        const struct allocation *allocation = policy->allocations->pdata[i];
+        struct outlay *outlay = NULL;
+        if (allocation_keeps_hours(allocation))
+            outlay = outlay_create(policy, allocation, queued->claims, queued->count);
+        if (outlay)
+            stake_in_figures(context->order, outlay, waiter);
+        struct obstacle obstacle;
+        if (allocation->audit ||
+            !gate_allocation_blocks(context, allocation, queued->claims, queued->count, &obstacle))
+            continue;
+        if (!outlay || !outlay_may_be_payable(context, outlay))
+            return CANNOT_START;
+        wait_in_line_of(context->order, waiter, &obstacle);
+        time_t payable = outlay_payable_from(context, outlay);
+        waiter->not_before = MAX(waiter->not_before, payable);
+        lack = LACKS_ORDERED_ROOM;
+    }
+    return lack;
 }
 
 static enum lack add_stakes(const struct context *context, const struct queued_job *queued,
                             struct waiter *waiter)
 {
-    if (lacks_hours(context, queued))
+    enum lack hours = stake_in_allocations(context, queued, waiter);
+    if (hours == CANNOT_START)
         return CANNOT_START;
-    enum lack lack = stake_in_caps(context, queued, waiter);
+    enum lack room = stake_in_caps(context, queued, hours == LACKS_NO_ORDERED_ROOM, waiter);
+    if (room != LACKS_NO_ORDERED_ROOM)
+        return room;
     struct obstacle obstacle;
-    if (lack != LACKS_NO_ORDERED_ROOM || !order_blocks(context, queued, &obstacle))
-        return lack;
-    struct line_key key = {obstacle.cap, obstacle.allocation, obstacle.holder};
-    waiter_stake(context->order, waiter, &key)->waits = true;
+    if (hours != LACKS_NO_ORDERED_ROOM || !order_blocks(context, queued, &obstacle))
+        return hours;
+    wait_in_line_of(context->order, waiter, &obstacle);
     waiter->not_before = obstacle.kept_until;
     return LACKS_ORDERED_ROOM;
 }
@@ -191,9 +226,9 @@ void order_take_dirty(struct order *order, struct dirty *dirty)
     dirty_take(dirty, &order->dirty);
 }
 
-struct standing order_standing(const struct order *order, uint32_t job_id)
+struct line_standing order_standing(const struct order *order, uint32_t job_id)
 {
-    struct standing standing = {0};
+    struct line_standing standing = {0};
     const struct waiter *waiter = find_waiter(order, job_id);
     if (!waiter)
         return standing;

@@ -6,7 +6,7 @@
  * by then, or will fit beside the keeper. So that moment never moves later, and short jobs fill the
  * gap. A keeper holds back only jobs that rank below it, so no two jobs can wait for each other.
  * Once it has room it stays a keeper until it starts, or it would lose the room while it waits for
- * nodes.
+ * nodes. kept_hours.h says what all this means for hours.
  *
  * The order knows only the jobs that it is told of. Whoever runs the queue must:
  *
@@ -49,13 +49,13 @@ void order_take_dirty(struct order *order, struct dirty *dirty);
 bool order_blocks(const struct context *context, const struct queued_job *queued,
                   struct obstacle *obstacle);
 
-struct standing {
+struct line_standing {
     bool is_keeper;
     int64_t ahead;  /* the most jobs that rank higher and wait for any one of its ordered limits */
     uint32_t first; /* the highest of them, as its owner knows it */
 };
 
 /* Where the job stands in its lines. */
-struct standing order_standing(const struct order *order, uint32_t job_id);
+struct line_standing order_standing(const struct order *order, uint32_t job_id);
 
 #endif

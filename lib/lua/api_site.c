@@ -20,7 +20,8 @@ static const struct record_type usage_type = {
 static const struct record_type balance_type = {
     .what = "a balance", .fields = {"allocation", "account"}, .has_units = true};
 static const struct record_type hours_type = {
-    .what = "a balance's hours", .fields = {"granted", "used", "committed", "available"}};
+    .what = "a balance's hours",
+    .fields = {"granted", "used", "committed", "available", "carried"}};
 
 /* A limit that is not set is math.huge, so that a hook can compare with it. */
 static void put_limit(lua_State *L, const char *key, int64_t limit)
@@ -177,8 +178,9 @@ static int api_usage(lua_State *L)
     sandbox_release(L);
     push_record(L, &usage_type);
     put_figure(L, "jobs", usage.jobs);
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
-        put_number(L, units[unit].key, usage.used.of[unit]);
+    const struct units *units = &call->context->policy->units;
+    for (int unit = 0; unit < units->count; unit++)
+        put_number(L, units->of[unit].key, usage.used.of[unit]);
     return 1;
 }
 
@@ -209,10 +211,11 @@ static int api_balance(lua_State *L)
         account[i] = g_ascii_tolower(named[i]);
 
     struct balance balance;
+    struct payer payers[TREE_DEPTH_MAX];
     sandbox_hold(L);
     const struct allocation *allocation = find_allocation(call, name);
-    bool known = allocation && named && allocation_figures(allocation, account) &&
-                 allocation_balance(call->context->usage_source, allocation, account,
+    bool known = allocation && named && allocation_payers(allocation, account, payers) &&
+                 allocation_balance(call->context->usage_source, allocation, payers[0].account,
                                     call->context->now, &balance);
     sandbox_release(L);
     if (name && !allocation)
@@ -223,14 +226,15 @@ static int api_balance(lua_State *L)
     }
     push_record(L, &balance_type);
     put_text(L, "allocation", allocation->name);
-    put_text(L, "account", account);
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++) {
+    put_text(L, "account", payers[0].account);
+    for (int unit = 0; unit < allocation->units->count; unit++) {
         push_record(L, &hours_type);
         put_number(L, "granted", balance.granted.of[unit]);
         put_number(L, "used", balance.used.of[unit]);
         put_number(L, "committed", balance.committed.of[unit]);
         put_number(L, "available", balance.available.of[unit]);
-        lua_setfield(L, -2, units[unit].key);
+        put_number(L, "carried", balance.carried.of[unit]);
+        lua_setfield(L, -2, allocation->units->of[unit].key);
     }
     return 1;
 }

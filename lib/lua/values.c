@@ -115,16 +115,18 @@ int raise_unknown(lua_State *L, const char *what, const char *const *names)
     return luaL_error(L, "%s has no field \"%s\". Did you mean \"%s\"?", what, key, similar);
 }
 
-#define RECORD_NAMES_SIZE (RECORD_FIELDS_MAX + UNIT_COUNT + 1)
+#define RECORD_NAMES_SIZE (RECORD_FIELDS_MAX + UNITS_MAX + 1)
 
 /* Fills `names` with all the record's fields and a NULL, and returns how many fields it has. */
-static int list_fields(const struct record_type *type, const char *names[RECORD_NAMES_SIZE])
+static int list_fields(lua_State *L, const struct record_type *type,
+                       const char *names[RECORD_NAMES_SIZE])
 {
     int count = 0;
     for (; count < RECORD_FIELDS_MAX && type->fields[count]; count++)
         names[count] = type->fields[count];
-    for (enum unit unit = 0; type->has_units && unit < UNIT_COUNT; unit++)
-        names[count++] = units[unit].key;
+    const struct units *units = &host_of(L)->policy->units;
+    for (int unit = 0; type->has_units && unit < units->count; unit++)
+        names[count++] = units->of[unit].key;
     names[count] = NULL;
     return count;
 }
@@ -133,7 +135,7 @@ static int record_index(lua_State *L)
 {
     const struct record_type *type = lua_touserdata(L, lua_upvalueindex(1));
     const char *names[RECORD_NAMES_SIZE];
-    list_fields(type, names);
+    list_fields(L, type, names);
     const char *key = to_string(L, 2);
     if (key && g_strv_contains(names, key))
         return 0;
@@ -143,7 +145,7 @@ static int record_index(lua_State *L)
 void push_record(lua_State *L, const struct record_type *type)
 {
     const char *names[RECORD_NAMES_SIZE];
-    lua_createtable(L, 0, list_fields(type, names));
+    lua_createtable(L, 0, list_fields(L, type, names));
     if (luaL_newmetatable(L, type->what)) {
         lua_pushlightuserdata(L, (void *)type);
         lua_pushcclosure(L, record_index, 1);

@@ -10,9 +10,9 @@
 #ifndef LIB_POLICY_POLICY_H
 #define LIB_POLICY_POLICY_H
 
+#include "lib/job/end_state.h"
+#include "lib/policy/allocation.h"
 #include "lib/policy/cap.h"
-#include "lib/policy/unit.h"
-#include "lib/util/calendar.h"
 
 /* A limit in `min` or `max`: a double, as a ratio need not be whole. */
 struct bound {
@@ -36,26 +36,6 @@ struct rule {
     char *warn;
 };
 
-enum exhausted {
-    EXHAUSTED_HOLD,
-    EXHAUSTED_REJECT,
-    EXHAUSTED_DEMOTE,
-};
-
-struct allocation {
-    char *name;
-    struct selector selector;
-    bool audit;
-    char *message;
-    enum period_kind period;
-    enum exhausted exhausted;
-    bool ordered;          /* hours are kept for the highest-ranked job that waits for them */
-    GHashTable *demote_to; /* partition -> partition; never NULL */
-    /* A unit with no figure is INFINITY. An account's entry is already merged with `default`. */
-    struct amounts *fallback; /* `default`, or NULL */
-    GHashTable *accounts;     /* name in lower case -> struct amounts; never NULL */
-};
-
 struct rate {
     struct selector selector;
     double factor;
@@ -64,6 +44,15 @@ struct rate {
 struct account {
     char *name;          /* in lower case */
     GStrv users, groups; /* globs; never NULL */
+    /* NULL at the top. The tree has no loop, and is at most TREE_DEPTH_MAX deep. */
+    const struct account *parent;
+    GStrv managers; /* users, with Slurm's coordinators; never NULL */
+    char *email;    /* or NULL */
+    double shares;
+    bool listed;           /* the policy has an entry for it */
+    bool in_slurm;         /* the policy has Slurm's tree, and that has it */
+    char *stated_parent;   /* what that entry says, even where Slurm's tree is used; or NULL */
+    uint64_t digest_below; /* of the names of all accounts under it; 0 if there are none */
 };
 
 enum factor {
@@ -73,6 +62,8 @@ enum factor {
     FACTOR_AGE,
     FACTOR_SIZE,
     FACTOR_TIME,
+    FACTOR_ACCOUNT_FAIRSHARE,
+    FACTOR_PACE,
     FACTORS,
 };
 
@@ -83,8 +74,9 @@ struct priority_policy {
     enum period_kind period;
     double weights[FACTORS]; /* each at most 100,000,000 */
     GHashTable *shares;      /* user -> double; never NULL */
-    struct amounts worth;    /* what each unit counts for in fairshare, in core-hours */
-    double half_usage;       /* core-hours; 0 for the default */
+    int unit;                /* the one in which usage is counted */
+    struct amounts worth;    /* what each unit counts for in fairshare, in that one */
+    double half_usage;       /* in that unit; 0 for the default */
     double half_jobs;
     int64_t max_age; /* minutes */
     bool favour_large;
@@ -106,8 +98,17 @@ struct policy {
     bool audit;
     char *decision_log; /* an absolute path, or NULL */
     GPtrArray *gpu_types, *rules, *caps, *allocations, *rates;
-    GPtrArray *accounts; /* of struct account */
-    bool has_accounts;
+    struct units units;
+    GStringChunk *unit_texts;
+    bool refunds[END_STATES];     /* a run that ends so is refunded */
+    GPtrArray *accounts;          /* of struct account: the policy's own, and Slurm's */
+    GHashTable *accounts_by_name; /* the same */
+    bool has_accounts;            /* their lists of members decide who may use an account */
+    bool has_slurms_tree;         /* see policy_places_account */
+    bool accounts_from_slurm;     /* it asks for Slurm's tree, even if Slurm does not enforce it */
+    bool states_members;          /* it has users, groups or default accounts of its own */
+    bool uses_account_under;
+    GPtrArray *warnings;                 /* lines for `check`, on what only the parser can see */
     bool names_groups;                   /* in a condition, or as an account's members */
     struct account_index *account_index; /* finds a user's accounts */
     GHashTable *default_accounts;        /* user -> account in lower case; never NULL */
@@ -124,6 +125,13 @@ void policy_unref(struct policy *policy);
 /* NULL if it has none of that name. */
 const struct allocation *policy_allocation(const struct policy *policy, const char *name);
 
+/* The same. `name` is in lower case, or NULL. */
+const struct account *policy_account(const struct policy *policy, const char *name);
+
+/* False if the policy goes by Slurm's tree, and its copy of that lacks the account. So nobody can
+ * say yet what lies above it. */
+bool policy_places_account(const struct policy *policy, const char *name);
+
 /* Whether an enforced cap or allocation gives each account room or hours of its own. */
 bool policy_limits_accounts(const struct policy *policy);
 
@@ -132,6 +140,13 @@ bool policy_is_ordered(const struct policy *policy);
 
 /* Whether a job's account bears on any rule, cap, allocation or rate. */
 bool policy_uses_accounts(const struct policy *policy);
+
+/* Whether it goes by Slurm's accounts, on a cluster with slurmdbd that has `enforced` associations
+ * or not. One in which no account bears on anything does without. */
+bool policy_takes_tree(const struct policy *policy, bool enforced);
+
+/* Whether it would decide otherwise if Slurm's accounts, or their parents, were other ones. */
+bool policy_uses_tree(const struct policy *policy);
 
 /* The accounts (const char *, in file order) that the `accounts` section gives a user. */
 GPtrArray *policy_accounts_of(const struct policy *policy, const char *user,

@@ -4,18 +4,26 @@
 
 #include <jansson.h>
 
-#include "lib/accounting/usage_totals.h"
+#include "lib/accounting/books.h"
+#include "lib/accounting/meter.h"
 
 struct statement {
-    const struct usage_totals *totals;
-    const GPtrArray *past; /* tables of periods that the totals have left behind */
+    const struct meter *meter;
+    const GPtrArray *past; /* of struct past_books */
     struct period span;    /* a balance is given for each period that overlaps it */
     time_t now;
     const char *only_user; /* whose line alone is shown; NULL for everyone's */
 };
 
-/* Empty tables of the span's periods that are over, for the caller to load into `past`. */
-GPtrArray *statement_past_tables(const struct policy *policy, struct period span, time_t now);
+/* A calendar period that the totals have left behind. */
+struct past_books {
+    const struct allocation *allocation; /* NULL for those of all runs */
+    struct period period;
+    struct books *books; /* NULL until they are read */
+};
+
+/* Those (struct past_books) of the span's periods that are over, for the caller to read. */
+GPtrArray *statement_past_books(const struct policy *policy, struct period span, time_t now);
 
 /* Adds to `balances` one for each allocation that the account has, or else one of all its usage.
  * False if there are no figures for a period. */
@@ -28,6 +36,9 @@ char *job_label(uint32_t job_id, uint32_t array_job_id, uint32_t array_task_id);
 json_t *hours_to_json(double hours);
 
 /* {"core_hours": ..., "gpu_hours": ...} */
-json_t *cost_to_json(const struct amounts *cost);
+json_t *cost_to_json(const struct units *units, const struct amounts *cost);
+
+/* {"su": "SU"}: the labels of the site's own units, for a command that does not have the policy. */
+json_t *labels_to_json(const struct units *units);
 
 #endif

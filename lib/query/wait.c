@@ -17,7 +17,7 @@ struct wait {
     const struct queued_job *queued;
     const struct wait_facts *facts;
     const char *owner;
-    struct standing standing;
+    struct line_standing standing;
 };
 
 static json_t *runs_to_json(const struct wait *wait, const struct obstacle *obstacle,
@@ -51,8 +51,10 @@ static json_t *figures_to_json(const struct obstacle *obstacle)
     const struct shortfall *lack = &obstacle->shortfall;
     if (lack->cover != COVER_SHORT)
         return json_object();
-    enum unit unit = lack->unit;
-    return json_pack("{s:s, s:o, s:o, s:o, s:o, s:o}", "resource", units[unit].key, "granted",
+    int unit = lack->unit;
+    return json_pack("{s:s, s:o, s:o, s:o, s:o, s:o, s:o}", "resource",
+                     obstacle->allocation->units->of[unit].key, "member",
+                     json_text(lack->holder.member), "granted",
                      hours_to_json(lack->balance.granted.of[unit]), "used",
                      hours_to_json(lack->balance.used.of[unit]), "committed",
                      hours_to_json(lack->balance.committed.of[unit]), "available",

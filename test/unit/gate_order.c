@@ -106,7 +106,7 @@ static void the_next_in_line_takes_over_at_once(void **state G_GNUC_UNUSED)
     assert_true(waits(&context, 11, GPUS(8)));
     assert_true(waits(&context, 10, GPUS(5)));
     assert_true(passes(&context, GPUS(3)));
-    struct standing standing = order_standing(context.order, 11);
+    struct line_standing standing = order_standing(context.order, 11);
     assert_true(!standing.is_keeper && standing.ahead == 1 && standing.first == 10);
 
     order_rerank(context.order, 11, &(struct rank){.priority = 2, .id = 11});

@@ -1,4 +1,4 @@
-/* Prints the caller's caps, with what is held against each. */
+/* Prints the caller's caps, with what is held against each, and how many jobs wait for hours. */
 #include "tools/myusage/caps.h"
 
 #include "lib/accounting/load.h"
@@ -46,4 +46,17 @@ void print_caps(const json_t *caps)
     putchar('\n');
     table_print(table, "", stdout);
     table_destroy(table);
+}
+
+int64_t balance_waiting_jobs(const json_t *balance)
+{
+    return json_integer_value(json_object_get(balance, "waiting_jobs"));
+}
+
+void print_waiting_jobs(const json_t *balance)
+{
+    double count = (double)balance_waiting_jobs(balance);
+    if (count > 0)
+        printf("  Waiting:        %.0f job%s, for hours. `sitepolicy why` says more.\n", count,
+               plural(count));
 }

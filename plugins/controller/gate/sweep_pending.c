@@ -115,7 +115,8 @@ void sweep_pending_decide(const struct context *context, job_record_t *record, b
         due = false;
     else if (!due)
         due = waits_for_shared_cap(context->policy, record);
-    if (due || dirty_has(&pass->dirty, owner->name, record->account)) {
+    if (due || dirty_has(&pass->dirty, owner->name, record->account) ||
+        dirty_has_above(&pass->dirty, context->policy, record->account)) {
         time_limit_note(record);
         decide_on(context, record, owner, pass);
     }

@@ -170,7 +170,7 @@ static bool gather_balances(const struct policy *policy, const struct allocation
         for (guint i = first; current && i < MIN(first + ACCOUNTS_PER_SLICE, names->len); i++) {
             char *name = names->pdata[i];
             struct account_balance entry = {.allocation = allocation};
-            if (!g_hash_table_add(seen, name) || !allocation_figures(allocation, name) ||
+            if (!g_hash_table_add(seen, name) || !allocation_budget(allocation, name) ||
                 !allocation_balance(context.usage_source, allocation, name, context.now,
                                     &entry.balance))
                 continue;
@@ -197,12 +197,13 @@ static void add_balances(json_t *families, const GArray *balances)
         const struct balance *balance = &entry->balance;
         const struct amounts *figures[] = {&balance->granted, &balance->used, &balance->committed,
                                            &balance->available};
+        const struct units *units = entry->allocation->units;
         for (size_t f = 0; f < G_N_ELEMENTS(lists); f++)
-            for (enum unit c = 0; c < UNIT_COUNT; c++)
+            for (int c = 0; c < units->count; c++)
                 if (isfinite(figures[f]->of[c]))
                     sample(lists[f], round(figures[f]->of[c] * 3600 * 1000) / 1000, "allocation",
                            entry->allocation->name, "account", entry->account, "resource",
-                           units[c].resource, NULL);
+                           units->of[c].resource, NULL);
         g_free(entry->account);
     }
 }

@@ -1,6 +1,7 @@
 /* The answer to `sitepolicy why`: all that the controller knows of one job. */
 #include "lib/query/why.h"
 #include "lib/gate/reason.h"
+#include "lib/query/statement.h"
 #include "lib/query/wait.h"
 #include "lib/util/text.h"
 #include "plugins/controller/gate/eligible.h"
@@ -163,6 +164,7 @@ static json_t *describe(const struct context *context, job_record_t *record, int
         json_object_set_new(answer, "refused_update",
                             json_pack("{s:s, s:o}", "time", show_instant(zone, refused->at).text,
                                       "lines", split_to_json(refused->text)));
+    json_object_set_new(answer, "labels", labels_to_json(&context->policy->units));
     if (IS_JOB_PENDING(record)) {
         struct wait_facts facts = {.tasks_ahead = tasks_ahead_of(record, task),
                                    .hides_jobs = is_kept_from(caller, PRIVATE_DATA_JOBS),
@@ -172,7 +174,7 @@ static json_t *describe(const struct context *context, job_record_t *record, int
     }
     const struct run *run = runs_find(context, record);
     if (run)
-        json_object_set_new(answer, "cost", run_cost_to_json(run));
+        json_object_set_new(answer, "cost", run_cost_to_json(&context->policy->units, run));
     return answer;
 }
 

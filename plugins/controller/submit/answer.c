@@ -69,6 +69,13 @@ int answer_not_counted(char **message)
         EAGAIN, "The jobs in the queue are still being counted. Try again in a moment.", message);
 }
 
+int answer_new_account(char **message)
+{
+    return answer_text(
+        EAGAIN, "The account is new, and the site's policy is taking it up. Try again in a moment.",
+        message);
+}
+
 struct verdict *verdict_out_of_time(const struct policy *policy)
 {
     struct verdict *verdict = verdict_create();

@@ -22,6 +22,7 @@ struct expectation {
     GArray *fields; /* of struct field_value, whose texts are borrowed */
     bool has_priority;
     int64_t priority;
+    struct amounts cost; /* the most that it can be; NAN where the case gives none */
 };
 
 /* Its strings are borrowed from the JSON. */
@@ -33,7 +34,8 @@ struct test_case {
     time_t now;
     struct usage usage;
     struct holding running;
-    struct amounts balance; /* NAN where the case gives none */
+    struct amounts balance;     /* NAN where the case gives none */
+    struct amounts member_used; /* by its owner, in each account that pays for it */
     struct expectation expected;
 };
 
@@ -43,7 +45,8 @@ struct cases {
 };
 
 /* On failure returns NULL, and adds a line (char *) for each mistake to `errors`. */
-struct cases *cases_parse(const struct source *file, GTimeZone *zone, GPtrArray *errors);
+struct cases *cases_parse(const struct source *file, const struct policy *policy,
+                          GPtrArray *errors);
 void cases_destroy(struct cases *cases);
 
 struct case_result {
