@@ -22,6 +22,11 @@ bool gate_cap_blocks(const struct policy *policy, const struct holdings *holding
 bool gate_allocation_blocks(const struct context *context, const struct allocation *allocation,
                             const struct claim *claims, size_t count, struct obstacle *obstacle);
 
+/* Fills `jobs`, which has room for COMPONENTS_MAX, with what each claim to which the allocation
+ * applies must be able to pay. Returns how many there are. */
+size_t gate_spendings(const struct policy *policy, const struct allocation *allocation,
+                      const struct claim *claims, size_t count, struct spending *jobs);
+
 /* Whether the policy can make a job wait: some cap, allocation or list of members is enforced. If
  * not, the controller does not put jobs to the gate at all. */
 bool gate_is_needed(const struct policy *policy);

@@ -59,6 +59,7 @@ struct allocation {
     double borrow;  /* a fraction of the figure */
     struct notify notify;
     enum exhausted exhausted;
+    bool ordered;            /* hours are kept for the highest-ranked job that waits for them */
     GHashTable *demote_to;   /* partition -> partition; never NULL */
     struct budget *fallback; /* `default`, or NULL */
     GHashTable *accounts;    /* name in lower case -> struct budget; never NULL */
@@ -77,6 +78,12 @@ bool allocation_is_called(const struct allocation *allocation, const char *name)
 static inline bool allocation_carries(const struct allocation *allocation)
 {
     return allocation->carry_over > 0 || allocation->borrow > 0;
+}
+
+/* Whether it is ordered, and makes jobs wait for hours. */
+static inline bool allocation_keeps_hours(const struct allocation *allocation)
+{
+    return allocation->ordered && !allocation->audit && allocation->exhausted != EXHAUSTED_DEMOTE;
 }
 
 /* The account's entry, or else `default`; NULL if there is neither. `account` is in lower case. */
