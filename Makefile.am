@@ -125,6 +125,7 @@ include tools/formats/local.mk
 include tools/myusage/local.mk
 include tools/sitepolicy/local.mk
 include tools/sitepolicy/check/local.mk
+include tools/sitepolicy/convert/local.mk
 include tools/sitepolicy/correct/local.mk
 include tools/sitepolicy/describe/local.mk
 include tools/sitepolicy/import/local.mk

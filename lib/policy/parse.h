@@ -9,6 +9,13 @@
 
 #define GPU_NAMES_MAX 1024
 #define COUNT_MAX INT64_C(1000000000)
+#define CAPS_MAX 256
+#define ALLOCATIONS_MAX 64
+#define RATES_MAX 256
+#define FACTOR_MAX 1e6 /* of a rate */
+#define HOURS_MAX 1e12
+#define SHARES_MIN 1e-3
+#define SHARES_MAX 1e9
 
 /* A policy with empty lists, for the parser to fill in. */
 struct policy *policy_create(void);
@@ -16,6 +23,9 @@ struct policy *policy_create(void);
 /* Indexes the accounts (struct account) by their members. */
 struct account_index *account_index_create(const GPtrArray *accounts);
 void account_index_destroy(struct account_index *account_index);
+
+/* Whether it may stand as a manager's name, or as an address. */
+bool can_be_mailed(const char *name);
 
 /* Fills `names` with those of the fields that have `use`. */
 void field_names(enum field_use use, const char *names[FIELD_COUNT + 1]);

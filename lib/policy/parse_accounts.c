@@ -5,9 +5,6 @@
 #include "lib/policy/slurm_tree.h"
 #include "lib/util/suggest.h"
 
-#define SHARES_MIN 1e-3
-#define SHARES_MAX 1e9
-
 char *parse_account_name(struct place entry, GHashTable *taken)
 {
     if (!place_key_is_name(entry, NAME_SIZE_MAX))
@@ -49,7 +46,7 @@ static void parse_people(struct place list, const struct policy *policy, GStrv *
 
 /* A mail program takes a word that begins with - for an option, and some take one with | or / for
  * a command or a file. */
-static bool can_be_mailed(const char *name)
+bool can_be_mailed(const char *name)
 {
     return *name && *name != '-' && !strpbrk(name, " |/\\<>()[]*?;:`\"");
 }

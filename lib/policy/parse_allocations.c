@@ -4,7 +4,6 @@
 
 #include "lib/policy/parse.h"
 
-#define ALLOCATIONS_MAX 64
 #define THRESHOLDS_MAX 20
 #define PERCENT_MAX 1000
 #define DAYS_LEFT_MAX 3660

@@ -4,7 +4,6 @@
 
 #include "lib/policy/parse.h"
 
-#define HOURS_MAX 1e12
 #define AWARDS_MAX 1000
 #define GLOB_MEMBERS_MAX 100
 

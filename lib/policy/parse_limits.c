@@ -4,8 +4,6 @@
 
 #include "lib/policy/parse.h"
 
-#define CAPS_MAX 256
-
 static double parse_cap_figure(struct place figure, enum cap_resource resource)
 {
     if (resource == CAP_GPUS)
@@ -87,8 +85,10 @@ void parse_caps(struct place list, struct policy *policy)
         cap->ordered = parse_order(&item);
         for (enum cap_resource resource = 0; resource < CAP_RESOURCES; resource++)
             cap->max[resource] = INFINITY;
-        parse_cap_maxima(place_required(&item, "max"), cap, cap->max);
-        parse_max_for(place_member(&item, "max_for"), cap);
+        struct place holders = place_member(&item, "max_for");
+        if (!holders.value || place_member(&item, "max").value)
+            parse_cap_maxima(place_required(&item, "max"), cap, cap->max);
+        parse_max_for(holders, cap);
         struct place types = place_member(&item, "gpu_type");
         cap->gpu_types = parse_globs(types, FIELD_GPU_TYPE, policy);
         if (cap->gpu_types && !cap->limits[CAP_GPUS])

@@ -8,8 +8,6 @@
 #define LABEL_SIZE_MAX 32
 #define CURRENCY_SIZE_MAX 16
 #define TARIFFS_MAX 256
-#define RATES_MAX 256
-#define FACTOR_MAX 1e6
 #define MONEY_MAX 1e9
 #define MINIMUM_MINUTES_MAX (366 * 24 * 60)
 

@@ -25,6 +25,8 @@ enum setting_key {
     SETTING_FAIRSHARE,
     SETTING_USAGE_FACTOR,
     SETTING_GRP_TRES_MINS,
+
+    /* Limits on what is held at once. Callers take ranges of these, so keep their order. */
     SETTING_GRP_TRES,
     SETTING_GRP_JOBS,
     SETTING_GRP_SUBMIT_JOBS,
@@ -35,12 +37,14 @@ enum setting_key {
     SETTING_MAX_SUBMIT_JOBS_PER_ACCOUNT,
     SETTING_MAX_TRES_PER_ACCOUNT,
 
-    /* Each of these stands for several of Slurm's keys, whose values are kept only as text. */
+    /* The values of these are kept only as text. Most stand for several of Slurm's keys. */
     SETTING_OF_ONE_JOB,    /* MaxWall, MaxTRESPerJob */
     SETTING_OF_TIME,       /* GrpWall, GrpTRESRunMins */
     SETTING_OF_PRIORITY,   /* Priority, MaxJobsAccrue */
-    SETTING_OF_QOS_ACCESS, /* QOS, DefaultQOS */
-    SETTING_OF_QOS_LIMITS, /* Flags, LimitFactor */
+    SETTING_OF_QOS_LIST,   /* QOS, QOS+, QOS- */
+    SETTING_OF_QOS_ACCESS, /* DefaultQOS */
+    SETTING_OF_QOS_FLAGS,  /* Flags */
+    SETTING_OF_QOS_LIMITS, /* LimitFactor */
     SETTING_OF_SLURM,      /* AdminLevel, WCKeys, Preempt */
 };
 
@@ -59,6 +63,8 @@ enum record_kind {
     RECORD_USER,    /* one association of a user */
     RECORD_QOS,
 };
+
+extern const char *const record_kind_names[]; /* "account" */
 
 struct dump_record {
     enum record_kind kind;

@@ -5,7 +5,7 @@
 #include "lib/policy/document.h"
 #include "tools/formats/sacctmgr_reader.h"
 
-static const char *const kind_names[] = {"account", "user", "QOS"};
+const char *const record_kind_names[] = {"account", "user", "QOS"};
 
 static void record_destroy(void *data)
 {
@@ -162,7 +162,7 @@ bool dump_finish_record(struct dump_reader *reader, struct dump_record *record)
     const struct dump_record *earlier = g_hash_table_lookup(reader->dump->by_name, identity);
     if (earlier)
         return dump_refuse(reader, "the %s \"%s\" is listed already, at %s:%u. Remove one of them.",
-                           kind_names[record->kind], record->name, earlier->file, earlier->line);
+                           record_kind_names[record->kind], record->name, earlier->file, earlier->line);
     g_hash_table_insert(reader->dump->by_name, g_steal_pointer(&identity), record);
     return true;
 }

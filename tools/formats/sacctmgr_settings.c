@@ -63,10 +63,10 @@ static const struct key_info {
     {"MaxWallDurationPerJob", 4, SETTING_OF_ONE_JOB, VALUE_TEXT, NULL},
     {"MinPrioThreshold", 4, SETTING_OF_PRIORITY, VALUE_TEXT, NULL},
     {"Priority", 2, SETTING_OF_PRIORITY, VALUE_TEXT, NULL},
-    {"QOSLevel", 1, SETTING_OF_QOS_ACCESS, VALUE_TEXT, NULL},
+    {"QOSLevel", 1, SETTING_OF_QOS_LIST, VALUE_TEXT, NULL},
 
     /* Only a QOS has these. */
-    {"Flags", 2, SETTING_OF_QOS_LIMITS, VALUE_TEXT, NULL},
+    {"Flags", 2, SETTING_OF_QOS_FLAGS, VALUE_TEXT, NULL},
     {"GraceTime", 3, SETTING_OF_SLURM, VALUE_TEXT, NULL},
     {"LimitFactor", 6, SETTING_OF_QOS_LIMITS, VALUE_TEXT, NULL},
     {"MaxJobsAccruePA", 15, SETTING_OF_PRIORITY, VALUE_TEXT, NULL},

@@ -17,6 +17,7 @@ static const struct subcommand {
     {"test", test_main, "Run example jobs through a policy, and compare the verdicts"},
     {"replay", replay_main, "Show what a policy would have done to past jobs"},
     {"describe", describe_main, "Write the policy as a page for the site's users"},
+    {"convert", convert_main, "Make a policy from sacctmgr's limits and Slurm's billing weights"},
 
     /* About the running cluster: these work on any login node. */
     {"why", why_main, "Say why a job waits, with its priority and its cost"},

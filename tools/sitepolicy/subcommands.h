@@ -7,6 +7,7 @@ int check_main(int argc, char **argv);
 int test_main(int argc, char **argv);
 int replay_main(int argc, char **argv);
 int describe_main(int argc, char **argv);
+int convert_main(int argc, char **argv);
 
 /* About the running cluster. */
 int why_main(int argc, char **argv);

@@ -131,7 +131,7 @@ static void add_selector(const struct conversion *conversion, const struct scope
         json_object_set_new(allocation, "when", json_conditions(when));
     if (!scope->account || scope->partition)
         return;
-    g_autoptr(json_t) unless = partition_conditions(&scope->account, 1);
+    g_autoptr(json_t) unless = partition_conditions(conversion, &scope->account, 1);
     if (json_array_size(unless))
         json_object_set_new(allocation, "unless", json_conditions(unless));
 }
@@ -193,7 +193,7 @@ static const struct dump_record *place_figure(const struct budgets *budgets,
                                               const struct dump_setting *limit, struct scope *scope)
 {
     const struct dump_record *record = limit->record;
-    *scope = (struct scope){.partition = record->partition, .gpu_type = tres_gpu_type(limit->tres)};
+    *scope = (struct scope){.partition = partition_named(budgets->conversion, record->partition), .gpu_type = tres_gpu_type(limit->tres)};
     if (record->kind == RECORD_ACCOUNT)
         return record;
     if (record->kind == RECORD_USER) {
@@ -230,7 +230,7 @@ static void convert_figure(struct budgets *budgets, const struct dump_setting *l
 {
     struct conversion *conversion = budgets->conversion;
     const struct tres_unit *unit = unit_of(conversion, limit->tres);
-    if (!can_convert(budgets, limit, unit))
+    if (is_for_lost_partition(conversion, limit) || !can_convert(budgets, limit, unit))
         return;
     struct scope scope;
     const struct dump_record *account = place_figure(budgets, limit, &scope);

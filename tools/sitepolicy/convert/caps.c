@@ -81,14 +81,15 @@ static json_t *cap_for(struct conversion *conversion, struct scope *scope, const
 static void add_limit(struct conversion *conversion, struct scope *scope,
                       const struct dump_setting *limit, const char *holder)
 {
+    if (is_for_lost_partition(conversion, limit))
+        return;
     const char *resource = resource_of(limit);
     if (!resource) {
         mark_left_out(conversion, limit,
                       "a cap counts only CPUs, memory, nodes, GPUs and jobs. Keep it in Slurm.");
         return;
     }
-    bool is_memory = !strcmp(resource, "memory");
-    if (limit->number > (is_memory ? CAP_MEGABYTES_MAX : COUNT_MAX)) {
+    if (limit->number > COUNT_MAX) {
         mark_left_out(conversion, limit, "it is too large to limit anything.");
         return;
     }
@@ -112,7 +113,7 @@ static void add_limit(struct conversion *conversion, struct scope *scope,
         max = open_object(open_object(cap, "max_for"), holder);
     else
         max = open_object(cap, "max");
-    if (is_memory)
+    if (!strcmp(resource, "memory"))
         json_object_set_new(max, resource, json_string(show_size((int64_t)limit->number).text));
     else
         json_object_set_new(max, resource, json_figure(limit->number));
@@ -176,10 +177,18 @@ static void convert_accounts_totals(struct conversion *conversion)
     }
 }
 
+/* The caps on the users of one set of accounts, while they are being made. */
+struct set_caps {
+    struct conversion *conversion;
+    const struct user_set *set;
+    GHashTable *scopes; /* see open_scope */
+};
+
 /* The jobs of the set's associations for a partition, or for none if that is NULL. */
-static struct scope *set_scope(const struct user_set *set, const char *partition,
+static struct scope *set_scope(const struct set_caps *caps, const char *partition,
                                const char *ending)
 {
+    const struct user_set *set = caps->set;
     const struct dump_record *const *accounts = (const void *)set->accounts->pdata;
     json_t *when = json_object();
     for (guint i = 0; i < set->accounts->len; i++)
@@ -187,51 +196,53 @@ static struct scope *set_scope(const struct user_set *set, const char *partition
     json_t *unless = NULL;
     GString *name = g_string_new(set->accounts->len == 1 ? accounts[0]->name : "accounts");
     if (partition) {
-        json_object_set_new(when, "partition", json_pack("[s]", partition));
+        json_object_set_new(when, "partition", json_pack("[s?]", partition_named(caps->conversion, partition)));
         append_separated(name, "-", partition);
     } else {
-        unless = partition_conditions(accounts, set->accounts->len);
+        unless = partition_conditions(caps->conversion, accounts, set->accounts->len);
     }
     append_separated(name, "-", ending);
     return scope_create(g_string_free(name, FALSE), "user", json_pack("[o]", when), unless);
 }
 
-/* `scopes` has those that the set needs so far. */
-static struct scope *open_scope(GHashTable *scopes, const struct user_set *set,
-                                const char *partition, const char *ending)
+static struct scope *open_scope(const struct set_caps *caps, const char *partition,
+                                const char *ending)
 {
     g_autofree char *key = g_strjoin(",", ending, partition, NULL);
-    struct scope *scope = g_hash_table_lookup(scopes, key);
+    struct scope *scope = g_hash_table_lookup(caps->scopes, key);
     if (!scope) {
-        scope = set_scope(set, partition, ending);
-        g_hash_table_insert(scopes, g_steal_pointer(&key), scope);
+        scope = set_scope(caps, partition, ending);
+        g_hash_table_insert(caps->scopes, g_steal_pointer(&key), scope);
     }
     return scope;
 }
 
-/* An account's MaxJobs and MaxSubmitJobs are for each association under it that sets no other. A
- * user's Grp limits hold beside those, so they have caps of their own. */
-static void convert_members(struct conversion *conversion, GHashTable *scopes,
-                            const struct user_set *set, const struct dump_record *account)
+/* An account's MaxJobs or MaxSubmitJobs is for each association under it that sets no other. */
+static void convert_inherited(const struct set_caps *caps, const struct dump_record *account,
+                              enum setting_key key)
 {
-    static const enum setting_key keys[] = {SETTING_MAX_JOBS, SETTING_MAX_SUBMIT_JOBS};
-    for (size_t k = 0; k < G_N_ELEMENTS(keys); k++) {
-        const struct dump_setting *inherited = inherited_setting(account, keys[k]);
-        if (inherited)
-            add_limit(conversion, open_scope(scopes, set, NULL, "per-user"), inherited, NULL);
-        for (guint i = 0; i < account->users->len; i++) {
-            const struct dump_record *user = account->users->pdata[i];
-            const struct dump_setting *limit = dump_setting(user, keys[k], NULL);
-            if (!limit && user->partition)
-                limit = inherited;
-            if (limit)
-                add_limit(conversion, open_scope(scopes, set, user->partition, "per-user"), limit,
-                          user->name);
-        }
-    }
+    const struct dump_setting *inherited = inherited_setting(account, key);
+    if (inherited)
+        add_limit(caps->conversion, open_scope(caps, NULL, "per-user"), inherited, NULL);
     for (guint i = 0; i < account->users->len; i++) {
         const struct dump_record *user = account->users->pdata[i];
-        add_limits(conversion, open_scope(scopes, set, user->partition, "members"), user,
+        const struct dump_setting *limit = dump_setting(user, key, NULL);
+        if (!limit && partition_named(caps->conversion, user->partition))
+            limit = inherited;
+        if (limit)
+            add_limit(caps->conversion, open_scope(caps, user->partition, "per-user"), limit,
+                      user->name);
+    }
+}
+
+/* A user's Grp limits hold beside the Max ones, so they have caps of their own. */
+static void convert_members(const struct set_caps *caps, const struct dump_record *account)
+{
+    convert_inherited(caps, account, SETTING_MAX_JOBS);
+    convert_inherited(caps, account, SETTING_MAX_SUBMIT_JOBS);
+    for (guint i = 0; i < account->users->len; i++) {
+        const struct dump_record *user = account->users->pdata[i];
+        add_limits(caps->conversion, open_scope(caps, user->partition, "members"), user,
                    SETTING_GRP_TRES, SETTING_GRP_SUBMIT_JOBS, user->name);
     }
 }
@@ -240,8 +251,9 @@ static void convert_set(struct conversion *conversion, const struct user_set *se
 {
     g_autoptr(GHashTable) scopes =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, scope_destroy);
+    const struct set_caps caps = {conversion, set, scopes};
     for (guint i = 0; i < set->accounts->len; i++)
-        convert_members(conversion, scopes, set, set->accounts->pdata[i]);
+        convert_members(&caps, set->accounts->pdata[i]);
     if (set->accounts->len > 1)
         add_note(conversion, "accounts with no user in common share their caps on each user. A "
                              "user who later joins two of them has one limit for both.");

@@ -30,6 +30,13 @@ json_t *json_figure(double figure)
     return json_real(figure);
 }
 
+json_t *json_conditions(json_t *list)
+{
+    if (json_array_size(list) == 1)
+        return json_incref(json_array_get(list, 0));
+    return json_incref(list);
+}
+
 json_t *unique_name(struct conversion *conversion, const char *wanted)
 {
     g_autofree char *stem = g_strndup(wanted, NAME_STEM_MAX);
@@ -41,6 +48,28 @@ json_t *unique_name(struct conversion *conversion, const char *wanted)
     }
     g_hash_table_add(conversion->names, name);
     return json_string(name);
+}
+
+const char *partition_named(const struct conversion *conversion, const char *name)
+{
+    if (!name || !conversion->conf || !conversion->conf->cluster->partitions->len)
+        return name;
+    const GPtrArray *partitions = conversion->conf->cluster->partitions;
+    for (guint i = 0; i < partitions->len; i++) {
+        const struct partition *partition = partitions->pdata[i];
+        if (!g_ascii_strcasecmp(partition->name, name))
+            return partition->name;
+    }
+    return NULL;
+}
+
+bool is_for_lost_partition(struct conversion *conversion, const struct dump_setting *setting)
+{
+    const char *partition = setting->record->partition;
+    if (!partition || partition_named(conversion, partition))
+        return false;
+    mark_left_out(conversion, setting, "it is for a partition that slurm.conf does not have.");
+    return true;
 }
 
 const char *tres_gpu_type(const char *tres)

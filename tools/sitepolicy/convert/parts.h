@@ -33,8 +33,18 @@ json_t *open_list(json_t *object, const char *key);
 /* A whole number is written with no fraction. */
 json_t *json_figure(double figure);
 
+/* A list of conditions as a policy has it: one alone needs no brackets. */
+json_t *json_conditions(json_t *list);
+
 /* A name for a cap or an allocation that is like `wanted`, and that no other has. */
 json_t *unique_name(struct conversion *conversion, const char *wanted);
+
+/* The partition's name as slurm.conf spells it, as sacctmgr ignores letter case. NULL if `name` is,
+ * or if slurm.conf has only other partitions. */
+const char *partition_named(const struct conversion *conversion, const char *name);
+
+/* Whether the setting's association is for a partition that is gone. If so, reports it. */
+bool is_for_lost_partition(struct conversion *conversion, const struct dump_setting *setting);
 
 /* The type in a TRES such as gres/gpu:a100, or NULL. */
 const char *tres_gpu_type(const char *tres);
@@ -93,7 +103,7 @@ const struct dump_setting *inherited_setting(const struct dump_record *account,
                                              enum setting_key key);
 
 /* The conditions for the jobs that these accounts' associations with a partition take. */
-json_t *partition_conditions(const struct dump_record *const *accounts, guint count);
+json_t *partition_conditions(const struct conversion *conversion, const struct dump_record *const *accounts, guint count);
 
 /* In layout.c: JSON with each short object or list on one line. */
 char *lay_out_json(const json_t *value);

@@ -154,7 +154,7 @@ static void convert_usage_factor(struct conversion *conversion, const struct dum
             return;
         }
     }
-    if (json_array_size(rates) == RATES_MAX || factor->number > RATE_FACTOR_MAX)
+    if (json_array_size(rates) == RATES_MAX || factor->number > FACTOR_MAX)
         mark_left_out(conversion, factor,
                       "a policy may have " G_STRINGIFY(RATES_MAX) " rates, of up to a million.");
     else

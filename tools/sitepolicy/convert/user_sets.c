@@ -15,20 +15,21 @@ const struct dump_setting *inherited_setting(const struct dump_record *account,
     return setting;
 }
 
-json_t *partition_conditions(const struct dump_record *const *accounts, guint count)
+json_t *partition_conditions(const struct conversion *conversion, const struct dump_record *const *accounts, guint count)
 {
     json_t *conditions = json_array();
     g_autoptr(GHashTable) by_partition = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < count; i++) {
         for (guint j = 0; j < accounts[i]->users->len; j++) {
             const struct dump_record *user = accounts[i]->users->pdata[j];
-            if (!user->partition)
+            const char *partition = partition_named(conversion, user->partition);
+            if (!partition)
                 continue;
-            json_t *condition = g_hash_table_lookup(by_partition, user->partition);
+            json_t *condition = g_hash_table_lookup(by_partition, partition);
             if (!condition) {
-                condition = json_pack("{s:[s]}", "partition", user->partition);
+                condition = json_pack("{s:[s]}", "partition", partition);
                 json_array_append_new(conditions, condition);
-                g_hash_table_insert(by_partition, (char *)user->partition, condition);
+                g_hash_table_insert(by_partition, (char *)partition, condition);
             }
             json_array_append_new(open_list(condition, "user"), json_string(user->name));
         }
