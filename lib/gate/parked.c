@@ -65,7 +65,7 @@ void parked_add(struct parked *parked, const struct parked_key *key, uint32_t ar
     if (!group) {
         group = g_new0(struct group, 1);
         group->key =
-            (struct parked_key){g_strdup(key->name), g_strdup(key->user), g_strdup(key->account)};
+            (struct parked_key){g_strdup(key->name), g_strdup(key->user), g_strdup(key->account), NULL};
         g_hash_table_insert(parked->groups, &group->key, group);
     }
     add_jobs(&group->jobs, &(struct parked_jobs){tasks, array, tasks});
@@ -74,6 +74,18 @@ void parked_add(struct parked *parked, const struct parked_key *key, uint32_t ar
 bool parked_is_empty(const struct parked *parked)
 {
     return !g_hash_table_size(parked->groups);
+}
+
+static bool account_matches(const struct parked_key *key, const char *account)
+{
+    if (!key->account || !g_ascii_strcasecmp(account, key->account))
+        return true;
+    const struct budget *above = NULL;
+    if (key->allocation)
+        above = allocation_budget_above(key->allocation, account);
+    while (above && strcmp(above->account, key->account) != 0)
+        above = above->above;
+    return above != NULL;
 }
 
 struct parked_jobs parked_count(const struct parked *parked, const struct parked_key *key)
@@ -86,7 +98,7 @@ struct parked_jobs parked_count(const struct parked *parked, const struct parked
     for (struct group *group; g_hash_table_iter_next(&each, NULL, (void **)&group);)
         if (!strcmp(group->key.name, key->name) &&
             (!key->user || !strcmp(group->key.user, key->user)) &&
-            (!key->account || !g_ascii_strcasecmp(group->key.account, key->account)))
+            account_matches(key, group->key.account))
             add_jobs(&sum, &group->jobs);
     return sum;
 }

@@ -3,13 +3,13 @@
 #ifndef LIB_GATE_PARKED_H
 #define LIB_GATE_PARKED_H
 
-#include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "lib/policy/allocation.h"
 
 struct parked_key {
     const char *name; /* of the cap or allocation */
     const char *user, *account;
+    /* Only for parked_count: the accounts that are under `account` here match too. May be NULL. */
+    const struct allocation *allocation;
 };
 
 struct parked_jobs {

@@ -74,7 +74,9 @@ void balances_add_waiting(const struct context *context, const struct parked *pa
     for (size_t i = 0; i < json_array_size(balances); i++) {
         json_t *balance = json_array_get(balances, i);
         struct parked_key key = {text_of(balance, "allocation"), only_user,
-                                 text_of(balance, "account")};
+                                 text_of(balance, "account"), NULL};
+        if (key.name)
+            key.allocation = policy_allocation(context->policy, key.name);
         int64_t waiting = 0;
         if (key.name && g_strcmp0(text_of(balance, "start"), now.text) <= 0 &&
             g_strcmp0(now.text, text_of(balance, "end")) < 0)

@@ -41,32 +41,52 @@ static json_t *runs_to_json(const struct wait *wait, const struct obstacle *obst
     return list;
 }
 
-static json_t *figures_to_json(const struct obstacle *obstacle)
+static const char *whose_figure(const struct figure_holder *holder)
 {
-    if (obstacle->cap)
-        return json_pack(
-            "{s:s, s:o, s:o, s:o}", "resource", cap_resources[obstacle->resource].key, "limit",
-            hours_to_json(cap_max(obstacle->cap, obstacle->holder)[obstacle->resource]), "held",
-            hours_to_json(obstacle->held), "needed", hours_to_json(obstacle->needed));
+    if (holder->member)
+        return "member";
+    if (strcmp(holder->account, holder->charged) != 0)
+        return "parent";
+    return "account";
+}
+
+static json_t *shortfall_to_json(const struct context *context, const struct obstacle *obstacle)
+{
     const struct shortfall *lack = &obstacle->shortfall;
+    if (lack->cover == COVER_NO_AWARD)
+        return json_pack("{s:b}", "no_award", true);
     if (lack->cover != COVER_SHORT)
         return json_object();
-    int unit = lack->unit;
-    return json_pack("{s:s, s:o, s:o, s:o, s:o, s:o, s:o}", "resource",
-                     obstacle->allocation->units->of[unit].key, "member",
-                     json_text(lack->holder.member), "granted",
-                     hours_to_json(lack->balance.granted.of[unit]), "used",
-                     hours_to_json(lack->balance.used.of[unit]), "committed",
-                     hours_to_json(lack->balance.committed.of[unit]), "available",
-                     hours_to_json(lack->balance.available.of[unit]), "needed",
-                     hours_to_json(lack->needed));
+    const struct balance *balance = &lack->balance;
+    const struct unit *unit = &obstacle->allocation->units->of[lack->unit];
+    return json_pack(
+        "{s:s, s:o, s:s, s:o, s:o, s:o, s:b, s:o, s:o, s:o, s:o, s:o}", "resource", unit->key,
+        "label", json_text(unit->label), "figure_of", whose_figure(&lack->holder), "member",
+        json_text(lack->holder.member), "period_start",
+        instant_to_json(context, balance->period.start), "period_end",
+        instant_to_json(context, balance->period.end), "later_period", lack->later, "granted",
+        hours_to_json(balance->granted.of[lack->unit]), "used",
+        hours_to_json(balance->used.of[lack->unit]), "committed",
+        hours_to_json(balance->committed.of[lack->unit]), "available",
+        hours_to_json(balance->available.of[lack->unit]), "needed", hours_to_json(lack->needed));
+}
+
+static json_t *figures_to_json(const struct context *context, const struct obstacle *obstacle)
+{
+    if (!obstacle->cap)
+        return shortfall_to_json(context, obstacle);
+    return json_pack("{s:s, s:o, s:o, s:o}", "resource", cap_resources[obstacle->resource].key,
+                     "limit",
+                     hours_to_json(cap_max(obstacle->cap, obstacle->holder)[obstacle->resource]),
+                     "held", hours_to_json(obstacle->held), "needed",
+                     hours_to_json(obstacle->needed));
 }
 
 static bool is_ordered(const struct obstacle *obstacle)
 {
     if (obstacle->cap)
         return obstacle->cap->ordered;
-    return obstacle->allocation->ordered;
+    return allocation_keeps_hours(obstacle->allocation);
 }
 
 static json_t *id_to_json(uint32_t id)
@@ -88,19 +108,20 @@ static json_t *cause_to_json(const struct wait *wait, struct obstacle obstacle)
         "message", json_text(obstacle.message), "never", obstacle.never, "ordered",
         is_ordered(&obstacle), "kept", obstacle.kept, "kept_for", id_to_json(obstacle.other_job));
     if (!obstacle.kept) {
-        g_autoptr(json_t) figures = figures_to_json(&obstacle);
+        g_autoptr(json_t) figures = figures_to_json(wait->context, &obstacle);
         json_object_update(object, figures);
     }
     return object;
 }
 
 /* Selects the parked jobs that wait for the same room. */
-static struct parked_key same_room(const struct wait *wait, const struct obstacle *obstacle)
+static struct parked_key same_room(const struct obstacle *obstacle)
 {
-    struct parked_key key = {.name = obstacle->name};
     if (!obstacle->cap)
-        key.account = wait->queued->claims->facts->account;
-    else if (obstacle->cap->per == PER_ACCOUNT)
+        return (struct parked_key){obstacle->name, obstacle->shortfall.holder.member,
+                                   obstacle->holder, obstacle->allocation};
+    struct parked_key key = {.name = obstacle->name};
+    if (obstacle->cap->per == PER_ACCOUNT)
         key.account = obstacle->holder;
     else if (obstacle->cap->per == PER_USER)
         key.user = obstacle->holder;
@@ -112,7 +133,7 @@ static uint32_t rival_array(const struct wait *wait, const struct obstacle *obst
                             const GPtrArray *runs)
 {
     uint32_t own = wait->queued->rank.id;
-    struct parked_key key = same_room(wait, obstacle);
+    struct parked_key key = same_room(obstacle);
     key.user = wait->owner;
     uint32_t parked = parked_count(wait->facts->parked, &key).array;
     if (is_ordered(obstacle)) {
@@ -137,7 +158,7 @@ static int64_t count_rivals(const struct wait *wait, const struct obstacle *obst
     const struct wait_facts *facts = wait->facts;
     if (is_ordered(obstacle))
         return facts->tasks_ahead + wait->standing.ahead;
-    struct parked_key key = same_room(wait, obstacle);
+    struct parked_key key = same_room(obstacle);
     int64_t parked = parked_count(facts->parked, &key).tasks;
     if (!g_strcmp0(facts->parked_for, obstacle->name))
         parked -= facts->own_tasks;

@@ -127,18 +127,44 @@ static void admit_now(const struct context *context, const struct allocation *al
                          advice, verdict);
 }
 
-static void remark_on_balance(const struct figure *figure, struct verdict *verdict)
+/* `each` is the most that one of the tasks can cost. */
+static void remark_on_array(const struct figure *figure, int unit, int64_t tasks, double each,
+                            struct verdict *verdict)
 {
+    if (tasks < 2 || each <= 0 || isinf(each))
+        return;
+    double paid = floor(fmax(figure->balance.available.of[unit] + TOLERANCE_HOURS, 0) / each);
+    g_autofree char *outcome = NULL;
+    if (paid >= (double)tasks)
+        outcome = g_strdup("all");
+    else
+        outcome = g_strdup_printf("only %s", show_number(paid).text);
+    verdict_add(verdict, FINDING_REMARK, figure->allocation->name, false,
+                "The whole array can cost %s %s. If each task runs to its time limit, what is "
+                "available pays for %s of its %s tasks.",
+                show_hours(each * (double)tasks).text, figure->allocation->units->of[unit].label,
+                outcome, show_number((double)tasks).text);
+}
+
+static void remark_on_balance(const struct figure *figure, const struct estimate *estimate,
+                              const struct spending *spending, struct verdict *verdict)
+{
+    struct spending whole = *spending;
+    whole.minutes = estimate->facts.time;
+    struct amounts cost = spending_cost(&whole);
     const struct units *units = figure->allocation->units;
     g_autofree char *holder = figure_holder_name(&figure->holder, "Account ");
-    for (int unit = 0; unit < units->count; unit++)
-        if (figure_binds(figure, unit))
-            verdict_add(verdict, FINDING_REMARK, figure->allocation->name, false,
+    for (int unit = 0; unit < units->count; unit++) {
+        if (!figure_binds(figure, unit))
+            continue;
+        verdict_add(verdict, FINDING_REMARK, figure->allocation->name, false,
                         "%s has %s of %s %s %s available%s.", holder,
                         show_hours(figure->balance.available.of[unit]).text,
                         figure_holder_pronoun(&figure->holder),
                         show_hours(figure->balance.granted.of[unit]).text, units->of[unit].label,
                         with_borrowing(figure, unit));
+        remark_on_array(figure, unit, estimate->job->array_tasks, cost.of[unit], verdict);
+    }
 }
 
 static void remark_on_cost(const struct units *units, const struct estimate *estimate,
@@ -152,6 +178,13 @@ static void remark_on_cost(const struct units *units, const struct estimate *est
     verdict_add(verdict, FINDING_REMARK, NULL, false, "In %s, %s can cost up to %s%s.",
                 estimate->partition->name, estimate->facts.array ? "each task" : "this job", hours,
                 endless ? " an hour" : "");
+    if (endless || estimate->job->array_tasks < 2)
+        return;
+    struct amounts all = {0};
+    amounts_add(&all, &cost, (double)estimate->job->array_tasks);
+    g_autofree char *total = amounts_describe(units, &all);
+    verdict_add(verdict, FINDING_REMARK, NULL, false, "Its %s tasks can cost up to %s in all.",
+                show_number((double)estimate->job->array_tasks).text, total);
 }
 
 static void refuse_outside_awards(const struct allocation *allocation, struct figure_holder holder,
@@ -175,7 +208,7 @@ static bool admit_by_figure(const struct figure *figure, const struct estimate *
                             const struct spending *spending, struct verdict *verdict)
 {
     if (estimate->job->options.explain)
-        remark_on_balance(figure, verdict);
+        remark_on_balance(figure, estimate, spending, verdict);
     return admit_at_all(figure, spending, verdict);
 }
 

@@ -3,7 +3,11 @@
 
 #include <string.h>
 
+#include "lib/accounting/meter.h"
 #include "lib/gate/outlook.h"
+
+/* Saying until when takes a look at each run. With more than this, a request has no time for it. */
+#define RUNS_MAX 20000
 
 /* The names in a comma list, or one NULL if there is no list. */
 static GPtrArray *choices_in(const char *list)
@@ -26,7 +30,8 @@ static struct job *charged_copy(const struct context *context, const struct job 
 
 /* Fills in `queued`, with the job and the first `others` of the `earlier` components. */
 static bool lacks_room(const struct context *context, const struct job *job,
-                       const GPtrArray *earlier, guint others, struct queued_job *queued)
+                       const GPtrArray *earlier, guint others, struct queued_job *queued,
+ struct obstacle *obstacle)
 {
     queued_job_init(queued, charged_copy(context, job), true, others + 1);
     for (guint i = 0; i < others; i++) {
@@ -38,8 +43,7 @@ static bool lacks_room(const struct context *context, const struct job *job,
     }
     g_autoptr(GPtrArray) qos = choices_in(job->qos);
     g_autoptr(GPtrArray) reservations = choices_in(job->reservation);
-    struct obstacle obstacle;
-    return queued_job_lacks_room(context, queued, &(struct choices){qos, reservations}, &obstacle);
+    return queued_job_lacks_room(context, queued, &(struct choices){qos, reservations}, obstacle);
 }
 
 /* Of a heterogeneous job, only the first component that does not fit says so. */
@@ -49,7 +53,7 @@ static bool was_told(const struct context *context, const GPtrArray *earlier)
         return false;
     struct queued_job queued;
     guint last = earlier->len - 1;
-    bool lacks = lacks_room(context, earlier->pdata[last], earlier, last, &queued);
+    bool lacks = lacks_room(context, earlier->pdata[last], earlier, last, &queued, &(struct obstacle){0});
     queued_job_clear(&queued);
     return lacks;
 }
@@ -74,9 +78,9 @@ static void append_cause(GString *text, const struct context *context,
         g_string_append_printf(text, "%s.", words);
         return;
     }
-    g_string_append_printf(text, "%s, unless it outranks the job for which room is kept",
-                           obstacle->name);
-    if (hindrance->passes_by != UNLIMITED && hindrance->passes_by > context->now)
+    g_string_append_printf(text, "%s, unless it outranks the job for which %s kept", obstacle->name,
+                           obstacle->cap ? "room is" : "hours are");
+    if (obstacle->cap && hindrance->passes_by != UNLIMITED && hindrance->passes_by > context->now)
         g_string_append_printf(text, " until %s", show_moment(context, hindrance->passes_by).text);
     g_string_append_c(text, '.');
 }
@@ -95,19 +99,43 @@ static void append_end(GString *text, const struct context *context,
     struct shown until = show_moment(context, hindrance->passes_by);
     if (obstacle->cap)
         g_string_append_printf(text, " The jobs in its way may run until %s.", until.text);
+    else if (obstacle->shortfall.cover == COVER_NO_AWARD)
+        g_string_append_printf(text, " That lasts until %s.", until.text);
     else
         g_string_append_printf(
             text, " That lasts until %s, unless hours are given back or granted.", until.text);
 }
 
-static void tell(const struct context *context, struct queued_job *queued, struct verdict *verdict)
+static GString *first_words(const struct queued_job *queued)
 {
-    bool interactive = queued->components->job->interactive;
+    const struct job *job = queued->components->job;
+    if (job->interactive)
+        return g_string_new("This job will");
+    if (job->array_tasks > 1)
+        return g_string_new("Its first task would");
+    return g_string_new("This job would");
+}
+
+static void tell_briefly(const struct context *context, const struct queued_job *queued,
+                         const struct obstacle *obstacle, struct verdict *verdict)
+{
+    g_autoptr(GString) text = first_words(queued);
+    append_cause(text, context, &(struct hindrance){*obstacle, UNLIMITED});
+    verdict_add(verdict, FINDING_WARNING, NULL, false, "%s", text->str);
+}
+
+static void tell(const struct context *context, struct queued_job *queued,
+                 const struct obstacle *obstacle, struct verdict *verdict)
+{
+    if (g_hash_table_size(context->meter->runs) > RUNS_MAX) {
+        tell_briefly(context, queued, obstacle, verdict);
+        return;
+    }
     int64_t minutes = outlook_time_that_fits(context, queued);
     g_autoptr(GArray) hindrances = outlook_hindrances(context, queued);
     for (guint i = 0; i < hindrances->len; i++) {
         const struct hindrance *hindrance = &g_array_index(hindrances, struct hindrance, i);
-        g_autoptr(GString) text = g_string_new(interactive ? "This job will" : "This job would");
+        g_autoptr(GString) text = first_words(queued);
         append_cause(text, context, hindrance);
         append_end(text, context, hindrance);
         verdict_add(verdict, FINDING_WARNING, NULL, false, "%s", text->str);
@@ -132,7 +160,8 @@ void forecast_add(const struct context *context, const struct submission *submis
     if (earlier)
         others = earlier->len;
     struct queued_job queued;
-    if (lacks_room(context, job, earlier, others, &queued) && !was_told(context, earlier))
-        tell(context, &queued, verdict);
+    struct obstacle obstacle;
+    if (lacks_room(context, job, earlier, others, &queued, &obstacle) && !was_told(context, earlier))
+        tell(context, &queued, &obstacle, verdict);
     queued_job_clear(&queued);
 }

@@ -79,6 +79,7 @@ any='{"name": "eight-gpus", "max": {"gpus": 8}}'
     wait_reason "$small" "room is kept for job $closed"
     scontrol update partition=spare state=down
     wait_state RUNNING "$small"
+    why_says alice "$closed" "(Slurm's reason is PartitionDown"
     scancel "$closed" "$small"
     scontrol update partition=spare state=up
 
@@ -124,6 +125,38 @@ END
     wait_reason "$(submit dave -n 5 -t 90)" "pool:RoomIsKept..... room is kept for job $list"
     scancel "$het"
     wait_state RUNNING "$list"
+}
+
+@test "a parent's and a member's hours are kept, and why, myusage and --explain-policy give the figure that is short" {
+    set_policy <<END
+{"version": 1, "timezone": "$(steady_zone)",
+ "units": {"su": {"label": "SU", "charge": [{"per_hour": "cores"}]}},
+ "accounts": {"science": {}, "optics": {"parent": "science", "groups": ["phys"]},
+              "botany": {"parent": "science", "groups": ["bio"]}},
+ "allocations": [{"name": "faculty", "order": "priority", "accounts": {
+     "science": {"su": 100}, "botany": {"su": 1000}, "optics": {"su": 1000, "members": {"bob": {"su": 64}}}}}]}
+END
+    first=$(running bob -n 10 -t 6:00:00)
+    member=$(submit bob -n 5 -t 60 --hold)
+    why_says bob "$member" 'it would then wait for the allocation faculty: bob, as a member of optics, has 4.0 SU available'
+    large=$(submit carol -n 16 -t 5:00:00)
+    wait_reason "$large" 'faculty:CannotPayYet science, which botany is under, has 40.0 SU available'
+    small=$(submit alice -t 60)
+    wait_reason "$small" "faculty:RoomIsKept.. the SU that science, which optics is under, has left are kept for job $large"
+    why_says carol "$large" 'It waits for the allocation faculty: science, which botany is under,' \
+        'It is first in line. There will be room by' "scontrol update job=$large TimeLimit=2:30:00"
+    assert_matches "$(as carol sitepolicy why "$large")" "JOB +USER +SU +ENDS BY.*$first +bob"
+    as carol sitepolicy why --json "$large" | jq -e '.waiting_for | .figure_of == "parent" and .resource == "su"'
+
+    wait_for "as carol myusage | grep -E 'Waiting: +1 job, for hours'"
+    assert_lacks "$(as carol myusage)" 'not before the reset'
+    assert_contains "$(as dave sbatch --test-only --explain-policy --array 1-500 -n 3 -t 60 --wrap true 2>&1)" \
+        'The whole array can cost 1,500.0 SU. If each task runs to its time limit, what is available pays for only 13 of its 500 tasks.' \
+        'Its first task would wait for the allocation faculty, unless it outranks the job for which hours are kept.'
+    assert_contains "$(sitepolicy describe)" 'Hours are kept for the highest-ranked job that waits for them.'
+
+    scancel "$first"
+    wait_state RUNNING "$large" "$small"
 }
 
 @test "max_for, max.memory and max.queued bind, and myusage and describe show them" {

@@ -208,6 +208,9 @@ static void a_cap_that_does_less_than_it_says_is_found(void **state G_GNUC_UNUSE
                  "caps[0].max_for: this machine knows no user \"nobody-at-all\"");
     assert_finds("{'caps': [{'name': 'one job', 'max': {'jobs': 1}}]}",
                  "caps[0].name: squeue will show _ for its spaces");
+    assert_finds("{'allocations': [{'name': 'a', 'order': 'priority', 'default': {'core_hours': 1},"
+                 " 'exhausted': 'demote', 'demote_to': {'cpu': 'gpu'}}]}",
+                 "allocations[0].order: has no effect");
     g_autofree char *memory =
         review_of(CAP_WITH("'max': {'memory': '1T'}"),
                   NODES PLUGINS "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\n");

@@ -91,6 +91,7 @@ static const struct word {
     WORD("mem-per-cpu", SIZE, memory_per_cpu),
     WORD("mem-per-gpu", SIZE, memory_per_gpu),
     WORD("time", TIME, time),
+    WORD("time-min", TIME, time_min),
     WORD("exclusive", FLAG, exclusive),
     WORD("interactive", FLAG, interactive),
     WORD("overcommit", FLAG, overcommit),

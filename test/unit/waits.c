@@ -1,5 +1,7 @@
 /* What people are told of a wait: the reason in squeue, the forecast, and the answers to queries.
  */
+#include <string.h>
+
 #include "lib/gate/reason.h"
 #include "lib/query/caps.h"
 #include "lib/query/wait.h"
@@ -93,10 +95,10 @@ a_time_is_promised_only_to_a_job_that_nothing_queued_can_pass(void **state G_GNU
     start_run(&any, 1, GPUS(6) " time=120");
     struct parked *parked = parked_create();
     struct wait_facts facts = {.parked = parked, .parked_for = "eight", .own_tasks = 1};
-    parked_add(parked, &(struct parked_key){"eight", "alice", "alice"}, 0, 1);
-    parked_add(parked, &(struct parked_key){"eight", "bob", "bob"}, 5, 10);
+    parked_add(parked, &(struct parked_key){"eight", "alice", "alice", NULL}, 0, 1);
+    parked_add(parked, &(struct parked_key){"eight", "bob", "bob", NULL}, 5, 10);
     assert_member(wait_of(&any, 10, GPUS(8), facts), "room_by", AT_TWO);
-    parked_add(parked, &(struct parked_key){"eight", "alice", "alice"}, 7, 100);
+    parked_add(parked, &(struct parked_key){"eight", "alice", "alice", NULL}, 7, 100);
     assert_member(wait_of(&any, 10, GPUS(8), facts), "room_by", "null");
     assert_member(wait_of(&any, 10, GPUS(8), facts), "blocked_until", AT_TWO);
     assert_member(wait_of(&any, 10, GPUS(8), facts), "array_to_hold", "7");
@@ -130,6 +132,77 @@ static void of_several_causes_the_one_that_lasts_longest_leads(void **state G_GN
     assert_member(wait_of(&context, 10, GPUS(4) " time=180", facts), "name", "\"eight\"");
     assert_member(wait_of(&context, 10, GPUS(4) " time=180", facts), "room_by", "null");
     assert_null(wait_of(&context, 10, GPUS(2) " time=300", facts));
+}
+
+#define FACULTY(order)                                                                             \
+    "'units': {'su': {'label': 'SU', 'charge': [{'per_hour': 'cores'}]}}, 'accounts': {'science':" \
+    " {}, 'physics': {'parent': 'science', 'users': '*'}, 'biology': {'parent': 'science', "       \
+    "'users': '*'}}, 'allocations': [{'name': 'a', 'order': '" order "', 'accounts': {'science': " \
+    "{'su': 100}, 'physics': {'su': 90, 'members': {'alice': {'su': 50}}}}}]"
+#define IN_FEBRUARY "\"2027-02-01T00:00:00+00:00\""
+
+static void a_wait_for_hours_names_the_figure_that_is_short(void **state G_GNUC_UNUSED)
+{
+    g_auto(context_t) context = context_create(FACULTY("any"));
+    struct parked *parked = parked_create();
+    struct wait_facts facts = {.parked = parked};
+    start_run(&context, 1, "account=physics time=30:00:00");
+    const char *member = "account=physics time=25:00:00";
+    const char *parent = "account=biology time=80:00:00";
+    assert_member(wait_of(&context, 10, member, facts), "figure_of", "\"member\"");
+    assert_member(wait_of(&context, 10, member, facts), "available", "20.0");
+    assert_member(wait_of(&context, 10, member, facts), "time_limit_that_fits", "\"20:00:00\"");
+    assert_member(wait_of(&context, 10, parent, facts), "figure_of", "\"parent\"");
+    assert_member(wait_of(&context, 10, parent, facts), "label", "\"SU\"");
+    assert_member(wait_of(&context, 10, parent, facts), "room_by", IN_FEBRUARY);
+
+    /* Bob's jobs draw on the parent's figure, and not on alice's own. */
+    parked_add(parked, &(struct parked_key){"a", "bob", "physics", NULL}, 0, 1);
+    assert_member(wait_of(&context, 10, parent, facts), "room_by", "null");
+    assert_member(wait_of(&context, 10, parent, facts), "blocked_until", IN_FEBRUARY);
+
+    context.now = FEBRUARY - HOUR;
+    const char *long_job = "account=physics time=60:00:00";
+    assert_member(wait_of(&context, 10, long_job, facts), "later_period", "true");
+    assert_member(wait_of(&context, 10, long_job, facts), "period_start", IN_FEBRUARY);
+    parked_destroy(parked);
+}
+
+static void a_forecast_of_a_wait_for_hours_says_until_when(void **state G_GNUC_UNUSED)
+{
+    g_auto(context_t) context = context_create(FACULTY("priority"));
+    start_run(&context, 1, "account=physics time=30:00:00");
+    assert_forecast(&context, "account=biology time=80:00:00 array=3 explain",
+                    "Its first task would wait for the allocation a: science, which biology is "
+                    "under, has 70.0 SU available until 2027-02-01 and this job needs 80.0. That "
+                    "lasts until 2027-02-01 00:00, unless hours are given back or granted.\n"
+                    "With --time=2-22:00:00 or less, it would not have to wait for that.");
+    struct wait_facts facts = {0};
+    assert_member(wait_of(&context, 10, "account=biology time=80:00:00", facts), "room_by",
+                  IN_FEBRUARY);
+    assert_forecast(&context, "account=physics time=60 interactive",
+                    "This job will wait for the allocation a, unless it outranks the job for which "
+                    "hours are kept.");
+}
+
+static void assert_explains(const struct context *context, const char *words, const char *expected)
+{
+    g_autoptr(job_t) job = example_job(words);
+    g_autoptr(verdict_t) verdict = judge_submission(context, &(struct submission){0}, job);
+    g_autofree char *message = verdict_message(verdict, context->policy, job);
+    if (!strstr(message, expected))
+        assert_string_equal(message, expected);
+}
+
+static void an_arrays_whole_cost_is_set_against_each_figure(void **state G_GNUC_UNUSED)
+{
+    g_auto(context_t) context = context_create(FACULTY("any"));
+    const char *array = "account=physics time=4:00:00 array=20 explain";
+    assert_explains(&context, array, "Its 20 tasks can cost up to 80.0 core-hours and 80.0 SU in all");
+    assert_explains(&context, array,
+                    "of its 90.0 SU available. [a]\nThe whole array can cost 80.0 SU. If each task "
+                    "runs to its time limit, what is available pays for all of its 20 tasks.");
+    assert_explains(&context, array, "pays for only 12 of its 20 tasks.");
 }
 
 static void whole_nodes_are_named_only_where_they_are_the_cause(void **state G_GNUC_UNUSED)
@@ -167,6 +240,9 @@ int main(void)
         cmocka_unit_test(a_forecast_is_for_interactive_jobs_and_explain_policy),
         cmocka_unit_test(a_time_is_promised_only_to_a_job_that_nothing_queued_can_pass),
         cmocka_unit_test(of_several_causes_the_one_that_lasts_longest_leads),
+        cmocka_unit_test(a_wait_for_hours_names_the_figure_that_is_short),
+        cmocka_unit_test(a_forecast_of_a_wait_for_hours_says_until_when),
+        cmocka_unit_test(an_arrays_whole_cost_is_set_against_each_figure),
         cmocka_unit_test(whole_nodes_are_named_only_where_they_are_the_cause),
         cmocka_unit_test(a_user_is_shown_only_the_caps_that_can_apply_to_them),
     };

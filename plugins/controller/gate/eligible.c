@@ -42,9 +42,12 @@ uint32_t eligible_real_reason(const job_record_t *record, time_t now)
         (!record->priority && note_get(record, NOTE_PRIORITY)))
         return record->state_reason;
     uint32_t reason = reason_to_defer(record, now);
-    if (reason == WAIT_NO_REASON)
-        return record->state_reason;
-    return reason;
+    if (reason != WAIT_NO_REASON)
+        return reason;
+    if (!record->part_ptr_list && record->part_ptr &&
+        !(record->part_ptr->state_up & PARTITION_SCHED))
+        return WAIT_PART_DOWN;
+    return record->state_reason;
 }
 
 /* With several partitions, such a reason may be true of only one. */

@@ -29,7 +29,8 @@ static bool only_waits_its_turn(const job_record_t *record, time_t now)
 static void count_parked(const struct policy *policy, const job_record_t *record,
                          struct parked *parked)
 {
-    struct parked_key key = {reason_name_in(record->state_desc, policy), "", record->account};
+    struct parked_key key = {
+        .name = reason_name_in(record->state_desc, policy), .user = "", .account = record->account};
     if (!key.name)
         return;
     const struct identity *owner = names_peek(record->user_id);

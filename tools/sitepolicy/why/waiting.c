@@ -40,8 +40,11 @@ static void print_jobs_in_the_way(const json_t *wait, bool cap)
     struct table *table = table_create("llrl");
     table_add(table, "JOB");
     table_add(table, "USER");
-    g_autofree char *resource = g_ascii_strup(text_at(wait, "resource"), -1);
-    table_add(table, "%s", g_strdelimit(resource, "_", '-'));
+    const char *label = text_at(wait, "label");
+    if (!label)
+        label = text_at(wait, "resource");
+    g_autofree char *heading = g_ascii_strup(label, -1);
+    table_add(table, "%s", g_strdelimit(heading, "_", '-'));
     table_add(table, "ENDS BY");
     for (size_t i = 0; i < json_array_size(jobs); i++) {
         const json_t *job = json_array_get(jobs, i);
@@ -98,7 +101,7 @@ static void print_no_promise(const json_t *wait, bool cap)
     if (cap)
         printf("The jobs in its way may run until %s. That is no start time", until.text);
     else
-        printf("Its account gets new hours on %s. That is no start time", until.text);
+        printf("There will be enough hours on %s. That is no start time", until.text);
     double rivals = number_at(wait, "rivals");
     if (rivals == 0)
         puts(": other jobs may take the room first.");
@@ -122,6 +125,12 @@ static void print_outlook(const json_t *wait, bool cap)
         print_no_promise(wait, cap);
     else if (cap)
         puts("Nothing says when there will be room: a job in its way has no known end.");
+    else if (flag_at(wait, "no_award"))
+        puts("No later award can pay for it. Give it another Account with scontrol update, or ask "
+             "for an award.");
+    else if (text_at(wait, "member"))
+        puts("A new period will not be enough. Make it smaller, or ask for a higher limit as a "
+             "member.");
     else if (text_at(wait, "resource"))
         puts("A new period will not be enough. Make it smaller, or ask an admin for a grant.");
 }
