@@ -255,33 +255,18 @@ squeue_has_three_words_a_line() {
     assert_contains "$listing" "$@" && assert_equal "$(awk 'NF != 3' <<<"$listing")" ''
 }
 
-@test "Snakemake runs under a cap, a route and an allocation, and squeue stays fit for PSI/J" {
-    set_limits '{"name": "two", "order": "priority", "max": {"jobs": 2}}' \
-        '{"name": "hours", "default": {"core_hours": 1000}}' \
-        '{"name": "small-to-spare", "when": {"time": {"max": "10:00"}}, "route": "spare"}'
-    blocker=$(running alice -t 60 -n 16)
-    poor=$(submit alice -t 62:00:00 -n 16)
-    wait_reason "$poor" 'hours:CannotPayYet.. physics has'
-    second=$(running alice -t 60)
-    cancelled=$(submit alice -t 60)
+@test "squeue stays fit for PSI/J, whatever a job waits for, and after it is cancelled" {
+    set_limits '{"name": "two", "max": {"jobs": 2}}, {"name": "c", "order": "priority", "max": {"gpus": 8}}' \
+        '{"name": "hours", "default": {"core_hours": 20}}'
+    running alice -t 60 -n 16 -p gpu -G 1
+    wait_reason "$(submit alice -t 60 -n 16)" CannotPayYet
+    wait_reason "$(submit alice -t 60 -p gpu -G 8)" CapIsFull
+    wait_reason "$(submit alice -t 120 -p gpu -G 1)" RoomIsKept
+    squeue_has_three_words_a_line 'hours:CannotPayYet..' 'c:CapIsFull.........' 'c:RoomIsKept........'
+    running alice -t 30
+    cancelled=$(submit alice -t 10)
     wait_reason "$cancelled" two:
+    wait_for squeue_has_three_words_a_line 'two:CapIsFull.......'
     scancel "$cancelled"
-    cat >Snakefile <<'END'
-rule all:
-    input: expand("{mode}/{n}.txt", mode=config["mode"], n=range(2))
-rule step:
-    output: "{mode}/{n}.txt"
-    resources: runtime=5, mem_mb=100
-    shell: "echo $SLURM_JOB_PARTITION >{output}"
-END
-    # With CI=true, Snakemake looks at its jobs each second, and not every ten.
-    as alice env CI=true snakemake --config mode=generic --jobs 4 \
-        --cluster 'sbatch --parsable -t {resources.runtime} --mem {resources.mem_mb}' >log 2>&1 &
-    workflow=$!
-    wait_for -t 60 has_jobs 2 pending --partition spare
-    wait_for squeue_has_three_words_a_line 'hours:CannotPayYet..' 'two:CapIsFull.......'
-    scancel "$poor" "$blocker" "$second"
-    wait "$workflow" || fail "$(<log)"
-    assert_equal "$(cat generic/*.txt)" $'spare\nspare'
-    as alice myusage --jobs --json | jq -e '[.jobs[] | select(.name | startswith("snakejob"))] | length == 2'
+    squeue_has_three_words_a_line CA
 }

@@ -193,16 +193,16 @@ static json_t *build_answer(const struct context *context, struct usage_request 
                      request->jobs);
 }
 
-/* Adds what is held against each cap now, and what waits. */
+/* Adds what is held against each cap now, and what waits. `accounts` are those that the caller may
+ * use, without any that they have left. */
 static void add_waits(const struct context *context, const struct usage_request *request,
-                      json_t *answer)
+                      const GPtrArray *accounts, json_t *answer)
 {
     json_t *balances = json_object_get(answer, "balances");
     if (!balances)
         return;
     balances_add_waiting(context, sweep_parked(), request->statement.only_user, balances);
     g_autoptr(GPtrArray) named = g_ptr_array_new();
-    const GPtrArray *accounts = request->accounts;
     if (request->account) {
         g_ptr_array_add(named, request->account);
         accounts = named;
@@ -227,6 +227,8 @@ static json_t *answer_request(struct usage_request *request)
     g_autoptr(GPtrArray) accounts = accounts_of_member(request->policy, request->associations,
                                                        request->caller->uid, request->identity);
     request->accounts = accounts;
+    g_autoptr(GPtrArray) usable = g_ptr_array_new();
+    g_ptr_array_extend(usable, accounts, NULL, NULL);
     request->known = request->account &&
                      account_is_listed(request->policy, request->associations, request->account);
     g_autoptr(GPtrArray) past =
@@ -239,7 +241,7 @@ static json_t *answer_request(struct usage_request *request)
     struct context context;
     state_lock(TASK_QUERY, &context);
     json_t *answer = build_answer(&context, request);
-    add_waits(&context, request, answer);
+    add_waits(&context, request, usable, answer);
     state_unlock();
     return answer;
 }
