@@ -40,7 +40,7 @@ blocks() {
             "$SITEPOLICY_PREFIX/share/slurm-sitepolicy/sitepolicy.schema.json"
     }
     blocks json
-    validate ./*.block "$TOP"/test/unit/policy_full.json "$TOP"/conf-examples/*/sitepolicy.json \
+    validate ./*.block "$TOP"/test/unit/policy_*.json "$TOP"/conf-examples/*/sitepolicy.json \
         "$TOP"/lua/rules/*/sitepolicy.json
     local wrong
     for wrong in '{"rulez": []}' '{"rules": [{"name": "idle"}]}' '{"gpus": {"a": {"memory": "1.5T"}}}' \

@@ -74,4 +74,5 @@ test_unit_lua_loading_SOURCES = test/unit/lua_loading.c $(LUA_FIXTURE)
 check_PROGRAMS += test/unit/lua_stubs
 test_unit_lua_stubs_SOURCES = test/unit/lua_stubs.c $(LUA_FIXTURE)
 
+EXTRA_DIST += test/unit/policy_books.json
 EXTRA_DIST += test/unit/ledger_format_1.sql test/unit/lua_stubs.lua test/unit/policy_full.json

@@ -1,5 +1,5 @@
-/* Keeps the JSON Schema in step with the parser. It walks a policy that has every key beside the
- * schema, and at each value compares what the two accept. */
+/* Keeps the JSON Schema in step with the parser. It walks policies that have every key between
+ * them beside the schema, and at each value compares what the two accept. */
 #include <math.h>
 #include <string.h>
 
@@ -53,32 +53,47 @@ static json_t *form_for(const struct walk *walk, json_t *schema, const json_t *v
     return json_equal(json_object_get(schema, "const"), value) ? schema : NULL;
 }
 
-/* Where a value is: under a key of an object, or first in a list. */
+/* Where a value is: under a key of an object, or at an index in a list. */
 struct slot {
     json_t *parent;
     const char *key;
+    size_t index;
 };
 
 static void put(struct slot slot, json_t *value)
 {
     if (!slot.key)
-        json_array_set(slot.parent, 0, value);
+        json_array_set(slot.parent, slot.index, value);
     else if (value)
         json_object_set(slot.parent, slot.key, value);
     else
         json_object_del(slot.parent, slot.key);
 }
 
+static char *mistakes_beside_tables(char *text)
+{
+    struct source accounts = {"accounts.csv", "accounts.csv", "account", strlen("account")};
+    struct source budgets = {"budgets.csv", "budgets.csv", "allocation,account",
+                             strlen("allocation,account")};
+    g_autoptr(GPtrArray) tables = g_ptr_array_new();
+    g_ptr_array_add(tables, &accounts);
+    g_ptr_array_add(tables, &budgets);
+    g_autoptr(GPtrArray) errors = new_lines();
+    struct sources sources = {.policy = {"p.json", NULL, text, strlen(text)}, .tables = tables};
+    policy_unref(policy_from_sources(&sources, errors));
+    return join_lines(errors);
+}
+
 /* The parser's complaints while `probe`, which is taken, stands in the slot. */
 static char *mistakes_with(const struct walk *walk, struct slot slot, json_t *probe)
 {
     g_autoptr(json_t) old = json_incref(slot.key ? json_object_get(slot.parent, slot.key)
-                                                 : json_array_get(slot.parent, 0));
+                                                 : json_array_get(slot.parent, slot.index));
     put(slot, probe);
     json_decref(probe);
     g_autofree char *text = json_dumps(walk->policy, 0);
     put(slot, old);
-    return mistakes_in(text);
+    return mistakes_beside_tables(text);
 }
 
 static void assert_accepts(const struct walk *walk, struct slot slot, json_t *probe, bool expected)
@@ -134,7 +149,7 @@ static void compare_object(struct walk *walk, json_t *form, json_t *object)
     json_t *properties = json_object_get(form, "properties");
     json_t *others = json_object_get(form, "additionalProperties");
     assert_non_null(json_object_get(properties, "comment"));
-    assert_accepts(walk, (struct slot){object, "comment"}, json_string("a remark"), true);
+    assert_accepts(walk, (struct slot){object, "comment", 0}, json_string("a remark"), true);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     const char *key;
     json_t *value;
@@ -143,19 +158,25 @@ static void compare_object(struct walk *walk, json_t *form, json_t *object)
         if (strcmp(key, "comment") != 0)
             g_ptr_array_add(names, (char *)key);
     }
-    if (json_is_false(others)) {
-        g_autofree char *mistakes = mistakes_with(walk, (struct slot){object, "zzz"}, json_true());
+    /* Wherever the built-in units stand, so do the site's. */
+    bool takes_units = json_object_get(properties, "core_hours");
+    json_object_foreach(takes_units ? json_object_get(walk->policy, "units") : NULL, key, value)
+    {
+        g_ptr_array_add(names, (char *)key);
+    }
+    if (json_is_false(others) || takes_units) {
+        g_autofree char *mistakes = mistakes_with(walk, (struct slot){object, "zzz", 0}, json_true());
         assert_lists(mistakes, names);
     }
     json_object_foreach(object, key, value)
     {
         json_t *property = json_object_get(properties, key);
         g_hash_table_remove(walk->unseen, property);
-        compare_value(walk, property ? property : others, (struct slot){object, key}, value);
+        compare_value(walk, property ? property : others, (struct slot){object, key, 0}, value);
     }
     const json_t *required = json_object_get(form, "required");
     for (size_t i = 0; i < json_array_size(required); i++) {
-        struct slot slot = {object, json_string_value(json_array_get(required, i))};
+        struct slot slot = {object, json_string_value(json_array_get(required, i)), 0};
         g_autofree char *mistakes = mistakes_with(walk, slot, NULL);
         assert_has(mistakes, "needs the key");
     }
@@ -174,8 +195,9 @@ static void compare_value(struct walk *walk, json_t *schema, struct slot slot, j
     if (json_is_object(value))
         compare_object(walk, form, value);
     else if (json_is_array(value))
-        compare_value(walk, json_object_get(form, "items"), (struct slot){value, NULL},
-                      json_array_get(value, 0));
+        for (size_t i = 0; i < json_array_size(value); i++)
+            compare_value(walk, json_object_get(form, "items"), (struct slot){value, NULL, i},
+                          json_array_get(value, i));
     else if (json_object_get(form, "enum"))
         compare_choices(walk, slot, json_object_get(form, "enum"));
     else if (json_object_get(form, "maximum"))
@@ -202,17 +224,20 @@ static void collect_properties(json_t *schema, GHashTable *all)
 static void the_schema_and_the_parser_accept_the_same(void **state G_GNUC_UNUSED)
 {
     g_autofree char *schema_text = read_source("lib/policy/sitepolicy.schema.json");
-    g_autofree char *policy_text = read_source("test/unit/policy_full.json");
     g_autoptr(json_t) schema = json_loads(schema_text, JSON_REJECT_DUPLICATES, NULL);
-    g_autoptr(json_t) policy = json_loads(policy_text, 0, NULL);
     g_autoptr(GHashTable) unseen = g_hash_table_new(NULL, NULL);
     collect_properties(schema, unseen);
     assert_true(g_hash_table_size(unseen) > 100);
 
-    compare_object(&(struct walk){schema, policy, unseen}, schema, policy);
+    const char *paths[] = {"test/unit/policy_full.json", "test/unit/policy_books.json"};
+    for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
+        g_autofree char *policy_text = read_source(paths[i]);
+        g_autoptr(json_t) policy = json_loads(policy_text, 0, NULL);
+        compare_object(&(struct walk){schema, policy, unseen}, schema, policy);
+    }
     g_autoptr(GList) left = g_hash_table_get_values(unseen);
     if (left)
-        fail_msg("policy_full.json does not use the key \"%s\"", (char *)left->data);
+        fail_msg("neither policy uses the key \"%s\"", (char *)left->data);
 }
 
 int main(void)
