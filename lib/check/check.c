@@ -116,15 +116,24 @@ void check_each_selector(struct check *check,
     visit_list(check, "allocations", policy->allocations, offsetof(struct allocation, selector),
                visit);
     visit_list(check, "rates", policy->rates, offsetof(struct rate, selector), visit);
+    for (int unit = UNITS_BUILT_IN; unit < policy->units.count; unit++) {
+        g_autofree char *key = g_strdup_printf("units.%s.charge", policy->units.of[unit].key);
+        visit_list(check, key, policy->units.of[unit].tariffs, offsetof(struct tariff, selector),
+                   visit);
+    }
 }
 
 void check_policy(const char *file, const struct policy *policy, const struct cluster_facts *facts,
                   struct check_findings *findings)
 {
     struct check check = check_begin(file, policy, facts, findings);
+    for (guint i = 0; i < policy->warnings->len; i++)
+        g_ptr_array_add(check.warnings, g_strdup(policy->warnings->pdata[i]));
     if (facts->cluster)
         check_names(&check);
     check_accounts(&check);
+    check_units(&check);
+    check_budgets(&check);
     check_logic(&check);
     if (policy->lua.time_limit_ms >= HOOKS_BUDGET_MS)
         check_add(
@@ -139,5 +148,7 @@ void check_policy(const char *file, const struct policy *policy, const struct cl
     }
     if (facts->grants)
         check_grants(&check);
+    if (facts->earlier)
+        check_edits(&check);
     check_end(&check);
 }

@@ -5,11 +5,6 @@
 
 #include "lib/rules/site.h"
 
-struct slurm_account {
-    bool has_users;
-    GPtrArray *children; /* the names of its sub-accounts */
-};
-
 /* Each pointer is NULL where that is not known. */
 struct cluster_facts {
     /* These are borrowed. */
@@ -24,20 +19,17 @@ struct cluster_facts {
     time_t now;
 
     /* These are owned. */
-    GHashTable *accounts;        /* name -> struct slurm_account */
-    GPtrArray *qos;              /* names */
-    GPtrArray *reservations;     /* names */
-    GPtrArray *live_gpu_types;   /* names, from the nodes that the controller has now */
-    GPtrArray *grants;           /* struct ledger_grant */
-    GHashTable *earlier_periods; /* allocation -> enum period_kind, in the replaced policy */
+    GPtrArray *qos;            /* names */
+    GPtrArray *reservations;   /* names */
+    GPtrArray *live_gpu_types; /* names, from the nodes that the controller has now */
+    GPtrArray *grants;         /* struct ledger_grant, read in the policy's units */
+    json_t *earlier; /* the file of the policy that this one replaces, without its tables */
 };
 
-/* `parent` is NULL for the root account, and is ignored for a user's association. */
-void facts_add_association(struct cluster_facts *facts, const char *account, const char *parent,
-                           bool of_user);
-
-/* Fills in `earlier_periods`. Reads the time zone's file. */
 void facts_read_earlier_policy(struct cluster_facts *facts, const struct source *file);
+
+/* That policy's entry for the allocation, or NULL. */
+const json_t *facts_earlier_allocation(const struct cluster_facts *facts, const char *name);
 
 /* The value of `key`, given in lower case; "" if it is not set. */
 const char *facts_setting(const struct cluster_facts *facts, const char *key);

@@ -1,45 +1,63 @@
 /* Finds grants that an edit of the policy has made void, or has given another period. */
-#include "lib/accounting/balance.h"
 #include "lib/check/parts.h"
 #include "lib/ledger/ledger.h"
 
-/* The ledger has only the start of a grant's period. Its length is that in the earlier policy. */
+/* Of a grant from format 1, the ledger has only the start. Its period was a month or a quarter, as
+ * the earlier policy says. */
 static struct period period_granted(const struct check *check, const struct ledger_grant *grant,
                                     const struct allocation *allocation)
 {
     if (grant->period_end)
         return (struct period){grant->period_start, grant->period_end};
-    GHashTable *earlier = check->facts->earlier_periods;
-    const enum period_kind *known = NULL;
+    bool quarter = allocation && allocation->cycle.kind == PERIOD_QUARTER;
+    const json_t *earlier = facts_earlier_allocation(check->facts, grant->allocation);
     if (earlier)
-        known = g_hash_table_lookup(earlier, grant->allocation);
-    enum period_kind kind = PERIOD_MONTH;
-    if (known)
-        kind = *known;
-    else if (allocation)
-        kind = allocation->cycle.kind;
-    if (kind == PERIOD_AWARD)
-        kind = PERIOD_MONTH;
-    return period_at(check->policy->zone, kind, ledger_grant_moment(grant));
+        quarter = !g_ascii_strcasecmp(
+            or_empty(json_string_value(json_object_get(earlier, "period"))), "quarter");
+    return period_at(check->policy->zone, quarter ? PERIOD_QUARTER : PERIOD_MONTH,
+                     ledger_grant_moment(grant));
+}
+
+/* Why the grant, or a part of it, counts for nothing; or NULL. */
+static char *why_void(const struct ledger_grant *grant, const struct allocation *allocation)
+{
+    struct period period;
+    if (!allocation)
+        return g_strdup_printf("there is no allocation \"%s\". If it has a new name, list the old "
+                               "one under \"was\"",
+                               grant->allocation);
+    if (!allocation_budget(allocation, grant->account))
+        return g_strdup_printf("the allocation \"%s\" has no entry for that account. Put it back",
+                               allocation->name);
+    if (!allocation_period(allocation, grant->account, ledger_grant_moment(grant), &period))
+        return g_strdup_printf("the allocation \"%s\" has no award for that account then. Put the "
+                               "award's start back, or make the grant again",
+                               allocation->name);
+    if (grant->other_unit)
+        return g_strdup_printf("there is no unit \"%s\". Put its key back, or make the grant again",
+                               grant->other_unit);
+    return NULL;
 }
 
 static void check_grant(struct check *check, const struct ledger_grant *grant)
 {
     GTimeZone *zone = check->policy->zone;
     time_t now = check->facts->now;
-    const struct allocation *allocation = policy_allocation(check->policy, grant->allocation);
+    const struct allocation *allocation =
+        policy_allocation_ever_called(check->policy, grant->allocation);
     struct period granted = period_granted(check, grant, allocation);
+    g_autofree char *cause = why_void(grant, allocation);
+    if (cause && granted.end > now)
+        check_add(check, check->warnings,
+                  "allocations: a grant to %s for the period from %s no longer counts, as %s.",
+                  grant->account, show_date(zone, granted.start).text, cause);
     struct period counted;
-    if (!allocation || !allocation_budget(allocation, grant->account) ||
-        !allocation_period(allocation, grant->account, ledger_grant_moment(grant), &counted)) {
-        if (granted.end > now)
-            check_add(check, check->warnings,
-                      "allocations: a grant to %s for the period from %s no longer counts, as "
-                      "there is no allocation \"%s\" for that account. Put it back, or make the "
-                      "grant again.",
-                      grant->account, show_date(zone, granted.start).text, grant->allocation);
+    if (cause ||
+        !allocation_period(allocation, grant->account, ledger_grant_moment(grant), &counted))
         return;
-    }
+    /* An award is often extended or cut short, and its grants are meant to go with it. */
+    if (allocation->cycle.kind == PERIOD_AWARD && counted.start == granted.start)
+        return;
     if ((counted.start != granted.start || counted.end != granted.end) &&
         MAX(counted.end, granted.end) > now)
         check_add(check, check->warnings,

@@ -1,6 +1,8 @@
 libcore_la_SOURCES += \
 	lib/check/accounts.c \
 	lib/check/check.c lib/check/check.h \
+	lib/check/budgets.c \
+	lib/check/edits.c \
 	lib/check/facts.c lib/check/facts.h \
 	lib/check/grants.c \
 	lib/check/logic.c \
@@ -12,4 +14,5 @@ libcore_la_SOURCES += \
 	lib/check/parts.h \
 	lib/check/people.c \
 	lib/check/plugins.c lib/check/plugins.h \
-	lib/check/settings.c
+	lib/check/settings.c \
+	lib/check/units.c

@@ -247,6 +247,9 @@ void check_logic(struct check *check)
     if (policy->priority.weights[FACTOR_ALLOCATION] > 0 && !policy->allocations->len)
         check_add(check, check->warnings,
                   "priority.weights.allocation: has no effect, as there are no allocations.");
+    if (policy->priority.weights[FACTOR_PACE] > 0 && !policy->allocations->len)
+        check_add(check, check->warnings,
+                  "priority.weights.pace: has no effect, as there are no allocations.");
     if (g_hash_table_size(policy->priority.shares) &&
         policy->priority.weights[FACTOR_FAIRSHARE] <= 0)
         check_add(check, check->warnings,

@@ -8,6 +8,7 @@ struct mention_walk {
     struct check *check;
     mention_visitor *visit;
     void *user_data;
+    bool reaches_below;
 };
 
 G_GNUC_PRINTF(5, 6)
@@ -20,7 +21,8 @@ static void mention(const struct mention_walk *walk, enum field field, enum ment
     va_start(arguments, format);
     g_autofree char *path = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    walk->visit(walk->check, &(struct mention){path, field, use, globs}, walk->user_data);
+    walk->visit(walk->check, &(struct mention){path, field, use, globs, walk->reaches_below},
+                walk->user_data);
 }
 
 /* `key` is "when" or "unless". `conditions` may be NULL. */
@@ -31,8 +33,10 @@ static void walk_conditions(const struct mention_walk *walk, const char *list, g
         const GArray *clauses = conditions->pdata[i];
         for (guint j = 0; j < clauses->len; j++) {
             const struct clause *clause = &g_array_index(clauses, struct clause, j);
-            mention(walk, clause->field, use, clause->globs, "%s[%u].%s.%s", list, index, key,
-                    fields[clause->field].name);
+            struct mention_walk own = *walk;
+            own.reaches_below = clause->tree != NULL;
+            mention(&own, clause->field, use, clause->globs, "%s[%u].%s.%s", list, index, key,
+                    clause_key(clause));
         }
     }
 }
@@ -67,9 +71,49 @@ static void walk_keys(const struct mention_walk *walk, const char *path, enum fi
     }
 }
 
+static void walk_members(struct check *check G_GNUC_UNUSED, const char *path,
+                         const struct allocation *allocation, const struct budget *budget,
+                         const void *walk)
+{
+    if (!budget->members || has_default_members(allocation, budget))
+        return;
+    for (guint i = 0; i < budget->members->len; i++) {
+        const struct member_limit *member = budget->members->pdata[i];
+        mention(walk, FIELD_USER, MENTION_WHEN, (char *[]){member->name, NULL}, "%s.members", path);
+    }
+}
+
+static void walk_units(const struct mention_walk *walk, const struct units *units)
+{
+    for (int unit = UNITS_BUILT_IN; unit < units->count; unit++) {
+        g_autofree char *list = g_strdup_printf("units.%s.charge", units->of[unit].key);
+        const GPtrArray *tariffs = units->of[unit].tariffs;
+        for (guint i = 0; i < tariffs->len; i++)
+            walk_selector(walk, list, i, &((const struct tariff *)tariffs->pdata[i])->selector);
+    }
+}
+
+/* The members that Slurm gives are none of the policy's. */
+static void walk_accounts(const struct mention_walk *walk, const struct policy *policy)
+{
+    for (guint i = 0; i < policy->accounts->len; i++) {
+        const struct account *account = policy->accounts->pdata[i];
+        if (account->listed)
+            mention(walk, FIELD_USER, MENTION_WHEN, account->managers, "accounts.%s.managers",
+                    account->name);
+        if (policy->has_slurms_tree)
+            continue;
+        mention(walk, FIELD_USER, MENTION_WHEN, account->users, "accounts.%s", account->name);
+        mention(walk, FIELD_GROUP, MENTION_WHEN, account->groups, "accounts.%s", account->name);
+    }
+    if (!policy->has_slurms_tree)
+        walk_keys(walk, "default_accounts", FIELD_USER, policy->default_accounts);
+}
+
 void check_each_mention(struct check *check, mention_visitor *visit, void *user_data)
 {
-    const struct mention_walk walk = {check, visit, user_data};
+    const struct mention_walk walk = {check, visit, user_data, false};
+    const struct mention_walk subtrees = {check, visit, user_data, true};
     const struct policy *policy = check->policy;
     for (guint i = 0; i < policy->rules->len; i++) {
         const struct rule *rule = policy->rules->pdata[i];
@@ -88,17 +132,14 @@ void check_each_mention(struct check *check, mention_visitor *visit, void *user_
         const struct allocation *allocation = policy->allocations->pdata[i];
         walk_selector(&walk, "allocations", i, &allocation->selector);
         g_autofree char *accounts = g_strdup_printf("allocations[%u].accounts", i);
-        walk_keys(&walk, accounts, FIELD_ACCOUNT, allocation->accounts);
+        walk_keys(&subtrees, accounts, FIELD_ACCOUNT, allocation->accounts);
+        check_each_budget(check, i, walk_members, &walk);
         g_autofree char *demote_to = g_strdup_printf("allocations[%u].demote_to", i);
         walk_keys(&walk, demote_to, FIELD_PARTITION, allocation->demote_to);
     }
     for (guint i = 0; i < policy->rates->len; i++)
         walk_selector(&walk, "rates", i, &((const struct rate *)policy->rates->pdata[i])->selector);
-    for (guint i = 0; i < policy->accounts->len; i++) {
-        const struct account *account = policy->accounts->pdata[i];
-        mention(&walk, FIELD_USER, MENTION_WHEN, account->users, "accounts.%s", account->name);
-        mention(&walk, FIELD_GROUP, MENTION_WHEN, account->groups, "accounts.%s", account->name);
-    }
-    walk_keys(&walk, "default_accounts", FIELD_USER, policy->default_accounts);
+    walk_units(&walk, &policy->units);
+    walk_accounts(&walk, policy);
     walk_keys(&walk, "priority.shares", FIELD_USER, policy->priority.shares);
 }

@@ -38,6 +38,17 @@ void check_unknown(struct check *check, GPtrArray *lines, const char *path, cons
 void check_each_selector(struct check *check,
                          void (*visit)(struct check *, const char *path, const struct selector *));
 
+/* Calls `visit` for the allocation's `default` and then for each of its accounts, in the order of
+ * their names, with a path as in "allocations[0].accounts.physics". */
+typedef void budget_visitor(struct check *check, const char *path,
+                            const struct allocation *allocation, const struct budget *budget,
+                            const void *user_data);
+void check_each_budget(struct check *check, guint index, budget_visitor *visit,
+                       const void *user_data);
+
+/* Whether the budget's `members` are those of `default`, which it has taken for want of its own. */
+bool has_default_members(const struct allocation *allocation, const struct budget *budget);
+
 /* A place where the policy gives names, or globs of them. */
 enum mention_use {
     MENTION_WHEN,    /* they select jobs or members */
@@ -51,6 +62,7 @@ struct mention {
     enum field field;
     enum mention_use use;
     GStrv globs;
+    bool reaches_below; /* it takes in the accounts under those that it names */
 };
 
 typedef void mention_visitor(struct check *check, const struct mention *mention, void *user_data);
@@ -71,6 +83,9 @@ void check_names(struct check *check);
 void check_accounts(struct check *check);
 void check_partitions(struct check *check);
 void check_settings(struct check *check);
+void check_units(struct check *check);
+void check_budgets(struct check *check);
 void check_grants(struct check *check);
+void check_edits(struct check *check);
 
 #endif

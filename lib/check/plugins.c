@@ -28,6 +28,9 @@ void site_missing_plugins(const struct site *site, struct loaded_plugins loaded,
     const struct policy *policy = site->policy;
     const struct feature caps = {"caps", policy->caps->len};
     const struct feature allocations = {"allocations", policy->allocations->len};
+    /* The priority plugin meters jobs too. */
+    const struct feature units = {"units",
+                                  policy->units.count > UNITS_BUILT_IN && !loaded.priority};
     const struct feature on_submit = {"on_submit hooks",
                                       site->hooks && hooks_names(site->hooks, false)->len};
     const struct feature on_priority = {"on_priority hooks",
@@ -36,13 +39,13 @@ void site_missing_plugins(const struct site *site, struct loaded_plugins loaded,
         report((struct feature[]){{"rules", policy->rules->len},
                                   on_submit,
                                   caps,
-                                  {"accounts", policy->has_accounts},
+                                  {"accounts", policy->has_accounts || policy->accounts_from_slurm},
                                   allocations,
                                   {"decision_log", policy->decision_log},
                                   {0}},
                "job_submit/sitepolicy", "JobSubmitPlugins=sitepolicy", errors);
     if (!loaded.gate)
-        report((struct feature[]){caps, allocations, {0}}, "burst_buffer/sitepolicy",
+        report((struct feature[]){caps, allocations, units, {0}}, "burst_buffer/sitepolicy",
                "BurstBufferType=burst_buffer/sitepolicy", errors);
     if (!loaded.priority)
         report((struct feature[]){{"priority", policy->priority.present}, on_priority, {0}},

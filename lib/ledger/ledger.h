@@ -56,6 +56,8 @@ struct ledger_grant {
     time_t period_start;
     time_t period_end;    /* 0 in a grant from format 1 */
     struct amounts hours; /* negative for a debit */
+    const char
+        *other_unit; /* when read: the key, interned, of a unit that `hours` has no row for */
     time_t made;
     char *by, *reason;
     char *id; /* the admin's own, which no other grant has; or NULL */

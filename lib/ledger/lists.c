@@ -79,6 +79,14 @@ static void grant_destroy(void *data)
     g_free(grant);
 }
 
+static const char *other_unit(const struct ledger *ledger, const struct keyed *hours)
+{
+    for (int i = 0; i < hours->count; i++)
+        if (unit_with_key(&ledger->units, hours->keys[i]) < 0)
+            return hours->keys[i];
+    return NULL;
+}
+
 GPtrArray *ledger_grants(struct ledger *ledger, GError **error)
 {
     g_autoptr(GPtrArray) grants = g_ptr_array_new_with_free_func(grant_destroy);
@@ -89,12 +97,14 @@ GPtrArray *ledger_grants(struct ledger *ledger, GError **error)
         " made_by, reason, period_end, given_id FROM grants ORDER BY id",
         "");
     while (db_next(ledger, rows)) {
+        struct keyed hours = db_keyed(ledger, rows, 3);
         struct ledger_grant *grant = g_new(struct ledger_grant, 1);
         *grant = (struct ledger_grant){
             .account = g_strdup(db_text(rows, 0)),
             .allocation = g_strdup(db_text(rows, 1)),
             .period_start = sqlite3_column_int64(rows, 2),
-            .hours = db_amounts(ledger, rows, 3),
+            .hours = keyed_amounts(ledger, &hours),
+            .other_unit = other_unit(ledger, &hours),
             .made = sqlite3_column_int64(rows, 6),
             .by = g_strdup(db_text(rows, 7)),
             .reason = g_strdup(db_text(rows, 8)),

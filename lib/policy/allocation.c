@@ -2,6 +2,7 @@
 #include "lib/policy/allocation.h"
 
 #include <fnmatch.h>
+#include <math.h>
 #include <string.h>
 
 void budget_destroy(void *data)
@@ -119,6 +120,32 @@ const struct amounts *budget_figures(const struct budget *budget, time_t at)
     if (!award || award->period.start > at)
         return NULL;
     return &award->figures;
+}
+
+bool budget_limits(const struct budget *budget, int unit)
+{
+    for (guint i = 0; budget->awards && i < budget->awards->len; i++)
+        if (isfinite(g_array_index(budget->awards, struct award, i).figures.of[unit]))
+            return true;
+    return isfinite(budget->figures.of[unit]);
+}
+
+static bool limits_account_or_member(const struct budget *budget, int unit)
+{
+    for (guint i = 0; budget->members && i < budget->members->len; i++)
+        if (isfinite(((const struct member_limit *)budget->members->pdata[i])->figures.of[unit]))
+            return true;
+    return budget_limits(budget, unit);
+}
+
+bool allocation_limits(const struct allocation *allocation, int unit)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, allocation->accounts);
+    for (void *budget; g_hash_table_iter_next(&each, NULL, &budget);)
+        if (limits_account_or_member(budget, unit))
+            return true;
+    return allocation->fallback && limits_account_or_member(allocation->fallback, unit);
 }
 
 const struct member_limit *budget_member(const struct budget *budget, const char *user)

@@ -111,6 +111,12 @@ bool allocation_next_start(const struct allocation *allocation, const char *acco
 /* What the policy gives for the period that holds `at`; NULL if that is outside all awards. */
 const struct amounts *budget_figures(const struct budget *budget, time_t at);
 
+/* Whether it has a figure for the unit, in any of its periods. Members' limits do not count. */
+bool budget_limits(const struct budget *budget, int unit);
+
+/* Whether any of its budgets does, or any member's limit. It looks at them all. */
+bool allocation_limits(const struct allocation *allocation, int unit);
+
 /* The first award that ends after `at`, or NULL. */
 const struct award *budget_award_from(const struct budget *budget, time_t at);
 

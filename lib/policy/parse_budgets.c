@@ -138,16 +138,6 @@ static void member_destroy(void *member)
     g_free(member);
 }
 
-static bool has_any_limit(const struct budget *budget, int unit)
-{
-    for (guint i = 0; budget->awards && i < budget->awards->len; i++)
-        if (isfinite(g_array_index(budget->awards, struct award, i).figures.of[unit]))
-            return true;
-    if (budget->awards)
-        return budget->awards->len == 0;
-    return isfinite(budget->figures.of[unit]);
-}
-
 static struct member_limit *parse_member(struct place entry, const struct units *units,
                                          const struct budget *budget)
 {
@@ -163,7 +153,8 @@ static struct member_limit *parse_member(struct place entry, const struct units 
             continue;
         }
         member->figures.of[unit] = parse_percent(figure, 100);
-        if (budget->account && !has_any_limit(budget, unit))
+        bool has_periods = !budget->awards || budget->awards->len;
+        if (budget->account && has_periods && !budget_limits(budget, unit))
             place_error(figure, "is a share, and the account has no limit on %s. Give a number.",
                         units->of[unit].label);
     }

@@ -39,6 +39,11 @@ static struct formula *parse_formula(struct place place)
         char digits[G_ASCII_DTOSTR_BUF_SIZE];
         double number = place_number(place, 0, FACTOR_MAX, 0);
         text = g_strdup(g_ascii_formatd(digits, sizeof digits, "%.9f", number));
+        /* The formula is shown to users, so 2.500000000 becomes 2.5. */
+        size_t length = strlen(text);
+        while (text[length - 1] == '0')
+            length--;
+        text[text[length - 1] == '.' ? length - 1 : length] = '\0';
     } else {
         text = g_strdup(place_text(place, FORMULA_LENGTH_MAX));
     }

@@ -138,6 +138,15 @@ const struct allocation *policy_allocation(const struct policy *policy, const ch
     return NULL;
 }
 
+const struct allocation *policy_allocation_ever_called(const struct policy *policy,
+                                                       const char *name)
+{
+    for (guint i = 0; i < policy->allocations->len; i++)
+        if (allocation_is_called(policy->allocations->pdata[i], name))
+            return policy->allocations->pdata[i];
+    return NULL;
+}
+
 const struct account *policy_account(const struct policy *policy, const char *name)
 {
     if (!name)
@@ -164,12 +173,31 @@ bool policy_limits_accounts(const struct policy *policy)
     return false;
 }
 
+static bool gives_account(const GArray *values)
+{
+    for (guint i = 0; i < values->len; i++)
+        if (g_array_index(values, struct field_value, i).field == FIELD_ACCOUNT)
+            return true;
+    return false;
+}
+
+static bool rules_give_account(const struct policy *policy)
+{
+    for (guint i = 0; i < policy->rules->len; i++) {
+        const struct rule *rule = policy->rules->pdata[i];
+        if (gives_account(rule->defaults) || gives_account(rule->sets))
+            return true;
+    }
+    return false;
+}
+
 bool policy_takes_tree(const struct policy *policy, bool enforced)
 {
     if (policy->accounts_from_slurm)
         return true;
-    return enforced && (policy->has_accounts || policy_uses_accounts(policy) ||
-                        policy->priority.weights[FACTOR_ACCOUNT_FAIRSHARE] > 0);
+    return enforced &&
+           (policy->has_accounts || policy_uses_accounts(policy) || rules_give_account(policy) ||
+            policy->priority.weights[FACTOR_ACCOUNT_FAIRSHARE] > 0);
 }
 
 bool policy_uses_tree(const struct policy *policy)

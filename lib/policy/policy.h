@@ -151,6 +151,10 @@ void policy_unref(struct policy *policy);
 /* NULL if it has none of that name. */
 const struct allocation *policy_allocation(const struct policy *policy, const char *name);
 
+/* The same, by its name or one under `was`. */
+const struct allocation *policy_allocation_ever_called(const struct policy *policy,
+                                                       const char *name);
+
 /* The same. `name` is in lower case, or NULL. */
 const struct account *policy_account(const struct policy *policy, const char *name);
 

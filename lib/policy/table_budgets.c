@@ -8,6 +8,7 @@
 #include "lib/util/suggest.h"
 
 #define COLUMNS_BEFORE_UNITS 5
+#define AWARD_DATES 2       /* its keys before it has any figure */
 #define AWARDS_SEARCHED 100 /* an account's last ones, for one with the same dates */
 
 struct table_allocation {
@@ -162,6 +163,10 @@ static json_t *owner_of_figures(const struct budgets_merge *budgets, guint row,
         origin_error(merge->document, &date->origin,
                      "a member's limit holds in each of the account's periods, so its row has no "
                      "dates. Leave them empty.");
+    else if (member && strpbrk(member->text, " ,;\r\n"))
+        origin_error(merge->document, &member->origin,
+                     "must be one user or glob, not \"%.60s\". Give each member a row.",
+                     member->text);
     else if (member && !first_figure(budgets, row))
         origin_error(merge->document, &member->origin,
                      "the row gives this member no figure. Give one, or remove the row.");
@@ -193,7 +198,11 @@ static void merge_row(const struct budgets_merge *budgets, guint row)
     json_t *account = merge_account(merge, allocation->entries, name);
     json_t *owner = owner_of_figures(budgets, row, allocation, account);
     merge_figures(budgets, row, owner);
-    if (owner && !allocation->has_default && !first_figure(budgets, row))
+    /* An award takes no figure from `default`, but another row may give it one. */
+    bool unlimited = allocation->by_award
+                         ? owner != account && json_object_size(owner) == AWARD_DATES
+                         : !allocation->has_default && !json_object_size(owner);
+    if (owner && unlimited && !first_figure(budgets, row))
         origin_warn(merge->warnings, &name->origin,
                     "the row has no figure, so it puts no limit on \"%.60s\". If that is meant, "
                     "write \"unlimited\".",
@@ -214,11 +223,31 @@ static bool check_header(const struct budgets_merge *budgets)
     return false;
 }
 
-static void warn_of_empty_allocations(const struct budgets_merge *budgets)
+static void check_awards(const struct merge *merge, const struct table_allocation *allocation)
+{
+    /* A row with a mistake may have been meant to give the award. */
+    bool rows_are_sound = !merge->document->mistakes;
+    struct place accounts = {.value = allocation->entries->object};
+    for (struct place entry = {0}; place_next_entry(&accounts, &entry);) {
+        const struct origin *origin = g_hash_table_lookup(merge->document->origins, entry.value);
+        if (!origin || json_object_get(entry.value, "awards"))
+            continue;
+        if (rows_are_sound)
+            origin_error(merge->document, origin,
+                         "\"%.60s\" has no award in the allocation \"%s\". Add a row for it with "
+                         "a start, an end and a figure.",
+                         entry.key, allocation->name);
+        json_object_set_new(entry.value, "awards", json_array());
+    }
+}
+
+static void check_allocations(const struct budgets_merge *budgets)
 {
     for (guint i = 0; i < budgets->allocations->len; i++) {
         const struct table_allocation *allocation =
             &g_array_index(budgets->allocations, struct table_allocation, i);
+        if (allocation->by_award && !allocation->has_default)
+            check_awards(budgets->merge, allocation);
         if (allocation->lacked_figures && !json_object_size(allocation->entries->object))
             origin_warn(budgets->merge->warnings,
                         &(struct origin){.file = budgets->merge->sheet->file},
@@ -239,5 +268,5 @@ void merge_budgets(const struct merge *merge)
     for (guint row = 0;
          row < merge->sheet->row_starts->len && merge->document->mistakes <= MISTAKES_SHOWN; row++)
         merge_row(&budgets, row);
-    warn_of_empty_allocations(&budgets);
+    check_allocations(&budgets);
 }

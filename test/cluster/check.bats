@@ -36,15 +36,17 @@ both_say() {
 
 @test "accounts, QOSs and reservations that bind nobody are found" {
     scontrol create reservation ReservationName=class1 StartTime=now+1day Duration=60 Users=alice Nodes=c1
-    both_say 'allocations[0].accounts: "science" is a parent account' 'no account "phisics". Did you mean "physics"?' \
+    both_say 'no account "phisics". Did you mean "physics"?' 'no account in Slurm "biologie"' \
+        'accounts.chemistry.parent: is ignored: Slurm has the account under science, not under root' \
         '"bio*" is taken for one account' 'caps[0].when.account: "science" is a parent account' \
         'no QOS "nromal". Did you mean "normal"?' 'no reservation "class2". Did you mean "class1"?' \
         'knows no user "nobody-here"' <<'END'
-{"caps": [{"name": "c", "when": {"account": "science"}, "max": {"jobs": 1},
+{"accounts": {"chemistry": {"parent": "root"}, "biologie": {"email": "pi@example.edu"}},
+ "caps": [{"name": "c", "when": {"account": "science"}, "max": {"jobs": 1},
            "unless": [{"qos": "nromal"}, {"reservation": ["class1", "class2"]}, {"user": "nobody-here"}]}],
  "allocations": [{"name": "m", "accounts": {"science": {}, "phisics": {}, "bio*": {}, "chemistry": {}}}]}
 END
-    assert_equal "$(grep -c ^warning <<<"$output")" 7
+    assert_equal "$(grep -c ^warning <<<"$output")" 8
 }
 
 @test "a GPU type that only gres.conf gives is none, as in Slurm" {
@@ -70,10 +72,20 @@ END
     jq '.allocations[0].name = "other"' "$POLICY" >renamed.json
     run -1 sitepolicy check --strict renamed.json
     assert_contains "$output" 'a grant to physics for the period from 2027-01-01 no longer counts'
+    jq '.allocations[0].was = "hours"' renamed.json >kept.json
+    sitepolicy check --strict kept.json
     both_say 'a grant to physics for 2027-01-01 to 2027-03-31 now counts from 2027-01-01 to 2027-01-31' \
         < <(jq '.allocations[0].period = "month"' "$POLICY")
     sitepolicy grant biology --core-hours 5 --reason test
     both_say 'a grant to biology for the period from 2027-02-01 no longer counts' <renamed.json
+}
+
+@test "a grant in a unit that a draft lacks is found" {
+    set_policy <<<'{"units": {"su": {"charge": {"per_hour": "cores"}}},
+        "allocations": [{"name": "hours", "period": "year", "default": {"su": 10}}]}'
+    sitepolicy grant chemistry --amount su=5 --reason test
+    assert_lacks "$(sitepolicy check 2>&1)" chemistry
+    both_say 'there is no unit "su"' 'units.sbu: is new' < <(sed 's/"su"/"sbu"/' "$POLICY")
 }
 
 @test "a route that jobs naming the default partition pass by is found, and the advice works" {
@@ -93,7 +105,8 @@ END
     controller_stop
     slurm_conf SchedulerParameters=bf_min_prio_reserve=5000
     echo '{"mode": "audit", "allocations": [{"name": "hours", "accounts": {"physics": {}, "biology": {}}}]}' >"$POLICY"
-    run -0 sitepolicy check --strict
+    rm -f "$STATE_DIR/sitepolicy.accounts"
+    run -0 sitepolicy check
     assert_contains "$output" 'the controller did not answer' 'not checked: its accounts'
     slurm_conf_remove AccountingStorageEnforce
     controller_start

@@ -17,7 +17,11 @@ blocks() {
 
 @test "each policy in the docs passes sitepolicy check" {
     blocks json
-    local block
+    local block table
+    mkdir sitepolicy.d
+    for table in accounts budgets; do
+        sed -n "/^\`\`\`csv $table.csv\$/,/^\`\`\`\$/{/^\`/!p}" "$TOP/docs/accounts.md" >"sitepolicy.d/$table.csv"
+    done
     for block in *.block; do
         sitepolicy check --slurm-conf none "$block"
     done

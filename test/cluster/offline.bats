@@ -211,6 +211,20 @@ END
     assert_contains "$output" "see http-admins." '  - 1\. Ask' '  - \---'
 }
 
+@test "describe gives units, awards, carry-over, parents and notices, and names no member" {
+    jq 'del(.tables) | .units.su.label = "S|U" | .allocations[0].accounts.science.su = 9' \
+        "$TOP/test/unit/policy_books.json" >books.json
+    run -0 sitepolicy describe --slurm-conf none books.json
+    # shellcheck disable=SC2016 # Markdown's backticks
+    assert_contains "$output" 'One costs 0.012 EUR' '- `max(gpus, ceil(cores / 8)) * 0.5` for jobs' \
+        'on the account `science` or one below it. A run pays for at least 0:15:00.' '- `2` for all jobs.' \
+        'ends as `NODE_FAIL` is refunded' 'each year from 1 September' 'kept for 1 more year.' 'overdraw by 50%' \
+        '| Account | S\|U |' '| `science` and all below it | 9.0 |' 'Some members have a limit' \
+        '| `physics` | 2027-01-21 to 2028-01-19 | 5.0 | 1.0 | 100,000.0 |' \
+        'mailed at 80% used, at 100% used, with 30 days left' 'Usage is counted in S\|U' 'an even pace'
+    assert_lacks "$output" "(null)" alice example.edu
+}
+
 @test "describe has words for every key" {
     run -0 sitepolicy describe --slurm-conf none "$TOP/test/unit/policy_full.json"
     assert_lacks "$output" "(null)"

@@ -1,6 +1,6 @@
 ## libFuzzer targets. scripts/fuzz builds them, with clang, in a build folder of their own.
 FUZZERS = test/fuzz/cases test/fuzz/decision test/fuzz/gres test/fuzz/lua test/fuzz/policy \
-	test/fuzz/query test/fuzz/sacct test/fuzz/slurm_conf test/fuzz/submission
+	test/fuzz/query test/fuzz/sacct test/fuzz/slurm_conf test/fuzz/submission test/fuzz/tables
 EXTRA_PROGRAMS += $(FUZZERS)
 EXTRA_LTLIBRARIES = libfuzz.la
 libfuzz_la_SOURCES = test/fuzz/fuzz.c test/fuzz/fuzz.h
@@ -14,6 +14,7 @@ test_fuzz_query_LDADD = $(FUZZ_LDADD)
 test_fuzz_sacct_LDADD = $(FUZZ_LDADD)
 test_fuzz_slurm_conf_LDADD = $(FUZZ_LDADD)
 test_fuzz_submission_LDADD = $(FUZZ_LDADD)
+test_fuzz_tables_LDADD = $(FUZZ_LDADD)
 EXTRA_DIST += test/fuzz/seeds test/fuzz/site test/fuzz/words.dict
 CLEANFILES += $(FUZZERS) libfuzz.la
 

@@ -144,7 +144,9 @@ static void slurm_conf_must_load_what_the_policy_needs(void **state G_GNUC_UNUSE
         {"{}", "JobSubmitPlugins=sitepolicy,lua", "warning: slurm.conf: JobSubmitPlugins has lua"},
         {"{}", PLUGINS "PluginDir=.", "priority_sitepolicy.so is not in this machine's PluginDir"},
         {"{}", NODES "PartitionName=both Nodes=ALL", "the partition both mixes whole GPUs"},
-        {"{'accounts': {}}", PLUGINS "AccountingStorageEnforce=safe", "accounts: is ignored"},
+        {"{'accounts': {'a': {'users': 'root'}}}", PLUGINS "AccountingStorageEnforce=safe",
+         "are ignored, as AccountingStorageEnforce"},
+        {"{'units': {'su': {'charge': {'per_hour': 1}}}}", "", "needs it for: units"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *found = review_of(cases[i][0], cases[i][1]);

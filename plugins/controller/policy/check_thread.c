@@ -108,9 +108,10 @@ static void read_grants(struct check_request *request)
     struct ledger *ledger = ledger_open(request->ledger_path, false, &failure);
     if (!ledger)
         return;
+    ledger_use_units(ledger, &request->policy->units);
     request->facts.grants = ledger_grants(ledger, &failure);
     ledger_close(ledger);
-    if (request->facts.grants && request->facts.grants->len && request->earlier)
+    if (request->earlier)
         facts_read_earlier_policy(&request->facts, &request->earlier->policy);
 }
 

@@ -1,21 +1,15 @@
-/* Asks the running cluster for what its files do not say. libslurm exits on a slurm.conf that it
- * does not like, and waits long for a controller that is down. So a child process asks, and writes
- * the answer as JSON. */
+/* Asks the running cluster for what its files do not say, in a child process. */
 #include "tools/sitepolicy/check/live.h"
 
-#include <fcntl.h>
 #include <slurm/slurm.h>
 #include <slurm/slurmdb.h>
 #include <string.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "lib/util/text.h"
 #include "tools/common/installation.h"
+#include "tools/sitepolicy/child.h"
 #include "tools/sitepolicy/ledger_file.h"
-
-#define FIRST_ANSWER_SECONDS 3
-#define ALL_ANSWERS_SECONDS 60
 
 /* Bits of accounting_storage_enforce, which the public header does not name. */
 #define ENFORCES_ASSOCIATIONS 0x1
@@ -23,11 +17,9 @@
 
 /* The child ends as soon as it has answered, so the ask_ functions free nothing of Slurm's. */
 
-static void ask_accounting(json_t *answer, bool with_accounts)
+static void ask_qos(json_t *answer)
 {
     assoc_mgr_info_request_msg_t request = {.flags = ASSOC_MGR_INFO_FLAG_QOS};
-    if (with_accounts)
-        request.flags |= ASSOC_MGR_INFO_FLAG_ASSOC;
     assoc_mgr_info_msg_t *info;
     if (slurm_load_assoc_mgr_info(&request, &info) != SLURM_SUCCESS)
         return;
@@ -35,18 +27,6 @@ static void ask_accounting(json_t *answer, bool with_accounts)
     for (slurmdb_qos_rec_t *qos; info->qos_list && (qos = slurm_list_pop(info->qos_list));)
         json_array_append_new(names, json_text(qos->name));
     json_object_set_new(answer, "qos", names);
-
-    /* Under PrivateData a user is shown only a part of the tree, without its root. */
-    bool has_root = false;
-    g_autoptr(json_t) all = json_array();
-    for (slurmdb_assoc_rec_t *each;
-         info->assoc_list && (each = slurm_list_pop(info->assoc_list));) {
-        has_root |= !each->user && !g_strcmp0(each->acct, "root");
-        json_array_append_new(all, json_pack("[o, o, b]", json_text(each->acct),
-                                             json_text(each->parent_acct), each->user != NULL));
-    }
-    if (has_root)
-        json_object_set(answer, "associations", all);
 }
 
 static void ask_reservations(json_t *answer)
@@ -81,31 +61,24 @@ static void ask_gpu_types(json_t *answer)
     json_object_set_new(answer, "gpu_types", types);
 }
 
-static json_t *ask_controller(const struct policy *policy, bool dynamic_nodes)
+static json_t *ask_controller(const slurm_conf_t *conf, const void *dynamic_nodes)
 {
-    alarm(FIRST_ANSWER_SECONDS);
-    installation_require();
-    slurm_conf_t *conf;
-    if (slurm_load_ctl_conf(0, &conf) != SLURM_SUCCESS)
-        return NULL;
-    alarm(ALL_ANSWERS_SECONDS);
     bool slurmdbd =
         conf->accounting_storage_type && strstr(conf->accounting_storage_type, "slurmdbd");
     json_t *answer =
         json_pack("{s:b, s:i}", "slurmdbd", slurmdbd, "enforce", conf->accounting_storage_enforce);
     if (slurmdbd)
-        ask_accounting(answer, policy_uses_accounts(policy));
+        ask_qos(answer);
     if (!(conf->private_data & PRIVATE_DATA_RESERVATIONS) || getuid() == 0 ||
         getuid() == conf->slurm_user_id)
         ask_reservations(answer);
-    if (dynamic_nodes)
+    if (*(const bool *)dynamic_nodes)
         ask_gpu_types(answer);
     return answer;
 }
 
-static json_t *ask_ledger(void)
+static json_t *ask_ledger(const void *units)
 {
-    alarm(ALL_ANSWERS_SECONDS);
     struct ledger *ledger = NULL;
     if (!ledger_file_open(NULL, MISSING_IS_NULL, &ledger))
         return NULL;
@@ -114,16 +87,16 @@ static json_t *ask_ledger(void)
     if (!ledger)
         return answer;
     g_autoptr(GError) error = NULL;
+    ledger_use_units(ledger, units);
     g_autoptr(GPtrArray) grants = ledger_grants(ledger, &error);
     if (!grants)
         return NULL;
-    if (!grants->len)
-        return answer;
     for (guint i = 0; i < grants->len; i++) {
         const struct ledger_grant *grant = grants->pdata[i];
-        json_array_append_new(list, json_pack("[o, o, I]", json_text(grant->account),
-                                              json_text(grant->allocation),
-                                              (json_int_t)grant->period_start));
+        json_array_append_new(
+            list, json_pack("[o, o, I, I, o]", json_text(grant->account),
+                            json_text(grant->allocation), (json_int_t)grant->period_start,
+                            (json_int_t)grant->period_end, json_text(grant->other_unit)));
     }
     g_autofree char *path =
         g_build_filename(installation_require()->state_path, LAST_GOOD_FILE, NULL);
@@ -131,38 +104,6 @@ static json_t *ask_ledger(void)
     struct sources *in_force = sources_restore(path, errors);
     if (in_force)
         json_object_set_new(answer, "in_force", json_string(in_force->policy.text));
-    return answer;
-}
-
-/* Asks the controller, or with no policy the ledger. NULL if there is no answer. */
-static json_t *ask_in_child(const struct policy *policy, bool dynamic_nodes)
-{
-    int ends[2];
-    if (pipe(ends) != 0)
-        return NULL;
-    pid_t child = fork();
-    if (child == 0) {
-        close(ends[0]);
-        dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDERR_FILENO);
-        json_t *answer;
-        if (policy)
-            answer = ask_controller(policy, dynamic_nodes);
-        else
-            answer = ask_ledger();
-        FILE *out = fdopen(ends[1], "w");
-        if (!answer || !out || json_dumpf(answer, out, JSON_COMPACT) != 0 || fflush(out) != 0)
-            _exit(EXIT_FAILURE);
-        _exit(EXIT_SUCCESS);
-    }
-    close(ends[1]);
-    FILE *in = fdopen(ends[0], "r");
-    json_t *answer = NULL;
-    if (in) {
-        answer = json_loadf(in, 0, NULL);
-        fclose(in);
-    }
-    if (child > 0)
-        waitpid(child, NULL, 0);
     return answer;
 }
 
@@ -196,14 +137,6 @@ static void read_controller(const json_t *answer, struct cluster_facts *facts,
     facts->qos = read_names(json_object_get(answer, "qos"));
     facts->reservations = read_names(json_object_get(answer, "reservations"));
     facts->live_gpu_types = read_names(json_object_get(answer, "gpu_types"));
-    const json_t *all = json_object_get(answer, "associations");
-    for (size_t i = 0; i < json_array_size(all); i++) {
-        const json_t *each = json_array_get(all, i);
-        const char *account = json_string_value(json_array_get(each, 0));
-        if (account)
-            facts_add_association(facts, account, json_string_value(json_array_get(each, 1)),
-                                  json_is_true(json_array_get(each, 2)));
-    }
 }
 
 static void grant_destroy(void *data)
@@ -224,24 +157,13 @@ static void read_ledger(const json_t *answer, struct cluster_facts *facts)
         grant->account = g_strdup(json_string_value(json_array_get(each, 0)));
         grant->allocation = g_strdup(json_string_value(json_array_get(each, 1)));
         grant->period_start = (time_t)json_integer_value(json_array_get(each, 2));
+        grant->period_end = (time_t)json_integer_value(json_array_get(each, 3));
+        grant->other_unit = g_intern_string(json_string_value(json_array_get(each, 4)));
         g_ptr_array_add(facts->grants, grant);
     }
     char *text = (char *)json_string_value(json_object_get(answer, "in_force"));
     if (text)
         facts_read_earlier_policy(facts, &(struct source){.text = text, .length = strlen(text)});
-}
-
-/* Only this machine's own cluster is ever asked, whatever hosts another slurm.conf names. */
-static bool is_local_cluster(const struct slurm_conf *conf)
-{
-    const char *path = installation_local_conf();
-    if (!path)
-        return false;
-    if (!strcmp(path, conf->path))
-        return conf->whole;
-    g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(conf_t) local = slurm_conf_load(path, errors);
-    return local && local->whole && !strcmp(local->cluster->name, conf->cluster->name);
 }
 
 void check_ask_cluster(const struct slurm_conf *conf, const struct policy *policy,
@@ -255,13 +177,13 @@ void check_ask_cluster(const struct slurm_conf *conf, const struct policy *polic
                      conf->path);
         return;
     }
-    g_autoptr(json_t) controller = ask_in_child(policy, facts->dynamic_nodes);
+    g_autoptr(json_t) controller = ask_controller_in_child(ask_controller, &facts->dynamic_nodes);
     if (controller)
         read_controller(controller, facts, findings);
     else
         add_line(findings->notes, "%s: the controller did not answer within %d seconds.",
                  conf->path, FIRST_ANSWER_SECONDS);
-    g_autoptr(json_t) ledger = ask_in_child(NULL, false);
+    g_autoptr(json_t) ledger = ask_in_child(ask_ledger, &policy->units);
     if (ledger)
         read_ledger(ledger, facts);
     else if (policy->allocations->len)

@@ -25,8 +25,8 @@ int describe_main(int argc, char **argv)
     g_autofree char *conf_path = choose_slurm_conf(conf_option, path);
 
     g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(site_t) site = load_site(path, errors);
     g_autoptr(conf_t) conf = load_slurm_conf(conf_path, errors);
+    g_autoptr(site_t) site = load_site_on(conf, path, errors);
     if (errors->len)
         return fail_lines(errors);
     g_autofree char *markdown = describe_policy(site, conf);

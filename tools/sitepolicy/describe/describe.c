@@ -9,6 +9,7 @@
 #include "tools/sitepolicy/describe/limits.h"
 #include "tools/sitepolicy/describe/markdown.h"
 #include "tools/sitepolicy/describe/rules.h"
+#include "tools/sitepolicy/describe/units.h"
 
 static void append_hardware(GString *out, const struct node_group *group)
 {
@@ -132,15 +133,30 @@ static void append_caps(GString *out, const struct policy *policy)
 
 static void append_hours(GString *out, const struct policy *policy)
 {
-    g_string_append(out, "\n## Hours\n\nJobs are charged as they run, for the physical cores and "
-                         "the GPUs that they hold. `myusage` shows what you have used and what is "
-                         "left. Unused hours do not roll over.\n");
+    g_string_append(out, "\n## Hours\n\nJobs are charged as they run, for ");
+    if (policy->units.count == UNITS_BUILT_IN)
+        g_string_append(out, "the physical cores and the GPUs that they hold.");
+    else
+        g_string_append(out, "what they hold, in the units above.");
+    g_string_append(out, " `myusage` shows what you have used and what is left.\n");
+    describe_refunds(out, policy);
     for (guint i = 0; i < policy->allocations->len; i++)
         describe_allocation(out, policy, policy->allocations->pdata[i]);
     if (policy->rates->len)
         g_string_append(out, "\nThe first of these rates that fits a job scales its charge:\n\n");
     for (guint i = 0; i < policy->rates->len; i++)
         describe_rate(out, policy, policy->rates->pdata[i]);
+}
+
+static char *describe_counting(const struct policy *policy)
+{
+    double cores_per_gpu = policy->priority.worth.of[UNIT_GPU_HOURS];
+    if (policy->priority.unit == UNIT_CORE_HOURS)
+        return g_strdup_printf("A GPU-hour counts as %s core-hour%s",
+                               show_number(cores_per_gpu).text, plural(cores_per_gpu));
+    GString *text = g_string_new("Usage is counted in ");
+    markdown_text(text, policy->units.of[policy->priority.unit].label);
+    return g_string_free(text, FALSE);
 }
 
 static void append_priority(GString *out, const struct site *site)
@@ -150,10 +166,11 @@ static void append_priority(GString *out, const struct site *site)
     const char *shares = "";
     if (g_hash_table_size(priority->shares))
         shares = ", and some users have larger or smaller shares";
-    double cores_per_gpu = priority->worth.of[UNIT_GPU_HOURS];
+    g_autofree char *counting = describe_counting(site->policy);
     g_autofree char *used =
-        g_strdup_printf("the less you have used this %s. A GPU-hour counts as %s core-hour%s%s",
-                        period, show_number(cores_per_gpu).text, plural(cores_per_gpu), shares);
+        g_strdup_printf("the less you have used this %s. %s%s", period, counting, shares);
+    g_autofree char *account_used = g_strdup_printf(
+        "the less its account has used this %s, for the account's shares. %s", period, counting);
     g_autofree char *jobs = g_strdup_printf("the fewer jobs you have started this %s", period);
     g_autofree char *age =
         g_strdup_printf("the longer it has waited, up to %s", show_time(priority->max_age).text);
@@ -164,6 +181,8 @@ static void append_priority(GString *out, const struct site *site)
         [FACTOR_AGE] = age,
         [FACTOR_SIZE] = priority->favour_large ? "the larger it is" : "the smaller it is",
         [FACTOR_TIME] = "the shorter its time limit is",
+        [FACTOR_ACCOUNT_FAIRSHARE] = account_used,
+        [FACTOR_PACE] = "the less its account is ahead of spending its hours at an even pace",
     };
     g_string_append(out, "\n## Who goes first\n\n");
     if (site->policy->audit)
@@ -197,7 +216,7 @@ static void append_heading(GString *out, const struct policy *policy, const stru
         g_string_append(out,
                         " The policy is in audit mode: nothing in it refuses or delays a job yet.");
     if (policy->zone_name && (policy->allocations->len || policy->priority.present)) {
-        g_string_append(out, " Months and quarters begin at midnight in the time zone ");
+        g_string_append(out, " Periods begin at midnight in the time zone ");
         markdown_text(out, policy->zone_name);
         g_string_append_c(out, '.');
     }
@@ -226,11 +245,14 @@ char *describe_policy(const struct site *site, const struct slurm_conf *conf)
         append_rules(out, site);
     if (policy->caps->len)
         append_caps(out, policy);
-    if (policy->has_accounts && !(conf && conf->associations))
+    if ((policy->has_accounts || policy->accounts_from_slurm) && !(conf && conf->associations))
         g_string_append(out, "\n## Accounts\n\nEach job runs on one of your accounts. If you have "
                              "several and no default, choose one with `--account`.\n");
-    if (policy->allocations->len || policy->rates->len)
+    describe_units(out, policy);
+    if (policy->allocations->len || policy->rates->len || policy->units.count > UNITS_BUILT_IN)
         append_hours(out, policy);
+    else
+        describe_refunds(out, policy);
     if (policy->priority.present || has_hooks(site, true))
         append_priority(out, site);
     return g_string_free(out, FALSE);

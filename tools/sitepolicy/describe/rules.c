@@ -72,6 +72,8 @@ static void append_clause(GString *out, const struct policy *policy, const struc
         describe_globs(out, policy, clause->field, clause->globs);
     else
         append_range(out, clause);
+    if (clause->tree)
+        g_string_append(out, " or one below it");
 }
 
 static void append_conditions(GString *out, const struct policy *policy,
