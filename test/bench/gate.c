@@ -10,7 +10,6 @@
 #include "tools/formats/slurm_conf.h"
 
 #define USERS 5000
-#define ACCOUNTS 1000
 #define CANDIDATES 256
 #define DECISIONS 100000
 #define ROUNDS 21
@@ -25,6 +24,13 @@ static const struct command command = {
     .failure = "a file has a mistake, or the policy makes a job wait",
 };
 
+static int accounts = 1000;
+
+static const GOptionEntry options[] = {
+    {"accounts", 0, 0, G_OPTION_ARG_INT, &accounts, "Jobs are in this many accounts (1000)", "N"},
+    {0},
+};
+
 struct timed_meter {
     int running;
     struct meter *meter;
@@ -33,11 +39,11 @@ struct timed_meter {
 
 static struct job *generate(GRand *random)
 {
-    int user = g_rand_int_range(random, 0, USERS);
+    int user = g_rand_int_range(random, 0, MAX(USERS, accounts));
     g_autofree char *name = g_strdup_printf("user%d", user);
     struct job *job = job_create();
     job->user = g_intern_string(name);
-    job->account = g_strdup_printf("account%d", user % ACCOUNTS);
+    job->account = g_strdup_printf("account%d", user % accounts);
     job->time = g_rand_int_range(random, 10, 4320);
     job->min_nodes = job->max_nodes = 1;
     job->cpus_per_task = g_rand_int_range(random, 1, 17);
@@ -132,7 +138,9 @@ static int measure(const struct context *context)
 int main(int argc, char **argv)
 {
     command_start(command.name);
-    char **paths = command_parse(&command, NULL, argc, argv);
+    char **paths = command_parse(&command, options, argc, argv);
+    if (accounts < 1)
+        return fail_usage("--accounts must be positive.");
     g_autoptr(GPtrArray) errors = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(conf_t) conf = slurm_conf_load(paths[1], errors);
     struct sources *sources = sources_read(paths[0], errors);

@@ -5,7 +5,7 @@ BENCH_PLUGINS = test/bench/job_submit_probe.la test/bench/job_submit_stopwatch.l
 EXTRA_PROGRAMS += $(BENCH_TOOLS)
 check_LTLIBRARIES += $(BENCH_PLUGINS)
 CLEANFILES += $(BENCH_TOOLS) bench-ledger-*.db
-EXTRA_DIST += test/bench/run test/bench/common.bash test/bench/rows test/bench/hooks \
+EXTRA_DIST += test/bench/run test/bench/common.bash test/bench/tree.bash test/bench/rows test/bench/hooks \
 	test/bench/job_submit.lua test/bench/format_1_runs.sql
 
 ## libtool makes a shared object only of what has an -rpath.

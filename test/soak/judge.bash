@@ -22,10 +22,12 @@ gather() {
         >"$WORK/sacct" || return
     sitepolicy usage --json --by job | jq -r '.rows[] | [.job_id,
         (.start | .[:19] + "Z" | fromdate) - (.start[19:22] | tonumber) * 3600, .seconds,
-        (.core_hours * 3600 | round), (.gpu_hours * 3600 | round)] | join("|")' >"$WORK/ledger" || return
+        (.core_hours * 3600 | round), (.gpu_hours * 3600 | round), (.su * 3600 | round)] | join("|")' >"$WORK/ledger" || return
     suite_totals >"$WORK/totals" || return
     jq -r '.balances[0] | [.account, .core_hours.granted, .core_hours.committed + .gpu_hours.committed] |
         join("|")' "$WORK"/{physics,biology}.json >"$WORK/balances"
+    myusage --json --account science | jq -r '.balances[] | select(.allocation == "projects").units.su |
+        [(.used * 3600 | round), .committed] | join("|")' >"$WORK/award" || return
     { cut -d'|' -f13 "$WORK/sacct" && cut -d'|' -f11 "$WORK/samples"; } | grep '^cpu' | sort -u |
         while read -r list; do
             for node in $(scontrol show hostnames "$list"); do echo "$list|$node"; done

@@ -3,7 +3,8 @@ CREATE TABLE sacct (job INT, label, user, account, part, state, submit INT, star
                     seconds INT, suspended, tres, nodelist);
 CREATE TABLE samples (number INT, at INT, job INT, user, account, part, state, name, start INT,
                       end INT, nodelist, tres, reason, label);
-CREATE TABLE ledger (job INT, start INT, seconds INT, core_seconds INT, gpu_seconds INT);
+CREATE TABLE ledger (job INT, start INT, seconds INT, core_seconds INT, gpu_seconds INT, su_seconds INT);
+CREATE TABLE award (su_seconds INT, committed REAL);
 CREATE TABLE totals (source, account, user, core_seconds INT, gpu_seconds INT);
 CREATE TABLE balances (account, granted REAL, committed REAL);
 CREATE TABLE actions (at INT, action, job INT);
@@ -13,6 +14,7 @@ CREATE TABLE memory (second INT, restarts INT, submissions INT, resident_mb REAL
 .import sacct sacct
 .import samples samples
 .import ledger ledger
+.import award award
 .import totals totals
 .import balances balances
 .import actions actions
@@ -29,6 +31,8 @@ CREATE TABLE doubtful AS SELECT DISTINCT job FROM kills, (
 WHERE at BETWEEN since AND until;
 
 CREATE TABLE runs AS SELECT *,
+    state != 'PREEMPTED' AND job NOT IN (SELECT job FROM actions WHERE action = 'refund') AS paid,
+    iif(job IN (SELECT job FROM actions WHERE action = 'transfer'), 'biology', account) AS payer,
     CAST(substr(tres, instr(tres, 'cpu=') + 4) AS INT) AS cpus,
     CAST(substr(tres || ',gres/gpu=0', instr(tres || ',gres/gpu=0', 'gres/gpu=') + 9) AS INT) AS gpus
 FROM sacct WHERE tres != '' AND nodelist NOT LIKE 'None%' AND job NOT IN doubtful;
@@ -51,8 +55,8 @@ CREATE TABLE peaks AS SELECT cap, source, max(amount) AS peak, most FROM (
         GROUP BY source, at, account)
 GROUP BY cap, source;
 
-INSERT INTO totals SELECT 'sacct', account, user, sum(seconds * cpus), sum(seconds * gpus)
-FROM runs GROUP BY account, user;
+INSERT INTO totals SELECT 'sacct', payer, user, sum(paid * seconds * cpus), sum(paid * seconds * gpus)
+FROM runs GROUP BY payer, user;
 DELETE FROM totals WHERE core_seconds = 0 OR (source = 'sacct' AND EXISTS (SELECT * FROM kills));
 
 CREATE VIEW faults AS
@@ -73,7 +77,15 @@ UNION ALL SELECT printf('sacct has %d s on %d CPUs and %d GPUs for job %d from %
     iif(ledger.seconds IS NULL, 'nothing',
         printf('%d s, %d core-s and %d GPU-s', ledger.seconds, core_seconds, gpu_seconds)))
 FROM runs LEFT JOIN ledger USING (job, start)
-WHERE (ledger.seconds, core_seconds, gpu_seconds) IS NOT (runs.seconds, runs.seconds * cpus, runs.seconds * gpus)
+WHERE (ledger.seconds, core_seconds, gpu_seconds)
+    IS NOT (runs.seconds, paid * runs.seconds * cpus, paid * runs.seconds * gpus)
+UNION ALL SELECT printf('job %d from %d (%s) ran for %d s, and the ledger has %d SU-s', job, start, state,
+    runs.seconds, su_seconds)
+FROM runs JOIN ledger USING (job, start)
+WHERE su_seconds != paid * (runs.seconds > 0 OR state = 'COMPLETED') * max(runs.seconds, 60) * (cpus + 2 * gpus)
+UNION ALL SELECT printf('the award has used %d SU-s, and has %g committed', su_seconds, committed)
+FROM (SELECT NULL) LEFT JOIN award WHERE committed != 0 OR su_seconds IS NOT
+    (SELECT sum(su_seconds) FROM ledger) + 3600 * (SELECT count(*) FROM actions WHERE action = 'charge')
 UNION ALL SELECT printf('the ledger has %d s for job %d from %d; sacct has no such run', seconds, job, start)
 FROM ledger WHERE job NOT IN doubtful AND (job, start) NOT IN (SELECT job, start FROM runs)
 -- Doubtful or not, a run that Slurm remembered is in the ledger, and for no longer than it lasted.

@@ -9,7 +9,8 @@ KILL_LOSS_SECONDS=10 # of Slurm's own state, and of its messages to slurmdbd
 JOB_ACTIONS=(cpu cpu cpu cpu gpu gpu gpu gpu array whole endless twice low low
     preempt requeue suspend resume resume cancel restart)
 # shellcheck disable=SC2034 # for the soak
-FAULT_ACTIONS=(update update query query query reload grant reconfigure kill)
+FAULT_ACTIONS=(update update query query query reload grant refund transfer charge reprice
+    reconfigure kill)
 
 # workload_policy COMMENT: judge.sql holds the same caps.
 workload_policy() {
@@ -21,8 +22,15 @@ workload_policy() {
    {"name": "jobs", "per": "user", "max": {"jobs": 5}},
    {"name": "nodes", "per": "user", "when": {"partition": ["cpu"]}, "max": {"nodes": 2}},
    {"name": "cpus", "per": "account", "unless": {"partition": ["urgent"]}, "max": {"cpus": 32}}],
- "allocations": [{"name": "monthly", "period": "month", "default": {"core_hours": 100000, "gpu_hours": 100000}}],
- "priority": {"interval": 2, "weights": {"fairshare": 10000, "allocation": 1000, "age": 1000}}}
+ "units": {"su": {"charge": [{"per_hour": "cores + 2 * gpus", "minimum_time": "1:00"}]}},
+ "refund_states": ["PREEMPTED"],
+ "allocations": [
+   {"name": "monthly", "carry_over": 1, "borrow": "10%", "default": {"core_hours": 100000, "gpu_hours": 100000}},
+   {"name": "projects", "period": "award", "notify": {"used": ["0.001%"]}, "accounts": {"science": {
+     "awards": [{"start": "$(date -d '3 days ago' +%F)", "end": "$(date -d '3 days' +%F)", "su": 100000}],
+     "members": {"*": {"su": "50%"}}}}}],
+ "priority": {"interval": 2,
+   "weights": {"fairshare": 10000, "account_fairshare": 1000, "allocation": 1000, "pace": 1000, "age": 1000}}}
 END
 }
 
@@ -45,8 +53,9 @@ END
     install -d -m 1777 "$WORK"
     touch "$WORK"/{actions,samples,kills,memory}
     steady_zone >"$WORK/zone"
-    workload_policy first >"$POLICY"
-    cluster_start
+    cluster_start && sacctmgr -i add account science >/dev/null &&
+        sacctmgr -i modify account physics,biology set parent=science >/dev/null || return
+    workload_policy first | set_policy
 }
 
 # roll N: sets `rolled` to a number below N.
@@ -247,6 +256,31 @@ do_grant() {
     sitepolicy grant physics --core-hours 1 --reason soak >/dev/null && note grant
 }
 
+# correct COMMAND [OPTION...]: on a job that has ended, which the ledger may not know yet.
+correct() {
+    ! grep -q broken "$POLICY" && pick_job COMPLETED 'cpu|gpu' || return 0
+    ! sitepolicy "$@" "$picked" --reason soak >/dev/null 2>>"$WORK/declined" || note "$1" "$picked"
+}
+
+do_refund() {
+    correct refund
+}
+
+do_transfer() {
+    correct transfer --to biology
+}
+
+do_charge() {
+    ! grep -q broken "$POLICY" || return 0
+    sitepolicy charge physics --amount su=1 --reason soak >/dev/null && note charge
+}
+
+# No price has changed, so this must change nothing.
+do_reprice() {
+    ! grep -q broken "$POLICY" || return 0
+    sitepolicy reprice --start "$(date -d '2 days ago' +%F)" --reason soak >/dev/null && note reprice
+}
+
 # Releases held jobs, and fixes what Slurm itself drops when it is stopped or killed: a launch, or a
 # job's end.
 fix_jobs() {
@@ -275,7 +309,8 @@ note_memory() {
 # Prints the actions that have yet to take effect, with those that make the jobs which they need.
 still_to_do() {
     local action
-    local -A needs=([preempt]=low [requeue]=twice [suspend]=endless [resume]=suspend [cancel]=endless [update]=cpu)
+    local -A needs=([preempt]=low [requeue]=twice [suspend]=endless [resume]=suspend [cancel]=endless [update]=cpu
+        [refund]=cpu [transfer]=cpu [charge]=reload [reprice]=reload)
     ! grep -q 'preempted JobId' "$CONTROLLER_LOG" || last_done[preempt]=$SECONDS
     for action; do
         [[ ${last_done[$action]-}${last_done[submit $action]-} ]] || echo "$action" "${needs[$action]-}"

@@ -1,6 +1,8 @@
 # A ledger of ten million runs, against an empty one: start-up, myusage, and a year's report.
 # shellcheck shell=bash disable=SC2119 source=test/bench/common.bash
 source "$(dirname "$0")/../common.bash"
+# shellcheck source=test/bench/tree.bash
+source "$(dirname "$0")/../tree.bash"
 
 USERS=2000 ACCOUNTS=400 # as fill_ledger has them
 STARTS=5 CALLS=41
@@ -67,4 +69,16 @@ worst=$(largest "${busy[@]}") plain=$(largest "${idle[@]}")
 result "The slowest start of a job during a year's report" "no stall (within 0.25 s)" \
     "$(calc "$worst" 2) s, of ${#busy[@]} jobs in $(calc "$(<report.seconds)" 0) s" "$(calc "$plain" 2) s" \
     "$worst <= $plain + 0.25"
+
+tree_tables "$CONF_DIR/sitepolicy.d" 10000 3
+tree_policy <"$POLICY" >policy.new
+controller_stop
+cp policy.new "$POLICY"
+first_start=$(start_up)
+full_start=$(repeat $STARTS start_up)
+result "That ledger under 10,000 accounts in four levels, with awards and members: start-up" "adds under 1 s" \
+    "$(calc "$full_start" 2) s; the first time $(calc "$first_start" 0) s" "$(calc "$empty_start" 2) s" \
+    "$full_start - $empty_start < 1"
+full_call=$(repeat $CALLS timed myusage --account account0)
+result "... \`myusage\`" "under 50 ms" "$(ms "$full_call")" "$(ms "$empty_call")" "$full_call < 0.05"
 cluster_stop
