@@ -228,7 +228,8 @@ static json_t *answer_request(struct usage_request *request)
                                                        request->caller->uid, request->identity);
     request->accounts = accounts;
     g_autoptr(GPtrArray) usable = g_ptr_array_new();
-    g_ptr_array_extend(usable, accounts, NULL, NULL);
+    for (guint i = 0; i < accounts->len; i++)
+        g_ptr_array_add(usable, accounts->pdata[i]);
     request->known = request->account &&
                      account_is_listed(request->policy, request->associations, request->account);
     g_autoptr(GPtrArray) past =
