@@ -144,7 +144,9 @@ static void slurm_conf_must_load_what_the_policy_needs(void **state G_GNUC_UNUSE
         {"{}", "JobSubmitPlugins=sitepolicy,lua", "warning: slurm.conf: JobSubmitPlugins has lua"},
         {"{}", PLUGINS "PluginDir=.", "priority_sitepolicy.so is not in this machine's PluginDir"},
         {"{}", NODES "PartitionName=both Nodes=ALL", "the partition both mixes whole GPUs"},
-        {"{'accounts': {}}", PLUGINS "AccountingStorageEnforce=safe", "accounts: is ignored"},
+        {"{'accounts': {'a': {'users': 'root'}}}", PLUGINS "AccountingStorageEnforce=safe",
+         "are ignored, as AccountingStorageEnforce"},
+        {"{'units': {'su': {'charge': {'per_hour': 1}}}}", "", "needs it for: units"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *found = review_of(cases[i][0], cases[i][1]);
@@ -208,6 +210,9 @@ static void a_cap_that_does_less_than_it_says_is_found(void **state G_GNUC_UNUSE
                  "caps[0].max_for: this machine knows no user \"nobody-at-all\"");
     assert_finds("{'caps': [{'name': 'one job', 'max': {'jobs': 1}}]}",
                  "caps[0].name: squeue will show _ for its spaces");
+    assert_finds("{'allocations': [{'name': 'a', 'order': 'priority', 'default': {'core_hours': 1},"
+                 " 'exhausted': 'demote', 'demote_to': {'cpu': 'gpu'}}]}",
+                 "allocations[0].order: has no effect");
     g_autofree char *memory =
         review_of(CAP_WITH("'max': {'memory': '1T'}"),
                   NODES PLUGINS "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\n");
