@@ -103,7 +103,7 @@ demote_is_exact() {
     start_each demote 1:00:00
     has_jobs 12 running --partition cpu
     for kind in "${KINDS[@]}"; do
-        assert_contains "$(accepted alice -A "${kind}_demote" -t 10 2>&1)" 'in partition pauper' \
+        assert_contains "$(accepted alice -A "${kind}_demote" -t 10 --explain-policy 2>&1)" 'in partition pauper' \
             "$(holder_of "$kind" demote) has used up"
     done
 }

@@ -6,7 +6,7 @@ load figures
 load sites
 
 setup_file() {
-    cluster_configure --site tacc --clock "2027-02-15 09:00"
+    cluster_configure --site tacc --clock "2027-01-15 09:00"
     cluster_start
 }
 

@@ -58,18 +58,16 @@ MONTHLY='"allocations": [{"name": "monthly", "default": {"su": 1000}}]'
 
 @test "a run that a node failure ends is refunded, whether or not the job is requeued" {
     su_policy cores "$MONTHLY"', "refund_states": ["NODE_FAIL"]'
-    ended=$(submit alice -w cpu1 -n 2 -t 9:00:00 --no-requeue)
-    requeued=$(submit alice -w cpu1 -n 3 -t 9:00:00)
+    ended=$(submit alice -p gpu -w gpu4 -n 2 -t 9:00:00 --no-requeue)
+    requeued=$(submit alice -p gpu -w gpu4 -n 3 -t 9:00:00)
     by_hand=$(submit alice -w cpu2 -n 5 -t 9:00:00)
     wait_state RUNNING "$ended" "$requeued" "$by_hand"
     clock_advance 2h
     wait_for figure_is alice units.su.used 20 0.2
     scontrol requeuehold "$by_hand"
-    scontrol update NodeName=cpu1 State=DOWN Reason=test
+    scontrol update NodeName=gpu4 State=DOWN Reason=test
     wait_state NODE_FAIL "$ended"
     wait_for figure_is alice units.su.used 10 0.2
-    scancel "$requeued"
-    scontrol update NodeName=cpu1 State=RESUME
 }
 
 @test "account_fairshare goes by each account's usage and shares, in the site's unit" {
