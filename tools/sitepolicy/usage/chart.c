@@ -7,6 +7,7 @@
 #include "lib/accounting/balance.h"
 #include "lib/accounting/grants.h"
 #include "lib/util/text.h"
+#include "tools/common/html.h"
 #include "tools/sitepolicy/usage/burn.h"
 
 #define WIDTH 520
@@ -73,22 +74,9 @@ static void find_periods(struct chart *chart, const struct report *report,
     }
 }
 
-/* Rounds up to 1, 2 or 5 times a power of ten. */
-static double round_step(double rough)
-{
-    double power = pow(10, floor(log10(rough)));
-    if (rough <= power)
-        return power;
-    if (rough <= 2 * power)
-        return 2 * power;
-    if (rough <= 5 * power)
-        return 5 * power;
-    return 10 * power;
-}
-
 static void choose_scale(struct chart *chart)
 {
-    chart->step = fmax(round_step((chart->high - chart->low) / 5), 0.1);
+    chart->step = fmax(chart_round_step((chart->high - chart->low) / 5), 0.1);
     chart->high = ceil(chart->high / chart->step) * chart->step;
 }
 

@@ -3,6 +3,7 @@
 
 #include "lib/util/text.h"
 #include "tools/common/command.h"
+#include "tools/common/csv.h"
 #include "tools/common/table.h"
 #include "tools/sitepolicy/usage/report.h"
 
@@ -68,21 +69,7 @@ static void print_csv_value(const json_t *value)
               stdout);
         return;
     }
-    g_autofree char *line = printable(text);
-    bool quoted = strpbrk(line, "\",;") != NULL;
-    if (quoted)
-        putchar('"');
-    /* A spreadsheet would take it for a formula. */
-    char first = line[strspn(line, " ")];
-    if (first && strchr("=+-@", first))
-        putchar('\'');
-    for (text = line; *text; text++) {
-        if (*text == '"')
-            putchar('"');
-        putchar(*text);
-    }
-    if (quoted)
-        putchar('"');
+    csv_write_text(stdout, text);
 }
 
 void print_usage_csv(const struct report *report)
