@@ -33,6 +33,8 @@ struct ledger {
     int64_t data_version;
     int format;         /* of the file, in this transaction or the last */
     struct units units; /* only their keys, which are interned */
+    bool takes_old_units;
+    const char *unit_left_out; /* for lack of a row */
     GHashTable *live;   /* the open runs that this handle has had entries for */
 };
 
@@ -65,6 +67,9 @@ int64_t db_inserted_id(struct ledger *ledger);
 const char *db_text(sqlite3_stmt *rows, int column);         /* never NULL */
 const char *db_text_or_null(sqlite3_stmt *rows, int column); /* NULL for "" */
 enum end_state db_end_state(sqlite3_stmt *rows, int column);
+
+/* old_units.c: the row of the handle's units that has the key, or -1. */
+int unit_row(struct ledger *ledger, const char *key);
 
 /* fail.c. Each sets the transaction's error, unless it has one already. */
 void db_fail(struct ledger *ledger, enum ledger_error code, const char *format, ...)

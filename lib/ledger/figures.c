@@ -25,9 +25,11 @@ static struct amounts parse_figures(struct ledger *ledger, const char *json)
     if (!json_is_object(object))
         db_fail_damaged(ledger, "an account's figure cannot be read");
     struct amounts figures = amounts_all(INFINITY);
-    for (int unit = 0; unit < ledger->units.count; unit++) {
-        json_t *figure = json_object_get(object, ledger->units.of[unit].key);
-        if (figure)
+    const char *key;
+    json_t *figure;
+    json_object_foreach(object, key, figure) {
+        int unit = unit_row(ledger, key);
+        if (unit >= 0)
             figures.of[unit] = json_number_value(figure);
     }
     return figures;

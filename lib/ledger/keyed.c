@@ -25,18 +25,18 @@ struct keyed keyed_from(const struct amounts *amounts, const struct units *units
     return keyed;
 }
 
-struct amounts keyed_amounts(const struct ledger *ledger, const struct keyed *keyed)
+struct amounts keyed_amounts(struct ledger *ledger, const struct keyed *keyed)
 {
     struct amounts amounts = {{[UNIT_CORE_HOURS] = keyed->core, [UNIT_GPU_HOURS] = keyed->gpu}};
     for (int i = 0; i < keyed->count; i++) {
-        int unit = unit_with_key(&ledger->units, keyed->keys[i]);
+        int unit = unit_row(ledger, keyed->keys[i]);
         if (unit >= UNITS_BUILT_IN)
             amounts.of[unit] = keyed->of[i];
     }
     return amounts;
 }
 
-struct amounts keyed_hours(const struct ledger *ledger, const struct keyed *seconds)
+struct amounts keyed_hours(struct ledger *ledger, const struct keyed *seconds)
 {
     struct amounts hours = keyed_amounts(ledger, seconds);
     for (int unit = 0; unit < UNITS_MAX; unit++)

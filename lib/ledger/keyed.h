@@ -20,10 +20,10 @@ struct keyed {
 struct keyed keyed_from(const struct amounts *amounts, const struct units *units);
 
 /* In the rows of the handle's units. */
-struct amounts keyed_amounts(const struct ledger *ledger, const struct keyed *keyed);
+struct amounts keyed_amounts(struct ledger *ledger, const struct keyed *keyed);
 
 /* The same, of amounts that are in seconds. */
-struct amounts keyed_hours(const struct ledger *ledger, const struct keyed *seconds);
+struct amounts keyed_hours(struct ledger *ledger, const struct keyed *seconds);
 
 /* Adds `keyed`, so many times, to `sum`. What cancels out but for rounding becomes 0. */
 void keyed_add(struct ledger *ledger, struct keyed *sum, const struct keyed *keyed, double times);

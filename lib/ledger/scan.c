@@ -16,6 +16,7 @@ const char *const span_kind_names[SPAN_KINDS] = {
  * blocks lie mostly within the period. */
 #define BRIEF                                                                                      \
     "SELECT kind, prices, gpu_price, core_price, profile, start, since, until, counted, flags"
+#define NUMBERED BRIEF ", correction"
 #define DETAILED                                                                                   \
     BRIEF ", job_id, array_job_id, array_task_id, time_limit, memory, nodes, cpus, gpus, name, "   \
           "work_dir, correction"
@@ -135,6 +136,8 @@ static void read_spans(struct cursor *cursor, sqlite3_stmt *rows)
         };
         if (is_detailed(scan))
             read_details(cursor->ledger, rows, &span, &facts);
+        else if (scan->numbered && kind != SPAN_RUN)
+            span.correction = sqlite3_column_int64(rows, sqlite3_column_count(rows) - 1);
         scan->each(&span, scan->user_data);
     }
 }
@@ -181,6 +184,8 @@ static void read_closed(struct cursor *cursor, int64_t after, int64_t last)
     if (is_detailed(cursor->scan))
         read_spans(cursor, db_query(ledger, DETAILED CLOSED OF_JOB, "iii", after, last,
                                     (int64_t)cursor->scan->job_id));
+    else if (cursor->scan->numbered)
+        read_spans(cursor, db_query(ledger, NUMBERED CLOSED, "ii", after, last));
     else
         read_spans(cursor, db_query(ledger, BRIEF CLOSED, "ii", after, last));
 }

@@ -36,7 +36,7 @@ struct ledger_span {
     int counted;
     enum span_kind kind;
     int ran;            /* 1 if a job ran in it, -1 if a transfer takes that time away, or 0 */
-    int64_t correction; /* its number, or 0; only in a detailed scan */
+    int64_t correction; /* its number, or 0; only in a scan that is detailed or numbered */
     struct amounts price;
     /* Unless the scan is `detailed`, the ids, name, work_dir, flags and figures are unset.
      * The name and work_dir last for the call, and the other strings for the scan. */
@@ -49,6 +49,7 @@ struct ledger_span {
 struct ledger_scan {
     struct period period;
     bool detailed;
+    bool numbered; /* gives each span's `correction`, at far less cost than `detailed` */
     void (*each)(const struct ledger_span *span, void *user_data);
     bool (*progress)(double fraction, void *user_data); /* may be NULL; false ends the scan */
     void *user_data;

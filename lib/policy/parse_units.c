@@ -22,7 +22,7 @@ static const char *const taken_keys[] = {
     "members",  "money",      "month",   "name",     "period",  "partition", "qos",      "reason",
     "seconds",  "shares",     "start",   "state",    "to",      "total",     "units",    "usage",
     "used",     "user",       "users",   "cores",    "nodes",   "added",     "known",    "running",
-    "repeated", NULL};
+    "repeated", "parent", "refunded", "job_id", "runs", NULL};
 
 static void tariff_destroy(void *data)
 {

@@ -46,7 +46,7 @@ int job_names_read(char **words, GArray *names)
     return EXIT_SUCCESS;
 }
 
-static struct shown show_name(const struct job_name *name)
+struct shown job_name_show(const struct job_name *name)
 {
     struct shown shown;
     if (name->task == UNSET)
@@ -60,7 +60,7 @@ char *job_names_text(const GArray *names)
 {
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < names->len; i++)
-        append_separated(text, " ", show_name(&g_array_index(names, struct job_name, i)).text);
+        append_separated(text, " ", job_name_show(&g_array_index(names, struct job_name, i)).text);
     return g_string_free(text, FALSE);
 }
 
@@ -127,7 +127,7 @@ static int choose_runs(const struct job_name *name, const GPtrArray *runs,
         if (period_holds(filter->started, run->start))
             g_ptr_array_add(own, (void *)run);
     }
-    struct shown job = show_name(name);
+    struct shown job = job_name_show(name);
     if (!known)
         return fail("the ledger has no run of job %s. A job that never started has cost nothing; "
                     "load one from before the ledger with 'sitepolicy import'.",

@@ -20,6 +20,8 @@ struct run_filter {
 /* Adds to `names` those in the words, each of which may be a list with commas. */
 int job_names_read(char **words, GArray *names);
 
+struct shown job_name_show(const struct job_name *name); /* "124_7" */
+
 /* "123 124_7" */
 char *job_names_text(const GArray *names);
 

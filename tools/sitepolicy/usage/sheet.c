@@ -1,156 +1,157 @@
-/* The columns of a report and the values in them, which all its formats share. */
+/* The columns of a sheet and the values in them, which all formats share. */
+#include "tools/sitepolicy/usage/sheet.h"
+
+#include <math.h>
 #include <string.h>
 
 #include "lib/query/statement.h"
 #include "lib/util/text.h"
-#include "tools/sitepolicy/granted.h"
-#include "tools/sitepolicy/usage/report.h"
 
-/* The columns on each side of those for the units. Both lists end with a NULL key. */
-struct sheet_layout {
-    struct column before[SHEET_COLUMNS_MAX], after[SHEET_COLUMNS_MAX];
-};
+#define LIST_WIDTH_MAX 30
 
-/* clang-format off */
-static const struct sheet_layout row_layouts[] = {
-    [BY_ACCOUNT] = {.before = {{"account", "Account", false}, {"jobs", "Jobs", true}}},
-    [BY_USER] = {.before = {{"user", "User", false}, {"jobs", "Jobs", true}}},
-    [BY_PARTITION] = {.before = {{"partition", "Partition", false}, {"jobs", "Jobs", true}}},
-    [BY_JOB] = {.before = {{"job", "Job", false}, {"user", "User", false},
-                           {"account", "Account", false}, {"partition", "Partition", false},
-                           {"start", "Start", false}, {"seconds", "Seconds", true}},
-                .after = {{"name", "Name", false}}},
-};
-
-static const struct sheet_layout grant_layout = {
-    .before = {{"account", "Account", false}, {"allocation", "Allocation", false},
-               {"period", "Period", false}},
-    .after = {{"made", "Made", false}, {"by", "By", false}, {"reason", "Reason", false}},
-};
-/* clang-format on */
-
-static void set_columns(struct sheet *sheet, const struct sheet_layout *layout)
+void sheet_add(struct sheet *sheet, struct column column)
 {
-    const struct units *units = &sheet->query->policy->units;
     struct column *next = sheet->columns;
-    for (const struct column *column = layout->before; column->key; column++)
-        *next++ = *column;
-    for (int unit = 0; unit < units->count; unit++)
-        *next++ = (struct column){units->of[unit].key, units->of[unit].heading, true};
-    for (const struct column *column = layout->after; column->key; column++)
-        *next++ = *column;
+    while (next->key)
+        next++;
+    *next = column;
 }
 
-static void set_hours(const struct units *units, json_t *object, const struct usage_row *row)
+static bool is_first_in_its_currency(const struct units *units, int unit)
 {
-    for (int unit = 0; unit < units->count; unit++)
-        json_object_set_new(object, units->of[unit].key, hours_to_json(row->cost.of[unit] / 3600));
+    for (int earlier = 0; earlier < unit; earlier++)
+        if (!g_strcmp0(units->of[earlier].currency, units->of[unit].currency))
+            return false;
+    return units->of[unit].currency != NULL;
 }
 
-static json_t *sum_json(const struct units *units, const char *key, const char *name,
-                        const struct usage_row *row)
+void sheet_add_amounts(struct sheet *sheet, bool money)
 {
-    json_t *object = json_object();
-    if (key)
-        json_object_set_new(object, key, json_text(name));
-    json_object_set_new(object, "jobs", json_integer(row->jobs));
-    set_hours(units, object, row);
-    return object;
-}
-
-static json_t *job_json(const struct report_query *query, const struct usage_row *row)
-{
-    g_autofree char *id = job_label(row->job_id, row->array_job_id, row->array_task_id);
-    json_t *object = json_pack(
-        "{ss sI so so so so ss sI}", "job", id, "job_id", (json_int_t)row->job_id, "name",
-        json_text(row->name), "user", json_text(row->user), "account", json_text(row->account),
-        "partition", json_text(row->partition), "start",
-        show_instant(query->policy->zone, row->start).text, "seconds", (json_int_t)row->seconds);
-    set_hours(&query->policy->units, object, row);
-    return object;
-}
-
-static json_t *row_at(const struct sheet *sheet, guint index)
-{
-    const struct usage_row *row = (const struct usage_row *)sheet->items + index;
-    switch (sheet->by) {
-    case BY_ACCOUNT:
-        return sum_json(&sheet->query->policy->units, "account", row->account, row);
-    case BY_USER:
-        return sum_json(&sheet->query->policy->units, "user", row->user, row);
-    case BY_PARTITION:
-        return sum_json(&sheet->query->policy->units, "partition", row->partition, row);
-    case BY_JOB:
-        break;
+    const struct units *units = &sheet->report->units;
+    for (int unit = 0; unit < units->count; unit++) {
+        struct column column = {
+            .key = units->of[unit].key, .heading = units->of[unit].heading, .kind = CELL_HOURS};
+        if (unit >= UNITS_BUILT_IN)
+            column.flags = COLUMN_LAST_IN_CSV;
+        if (sheet->report->has_column[unit])
+            sheet_add(sheet, column);
     }
-    return job_json(sheet->query, row);
+    for (int unit = 0; money && unit < units->count; unit++) {
+        const char *currency = units->of[unit].currency;
+        if (is_first_in_its_currency(units, unit))
+            sheet_add(sheet,
+                      (struct column){"money", currency, CELL_MONEY, COLUMN_LAST_IN_CSV, currency});
+    }
 }
 
-static json_t *grant_at(const struct sheet *sheet, guint index)
+void row_set_hours(json_t *row, const struct report *report, const struct amounts *seconds)
 {
-    const GPtrArray *grants = sheet->items;
-    return grant_json(sheet->query->policy, grants->pdata[index]);
+    const struct units *units = &report->units;
+    json_t *money = NULL;
+    for (int unit = 0; unit < units->count; unit++) {
+        if (report->has_column[unit])
+            json_object_set_new(row, units->of[unit].key, hours_to_json(seconds->of[unit] / 3600));
+        if (!is_first_in_its_currency(units, unit))
+            continue;
+        const char *currency = units->of[unit].currency;
+        double sum = 0;
+        for (int other = unit; other < units->count; other++)
+            if (!g_strcmp0(units->of[other].currency, currency))
+                sum += seconds->of[other] / 3600 * units->of[other].money;
+        if (!money)
+            money = json_object();
+        json_object_set_new(money, currency, hours_to_json(sum));
+    }
+    if (money)
+        json_object_set_new(row, "money", money);
 }
 
-struct sheet sheet_of_rows(const struct report_query *query, enum grouping by, const GArray *rows)
+static struct sheet without_columns(struct sheet sheet)
 {
-    struct sheet sheet = {
-        .length = rows->len, .row = row_at, .query = query, .by = by, .items = rows->data};
-    set_columns(&sheet, &row_layouts[by]);
+    memset(sheet.columns, 0, sizeof sheet.columns);
     return sheet;
 }
 
-struct sheet sheet_of_grants(const struct report_query *query, const GPtrArray *grants)
+/* Adds the columns that have exactly the flags `wanted` among those in `mask`. */
+static void take_columns(struct sheet *to, const struct sheet *from, unsigned mask, unsigned wanted)
 {
-    struct sheet sheet = {.length = grants->len, .row = grant_at, .query = query, .items = grants};
-    set_columns(&sheet, &grant_layout);
-    return sheet;
+    for (const struct column *column = from->columns; column->key; column++)
+        if ((column->flags & mask) == wanted)
+            sheet_add(to, *column);
 }
 
-json_t *total_json(const struct report *report)
+struct sheet sheet_for_people(struct sheet sheet)
 {
-    return sum_json(&report->query.policy->units, NULL, NULL, &report->total);
+    struct sheet shown = without_columns(sheet);
+    take_columns(&shown, &sheet, COLUMN_NOT_FOR_PEOPLE, 0);
+    return shown;
+}
+
+struct sheet sheet_for_csv(struct sheet sheet)
+{
+    struct sheet shown = without_columns(sheet);
+    take_columns(&shown, &sheet, COLUMN_NOT_IN_CSV | COLUMN_LAST_IN_CSV, 0);
+    take_columns(&shown, &sheet, COLUMN_NOT_IN_CSV | COLUMN_LAST_IN_CSV, COLUMN_LAST_IN_CSV);
+    return shown;
+}
+
+struct sheet sheet_without(struct sheet sheet, const char *key)
+{
+    struct sheet shown = without_columns(sheet);
+    for (const struct column *column = sheet.columns; column->key; column++)
+        if (strcmp(column->key, key) != 0)
+            sheet_add(&shown, *column);
+    return shown;
+}
+
+bool column_is_numeric(const struct column *column)
+{
+    return column->kind >= CELL_COUNT;
+}
+
+const json_t *cell_value(const json_t *row, const struct column *column)
+{
+    const json_t *value = json_object_get(row, column->key);
+    if (column->member)
+        return json_object_get(value, column->member);
+    return value;
+}
+
+/* 1,234.50 */
+static char *money_text(double money)
+{
+    double cents = round(fabs(money) * 100);
+    struct shown whole = show_hours(floor(cents / 100));
+    return g_strdup_printf("%s%.*s%02d", money < 0 && cents > 0 ? "-" : "",
+                           (int)strlen(whole.text) - 1, whole.text, (int)fmod(cents, 100));
 }
 
 char *cell_text(const json_t *row, const struct column *column)
 {
-    const json_t *value = json_object_get(row, column->key);
-    if (json_is_real(value))
-        return g_strdup(show_hours(json_real_value(value)).text);
-    if (json_is_integer(value))
-        return g_strdup_printf("%" JSON_INTEGER_FORMAT, json_integer_value(value));
-    if (!value)
+    const json_t *value = cell_value(row, column);
+    const char *text = or_empty(json_string_value(value));
+    if (column->kind == CELL_NAME && value && !*text)
+        return g_strdup("(none)");
+    if (!value || json_is_null(value))
         return g_strdup("");
-    if (!strcmp(column->key, "start") || !strcmp(column->key, "made"))
-        return g_strndup(json_string_value(value), strlen("2027-01-01T00:00:00"));
-    return printable(json_string_value(value));
-}
-
-static bool is_midnight(GTimeZone *zone, time_t at)
-{
-    return strcmp(show_date(zone, at).text, show_date(zone, at - 1).text) != 0;
-}
-
-char *report_title(const struct report *report)
-{
-    const struct report_query *query = &report->query;
-    GTimeZone *zone = query->policy->zone;
-    g_autoptr(GString) title = g_string_new("Usage");
-    if (query->user)
-        g_string_append_printf(title, " by %s", query->user);
-    if (query->account)
-        g_string_append_printf(title, " of %s", query->account);
-    if (query->allocation)
-        g_string_append_printf(title, " under '%s'", query->allocation->name);
-    if (query->cluster)
-        g_string_append_printf(title, " on %s", query->cluster);
-    struct period span = query->span;
-    /* Whole days are shown as dates, up to and including the last. */
-    if (is_midnight(zone, span.start) && is_midnight(zone, span.end))
-        g_string_append_printf(title, ", %s to %s", show_date(zone, span.start).text,
-                               show_date(zone, span.end - 1).text);
-    else
-        g_string_append_printf(title, ", %s to %s", show_instant(zone, span.start).text,
-                               show_instant(zone, span.end).text);
-    return printable(title->str);
+    switch (column->kind) {
+    case CELL_TEXT:
+    case CELL_NAME:
+        break;
+    case CELL_LIST:
+        if (strlen(text) > LIST_WIDTH_MAX)
+            return g_strdup_printf("%.*s...", LIST_WIDTH_MAX, text);
+        break;
+    case CELL_TIME:
+        return g_strndup(text, strlen("2027-01-01T00:00:00"));
+    case CELL_COUNT:
+        return g_strdup_printf("%" JSON_INTEGER_FORMAT, json_integer_value(value));
+    case CELL_HOURS:
+        return g_strdup(show_hours(json_number_value(value)).text);
+    case CELL_MONEY:
+        return money_text(json_number_value(value));
+    case CELL_PERCENT:
+        return g_strconcat(show_hours(json_number_value(value)).text, "%", NULL);
+    }
+    return printable(text);
 }
