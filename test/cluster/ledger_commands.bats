@@ -175,7 +175,7 @@ TOTAL       3        24.0        4.5"
 @test "a job's name stays text in CSV, JSON and HTML" {
     sitepolicy import past.txt
     assert_equal "$(sitepolicy usage --by job --user bob --format csv | tail -n 1)" \
-        '2_1,bob,physics,gpu,2027-02-02T00:00:00+00:00,3600,4.000000,4.000000,"'\''=a,""b""|<i>"'
+        '2_1,bob,physics,gpu,2027-02-02T00:00:00+00:00,3600,4.000000,4.000000,"'\''=a,""b""|<i>",COMPLETED,0.000000'
     assert_equal "$(sitepolicy usage --by job --user bob --json | jq -r '.rows[] | "\(.job_id) \(.name)"')" \
         '3 =a,"b"|<i>'
     page=$(sitepolicy usage --by job --format html)
@@ -341,7 +341,8 @@ completions() {
 @test "bash completes commands, options and their values" {
     assert_equal "$(completions sitepolicy gr)" grant
     assert_equal "$(completions sitepolicy import --d)" --dry-run
-    assert_equal "$(completions sitepolicy usage --by p)" partition
+    assert_equal "$(completions sitepolicy usage --by p)" 'partition parent'
+    assert_equal "$(completions sitepolicy usage --by user,m)" user,month
     assert_equal "$(completions sitepolicy usage --format = h)" html
     assert_equal "$(completions myusage --j)" '--jobs --json'
     assert_equal "$(completions myusage --period '')" '2027-02 2027-Q1'
