@@ -6,7 +6,8 @@
 #include "tools/sitepolicy/check/installation.h"
 
 #define CONF                                                                                       \
-    "SlurmctldHost=ctl\nNodeName=c[1-2]\nPartitionName=cpu Nodes=c1\nPartitionName=big Nodes=c2\n"
+    "SlurmctldHost=ctl\nSelectType=select/cons_tres\n"                                             \
+    "NodeName=c[1-2]\nPartitionName=cpu Nodes=c1\nPartitionName=big Nodes=c2\n"
 #define SLURMDBD "AccountingStorageType=accounting_storage/slurmdbd\n"
 #define JANUARY 1798761600 /* of 2027, in UTC */
 #define DAY INT64_C(86400)
