@@ -8,14 +8,22 @@
 #include "lib/util/suggest.h"
 
 #define COLUMNS_BEFORE_UNITS 5
-#define AWARD_DATES 2       /* its keys before it has any figure */
 #define AWARDS_SEARCHED 100 /* an account's last ones, for one with the same dates */
 
 struct table_allocation {
     const char *name;
-    bool by_award, has_default;
+    bool by_award;
     bool lacked_figures; /* before the table was added */
     struct account_entries *entries;
+    const json_t *fallback;   /* its `default`, or NULL */
+    bool in_table[UNITS_MAX]; /* some account's row has a figure in that unit */
+};
+
+/* A row that gives an account's own figures, or one of its awards. */
+struct figures_row {
+    const struct table_allocation *allocation;
+    const struct cell *account;
+    const json_t *figures; /* with those of other rows, and of the policy's file */
 };
 
 struct budgets_merge {
@@ -23,6 +31,7 @@ struct budgets_merge {
     GArray *allocations; /* of struct table_allocation */
     GPtrArray *units;    /* their keys */
     GPtrArray *headings; /* the fixed columns, then one for each unit, then NULL */
+    GArray *rows;        /* of struct figures_row */
 };
 
 static void list_columns(struct budgets_merge *budgets)
@@ -59,23 +68,23 @@ static GArray *list_allocations(const struct merge *merge)
         struct table_allocation allocation = {
             .name = json_string_value(json_object_get(item, "name")),
             .by_award = period && !g_ascii_strcasecmp(period, "award"),
-            .has_default = json_object_get(item, "default") != NULL,
+            .fallback = json_object_get(item, "default"),
         };
         if (!allocation.name)
             continue;
-        allocation.lacked_figures = !allocation.has_default && !json_object_get(item, "accounts");
+        allocation.lacked_figures = !allocation.fallback && !json_object_get(item, "accounts");
         allocation.entries = account_entries_create(merge_object(merge, item, "accounts", NULL));
         g_array_append_val(allocations, allocation);
     }
     return allocations;
 }
 
-static const struct table_allocation *find_allocation(const struct budgets_merge *budgets,
-                                                      const struct cell *cell)
+static struct table_allocation *find_allocation(const struct budgets_merge *budgets,
+                                                const struct cell *cell)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (guint i = 0; i < budgets->allocations->len; i++) {
-        const struct table_allocation *allocation =
+        struct table_allocation *allocation =
             &g_array_index(budgets->allocations, struct table_allocation, i);
         if (!g_ascii_strcasecmp(allocation->name, cell->text))
             return allocation;
@@ -192,21 +201,47 @@ static void merge_row(const struct budgets_merge *budgets, guint row)
     const struct cell *name = csv_sheet_required(merge->document, merge->sheet, row, "account");
     if (!named || !name)
         return;
-    const struct table_allocation *allocation = find_allocation(budgets, named);
+    struct table_allocation *allocation = find_allocation(budgets, named);
     if (!allocation)
         return;
     json_t *account = merge_account(merge, allocation->entries, name);
     json_t *owner = owner_of_figures(budgets, row, allocation, account);
     merge_figures(budgets, row, owner);
-    /* An award takes no figure from `default`, but another row may give it one. */
-    bool unlimited = allocation->by_award
-                         ? owner != account && json_object_size(owner) == AWARD_DATES
-                         : !allocation->has_default && !json_object_size(owner);
-    if (owner && unlimited && !first_figure(budgets, row))
-        origin_warn(merge->warnings, &name->origin,
-                    "the row has no figure, so it puts no limit on \"%.60s\". If that is meant, "
-                    "write \"unlimited\".",
-                    name->text);
+    if (!owner || csv_sheet_cell(merge->sheet, row, "member") ||
+        (allocation->by_award && owner == account))
+        return;
+    struct figures_row given = {allocation, name, owner};
+    g_array_append_val(budgets->rows, given);
+    for (guint unit = 0; unit < budgets->units->len; unit++)
+        if (figure_cell(budgets, row, unit))
+            allocation->in_table[unit] = true;
+}
+
+/* In a spreadsheet an empty cell often means 0, and here it means no limit. */
+static void warn_of_empty_cells(const struct budgets_merge *budgets, const struct figures_row *row)
+{
+    const struct table_allocation *allocation = row->allocation;
+    bool has_any = false;
+    const char *missing = NULL;
+    for (guint unit = 0; unit < budgets->units->len; unit++) {
+        const char *key = budgets->units->pdata[unit];
+        /* An award takes no figure from `default`. */
+        if (json_object_get(row->figures, key) ||
+            (!allocation->by_award && json_object_get(allocation->fallback, key)))
+            has_any = true;
+        else if (allocation->in_table[unit])
+            missing = key;
+    }
+    if (!has_any)
+        origin_warn(budgets->merge->warnings, &row->account->origin,
+                    "the row has no figure, so it puts no limit on \"%.60s\". Write a number, or "
+                    "\"unlimited\".",
+                    row->account->text);
+    else if (missing)
+        origin_warn(budgets->merge->warnings, &row->account->origin,
+                    "%s is empty, so \"%.60s\" has no limit in that unit, unlike others. Write "
+                    "0, or \"unlimited\".",
+                    missing, row->account->text);
 }
 
 static bool check_header(const struct budgets_merge *budgets)
@@ -246,7 +281,7 @@ static void check_allocations(const struct budgets_merge *budgets)
     for (guint i = 0; i < budgets->allocations->len; i++) {
         const struct table_allocation *allocation =
             &g_array_index(budgets->allocations, struct table_allocation, i);
-        if (allocation->by_award && !allocation->has_default)
+        if (allocation->by_award && !allocation->fallback)
             check_awards(budgets->merge, allocation);
         if (allocation->lacked_figures && !json_object_size(allocation->entries->object))
             origin_warn(budgets->merge->warnings,
@@ -261,12 +296,15 @@ void merge_budgets(const struct merge *merge)
     g_autoptr(GArray) allocations = list_allocations(merge);
     g_autoptr(GPtrArray) units = g_ptr_array_new();
     g_autoptr(GPtrArray) headings = g_ptr_array_new_with_free_func(g_free);
-    struct budgets_merge budgets = {merge, allocations, units, headings};
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(struct figures_row));
+    struct budgets_merge budgets = {merge, allocations, units, headings, rows};
     list_columns(&budgets);
     if (!merge->sheet || !check_header(&budgets))
         return;
     for (guint row = 0;
          row < merge->sheet->row_starts->len && merge->document->mistakes <= MISTAKES_SHOWN; row++)
         merge_row(&budgets, row);
+    for (guint i = 0; i < rows->len; i++)
+        warn_of_empty_cells(&budgets, &g_array_index(rows, struct figures_row, i));
     check_allocations(&budgets);
 }

@@ -44,6 +44,13 @@ saved_tree_has() {
     wait_for saved_tree_has '.parents.physics == "science"'
 }
 
+@test "no job on a new account slips past its parent's rule" {
+    sacctmgr -i add account optics parent=physics
+    sacctmgr -i add user dave account=optics
+    wait_for '! submit dave -A optics --hold -t 2-0 2>refusal && grep one-day refusal'
+    has_jobs 0 all --user dave
+}
+
 @test "the tree binds from the first moment of a restart with slurmdbd down" {
     id=$(submit alice -n 4 -t 10:00:00)
     wait_reason "$id" science

@@ -173,6 +173,11 @@ static void what_is_not_read_or_sets_no_limit_is_a_warning(void **state G_GNUC_U
 {
     static const char *const cases[][3] = {
         {"account,title\nphysics,Quarks\n", BUDGETS, "a.csv:1:2: the column \"title\" is not read"},
+        {ACCOUNTS,
+         "allocation,account,start,end,su,gpu_hours,core_hours\n"
+         "projects,a,2027-01-01,2027-12-31,1\nprojects,a,2027-01-01,2027-12-31,,0\n"
+         "projects,b,2027-01-01,2027-12-31,1,\nmonthly,a,,,,,5\nmonthly,b\n",
+         "b.csv:4:2: account: gpu_hours is empty, so \"b\" has no limit in that unit"},
         {"account\n", BUDGETS, "a.csv: the table has a header, and no rows"},
         {ACCOUNTS, HEADER "monthly,physics,,,,1\n", "no row is for the allocation \"projects\""},
         {ACCOUNTS, HEADER "projects,physics,,2027-01-01,2027-12-31,\n",
