@@ -8,6 +8,7 @@ setup_file() {
     cluster_configure --slurmdbd --clock '2027-01-02 00:00' --plugins none --no-nodes --no-policy
     slurm_conf <<'END'
 DefMemPerCPU=500
+MinJobAge=300
 AccountingStorageTRES=gres/gpu,gres/gpu:a100,gres/gpu:v100
 PriorityDecayHalfLife=0
 PriorityUsageResetPeriod=YEARLY
@@ -85,9 +86,9 @@ all_in_sacct() {
     assert_equal "$(sacct --allusers --allocations --noheader --starttime 2027-01-01 --format State | grep -c CANCELLED)" "$1"
 }
 
-# bills_like_slurm SEED: each of some generated jobs pays Slurm's billing for an hour.
+# bills_like_slurm SEED: each of some generated jobs is metered at Slurm's billing.
 bills_like_slurm() {
-    local partitions=(plain cpu Odd gpu gpu) types=('' a100: v100:) i options ids=() id slurm
+    local partitions=(plain cpu Odd gpu gpu) types=('' a100: v100:) i options ids=() id slurm ours=()
     convert_cluster --limits-only 2>/dev/null | jq '{version, units}' | set_policy
     RANDOM=$1
     for ((i = 0; i < 15; i++)); do
@@ -108,15 +109,10 @@ bills_like_slurm() {
         awk '{ print $1, match($2, /billing=[0-9]+/) ? substr($2, RSTART + 8, RLENGTH - 8) : 0 }' | sort -n)
     assert_equal "$(wc -l <<<"$slurm")" 16
     assert_contains "$slurm" "${ids[15]} 28"
-    clock_advance 1h
-    scancel "${ids[@]}"
-    wait_for hourly_billing_is "${ids[0]}" "$slurm"
-}
-
-# hourly_billing_is FIRST-ID EXPECTED
-hourly_billing_is() {
-    assert_equal "$(sitepolicy usage --by job --period 2027 --json | jq --raw-output ".rows[] |
-        select(.job_id >= $1 and .seconds >= 3600) | \"\(.job_id) \(.billing * 360000 / .seconds | round / 100)\"" | sort -n)" "$2"
+    for id in "${ids[@]}"; do
+        ours+=("$id $(sitepolicy why --json "$id" | jq .cost.per_hour.billing)")
+    done
+    assert_equal "$(printf '%s\n' "${ours[@]}")" "$slurm"
 }
 
 @test "a real dump gives the tree, the members and the limits, and the rest is listed" {
@@ -157,11 +153,16 @@ hourly_billing_is() {
     finish "${ids[@]}"
     clock_set '2027-03-10 00:00'
     wait_for all_in_sacct 6
+    wait_for has_jobs 0 all
+    # The controller still knows this one when the plugins come, and must charge it at its QOS's rate.
+    run_for 2h alice --qos half --ntasks 4 --time 3:00:00
 
     manual_step 1
     manual_step 2
     load_plugins
-    manual_step 3
+    run -0 manual_step 3
+    assert_contains "$output" 'Added 6 records'
+    assert_lacks "$output" warning
     wait_for same_balance physics '' billing billing 60
     same_balance physics '' gres/gpu gpu_hours 60
     same_balance physics alice billing billing 60

@@ -2,11 +2,13 @@
 FUZZERS = test/fuzz/cases test/fuzz/decision test/fuzz/gres test/fuzz/lua test/fuzz/policy \
 	test/fuzz/query test/fuzz/sacct test/fuzz/slurm_conf test/fuzz/submission
 FUZZERS += test/fuzz/formula test/fuzz/tables
+FUZZERS += test/fuzz/convert
 EXTRA_PROGRAMS += $(FUZZERS)
 EXTRA_LTLIBRARIES = libfuzz.la
 libfuzz_la_SOURCES = test/fuzz/fuzz.c test/fuzz/fuzz.h
 FUZZ_LDADD = libfuzz.la $(TOOL_LDADD)
 test_fuzz_cases_LDADD = $(FUZZ_LDADD)
+test_fuzz_convert_LDADD = $(FUZZ_LDADD)
 test_fuzz_decision_LDADD = $(FUZZ_LDADD)
 test_fuzz_formula_LDADD = $(FUZZ_LDADD)
 test_fuzz_gres_LDADD = $(FUZZ_LDADD)

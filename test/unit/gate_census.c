@@ -42,6 +42,15 @@ static void a_cap_per_all_adds_up_everyone(void **state G_GNUC_UNUSED)
                    "once. Ask for fewer CPUs, or split the work into several jobs. [pool]");
 }
 
+static void max_for_alone_limits_only_its_holders(void **state G_GNUC_UNUSED)
+{
+    g_auto(context_t) context =
+        context_create("'caps': [{'name': 'c', 'max_for': {'alice': {'cpus': 10}}}]");
+    start_run(&context, 1, "tasks=8");
+    assert_waits(&context, "alice", "tasks=5", "c: alice holds 8 of 10 CPUs and this job needs 5");
+    assert_waits(&context, "bob", "tasks=16", NULL);
+}
+
 static void max_for_replaces_only_the_figures_that_it_gives(void **state G_GNUC_UNUSED)
 {
     g_auto(context_t) context =
@@ -148,6 +157,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_cap_per_all_adds_up_everyone),
+        cmocka_unit_test(max_for_alone_limits_only_its_holders),
         cmocka_unit_test(max_for_replaces_only_the_figures_that_it_gives),
         cmocka_unit_test(memory_counts_on_all_nodes),
         cmocka_unit_test(queued_counts_tasks_that_wait_and_jobs_that_run),

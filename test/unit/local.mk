@@ -29,6 +29,12 @@ test_unit_sbatch_options_SOURCES = test/unit/sbatch_options.c $(POLICY_FIXTURE)
 check_PROGRAMS += test/unit/slurm_conf
 test_unit_slurm_conf_SOURCES = test/unit/slurm_conf.c $(POLICY_FIXTURE)
 
+CONVERT_FIXTURE = test/unit/convert_fixture.c test/unit/convert_fixture.h $(POLICY_FIXTURE)
+check_PROGRAMS += test/unit/convert
+test_unit_convert_SOURCES = test/unit/convert.c $(CONVERT_FIXTURE)
+check_PROGRAMS += test/unit/sacctmgr
+test_unit_sacctmgr_SOURCES = test/unit/sacctmgr.c $(CONVERT_FIXTURE)
+
 JUDGING_FIXTURE = test/unit/judging_fixture.c test/unit/judging_fixture.h
 check_PROGRAMS += test/unit/caps
 test_unit_caps_SOURCES = test/unit/caps.c $(JUDGING_FIXTURE)

@@ -28,6 +28,17 @@ association_t association_find(uint32_t uid, char *account, char *partition)
     return association;
 }
 
+char *qos_name_copy(uint32_t id)
+{
+    assoc_mgr_lock_t locks = {.qos = READ_LOCK};
+    assoc_mgr_lock(&locks);
+    slurmdb_qos_rec_t qos = {.id = id};
+    assoc_mgr_fill_in_qos(acct_db_conn, &qos, 0, NULL, true);
+    char *name = g_strdup(qos.name);
+    assoc_mgr_unlock(&locks);
+    return name;
+}
+
 void association_clear(association_t *association)
 {
     g_free(association->account);

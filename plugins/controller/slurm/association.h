@@ -17,4 +17,7 @@ association_t association_find(uint32_t uid, char *account, char *partition);
 void association_clear(association_t *association);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(association_t, association_clear)
 
+/* The name of the QOS with that id, or NULL. Takes Slurm's association lock. */
+char *qos_name_copy(uint32_t id);
+
 #endif

@@ -3,6 +3,7 @@
 
 #include "lib/job/gres.h"
 #include "plugins/controller/runtime/lock_check.h"
+#include "plugins/controller/slurm/association.h"
 #include "plugins/controller/slurm/fields.h"
 #include "plugins/controller/slurm/node_gres.h"
 #include "plugins/controller/slurm/notes.h"
@@ -191,6 +192,9 @@ static void take_account(struct job *job, const struct context *context, const j
     job->account_implied = !account || !*account;
 
     const slurmdb_qos_rec_t *qos = record->qos_ptr;
+    /* A job that had ended when slurmctld started has only its QOS's id. */
+    if (!qos && record->qos_id && IS_JOB_FINISHED(record))
+        job->qos = qos_name_copy(record->qos_id);
     if (!qos)
         return;
     if (has_default_qos(record))
