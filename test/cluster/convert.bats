@@ -102,6 +102,7 @@ bills_like_slurm() {
         0) options+=(--mem $((RANDOM * 3 + 1))) ;;
         1) options+=(--mem-per-cpu $((RANDOM % 8000 + 1))) ;;
         esac
+        ((i % 4)) || options+=(--threads-per-core 1)
         ids+=("$(allocate bob "${options[@]}")")
     done
     ids+=("$(allocate bob --partition cheap --cpus-per-task 100)")
@@ -155,7 +156,7 @@ bills_like_slurm() {
     wait_for all_in_sacct 6
     wait_for has_jobs 0 all
     # The controller still knows this one when the plugins come, and must charge it at its QOS's rate.
-    run_for 2h alice --qos half --ntasks 4 --time 3:00:00
+    run_for 2h alice --qos half --ntasks 4 --mem 1G --time 3:00:00
 
     manual_step 1
     manual_step 2

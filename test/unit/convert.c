@@ -21,7 +21,8 @@ static void cpu_minutes_are_core_hours_only_where_cpus_are_cores(void **state G_
     assert_section(&cores, "units", "null");
     assert_has(cores.text, "{\"a\": {\"core_hours\": 1.5}}");
     assert_has(cores.messages, "dump:2: account a: GrpTRESMins=license/x=5");
-    g_auto(converted_t) threads = convert(dump, NULL, "NodeName=n1 CoresPerSocket=4 ThreadsPerCore=2");
+    g_auto(converted_t) threads =
+        convert(dump, NULL, "NodeName=n1 CoresPerSocket=4 ThreadsPerCore=2");
     assert_section(&threads, "units",
                    "{'cpu_hours': {'label': 'CPU-hours', 'charge': [{'per_hour': 'cpus'}]}}");
     assert_has(threads.text, "{\"a\": {\"cpu_hours\": 1.5}}");
@@ -29,7 +30,8 @@ static void cpu_minutes_are_core_hours_only_where_cpus_are_cores(void **state G_
 
 static void the_period_follows_slurms_reset_or_the_options(void **state G_GNUC_UNUSED)
 {
-    const char *dump = CLUSTER "Account - a:GrpTRESMins=node=60\nParent - a\nUser - u:GrpTRESMins=node=30";
+    const char *dump =
+        CLUSTER "Account - a:GrpTRESMins=node=60\nParent - a\nUser - u:GrpTRESMins=node=30";
     g_auto(converted_t) quarterly =
         convert(dump, NULL, "PriorityUsageResetPeriod=QUARTERLY\nPriorityDecayHalfLife=0-0");
     assert_has(quarterly.text, "\"period\": \"quarter\"");
@@ -87,17 +89,17 @@ static void group_limits_bind_a_subtree_and_max_limits_are_inherited(void **stat
         "Parent - top\nAccount - a:GrpJobs=7:MaxJobs=3\nAccount - b:MaxSubmitJobs=9\n"
         "Parent - a\nUser - u:MaxJobs=5:GrpJobs=4:MaxTRESPerUser=cpu=1\n",
         NULL, NULL);
-    assert_section(
-        &result, "caps",
-        "[{'name': 'account-limit', 'per': 'account', 'max_for': {'a': {'jobs': 7}}},"
-        " {'name': 'whole-cluster', 'per': 'all', 'max': {'nodes': 50}},"
-        " {'name': 'all-of-top', 'per': 'all', 'when': {'account_under': ['top']},"
-        "  'max': {'memory': '1T'}},"
-        " {'name': 'a-per-user', 'per': 'user', 'when': {'account': ['a']},"
-        "  'max': {'jobs': 3, 'queued': 100}, 'max_for': {'u': {'jobs': 5}}},"
-        " {'name': 'a-members', 'per': 'user', 'when': {'account': ['a']},"
-        "  'max_for': {'u': {'jobs': 4}}},"
-        " {'name': 'b-per-user', 'per': 'user', 'when': {'account': ['b']}, 'max': {'queued': 9}}]");
+    assert_section(&result, "caps",
+                   "[{'name': 'account-limit', 'per': 'account', 'max_for': {'a': {'jobs': 7}}},"
+                   " {'name': 'whole-cluster', 'per': 'all', 'max': {'nodes': 50}},"
+                   " {'name': 'all-of-top', 'per': 'all', 'when': {'account_under': ['top']},"
+                   "  'max': {'memory': '1T'}},"
+                   " {'name': 'a-per-user', 'per': 'user', 'when': {'account': ['a']},"
+                   "  'max': {'jobs': 3, 'queued': 100}, 'max_for': {'u': {'jobs': 5}}},"
+                   " {'name': 'a-members', 'per': 'user', 'when': {'account': ['a']},"
+                   "  'max_for': {'u': {'jobs': 4}}},"
+                   " {'name': 'b-per-user', 'per': 'user', 'when': {'account': ['b']}, 'max': "
+                   "{'queued': 9}}]");
     assert_has(result.messages, "dump:2: account top: GrpTRES=billing=5");
     assert_has(result.messages, "this kind of line.\n  dump:7: user u in a: MaxTRESPerUser=cpu=1");
     assert_has(result.messages, "left out 2 settings, and changed 0.");
@@ -163,10 +165,11 @@ static void weights_that_cannot_be_kept_are_listed_or_refused(void **state G_GNU
         "PriorityFlags=FAIR_TREE,max_tres_gres\nNodeName=g Gres=gpu:A100:2\n"
         "PartitionName=p Nodes=g TRESBillingWeights=cpu=2,node=3,gres/gpu:a100=8,License/x=1\n"
         "PartitionName=free Nodes=g TRESBillingWeights=CPU=0,Mem=-1");
-    assert_section(&result, "units",
-                   "{'billing': {'label': 'billing-hours', 'charge': ["
-                   "{'when': {'partition': ['p']}, 'per_hour': 'max(cpus * 2, nodes * 3) + gpus * 8'},"
-                   "{'when': {'partition': ['free']}, 'per_hour': '0'}, {'per_hour': 'cpus'}]}}");
+    assert_section(
+        &result, "units",
+        "{'billing': {'label': 'billing-hours', 'charge': ["
+        "{'when': {'partition': ['p']}, 'per_hour': 'max(cpus * 2, nodes * 3) + gpus * 8'},"
+        "{'when': {'partition': ['free']}, 'per_hour': '0'}, {'per_hour': 'cpus'}]}}");
     assert_has(result.messages, "slurm.conf: partition p: TRESBillingWeights=License/x=1");
     assert_has(result.messages, "slurm.conf: partition free: TRESBillingWeights=Mem=-1");
     g_auto(converted_t) bad = convert(CLUSTER, NULL, "PartitionName=p TRESBillingWeights=CPU=0,5");
@@ -183,7 +186,7 @@ static void check_weights(GRand *random, bool largest)
         "PriorityFlags=%s\nPartitionName=p TRESBillingWeights=CPU=%.2f,Mem=%.2fG,GRES/gpu=%.1f",
         largest ? "MAX_TRES" : "FAIR_TREE", cpu, memory, gpu);
     g_auto(converted_t) result = convert(CLUSTER, NULL, conf);
-    g_autoptr(parsed_t) policy = parse_good(result.text);
+    g_autoptr(parsed_t) policy = parse_good(g_strdelimit(result.text, "'", ' '));
     const struct tariff *tariff = policy->units.of[UNITS_BUILT_IN].tariffs->pdata[0];
     for (int job = 0; job < 2000; job++) {
         double cpus = g_rand_int_range(random, 1, 300);

@@ -47,7 +47,8 @@ static void coldfronts_form_is_read(void **state G_GNUC_UNUSED)
 {
     g_auto(converted_t) result = convert(
         "# ColdFront Allocation Slurm associations dump 2027-01-05\nCluster - 'hpc':\n"
-        "Parent - 'root'\nUser - 'root':DefaultAccount='root':AdminLevel='Administrator':Fairshare=1\n"
+        "Parent - 'root'\nUser - "
+        "'root':DefaultAccount='root':AdminLevel='Administrator':Fairshare=1\n"
         "Account - 'physics':QOS+=debug:GrpTRESMins=billing=600:Fairshare=100:"
         "GrpTRESMins=billing=1200:QOS='+long'\nAccount - 'empty':\n"
         "Parent - 'physics'\nUser - 'alice':Fairshare=Parent\nUser - 'bob':\nParent - 'empty'\n",

@@ -179,8 +179,9 @@ static void read_cluster(struct dump_parser *parser, const char *name)
 {
     struct dump *dump = parser->reader.dump;
     if (dump->root) {
-        dump_refuse(&parser->reader, "this is a second Cluster line, after line %u. A policy is "
-                                     "for one cluster, so convert each from a dump of its own.",
+        dump_refuse(&parser->reader,
+                    "this is a second Cluster line, after line %u. A policy is "
+                    "for one cluster, so convert each from a dump of its own.",
                     dump->root->line);
         parser->parent_unknown = true;
         return;
@@ -196,11 +197,15 @@ static void read_parent(struct dump_parser *parser, const char *name)
     parser->parent = dump_account(parser->reader.dump, name);
     parser->parent_unknown = !parser->parent;
     if (!parser->parent)
-        dump_refuse(&parser->reader, "the parent \"%s\" has no Account line before this one. Add "
-                                     "one, or correct the name.", name);
+        dump_refuse(&parser->reader,
+                    "the parent \"%s\" has no Account line before this one. Add "
+                    "one, or correct the name.",
+                    name);
     else if (!ends_line(parser->at[strspn(parser->at, ":" BLANKS)]))
-        dump_refuse(&parser->reader, "a Parent line takes no settings. Put them on the Account "
-                                     "line of \"%s\".", name);
+        dump_refuse(&parser->reader,
+                    "a Parent line takes no settings. Put them on the Account "
+                    "line of \"%s\".",
+                    name);
 }
 
 static void read_account(struct dump_parser *parser, const char *name)
@@ -210,8 +215,10 @@ static void read_account(struct dump_parser *parser, const char *name)
         depth++;
     struct dump_record *parent = parser->parent;
     if (depth > TREE_DEPTH_MAX)
-        dump_refuse(&parser->reader, "the account \"%s\" is more than %d levels deep. Flatten the "
-                                     "tree.", name, TREE_DEPTH_MAX);
+        dump_refuse(&parser->reader,
+                    "the account \"%s\" is more than %d levels deep. Flatten the "
+                    "tree.",
+                    name, TREE_DEPTH_MAX);
     if (depth > TREE_DEPTH_MAX || parser->parent_unknown)
         parent = parser->reader.dump->root;
     read_settings(parser, dump_add_record(&parser->reader, RECORD_ACCOUNT, name, parent));

@@ -106,8 +106,10 @@ bool dump_check_name(struct dump_reader *reader, const char *what, const char *n
                            NAME_SIZE_MAX);
     g_autofree char *shown = printable(name);
     if (strcmp(shown, name) != 0)
-        return dump_refuse(reader, "the name of the %s \"%s\" is not UTF-8, or has an invisible "
-                                   "character. Type it again.", what, shown);
+        return dump_refuse(reader,
+                           "the name of the %s \"%s\" is not UTF-8, or has an invisible "
+                           "character. Type it again.",
+                           what, shown);
     if (g_unichar_isspace(g_utf8_get_char(name)) ||
         g_unichar_isspace(g_utf8_get_char(g_utf8_prev_char(name + strlen(name)))))
         return dump_refuse(reader, "the name of the %s \"%s\" has a space at one end. Remove it.",
@@ -162,7 +164,8 @@ bool dump_finish_record(struct dump_reader *reader, struct dump_record *record)
     const struct dump_record *earlier = g_hash_table_lookup(reader->dump->by_name, identity);
     if (earlier)
         return dump_refuse(reader, "the %s \"%s\" is listed already, at %s:%u. Remove one of them.",
-                           record_kind_names[record->kind], record->name, earlier->file, earlier->line);
+                           record_kind_names[record->kind], record->name, earlier->file,
+                           earlier->line);
     g_hash_table_insert(reader->dump->by_name, g_steal_pointer(&identity), record);
     return true;
 }

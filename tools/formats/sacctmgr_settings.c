@@ -246,8 +246,10 @@ bool dump_add_setting(struct dump_reader *reader, struct dump_record *record, co
         return true;
     const struct key_info *info = key_named(name);
     if (info->type != VALUE_TEXT && strpbrk(name, "+-"))
-        return dump_refuse(reader, "%.40s= changes a value that only Slurm's database has. Give "
-                                   "the whole value, with a plain =.", name);
+        return dump_refuse(reader,
+                           "%.40s= changes a value that only Slurm's database has. Give "
+                           "the whole value, with a plain =.",
+                           name);
     if (info->type == VALUE_TRES && !info->tres)
         return add_tres_list(reader, record, info, name, value);
     return add_value(reader, record, info, name, value);

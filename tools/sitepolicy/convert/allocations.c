@@ -105,8 +105,8 @@ static json_t *figures_of(const struct budgets *budgets, json_t *budget)
         return budget;
     json_t *awards = open_list(budget, "awards");
     if (!json_array_size(awards))
-        json_array_append_new(awards,
-                              json_pack("{s:s, s:s}", "start", request->start, "end", request->end));
+        json_array_append_new(
+            awards, json_pack("{s:s, s:s}", "start", request->start, "end", request->end));
     return json_array_get(awards, 0);
 }
 
@@ -155,9 +155,8 @@ static json_t *allocation_for(struct budgets *budgets, const struct scope *scope
     if (allocation || json_array_size(list) == ALLOCATIONS_MAX)
         return allocation;
 
-    allocation =
-        json_pack("{s:o, s:s, s:s*}", "name", unique_name(conversion, name->str), "period",
-                  budgets->period, "year_starts", conversion->request->year_starts);
+    allocation = json_pack("{s:o, s:s, s:s*}", "name", unique_name(conversion, name->str), "period",
+                           budgets->period, "year_starts", conversion->request->year_starts);
     add_selector(conversion, scope, allocation);
     /* As in Slurm, an account with no figure has no limit. */
     figures_of(budgets, open_object(allocation, "default"));
@@ -193,7 +192,8 @@ static const struct dump_record *place_figure(const struct budgets *budgets,
                                               const struct dump_setting *limit, struct scope *scope)
 {
     const struct dump_record *record = limit->record;
-    *scope = (struct scope){.partition = partition_named(budgets->conversion, record->partition), .gpu_type = tres_gpu_type(limit->tres)};
+    *scope = (struct scope){.partition = partition_named(budgets->conversion, record->partition),
+                            .gpu_type = tres_gpu_type(limit->tres)};
     if (record->kind == RECORD_ACCOUNT)
         return record;
     if (record->kind == RECORD_USER) {
@@ -237,8 +237,10 @@ static void convert_figure(struct budgets *budgets, const struct dump_setting *l
     json_t *allocation = allocation_for(budgets, &scope);
     if (!allocation) {
         mark_left_out(conversion, limit,
-                      "it needs more allocations than the " G_STRINGIFY(ALLOCATIONS_MAX) " that a "
-                      "policy may have. Keep it in Slurm, or give the figure to an account.");
+                      "it needs more allocations than the " G_STRINGIFY(
+                          ALLOCATIONS_MAX) " that a "
+                                           "policy may have. Keep it in Slurm, or give the figure "
+                                           "to an account.");
         return;
     }
     add_unit(conversion, unit);

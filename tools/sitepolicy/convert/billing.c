@@ -157,7 +157,8 @@ static json_t *types_in(const struct partition *partition, const struct weights 
         for (size_t j = 0; j < kind->gpus.length; j++) {
             g_autofree char *type = g_ascii_strdown(kind->gpus.of[j].type, -1);
             json_object_set_new(
-                types, type, json_real(json_number_value(json_object_get(weights->gpu_types, type))));
+                types, type,
+                json_real(json_number_value(json_object_get(weights->gpu_types, type))));
             for (enum sharing sharing = 0; sharing < SHARINGS; sharing++)
                 *has_shares |= kind->shares[sharing][j].total > 0;
         }
@@ -176,9 +177,8 @@ static double next_weight(json_t *types, double limit)
     double found = -1;
     const char *type;
     json_t *weight;
-    json_object_foreach (types, type, weight)
-        if (json_number_value(weight) < limit)
-            found = fmax(found, json_number_value(weight));
+    json_object_foreach(types, type, weight) if (json_number_value(weight) < limit) found =
+        fmax(found, json_number_value(weight));
     return found;
 }
 
@@ -187,9 +187,8 @@ static json_t *types_with_weight(json_t *types, double wanted)
     json_t *names = json_array();
     const char *type;
     json_t *weight;
-    json_object_foreach (types, type, weight)
-        if (*type && json_number_value(weight) == wanted)
-            json_array_append_new(names, json_string(type));
+    json_object_foreach(types, type, weight) if (*type && json_number_value(weight) == wanted)
+        json_array_append_new(names, json_string(type));
     return names;
 }
 
@@ -205,7 +204,8 @@ static void add_tariffs(struct conversion *conversion, const char *partition,
 {
     double dearest = fmax(next_weight(types, INFINITY), 0);
     bool types_differ = next_weight(types, dearest) >= 0;
-    for (double weight = dearest; types_differ && weight >= 0; weight = next_weight(types, weight)) {
+    for (double weight = dearest; types_differ && weight >= 0;
+         weight = next_weight(types, weight)) {
         g_autoptr(json_t) names = types_with_weight(types, weight);
         g_autofree char *formula = formula_of(conversion, weights, weight);
         if (json_array_size(names))
@@ -259,9 +259,8 @@ void convert_billing(struct conversion *conversion)
         return;
     const char *formula;
     json_t *partitions;
-    json_object_foreach (by_formula, formula, partitions)
-        json_array_append_new(charge, json_pack("{s:{s:O}, s:s}", "when", "partition", partitions,
-                                                "per_hour", formula));
+    json_object_foreach(by_formula, formula, partitions) json_array_append_new(
+        charge, json_pack("{s:{s:O}, s:s}", "when", "partition", partitions, "per_hour", formula));
     json_array_append_new(charge, json_pack("{s:s}", "per_hour", "cpus"));
     json_object_set_new(units, "billing",
                         json_pack("{s:s, s:O}", "label", "billing-hours", "charge", charge));

@@ -99,8 +99,9 @@ static void add_limit(struct conversion *conversion, struct scope *scope,
     json_t *cap = cap_for(conversion, scope, tres_gpu_type(limit->tres), overridden);
     if (!cap) {
         mark_left_out(conversion, limit,
-                      "it needs more caps than the " G_STRINGIFY(CAPS_MAX) " that a policy may "
-                      "have, so it does not bind everyone. Keep it in Slurm.");
+                      "it needs more caps than the " G_STRINGIFY(
+                          CAPS_MAX) " that a policy may "
+                                    "have, so it does not bind everyone. Keep it in Slurm.");
         return;
     }
     mark_converted(conversion, limit);
@@ -142,8 +143,9 @@ static void convert_qos(struct conversion *conversion, const struct dump_record 
         {"account", "-per-account", SETTING_MAX_JOBS_PER_ACCOUNT, SETTING_MAX_TRES_PER_ACCOUNT},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        g_autoptr(scope_t) scope = scope_create(g_strconcat("qos-", qos->name, kinds[i].ending, NULL),
-                                                kinds[i].per, qos_conditions(conversion, qos), NULL);
+        g_autoptr(scope_t) scope =
+            scope_create(g_strconcat("qos-", qos->name, kinds[i].ending, NULL), kinds[i].per,
+                         qos_conditions(conversion, qos), NULL);
         add_limits(conversion, scope, qos, kinds[i].first, kinds[i].last, NULL);
     }
 }
@@ -196,7 +198,8 @@ static struct scope *set_scope(const struct set_caps *caps, const char *partitio
     json_t *unless = NULL;
     GString *name = g_string_new(set->accounts->len == 1 ? accounts[0]->name : "accounts");
     if (partition) {
-        json_object_set_new(when, "partition", json_pack("[s?]", partition_named(caps->conversion, partition)));
+        json_object_set_new(when, "partition",
+                            json_pack("[s?]", partition_named(caps->conversion, partition)));
         append_separated(name, "-", partition);
     } else {
         unless = partition_conditions(caps->conversion, accounts, set->accounts->len);

@@ -167,6 +167,8 @@ static void note_what_is_missing(struct conversion *conversion)
                  "the dump is of the cluster %s, but %s is that of %s. If that is a mistake, give "
                  "--slurm-conf.",
                  conversion->dump->cluster, conf->path, conf->cluster->name);
+    for (guint i = 0; i < conf->caveats->len; i++)
+        add_note(conversion, "%s", (const char *)conf->caveats->pdata[i]);
     if (conf->whole && !enforces_limits(conf))
         add_note(conversion, "AccountingStorageEnforce lacks \"limits\", so Slurm enforces none of "
                              "these limits now. The policy will.");
@@ -177,8 +179,8 @@ static char *policy_text(const struct conversion *conversion)
 {
     static const char *const sections[] = {"units", "rates",    "allocations",
                                            "caps",  "accounts", "default_accounts"};
-    g_autofree char *comment =
-        g_strdup_printf("Converted from Slurm's limits on the cluster %s.", conversion->dump->cluster);
+    g_autofree char *comment = g_strdup_printf("Converted from Slurm's limits on the cluster %s.",
+                                               conversion->dump->cluster);
     g_autoptr(json_t) policy = json_pack("{s:i, s:s}", "version", 1, "comment", comment);
     if (conversion->request->limits_only && conversion->conf && !conversion->conf->associations)
         json_object_set_new(policy, "accounts_from", json_string("slurm"));

@@ -19,7 +19,8 @@ static void append_object(GString *out, const json_t *object, int indent)
     const char *key;
     json_t *member;
     char before = '{';
-    json_object_foreach ((json_t *)object, key, member) {
+    json_object_foreach((json_t *)object, key, member)
+    {
         g_autoptr(json_t) name = json_string(key);
         g_autofree char *quoted = json_dumps(name, JSON_OUTPUT_FLAGS);
         g_string_append_c(out, before);

@@ -103,7 +103,8 @@ const struct dump_setting *inherited_setting(const struct dump_record *account,
                                              enum setting_key key);
 
 /* The conditions for the jobs that these accounts' associations with a partition take. */
-json_t *partition_conditions(const struct conversion *conversion, const struct dump_record *const *accounts, guint count);
+json_t *partition_conditions(const struct conversion *conversion,
+                             const struct dump_record *const *accounts, guint count);
 
 /* In layout.c: JSON with each short object or list on one line. */
 char *lay_out_json(const json_t *value);

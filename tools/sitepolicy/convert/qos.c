@@ -114,7 +114,8 @@ static void count_users_of(GHashTable *users, const struct dump_setting *list)
     for (GStrv item = names; *item; item++) {
         char *name = g_ascii_strdown(g_strchomp(*item + strspn(*item, " +-")), -1);
         void *known;
-        bool is_shared = g_hash_table_lookup_extended(users, name, NULL, &known) && known != account;
+        bool is_shared =
+            g_hash_table_lookup_extended(users, name, NULL, &known) && known != account;
         g_hash_table_insert(users, name, is_shared ? NULL : (void *)account);
     }
 }

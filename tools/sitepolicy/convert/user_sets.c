@@ -15,7 +15,8 @@ const struct dump_setting *inherited_setting(const struct dump_record *account,
     return setting;
 }
 
-json_t *partition_conditions(const struct conversion *conversion, const struct dump_record *const *accounts, guint count)
+json_t *partition_conditions(const struct conversion *conversion,
+                             const struct dump_record *const *accounts, guint count)
 {
     json_t *conditions = json_array();
     g_autoptr(GHashTable) by_partition = g_hash_table_new(g_str_hash, g_str_equal);
@@ -70,7 +71,8 @@ static bool may_join(const struct user_set *set, const struct dump_record *accou
 {
     static const enum setting_key keys[] = {SETTING_MAX_JOBS, SETTING_MAX_SUBMIT_JOBS};
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
-        if (inherited_figure(account, keys[i]) != inherited_figure(set->accounts->pdata[0], keys[i]))
+        if (inherited_figure(account, keys[i]) !=
+            inherited_figure(set->accounts->pdata[0], keys[i]))
             return false;
     for (guint i = 0; i < account->users->len; i++)
         if (g_hash_table_contains(set->users,
