@@ -49,6 +49,7 @@ convert_cluster() {
 }
 
 load_plugins() {
+    [[ -e $POLICY ]] || echo '{}' >"$POLICY"
     use_plugins job_submit,priority,gate,spank
     controller_restart
     wait_for nodes_are_up
@@ -86,10 +87,10 @@ all_in_sacct() {
     assert_equal "$(sacct --allusers --allocations --noheader --starttime 2027-01-01 --format State | grep -c CANCELLED)" "$1"
 }
 
-# bills_like_slurm SEED: each of some generated jobs is metered at Slurm's billing.
+# bills_like_slurm SEED OPTION...: some generated jobs, and one with these options, are metered at Slurm's billing.
 bills_like_slurm() {
     local partitions=(plain cpu Odd gpu gpu) types=('' a100: v100:) i options ids=() id slurm ours=()
-    convert_cluster --limits-only 2>/dev/null | jq '{version, units}' | set_policy
+    echo 'Cluster - test' | sitepolicy convert - --limits-only 2>/dev/null | set_policy
     RANDOM=$1
     for ((i = 0; i < 15; i++)); do
         options=(--partition "${partitions[i % 5]}" --cpus-per-task $((RANDOM % 9 + 1)))
@@ -105,13 +106,13 @@ bills_like_slurm() {
         ((i % 4)) || options+=(--threads-per-core 1)
         ids+=("$(allocate bob "${options[@]}")")
     done
-    ids+=("$(allocate bob --partition cheap --cpus-per-task 100)")
+    ids+=("$(allocate bob --partition cheap --cpus-per-task 100)" "$(allocate bob "${@:2}")")
     slurm=$(squeue --noheader --Format JobID,tres-alloc:300 |
         awk '{ print $1, match($2, /billing=[0-9]+/) ? substr($2, RSTART + 8, RLENGTH - 8) : 0 }' | sort -n)
-    assert_equal "$(wc -l <<<"$slurm")" 16
+    assert_equal "$(wc -l <<<"$slurm")" 17
     assert_contains "$slurm" "${ids[15]} 28"
     for id in "${ids[@]}"; do
-        ours+=("$id $(sitepolicy why --json "$id" | jq .cost.per_hour.billing)")
+        ours+=("$id $(sitepolicy why --json "$id" | jq '.cost.per_hour.billing + 0')")
     done
     assert_equal "$(printf '%s\n' "${ours[@]}")" "$slurm"
 }
@@ -182,16 +183,25 @@ bills_like_slurm() {
 }
 
 @test "the unit equals Slurm's billing, as a sum of weights" {
-    grep -q ^BurstBufferType "$SLURM_CONF" || { echo '{}' >"$POLICY" && load_plugins; }
-    bills_like_slurm 1
+    grep -q ^BurstBufferType "$SLURM_CONF" || load_plugins
+    bills_like_slurm 1 --partition gpu --nodes 2 --gres gpu:2
 }
 
 @test "the unit equals Slurm's billing under MAX_TRES" {
     slurm_conf PriorityFlags=MAX_TRES
-    [[ -e $POLICY ]] || echo '{}' >"$POLICY"
     load_plugins
-    bills_like_slurm 2
+    bills_like_slurm 2 --partition Odd --mem-per-cpu 100G
     assert_contains "$(<"$POLICY")" 'floor(max(cpus, memory_gb * 0.25))'
+}
+
+@test "memory costs nothing where Slurm does not hand it out" {
+    slurm_conf SelectTypeParameters=CR_Core
+    load_plugins
+    echo 'Cluster - test' | sitepolicy convert - --limits-only 2>report | set_policy
+    assert_contains "$(<report)" 'Slurm counts no memory either'
+    id=$(allocate bob --mem 100G)
+    assert_contains "$(job_field "$id" tres-alloc)," billing=2,
+    is_near "$(sitepolicy why --json "$id" | jq .cost.per_hour.billing)" 2 0
 }
 
 @test "a bad line, a missing file and a wrong option each get their cause, and no policy" {

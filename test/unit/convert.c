@@ -177,6 +177,26 @@ static void weights_that_cannot_be_kept_are_listed_or_refused(void **state G_GNU
     assert_has(bad.messages, "cannot read \"5\" in the TRESBillingWeights of the partition p");
 }
 
+static void gpu_types_get_charges_unless_gpu_hours_are_limited(void **state G_GNUC_UNUSED)
+{
+    const char *conf = "NodeName=g Gres=gpu:A100:2,gpu:1g.5gb:7\n"
+                       "PartitionName=p Nodes=g TRESBillingWeights=gres/gpu=0.5,gres/gpu:a100=4";
+    g_auto(converted_t) exact = convert(CLUSTER, NULL, conf);
+    assert_section(&exact, "gpus", "{'a100': {'charge': 4.5}, '1g.5gb': {'charge': 0.5}}");
+    assert_has(exact.text, "\"floor(gpus)\"");
+    g_auto(converted_t) limited = convert("Cluster - c:GrpTRESMins=gres/gpu=60", NULL, conf);
+    assert_section(&limited, "gpus", "null");
+    assert_section(&limited, "units",
+                   "{'billing': {'label': 'billing-hours', 'charge': ["
+                   "{'when': {'partition': ['p'], 'gpu_type': ['a100']},"
+                   " 'per_hour': 'floor(gpus * 0.5 + gpus * 4)'},"
+                   "{'when': {'partition': ['p'], 'gpu_type': ['1g.5gb']},"
+                   " 'per_hour': 'floor(gpus * 0.5)'},"
+                   "{'when': {'partition': ['p']}, 'per_hour': 'floor(gpus * 0.5 + gpus * 4)'},"
+                   "{'per_hour': 'cpus'}]}}");
+    assert_has(limited.messages, "changed: a job that holds several types of GPU");
+}
+
 static void check_weights(GRand *random, bool largest)
 {
     double cpu = g_rand_int_range(random, 0, 300) / 100.0;
@@ -221,6 +241,7 @@ int main(void)
         scratch_test(many_accounts_share_caps_and_what_does_not_fit_is_listed),
         scratch_test(limits_only_leaves_the_accounts_to_slurm),
         scratch_test(weights_that_cannot_be_kept_are_listed_or_refused),
+        scratch_test(gpu_types_get_charges_unless_gpu_hours_are_limited),
         scratch_test(billing_is_cut_to_a_whole_number_as_in_binary),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

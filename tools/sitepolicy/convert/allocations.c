@@ -214,6 +214,8 @@ static bool can_convert(const struct budgets *budgets, const struct dump_setting
     const char *why = NULL;
     if (!unit)
         why = "a unit counts only billing, CPUs, memory, nodes and GPUs. Keep it in Slurm.";
+    else if (!strcmp(unit->tres, "mem") && !counts_memory(budgets->conversion->conf))
+        why = MEMORY_IS_NOT_COUNTED;
     else if (!budgets->period)
         why = "Slurm resets usage every day or week, and an allocation's period is a month or "
               "more. Keep it in Slurm, or give --period and then scale the figure.";
@@ -244,6 +246,7 @@ static void convert_figure(struct budgets *budgets, const struct dump_setting *l
         return;
     }
     add_unit(conversion, unit);
+    conversion->limits_gpu_hours |= !strcmp(unit->key, "gpu_hours");
     json_t *figures = open_object(open_object(allocation, "accounts"), account->name);
     if (limit->record->kind == RECORD_USER)
         figures = open_object(open_object(figures, "members"), limit->record->name);

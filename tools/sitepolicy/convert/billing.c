@@ -6,19 +6,14 @@
 #include <math.h>
 #include <string.h>
 
-#include "tools/sitepolicy/convert/parts.h"
+#include "tools/sitepolicy/convert/weights.h"
 
-#define WEIGHT_MAX 1e9
 #define DECIMALS_MAX 40
+#define CHARGE_MAX 1000 /* of a type of GPU */
 
 /* Slurm bills 100 CPUs at 0.29 as 28, as the product falls just short of 29 in binary. A formula's
  * floor forgives so small a gap, unless the value is first scaled up by this power of 2. */
 #define EXACT_SCALE "33554432"
-
-struct weights {
-    double cpu, memory_gb, node, gpu;
-    json_t *gpu_types; /* type in lower case -> weight */
-};
 
 /* The product of any job's size and such a weight is exact. */
 static bool is_binary_fraction(double weight)
@@ -44,6 +39,12 @@ struct terms {
     bool has_fraction, is_inexact;
 };
 
+static void note_rounding(struct terms *terms, double weight)
+{
+    terms->has_fraction |= weight != floor(weight);
+    terms->is_inexact |= !is_binary_fraction(weight);
+}
+
 static void add_term(struct terms *terms, const char *total, double weight)
 {
     if (weight == 0)
@@ -52,8 +53,32 @@ static void add_term(struct terms *terms, const char *total, double weight)
     if (weight != 1)
         append_number(g_string_append(text, " * "), weight);
     g_ptr_array_add(terms->texts, g_string_free(text, FALSE));
-    terms->has_fraction |= weight != floor(weight) || !strcmp(total, "memory_gb");
-    terms->is_inexact |= !is_binary_fraction(weight);
+    terms->has_fraction |= !strcmp(total, "memory_gb");
+    note_rounding(terms, weight);
+}
+
+/* With charges, a formula's `gpus` has the weights in it already. */
+static void add_gpu_terms(struct terms *terms, const struct weights *weights, double type_weight,
+                          json_t *charges)
+{
+    if (!charges || !weighs_gpus(weights)) {
+        add_term(terms, "gpus", weights->gpu);
+        add_term(terms, "gpus", type_weight);
+        return;
+    }
+    add_term(terms, "gpus", 1);
+    const char *type;
+    json_t *weight;
+    json_object_foreach(weights->gpu_types, type, weight)
+    {
+        note_rounding(terms, weights->gpu + json_number_value(weight));
+    }
+}
+
+static bool takes_largest_with_gpus(const struct slurm_conf *conf)
+{
+    return conf_lists(conf, "priorityflags", "MAX_TRES") &&
+           !conf_lists(conf, "priorityflags", "MAX_TRES_GRES");
 }
 
 static char *join_terms(const struct terms *terms, const char *separator)
@@ -82,12 +107,10 @@ static char *formula_of(struct conversion *conversion, const struct weights *wei
     add_term(&terms, "cpus", weights->cpu);
     add_term(&terms, "memory_gb", weights->memory_gb);
     add_term(&terms, "nodes", weights->node);
-    bool adds_gpus = conf_lists(conversion->conf, "priorityflags", "MAX_TRES_GRES");
-    if (adds_gpus)
+    if (conf_lists(conversion->conf, "priorityflags", "MAX_TRES_GRES"))
         take_largest(&terms);
-    add_term(&terms, "gpus", weights->gpu);
-    add_term(&terms, "gpus", type_weight);
-    if (!adds_gpus && conf_lists(conversion->conf, "priorityflags", "MAX_TRES"))
+    add_gpu_terms(&terms, weights, type_weight, json_object_get(conversion->policy, "gpus"));
+    if (takes_largest_with_gpus(conversion->conf))
         take_largest(&terms);
 
     g_autofree char *value = join_terms(&terms, " + ");
@@ -100,86 +123,6 @@ static char *formula_of(struct conversion *conversion, const struct weights *wei
     add_note(conversion, "a formula that scales by " EXACT_SCALE " copies Slurm's rounding, which "
                          "bills 100 CPUs at 0.29 as 28. Without the scaling, they cost 29.");
     return g_strdup_printf("floor(floor((%s) * " EXACT_SCALE ") / " EXACT_SCALE ")", value);
-}
-
-/* Reads an item such as Mem=0.25G. The weight is for one of the TRES, or for a megabyte. */
-static bool read_weight(const char *item, char **tres, double *weight)
-{
-    const char *equals = strchr(item, '=');
-    if (!equals)
-        return false;
-    *tres = g_strstrip(g_ascii_strdown(item, equals - item));
-    char *suffix;
-    double number = g_ascii_strtod(equals + 1, &suffix);
-    double scale = tres_suffix_scale(*tres, suffix);
-    if (suffix == equals + 1 || !isfinite(number) || scale == 0)
-        return false;
-    *weight = number / scale;
-    return true;
-}
-
-static void take_weight(struct conversion *conversion, const char *partition, const char *item,
-                        struct weights *weights)
-{
-    g_autofree char *tres = NULL;
-    double weight;
-    if (!read_weight(item, &tres, &weight))
-        add_line(conversion->errors,
-                 "%s: cannot read \"%.40s\" in the TRESBillingWeights of the partition %s. Give "
-                 "each TRES a number, as in CPU=1.0,Mem=0.25G.",
-                 conversion->conf->path, item, partition);
-    else if (weight < 0 || weight > WEIGHT_MAX)
-        weight_left_out(conversion, partition, item, "a weight must be from 0 to 1,000,000,000.");
-    else if (!strcmp(tres, "cpu"))
-        weights->cpu = weight;
-    else if (!strcmp(tres, "mem"))
-        weights->memory_gb = weight * 1024;
-    else if (!strcmp(tres, "node"))
-        weights->node = weight;
-    else if (!strcmp(tres, "gres/gpu"))
-        weights->gpu = weight;
-    else if (tres_gpu_type(tres))
-        json_object_set_new(weights->gpu_types, tres_gpu_type(tres), json_real(weight));
-    else if (weight > 0)
-        weight_left_out(conversion, partition, item,
-                        "a formula counts only CPUs, memory, nodes and GPUs, so a job that uses "
-                        "this costs less than in Slurm.");
-}
-
-/* The types of GPU that the partition's jobs can get, each with the weight that it has beside that
- * of gres/gpu. "" stands for GPUs with no type. */
-static json_t *types_in(const struct partition *partition, const struct weights *weights,
-                        bool *has_shares)
-{
-    json_t *types = json_object();
-    for (guint i = 0; i < partition->groups->len; i++) {
-        const struct node_kind *kind = g_array_index(partition->groups, struct node_group, i).kind;
-        for (size_t j = 0; j < kind->gpus.length; j++) {
-            g_autofree char *type = g_ascii_strdown(kind->gpus.of[j].type, -1);
-            json_object_set_new(
-                types, type,
-                json_real(json_number_value(json_object_get(weights->gpu_types, type))));
-            for (enum sharing sharing = 0; sharing < SHARINGS; sharing++)
-                *has_shares |= kind->shares[sharing][j].total > 0;
-        }
-    }
-    /* Its nodes are not known, or slurm.conf does not say which type their GPUs are. */
-    if (!partition->groups->len || json_object_get(types, "")) {
-        json_object_update(types, weights->gpu_types);
-        json_object_set_new(types, "", json_real(0));
-    }
-    return types;
-}
-
-/* The largest weight that is less than `limit`, or -1. */
-static double next_weight(json_t *types, double limit)
-{
-    double found = -1;
-    const char *type;
-    json_t *weight;
-    json_object_foreach(types, type, weight) if (json_number_value(weight) < limit) found =
-        fmax(found, json_number_value(weight));
-    return found;
 }
 
 static json_t *types_with_weight(json_t *types, double wanted)
@@ -197,63 +140,85 @@ struct tariffs {
     json_t *partitions; /* formula -> the partitions whose other jobs it prices */
 };
 
-/* The dearest types come first, and take a job that has several. A job whose type is not yet known
- * is priced at the dearest too, so that it cannot overspend. */
-static void add_tariffs(struct conversion *conversion, const char *partition,
-                        const struct weights *weights, json_t *types, struct tariffs *tariffs)
+/* Adds the partition's types to a policy's `gpus`. False if they do not agree with those there. */
+static bool add_charges(const struct weights *weights, json_t *charges)
 {
-    double dearest = fmax(next_weight(types, INFINITY), 0);
-    bool types_differ = next_weight(types, dearest) >= 0;
-    for (double weight = dearest; types_differ && weight >= 0;
-         weight = next_weight(types, weight)) {
-        g_autoptr(json_t) names = types_with_weight(types, weight);
+    const char *type;
+    json_t *weight;
+    json_object_foreach(weights->gpu_types, type, weight)
+    {
+        double charge = weights->gpu + json_number_value(weight);
+        const json_t *known = json_object_get(json_object_get(charges, type), "charge");
+        if (!*type || charge > CHARGE_MAX || (known && json_number_value(known) != charge))
+            return false;
+        json_object_set_new(charges, type, json_pack("{s:o}", "charge", json_figure(charge)));
+    }
+    return true;
+}
+
+/* Only the types' charges can price a job that holds several types as Slurm's sum does. But they
+ * hold in every partition, and for GPU-hours too. */
+static void try_charges(struct conversion *conversion, const GPtrArray *partitions)
+{
+    if (conversion->limits_gpu_hours || takes_largest_with_gpus(conversion->conf))
+        return;
+    g_autoptr(json_t) charges = json_object();
+    bool needed = false;
+    for (guint i = 0; i < partitions->len; i++) {
+        const struct weights *weights = partitions->pdata[i];
+        needed |= type_weights_differ(weights);
+        if (weighs_gpus(weights) && !add_charges(weights, charges))
+            return;
+    }
+    if (!needed)
+        return;
+    json_object_set(conversion->policy, "gpus", charges);
+    add_note(conversion, "each type of GPU has its billing weight as its \"charge\", which "
+                         "multiplies its GPU-hours too.");
+}
+
+/* The dearest types come first, and so take a job that has several. */
+static void add_tariffs_by_type(struct conversion *conversion, const struct weights *weights,
+                                struct tariffs *tariffs)
+{
+    double weight = next_type_weight(weights, INFINITY);
+    while (weight >= 0) {
+        g_autoptr(json_t) names = types_with_weight(weights->gpu_types, weight);
         g_autofree char *formula = formula_of(conversion, weights, weight);
         if (json_array_size(names))
             json_array_append_new(tariffs->by_type,
                                   json_pack("{s:{s:[o], s:O}, s:s}", "when", "partition",
-                                            json_text(partition), "gpu_type", names, "per_hour",
-                                            formula));
+                                            json_text(weights->partition), "gpu_type", names,
+                                            "per_hour", formula));
+        weight = next_type_weight(weights, weight);
     }
-    if (types_differ)
-        weight_changed(conversion, partition,
-                       g_hash_table_lookup(conversion->conf->billing_weights, partition),
-                       "a job that holds several types of GPU pays the dearest type's weight for "
-                       "all of them.");
-    g_autofree char *formula =
-        formula_of(conversion, weights, json_object_get(types, "") ? 0 : dearest);
-    json_array_append_new(open_list(tariffs->partitions, formula), json_text(partition));
+    weight_changed(conversion, weights->partition, weights->text,
+                   "a job that holds several types of GPU pays the dearest type's weight for all "
+                   "of them.");
 }
 
-static void convert_partition(struct conversion *conversion, const struct partition *partition,
-                              const char *list, struct tariffs *tariffs)
+static void add_tariffs(struct conversion *conversion, const struct weights *weights,
+                        struct tariffs *tariffs)
 {
-    g_autoptr(json_t) gpu_types = json_object();
-    struct weights weights = {.gpu_types = gpu_types};
-    g_auto(GStrv) items = g_strsplit(list, ",", -1);
-    for (GStrv item = items; *item; item++)
-        if (*g_strstrip(*item))
-            take_weight(conversion, partition->name, *item, &weights);
-    bool has_shares = false;
-    g_autoptr(json_t) types = types_in(partition, &weights, &has_shares);
-    if (has_shares && (weights.gpu > 0 || next_weight(types, INFINITY) > 0))
-        weight_changed(conversion, partition->name, list,
-                       "a shard or an MPS share pays its part of a GPU's weight, which it does not "
-                       "in Slurm.");
-    add_tariffs(conversion, partition->name, &weights, types, tariffs);
+    if (type_weights_differ(weights) && !json_object_get(conversion->policy, "gpus"))
+        add_tariffs_by_type(conversion, weights, tariffs);
+    /* A job whose type is not yet known is priced at the dearest, so that it cannot overspend. */
+    double type_weight = 0;
+    if (!json_object_get(weights->gpu_types, ""))
+        type_weight = fmax(next_type_weight(weights, INFINITY), 0);
+    g_autofree char *formula = formula_of(conversion, weights, type_weight);
+    json_array_append_new(open_list(tariffs->partitions, formula), json_text(weights->partition));
 }
 
 void convert_billing(struct conversion *conversion)
 {
-    const struct slurm_conf *conf = conversion->conf;
+    g_autoptr(GPtrArray) all = read_weights(conversion);
+    try_charges(conversion, all);
     g_autoptr(json_t) charge = json_array();
     g_autoptr(json_t) by_formula = json_object();
     struct tariffs tariffs = {charge, by_formula};
-    for (guint i = 0; conf && i < conf->cluster->partitions->len; i++) {
-        const struct partition *partition = conf->cluster->partitions->pdata[i];
-        const char *list = g_hash_table_lookup(conf->billing_weights, partition->name);
-        if (list)
-            convert_partition(conversion, partition, list, &tariffs);
-    }
+    for (guint i = 0; i < all->len; i++)
+        add_tariffs(conversion, all->pdata[i], &tariffs);
     json_t *units = open_object(conversion->policy, "units");
     if (!json_object_size(by_formula) && !json_object_get(units, "billing"))
         return;

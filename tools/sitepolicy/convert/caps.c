@@ -93,6 +93,10 @@ static void add_limit(struct conversion *conversion, struct scope *scope,
         mark_left_out(conversion, limit, "it is too large to limit anything.");
         return;
     }
+    if (!strcmp(resource, "memory") && !counts_memory(conversion->conf))
+        mark_changed(conversion, limit,
+                     "the cap adds up the memory that jobs ask for. Slurm does not, as "
+                     "SelectTypeParameters does not have memory handed out.");
     if (!strcmp(resource, "gpus") && !can_limit_gpus(conversion, limit))
         return;
     g_autoptr(json_t) overridden = overriding_conditions(conversion, limit);

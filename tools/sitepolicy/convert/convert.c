@@ -110,6 +110,11 @@ bool can_limit_gpus(struct conversion *conversion, const struct dump_setting *se
     return true;
 }
 
+bool counts_memory(const struct slurm_conf *conf)
+{
+    return !conf || !conf->cluster->ignores_memory;
+}
+
 bool list_has(const char *list, const char *word)
 {
     g_auto(GStrv) items = g_strsplit(list, ",", -1);
@@ -177,8 +182,8 @@ static void note_what_is_missing(struct conversion *conversion)
 /* The sections that have anything in them, in the order in which a person would write them. */
 static char *policy_text(const struct conversion *conversion)
 {
-    static const char *const sections[] = {"units", "rates",    "allocations",
-                                           "caps",  "accounts", "default_accounts"};
+    static const char *const sections[] = {"gpus", "units",    "rates",           "allocations",
+                                           "caps", "accounts", "default_accounts"};
     g_autofree char *comment = g_strdup_printf("Converted from Slurm's limits on the cluster %s.",
                                                conversion->dump->cluster);
     g_autoptr(json_t) policy = json_pack("{s:i, s:s}", "version", 1, "comment", comment);

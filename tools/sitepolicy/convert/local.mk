@@ -9,4 +9,5 @@ libtools_la_SOURCES += \
 	tools/sitepolicy/convert/parts.h \
 	tools/sitepolicy/convert/qos.c \
 	tools/sitepolicy/convert/report.c \
-	tools/sitepolicy/convert/user_sets.c
+	tools/sitepolicy/convert/user_sets.c \
+	tools/sitepolicy/convert/weights.c tools/sitepolicy/convert/weights.h

@@ -12,7 +12,8 @@ struct conversion {
     GPtrArray *qoses;              /* their records */
     GHashTable *associations;      /* user -> GPtrArray of the user's records */
     json_t *policy;
-    GHashTable *names; /* those given to caps and allocations so far */
+    GHashTable *names;     /* those given to caps and allocations so far */
+    bool limits_gpu_hours; /* an allocation has a figure in them */
     struct outcomes *outcomes;
     GPtrArray *errors;
 };
@@ -51,6 +52,11 @@ const char *tres_gpu_type(const char *tres);
 
 /* Whether a policy can limit this TRES, which is gres/gpu or a type of it. If not, reports why. */
 bool can_limit_gpus(struct conversion *conversion, const struct dump_setting *setting);
+
+/* Slurm gives a job no memory, and so bills none, unless it hands memory out. */
+bool counts_memory(const struct slurm_conf *conf);
+#define MEMORY_IS_NOT_COUNTED                                                                      \
+    "Slurm counts no memory either, as SelectTypeParameters does not have it handed out."
 
 /* Whether a list in slurm.conf, such as PriorityFlags, has the word. `key` is in lower case. */
 bool conf_lists(const struct slurm_conf *conf, const char *key, const char *word);
