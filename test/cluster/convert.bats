@@ -180,6 +180,11 @@ bills_like_slurm() {
     wait_reason "$waiting" 'billing-hours available'
     sitepolicy grant physics --amount billing=200 --reason 'A supplement'
     wait_state RUNNING "$waiting"
+
+    # As in Slurm, an association for a partition has a limit of its own.
+    sacctmgr -i modify account biology set MaxJobs=-1
+    wait_state RUNNING "$(submit carol --partition Odd --time 5)" "$(submit carol --time 5)" "$(submit carol --time 5)"
+    wait_reason "$(submit carol --time 5)" 'biology-per-user: carol holds 2 of 2 jobs'
 }
 
 @test "the unit equals Slurm's billing, as a sum of weights" {
@@ -220,6 +225,8 @@ bills_like_slurm() {
         # shellcheck disable=SC2086 # several words
         run -2 sitepolicy convert bad.cfg $wrong
     done
-    echo 'Cluster - test:GrpTRESMins=node=60' | sitepolicy convert - --year-starts 09-01 >policy.json
+    printf '%s\n' 'QOS - long' 'Cluster - test:GrpTRESMins=node=60' |
+        sitepolicy convert - --year-starts 09-01 --qos qos.txt >policy.json 2>report
+    assert_contains "$(<report)" 'the dump has its own QOS lines, so qos.txt is not read'
     policy_has '.allocations[0] | [.period, .year_starts, .accounts.root]' '["year", "09-01", {"node_hours": 1}]'
 }

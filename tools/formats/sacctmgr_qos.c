@@ -1,5 +1,5 @@
-/* Reads the table that `sacctmgr --parsable2 show qos` prints. Before Slurm 25.05, a dump does not
- * have the QOSs' own settings. */
+/* Reads the table that `sacctmgr --parsable2 show qos` prints. The dumps of Slurm 22.05 and 24.11
+ * do not have the QOSs' own settings. */
 #include <string.h>
 
 #include "tools/formats/sacctmgr_reader.h"

@@ -42,6 +42,14 @@ static GString *read_input(const char *path, GPtrArray *errors)
     return g_steal_pointer(&text);
 }
 
+static bool has_qoses(const struct dump *dump)
+{
+    for (guint i = 0; i < dump->records->len; i++)
+        if (((const struct dump_record *)dump->records->pdata[i])->kind == RECORD_QOS)
+            return true;
+    return false;
+}
+
 static struct dump *load_dump(const char *path, const char *qos_path, GPtrArray *errors)
 {
     g_autoptr(GString) text = read_input(path, errors);
@@ -50,6 +58,10 @@ static struct dump *load_dump(const char *path, const char *qos_path, GPtrArray 
     struct dump *dump = dump_parse(input_name(path), text->str, text->len, errors);
     if (!dump || !qos_path)
         return dump;
+    if (has_qoses(dump)) {
+        notice("note: the dump has its own QOS lines, so %s is not read.", input_name(qos_path));
+        return dump;
+    }
     g_autoptr(GString) table = read_input(qos_path, errors);
     if (table)
         dump_add_qos_table(dump, input_name(qos_path), table->str, table->len, errors);
