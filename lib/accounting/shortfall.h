@@ -78,6 +78,9 @@ int64_t job_least_time(const struct job *job, const struct job_facts *facts);
  * of physics,". `noun`, such as "account ", goes before the first two. */
 char *figure_holder_name(const struct figure_holder *holder, const char *noun);
 
+/* "its", or for a member "their". */
+const char *figure_holder_pronoun(const struct figure_holder *holder);
+
 /* "until 2027-02-01", or for a later period, "from 2027-02-01 to 2027-03-01". */
 char *shortfall_span(const struct shortfall *shortfall, const struct allocation *allocation);
 

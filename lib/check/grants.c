@@ -7,6 +7,8 @@
 static struct period period_granted(const struct check *check, const struct ledger_grant *grant,
                                     const struct allocation *allocation)
 {
+    if (grant->period_end)
+        return (struct period){grant->period_start, grant->period_end};
     GHashTable *earlier = check->facts->earlier_periods;
     const enum period_kind *known = NULL;
     if (earlier)
@@ -15,7 +17,9 @@ static struct period period_granted(const struct check *check, const struct ledg
     if (known)
         kind = *known;
     else if (allocation)
-        kind = allocation->period;
+        kind = allocation->cycle.kind;
+    if (kind == PERIOD_AWARD)
+        kind = PERIOD_MONTH;
     return period_at(check->policy->zone, kind, ledger_grant_moment(grant));
 }
 
@@ -25,7 +29,9 @@ static void check_grant(struct check *check, const struct ledger_grant *grant)
     time_t now = check->facts->now;
     const struct allocation *allocation = policy_allocation(check->policy, grant->allocation);
     struct period granted = period_granted(check, grant, allocation);
-    if (!allocation || !allocation_figures(allocation, grant->account)) {
+    struct period counted;
+    if (!allocation || !allocation_budget(allocation, grant->account) ||
+        !allocation_period(allocation, grant->account, ledger_grant_moment(grant), &counted)) {
         if (granted.end > now)
             check_add(check, check->warnings,
                       "allocations: a grant to %s for the period from %s no longer counts, as "
@@ -34,7 +40,6 @@ static void check_grant(struct check *check, const struct ledger_grant *grant)
                       grant->account, show_date(zone, granted.start).text, grant->allocation);
         return;
     }
-    struct period counted = period_at(zone, allocation->period, ledger_grant_moment(grant));
     if ((counted.start != granted.start || counted.end != granted.end) &&
         MAX(counted.end, granted.end) > now)
         check_add(check, check->warnings,

@@ -2,8 +2,8 @@
 #ifndef LIB_GATE_OBSTACLE_H
 #define LIB_GATE_OBSTACLE_H
 
-#include "lib/accounting/balance.h"
 #include "lib/accounting/load.h"
+#include "lib/accounting/shortfall.h"
 
 enum obstacle_kind {
     /* There is no room for it. */

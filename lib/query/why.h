@@ -17,7 +17,7 @@ json_t *rating_to_json(const struct context *context, const struct rating *ratin
                        const struct estimate *estimate, const char *hook_lines);
 
 json_t *queued_cost_to_json(const struct context *context, const struct estimate *estimate);
-json_t *run_cost_to_json(const struct run *run);
+json_t *run_cost_to_json(const struct units *units, const struct run *run);
 
 /* A list of the lines of `text`, which may be NULL. */
 json_t *split_to_json(const char *text);

@@ -113,6 +113,15 @@ static int64_t seconds_not_ready(const job_record_t *record)
     return MAX(note_get_number(record, NOTE_READY) - record->start_time, 0);
 }
 
+/* A job that is requeued is pending again by the time that a sweep sees it. */
+static enum end_state end_state_of(const job_record_t *record)
+{
+    uint32_t base = record->job_state & JOB_STATE_BASE;
+    if (base == JOB_PENDING || base == JOB_RUNNING || base == JOB_SUSPENDED)
+        return END_REQUEUED;
+    return end_state_named(job_state_string(base));
+}
+
 /* Slurm stamps suspend_time at a resume too, and ends a suspended job at its suspend_time. Its
  * tot_sus_time is of no use: it goes on past that end. */
 static struct run_progress read_progress(const job_record_t *record, bool ended, time_t now)
@@ -123,6 +132,8 @@ static struct run_progress read_progress(const job_record_t *record, bool ended,
         .suspended = !ended && IS_JOB_SUSPENDED(record),
         .ended = ended,
     };
+    if (ended)
+        progress.state = end_state_of(record);
     if (record->time_limit < NO_VAL)
         progress.limit = limit_in_seconds(record->time_limit);
 
@@ -147,6 +158,13 @@ static struct run_progress read_progress(const job_record_t *record, bool ended,
 static void invalidate_owner_of(const struct run_spec *spec)
 {
     invalidate((struct state_change){CHANGE_OWNER, spec->facts.user, spec->facts.account});
+    const GPtrArray *allocations = spec->policy->allocations;
+    for (guint i = 0; i < allocations->len; i++) {
+        const struct budget *above =
+            allocation_budget_above(allocations->pdata[i], spec->facts.account);
+        for (; above; above = above->above)
+            invalidate((struct state_change){CHANGE_OWNER, NULL, above->account});
+    }
 }
 
 void runs_begin(const struct context *context, job_record_t *record, struct run_spec *spec,

@@ -2,11 +2,13 @@
 #include <inttypes.h>
 
 #include "lib/accounting/price.h"
+#include "lib/policy/formula.h"
 #include "lib/util/text.h"
 #include "tools/common/answer.h"
 #include "tools/common/command.h"
 #include "tools/sitepolicy/correct/request.h"
 #include "tools/sitepolicy/correct/result.h"
+#include "tools/sitepolicy/inputs.h"
 #include "tools/sitepolicy/ledger_file.h"
 #include "tools/sitepolicy/subcommands.h"
 
