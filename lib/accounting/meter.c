@@ -190,14 +190,13 @@ static void end(struct meter *meter, struct run *run)
 }
 
 void meter_charge_past(struct meter *meter, const struct charged_run *run,
-                       struct run_progress progress, bool new_job)
+                       struct run_progress progress, int64_t added, bool new_job)
 {
     static const struct price nothing;
     struct charged_run paid = *run;
     if (progress.ended && meter->totals->policy->refunds[progress.state])
         paid.price = &nothing;
-    charge_tables(meter->totals->tables, &paid, progress.until - progress.seconds, progress.until,
-                  new_job);
+    charge_tables(meter->totals->tables, &paid, progress.until - added, progress.until, new_job);
     top_up(meter->totals->tables, &paid, progress);
 }
 

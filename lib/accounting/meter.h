@@ -78,9 +78,10 @@ void meter_set_spec(struct meter *meter, struct run *run, struct run_spec *spec)
  * Takes `spec`, which replaces an earlier one and may be NULL. */
 void meter_foresee(struct meter *meter, struct run *run, struct run_spec *spec);
 
-/* Charges a run that is over, and that no ledger is to hear of, as in a replay. */
+/* Charges the last `added` seconds of a past run that no ledger is to hear of, as in a replay. If
+ * it has ended, it pays its minimum too; but if the policy refunds its state, it pays neither. */
 void meter_charge_past(struct meter *meter, const struct charged_run *run,
-                       struct run_progress progress, bool new_job);
+                       struct run_progress progress, int64_t added, bool new_job);
 
 /* Forgets a start that Slurm took back. */
 void meter_revoke(struct meter *meter, struct run *run);

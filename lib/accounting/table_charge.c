@@ -68,14 +68,15 @@ const struct charge *account_usage_charge(const struct account_usage *usage, gui
     return (const struct charge *)(const void *)(usage->charges->data + index * size);
 }
 
-static void keep_charge(struct account_usage *usage, int units, const struct amounts *per_hour,
-                        struct period part)
+static void keep_charge(struct account_usage *usage, const char *user, int units,
+                        const struct amounts *per_hour, struct period part)
 {
     if (!usage->charges)
         usage->charges =
             g_array_new(FALSE, FALSE, (guint)(sizeof(struct charge) + sizeof(float) * units));
     g_array_set_size(usage->charges, usage->charges->len + 1);
     struct charge *charge = (struct charge *)account_usage_charge(usage, usage->charges->len - 1);
+    charge->user = g_quark_from_string(user);
     charge->from = (uint32_t)(part.start - usage->period.start);
     charge->to = (uint32_t)(part.end - usage->period.start);
     for (int unit = 0; unit < units; unit++)
@@ -127,7 +128,7 @@ static void post_use(const struct posting *posting, struct period rest)
         amounts_add(&usage->used, per_hour, seconds);
         amounts_add(&open_member(usage, posting->user)->used, per_hour, seconds);
         if (table->keeps_charges)
-            keep_charge(usage, table->policy->units.count, per_hour, part);
+            keep_charge(usage, posting->user, table->policy->units.count, per_hour, part);
     }
 }
 

@@ -20,7 +20,8 @@
 /* A run's part in one period. It is small, as there may be millions. */
 struct charge {
     uint32_t from, to; /* seconds into the period */
-    float per_hour[];  /* for each of the policy's units */
+    GQuark user;
+    float per_hour[]; /* for each of the policy's units */
 };
 
 struct member_usage {

@@ -284,6 +284,11 @@ void ledger_close(struct ledger *ledger)
     g_free(ledger);
 }
 
+bool ledger_needs_migration(const struct ledger *ledger)
+{
+    return ledger->format < schema_latest();
+}
+
 void ledger_use_units(struct ledger *ledger, const struct units *units)
 {
     ledger->units = (struct units){.count = units->count};

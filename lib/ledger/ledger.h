@@ -90,6 +90,9 @@ void ledger_close(struct ledger *ledger);
 /* The same, but the handle waits `seconds` for another process's lock, and not just one. */
 struct ledger *ledger_open_waiting(const char *path, bool create, int seconds, GError **error);
 
+/* Whether the file was of an earlier format when it was last read, so that a write migrates it. */
+bool ledger_needs_migration(const struct ledger *ledger);
+
 /* From now on, amounts go in and come out in the rows of `units`, whose keys it copies. At first
  * those are the built-in ones. The file has amounts by key, and keeps those of any other unit. */
 void ledger_use_units(struct ledger *ledger, const struct units *units);

@@ -16,13 +16,16 @@
 /* A unit's key stands beside these: in a policy's figures, in the columns of tables and reports,
  * in JSON and Lua, and as a metric's `resource`. */
 static const char *const taken_keys[] = {
-    "account",  "allocation", "amounts", "awarded",  "awards",  "by",        "carried",  "cluster",
-    "comment",  "committed",  "core",    "currency", "dry_run", "end",       "enforced", "from",
-    "gpu",      "granted",    "id",      "job",      "jobs",    "kind",      "made",     "member",
-    "members",  "money",      "month",   "name",     "period",  "partition", "qos",      "reason",
-    "seconds",  "shares",     "start",   "state",    "to",      "total",     "units",    "usage",
-    "used",     "user",       "users",   "cores",    "nodes",   "added",     "known",    "running",
-    "repeated", NULL};
+    "account",  "allocation", "amounts",  "awarded",   "awards",      "by",
+    "carried",  "cluster",    "comment",  "committed", "core",        "currency",
+    "dry_run",  "end",        "enforced", "from",      "gpu",         "granted",
+    "id",       "job",        "jobs",     "kind",      "made",        "member",
+    "members",  "money",      "month",    "name",      "period",      "partition",
+    "qos",      "reason",     "seconds",  "shares",    "start",       "state",
+    "to",       "total",      "units",    "usage",     "used",        "user",
+    "users",    "cores",      "nodes",    "added",     "known",       "running",
+    "repeated", "refunded",   "warnings", "changed",   "not_started", "other_clusters",
+    NULL};
 
 static void tariff_destroy(void *data)
 {

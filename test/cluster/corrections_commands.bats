@@ -62,7 +62,7 @@ refused() {
 @test "import charges a site's units with their minimum, and refunds the states that the policy names" {
     assert_contains "$(<imported.txt)" 'Added 7 records: 37.0 core-hours and 41.0 SU.' \
         "Refunded 1 of them, for the policy's refund_states"
-    assert_lacks "$(<imported.txt)" warning
+    assert_equal "$(grep warning imported.txt)" 'sitepolicy import: warning: with no Elapsed column, suspended time counts.'
     assert_equal "$(su)" 'biology 2, physics 21'
     changes_nothing import past.txt
     rm "$LEDGER"
@@ -72,7 +72,7 @@ refused() {
 
 @test "import warns of what the formulas, conditions, refunds, awards and carry-over cannot see" {
     run -0 sitepolicy import --dry-run - <<<$'JobID|User|Start|End|NCPUS\n9|bob|1700000000|1700000060|1'
-    assert_contains "$output" '1 record has no memory' 'no State column' \
+    assert_contains "$output" '1 record has no memory' 'no State column' 'no run has a GPU' \
         "1 record started outside any award of the account in 'projects'"
     cat >"$POLICY" <<'END'
 {"units": {"su": {"charge": [{"when": {"gpu_type": ["a100"], "qos": ["high"]}, "per_hour": "nodes"}, {"per_hour": "nodes"}]}},
@@ -82,6 +82,23 @@ END
     assert_contains "$output" '"qos", which needs the column QOS' '1 record has GPUs whose type' \
         '1 record has no number of nodes' "'monthly' carries hours and debts over only from 2027-02-01"
     assert_lacks "$output" memory State
+    run -0 sitepolicy import --dry-run - <<<$'JobID|User|Start|End|NCPUS\n9|bob|1802000000|1802000060|1'
+    assert_contains "$output" '"gpu_type", which needs the column AllocTRES'
+    assert_lacks "$output" carries
+}
+
+@test "import gives a resized run one minimum charge, and refunds all its sizes" {
+    cat >resized.txt <<END
+$HEADER
+7|7|erin|art|cpu|RESIZING|2027-02-04T00:00:00|2027-02-04T00:06:00|cpu=20,mem=2G,node=2|cpu[1-2]
+7|7|erin|art|cpu|CANCELLED by 0|2027-02-04T00:06:00|2027-02-04T00:12:00|cpu=10,mem=1G,node=1|cpu1
+8|8|erin|art|cpu|RESIZING|2027-02-04T00:00:00|2027-02-04T01:00:00|cpu=20,mem=2G,node=2|cpu[1-2]
+8|8|erin|art|cpu|NODE_FAIL|2027-02-04T01:00:00|2027-02-04T02:00:00|cpu=10,mem=1G,node=1|cpu1
+9|9|erin|art|cpu|BROKEN|2027-02-04T01:00:00|2027-02-04T02:00:00|cpu=1,mem=1G,node=1|cpu1
+END
+    run -0 sitepolicy import resized.txt
+    assert_contains "$output" '4.5 SU' '1 record has a State in which no run ends'
+    assert_equal "$(su)" 'art 4.5, biology 2, physics 21'
 }
 
 @test "a refund counts in the periods in which the job ran, is on record, and is made only once" {

@@ -169,3 +169,69 @@ END
     run -1 replay sitepolicy.json
     assert_contains "$output" "name the policy with --policy"
 }
+
+# exhausted FILE: who runs out, with what they are granted and use, and when.
+exhausted() {
+    replay --json "$1" | jq -r '.exhausted[] |
+        "\(.account) \(.member // "-") \(.resource) \(.granted + 0) \(.used + 0) \(.runs_out[:16])"'
+}
+
+@test "replay goes by a site's unit, with one minimum and one refund for all the records of a run" {
+    cat >sitepolicy.json <<'END'
+{"timezone": "UTC", "refund_states": ["NODE_FAIL"],
+ "units": {"su": {"label": "SU", "charge": [{"per_hour": "max(cores, ceil(memory_gb / 2))", "minimum_time": "1:00:00"}]}},
+ "allocations": [{"name": "monthly", "default": {"su": 20}}]}
+END
+    # Job 1 pays 16 for its minimum, 2 pays 5 and 2.5, and 3 pays 2. The others are refunded.
+    cat >jobs.txt <<'END'
+JobID|User|Account|State|Start|End|Elapsed|Timelimit|AllocTRES|NodeList
+1|alice|physics|FAILED|2027-01-01T00:00:00|2027-01-01T00:01:00|00:01:00|01:00:00|cpu=2,mem=32G,node=1|c1
+2|alice|physics|RESIZING|2027-01-02T00:00:00|2027-01-02T00:30:00|00:30:00|01:00:00|cpu=20,mem=2G,node=2|c[1-2]
+2|alice|physics|COMPLETED|2027-01-02T00:30:00|2027-01-02T00:45:00|00:15:00|01:00:00|cpu=10,mem=1G,node=1|c1
+3|bob|physics|RUNNING|2027-01-03T00:00:00|Unknown|00:10:00|01:00:00|cpu=4,mem=1G,node=1|c1
+4|bob|physics|RUNNING|2027-01-01T00:00:00|Unknown|00:50:00|01:00:00|cpu=20,mem=1G,node=1|c2
+5|bob|physics|RESIZING|2027-01-01T00:00:00|2027-01-01T00:30:00|00:30:00|01:00:00|cpu=20,mem=2G,node=2|c[3-4]
+5|bob|physics|NODE_FAIL|2027-01-01T00:30:00|2027-01-01T00:40:00|00:10:00|01:00:00|cpu=10,mem=1G,node=1|c3
+3|bob|physics|COMPLETED|2027-01-03T00:00:00|2027-01-03T00:20:00|00:20:00|01:00:00|cpu=4,mem=1G,node=1|c1
+4|bob|physics|NODE_FAIL|2027-01-01T00:00:00|2027-01-01T01:00:00|01:00:00|01:00:00|cpu=20,mem=1G,node=1|c2
+END
+    assert_equal "$(exhausted jobs.txt)" 'physics - su 20 25.5 2027-01-02T00:16'
+    cat jobs.txt jobs.txt >twice.txt
+    assert_equal "$(exhausted twice.txt)" "$(exhausted jobs.txt)"
+    assert_lacks "$(replay jobs.txt)" 'no memory' refund_states
+    cut -d'|' -f1-3,5- jobs.txt | sed 's/,mem=[0-9]*G//' >less.txt
+    assert_contains "$(replay less.txt)" 'With no State column' 'records have no memory'
+}
+
+@test "replay says when a member, a parent and an award run out, and what is carried over" {
+    sed -i /AccountingStorageEnforce/d slurm.conf
+    cat >sitepolicy.json <<'END'
+{"timezone": "UTC",
+ "accounts": {"science": {}, "physics": {"parent": "science", "users": ["alice", "bob"]},
+              "biology": {"parent": "science", "users": ["carol", "dave"]}},
+ "allocations": [{"name": "projects", "period": "award", "accounts": {
+    "science": {"awards": [{"start": "2026-12-01", "end": "2027-01-05", "core_hours": 2500}]},
+    "physics": {"awards": [{"start": "2027-01-01", "end": "2027-01-02", "core_hours": 2000}],
+                "members": {"*": {"core_hours": "30%"}}}}}]}
+END
+    # Alice's second run starts after her award. Carol's outlasts that of science, which still pays.
+    assert_equal "$(exhausted jobs.txt)" 'science - core_hours 2500 2641 2027-01-07T09:54'
+    assert_contains "$(replay jobs.txt)" "1 record started outside any award of the account in 'projects'"
+    sed -i 's/"2027-01-02"/"2027-01-03"/' sitepolicy.json
+    assert_equal "$(exhausted jobs.txt | head -n 1)" 'physics alice core_hours 600 720 2027-01-03T12:00'
+    assert_matches "$(replay jobs.txt)" 'alice in physics +projects'
+
+    echo '{"timezone": "UTC", "allocations": [{"name": "monthly", "carry_over": 1, "borrow": "10%",
+        "when": {"account": ["physics"]}, "default": {"core_hours": 600}}]}' >sitepolicy.json
+    echo 'AccountingStorageEnforce=associations' >>slurm.conf
+    echo '9|bob|physics|cpu|normal|2026-12-01T00:00:00|2026-12-01T00:00:00|2026-12-01T20:00:00|1-00:00:00||cpu=20,mem=8G,node=1|c1' >>jobs.txt
+    assert_equal "$(exhausted jobs.txt)" 'physics - core_hours 1060 1200 2027-01-03T17:00'
+    assert_contains "$(replay jobs.txt)" 'over from the period of its first run, on 2026-12-01'
+}
+
+@test "with no TRES columns, replay names the rules that turn on GPU types" {
+    echo '{"rules": [{"name": "no-l40", "when": {"gpu_type": ["L40"]}, "max": {"time": "10"}}, {"name": "whole", "forbid": ["mig"]}]}' >sitepolicy.json
+    assert_lacks "$(replay jobs.txt)" 'is unsure'
+    printf '%s\n' 'JobID|User|Start|End|Timelimit|AllocCPUS' '1|alice|1800000000|1800000060|01:00:00|1' >less.txt
+    assert_contains "$(replay less.txt)" '"no-l40" is unsure, as it turns on: gpu_type.' '"whole" is unsure, as it turns on: mig.'
+}

@@ -21,7 +21,7 @@ static void charge(struct meter *history, const struct job_facts *facts, const s
 {
     meter_charge_past(history, &(struct charged_run){facts, price, from},
                       (struct run_progress){.seconds = to - from, .until = to, .ended = true},
-                      true);
+                      to - from, true);
 }
 
 static struct balance balance_at(const struct meter *meter, time_t at)

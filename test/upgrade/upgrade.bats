@@ -95,14 +95,16 @@ old_commands_work() {
     wait_for figure_is carol core_hours.granted 45 0
     history=$(history "$OLD") balance=$(biology "$OLD")
     assert_equal "$(wc -l <<<"$history")" 6
-    sqlite3 -cmd '.timeout 5000' "$LEDGER" .dump >/var/tmp/ledger-release.sql #DUMP
-    echo "$history" >/var/tmp/ledger-release.json #DUMP
 
     # The new commands read the old controller's ledger, and leave it in its format.
     install_suite "$NEW"
     sitepolicy check
     assert_equal "$(history "$NEW")" "$history"
     assert_contains "$(sitepolicy refund "$spent" --dry-run --reason x)" 'Would refund 1 run: 36.0 core-hours'
+    assert_contains "$(printf '%s\n' 'JobID|User|Start|End|NCPUS' '999|bob|1800000000|1800003600|1' |
+        sitepolicy import --dry-run -)" 'Would add 1 record'
+    run -1 sitepolicy grant biology --core-hours 1 --reason 'Too early'
+    assert_contains "$output" 'Restart slurmctld'
     format_is 1
 
     # While the migration cannot commit, balances are known and jobs start. Then the controller dies.

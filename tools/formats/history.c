@@ -219,6 +219,11 @@ bool history_is_log(const struct history *history)
     return !history->sacct;
 }
 
+const struct sacct_reader *history_sacct(const struct history *history)
+{
+    return history->sacct;
+}
+
 void history_caveats(const struct history *history, const struct policy *policy, GPtrArray *lines)
 {
     if (history->sacct)

@@ -26,6 +26,7 @@ const struct past_job *history_next(struct history *history, GError **error);
 double history_progress(const struct history *history);
 
 bool history_is_log(const struct history *history);
+const struct sacct_reader *history_sacct(const struct history *history); /* NULL for a log */
 
 /* Adds a line (char *) for each thing that the file could not tell about `policy`. */
 void history_caveats(const struct history *history, const struct policy *policy, GPtrArray *lines);

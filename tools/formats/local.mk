@@ -4,6 +4,7 @@ libtools_la_SOURCES += \
 	tools/formats/history.c tools/formats/history.h \
 	tools/formats/sacct.c tools/formats/sacct.h \
 	tools/formats/sacct_caveats.c tools/formats/sacct_caveats.h \
+	tools/formats/sacct_doubts.c tools/formats/sacct_doubts.h \
 	tools/formats/sacct_fields.c tools/formats/sacct_fields.h \
 	tools/formats/sacct_header.c tools/formats/sacct_header.h \
 	tools/formats/sacct_input.c tools/formats/sacct_input.h \

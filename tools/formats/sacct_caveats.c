@@ -54,9 +54,10 @@ void sacct_caveats(const struct sacct_reader *sacct, const struct policy *policy
 {
     add_line(lines, "sacct does not tell a value that the user gave from Slurm's default. Each "
                     "counts as given, except the default partition and the QOS normal.");
-    add_line(lines, "sacct does not show interactive jobs, --exclusive, our submit options, jobs "
-                    "that were refused, or GPUs and types missing from AccountingStorageTRES. "
-                    "Groups are today's.");
+    add_line(lines,
+             "sacct does not show interactive jobs, --exclusive, --begin, our submit options, jobs "
+             "that were refused, or GPUs and types missing from AccountingStorageTRES. "
+             "Groups are today's.");
     uint64_t unknown = unknown_fields(sacct);
     for (guint i = 0; i < policy->rules->len; i++) {
         const struct rule *rule = policy->rules->pdata[i];

@@ -3,20 +3,83 @@
 
 #include <inttypes.h>
 
+#include "lib/accounting/balance.h"
 #include "lib/policy/formula.h"
 #include "lib/util/text.h"
 #include "tools/formats/sacct_fields.h"
 
-void sacct_doubts_note_columns(struct sacct_doubts *doubts, const struct sacct_reader *reader)
+/* The runs that one allocation covers. */
+struct covered {
+    time_t first_start;
+    int64_t outside_awards;
+};
+
+/* The numbers are of records. */
+struct sacct_doubts {
+    const struct policy *policy;
+    bool has[SACCT_COLUMNS]; /* the file has the column, and prices go by it */
+    int64_t cores_unsure, nodes_unseen, memory_unseen, states_unknown;
+    int64_t types_unsure, types_unknown, gpus_unseen, gpus_seen;
+    int64_t shares_unsure, shares_unseen, shares_seen;
+    struct covered *covered; /* for each allocation */
+};
+
+struct sacct_doubts *sacct_doubts_create(const struct policy *policy,
+                                         const struct sacct_reader *reader)
 {
+    struct sacct_doubts *doubts = g_new0(struct sacct_doubts, 1);
+    doubts->policy = policy;
+    doubts->covered = g_new0(struct covered, policy->allocations->len);
     for (int i = 0; i < SACCT_COLUMNS; i++)
         doubts->has[i] = sacct_has(reader, i);
     doubts->has[SACCT_REQ_TRES] = false; /* a run pays for what it was given */
+    return doubts;
 }
 
-void sacct_doubts_note_run(struct sacct_doubts *doubts, const struct sacct_row *row,
-                           const struct sacct_run *run)
+void sacct_doubts_destroy(struct sacct_doubts *doubts)
 {
+    if (doubts)
+        g_free(doubts->covered);
+    g_free(doubts);
+}
+
+static bool is_outside_awards(const struct allocation *allocation, const char *account,
+                              time_t start)
+{
+    struct payer payers[TREE_DEPTH_MAX];
+    int count = allocation_payers(allocation, account, payers);
+    for (int i = 0; i < count; i++)
+        if (!budget_figures(payers[i].budget, start))
+            return true;
+    return false;
+}
+
+static void note_allocations(struct sacct_doubts *doubts, const struct job_facts *facts,
+                             time_t start)
+{
+    for (guint i = 0; i < doubts->policy->allocations->len; i++) {
+        const struct allocation *allocation = doubts->policy->allocations->pdata[i];
+        struct covered *covered = &doubts->covered[i];
+        if (!allocation_applies(allocation, facts))
+            continue;
+        if (!covered->first_start || start < covered->first_start)
+            covered->first_start = start;
+        if (allocation->cycle.kind == PERIOD_AWARD &&
+            is_outside_awards(allocation, facts->account, start))
+            covered->outside_awards++;
+    }
+}
+
+time_t sacct_doubts_first_start(const struct sacct_doubts *doubts, guint allocation)
+{
+    return doubts->covered[allocation].first_start;
+}
+
+void sacct_doubts_note(struct sacct_doubts *doubts, const struct sacct_row *row,
+                       const struct sacct_run *run)
+{
+    note_allocations(doubts, &run->facts, row->start);
+    doubts->states_unknown += sacct_ended(row) && run->state == END_UNKNOWN;
     doubts->cores_unsure += run->cores_unsure;
     doubts->nodes_unseen += row->allocated.nodes == UNSET;
     doubts->memory_unseen += row->allocated.memory <= 0;
@@ -70,22 +133,47 @@ static void list_columns(const bool *has, const struct policy *policy, GPtrArray
         add_line(lines, "with no Elapsed column, suspended time counts.");
     if (!has[SACCT_ACCOUNT])
         add_line(lines, "with no Account column, each user's default account pays.");
-    if (!has[SACCT_STATE] && refunds_any(policy))
-        add_line(lines, "with no State column, no run is refunded for the policy's refund_states.");
+    if (!has[SACCT_ALLOC_TRES])
+        add_line(lines, "with no AllocTRES column, no run has a GPU.");
     for (enum field field = 0; field < FIELD_COUNT; field++) {
-        /* These three have warnings of their own. */
-        if (field == FIELD_ACCOUNT || field == FIELD_GPUS || field == FIELD_MEMORY ||
-            !prices_depend_on(policy, field))
+        /* These two have warnings of their own. */
+        if (field == FIELD_ACCOUNT || field == FIELD_MEMORY || !prices_depend_on(policy, field))
             continue;
         struct sacct_source source = sacct_source_of(field);
         if (source.kind == SOURCE_NONE)
-            add_line(lines,
-                     "an allocation, a rate or a unit depends on \"%s\", which sacct does not tell.",
-                     fields[field].name);
+            add_line(
+                lines,
+                "an allocation, a rate or a unit depends on \"%s\", which sacct does not tell.",
+                fields[field].name);
         else if (source.kind == SOURCE_COLUMN && !has[source.column] && !has[source.alternative])
+            add_line(
+                lines,
+                "an allocation, a rate or a unit depends on \"%s\", which needs the column %s.",
+                fields[field].name, sacct_column_name(source.column));
+    }
+}
+
+static void list_states(const struct sacct_doubts *doubts, GPtrArray *lines)
+{
+    if (!refunds_any(doubts->policy))
+        return;
+    if (!doubts->has[SACCT_STATE])
+        add_line(lines, "with no State column, no run is refunded for the policy's refund_states.");
+    else if (doubts->states_unknown)
+        add_line(lines, "%s a State in which no run ends, so refund_states does not apply.",
+                 records_have(doubts->states_unknown).text);
+}
+
+static void list_awards(const struct sacct_doubts *doubts, GPtrArray *lines)
+{
+    for (guint i = 0; i < doubts->policy->allocations->len; i++) {
+        const struct allocation *allocation = doubts->policy->allocations->pdata[i];
+        int64_t count = doubts->covered[i].outside_awards;
+        if (count)
             add_line(lines,
-                     "an allocation, a rate or a unit depends on \"%s\", which needs the column %s.",
-                     fields[field].name, sacct_column_name(source.column));
+                     "%" PRId64 " record%s started outside any award of the account in '%s'. Only "
+                     "the time that falls in a later award counts against that allocation.",
+                     count, plural((double)count), allocation->name);
     }
 }
 
@@ -115,7 +203,7 @@ static void list_sizes(const struct sacct_doubts *doubts, const struct policy *p
 static void list_gpus(const struct sacct_doubts *doubts, const struct policy *policy,
                       GPtrArray *lines)
 {
-    if (doubts->gpus_unseen && !doubts->gpus_seen)
+    if (doubts->has[SACCT_ALLOC_TRES] && doubts->gpus_unseen && !doubts->gpus_seen)
         add_line(lines, "no job shows a GPU, though some ran on nodes that have them. GPUs show in "
                         "AllocTRES, where AccountingStorageTRES has gres/gpu.");
     if (doubts->shares_unseen && !doubts->shares_seen)
@@ -139,10 +227,11 @@ static void list_gpus(const struct sacct_doubts *doubts, const struct policy *po
                  records_have(doubts->types_unknown).text);
 }
 
-void sacct_doubts_list(const struct sacct_doubts *doubts, const struct policy *policy,
-                       GPtrArray *lines)
+void sacct_doubts_list(const struct sacct_doubts *doubts, GPtrArray *lines)
 {
-    list_columns(doubts->has, policy, lines);
-    list_sizes(doubts, policy, lines);
-    list_gpus(doubts, policy, lines);
+    list_columns(doubts->has, doubts->policy, lines);
+    list_states(doubts, lines);
+    list_sizes(doubts, doubts->policy, lines);
+    list_gpus(doubts, doubts->policy, lines);
+    list_awards(doubts, lines);
 }

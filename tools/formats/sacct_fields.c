@@ -32,19 +32,19 @@ struct sacct_source sacct_source_of(enum field field)
     case FIELD_TIME:
         return in_either(SACCT_TIME_LIMIT, SACCT_TIME_LIMIT_RAW);
     case FIELD_GPUS:
+    case FIELD_GPU_TYPE:
+    case FIELD_MIG:
+    case FIELD_CPUS_PER_GPU:
     case FIELD_MEMORY:
+    case FIELD_MEMORY_PER_CPU:
+    case FIELD_MEMORY_PER_GPU:
         return in_either(SACCT_ALLOC_TRES, SACCT_REQ_TRES);
 
     case FIELD_USER:
     case FIELD_GROUP:
-    case FIELD_GPU_TYPE:
-    case FIELD_MIG:
     case FIELD_ARRAY:
     case FIELD_NODES:
     case FIELD_CPUS:
-    case FIELD_CPUS_PER_GPU:
-    case FIELD_MEMORY_PER_CPU:
-    case FIELD_MEMORY_PER_GPU:
         return (struct sacct_source){.kind = SOURCE_DERIVED};
 
     case FIELD_LICENSES:

@@ -204,8 +204,10 @@ static void read_gpus(const struct sacct_pricer *pricer, const struct sacct_reso
     struct gpu_list *gpus = &run->size.gpus;
     for (size_t i = 0; i < listed->length; i++) {
         const char *type = sacct_gpu_type(pricer->cluster, listed->of[i].type);
-        if (!*type)
+        if (!*type) {
+            run->types_unknown |= !nodes->has_gpus || nodes->types_differ;
             type = guess_gpu_type(pricer->policy, nodes);
+        }
         run->types_unsure |= !*type && nodes->charges_differ;
         gpu_list_add(gpus, type, listed->of[i].count);
     }
@@ -225,6 +227,11 @@ bool sacct_ran(const struct sacct_row *row)
     return row->start && row->allocated.cpus > 0 && !(nodes && !strcmp(nodes, "None assigned"));
 }
 
+bool sacct_ended(const struct sacct_row *row)
+{
+    return row->end && !row->resized;
+}
+
 static int64_t time_limit_of(const struct sacct_row *row, const struct partition *partition)
 {
     if (row->time_limit != UNSET)
@@ -242,6 +249,8 @@ void sacct_price(struct sacct_pricer *pricer, const struct sacct_row *row, struc
         partition = cluster_partition(pricer->cluster, text[SACCT_PARTITION]);
     struct node_summary nodes = nodes_of(pricer, row, partition);
     *run = (struct sacct_run){.cores_unsure = nodes.threads_differ || nodes.cpus == 0};
+    if (sacct_ended(row))
+        run->state = end_state_named(text[SACCT_STATE]);
 
     struct job_size *size = &run->size;
     size->nodes = MAX(row->allocated.nodes, 1);

@@ -2,6 +2,7 @@
 #ifndef TOOLS_FORMATS_SACCT_RUN_H
 #define TOOLS_FORMATS_SACCT_RUN_H
 
+#include "lib/job/end_state.h"
 #include "lib/policy/policy.h"
 #include "tools/formats/sacct.h"
 
@@ -11,8 +12,10 @@ struct sacct_run {
     struct job_facts facts; /* the account is NULL if neither the row nor the policy gives one */
     struct job_size size;
     struct price price;
-    bool cores_unsure;  /* its nodes are unknown, or differ in their threads to a core */
+    enum end_state state; /* END_UNKNOWN unless it has ended */
+    bool cores_unsure;    /* its nodes are unknown, or differ in their threads to a core */
     bool types_unsure;  /* its GPUs have no type, and might be of several that are charged apart */
+    bool types_unknown; /* they have no type, and its nodes do not tell which they were */
     bool gpus_unseen;   /* it shows no GPU, on nodes that have some */
     bool shares_unsure; /* it had shards or MPS shares, and its nodes do not tell their worth */
     bool shares_seen;   /* it shows shards or MPS shares */
@@ -29,6 +32,9 @@ const char *sacct_gpu_type(const struct cluster *cluster, const char *type);
 
 /* Whether the row's job was ever given anything. */
 bool sacct_ran(const struct sacct_row *row);
+
+/* Whether its run is over, and goes on in no other record. */
+bool sacct_ended(const struct sacct_row *row);
 
 /* For a row that ran and has a user. Asks the name service for each new user's groups. */
 void sacct_price(struct sacct_pricer *pricer, const struct sacct_row *row, struct sacct_run *run);

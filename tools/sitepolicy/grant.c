@@ -174,7 +174,7 @@ static int record(const struct policy *policy, const struct allocation *allocati
     if (given.request.dry_run)
         if_missing = MISSING_FAILS;
     g_autoptr(ledger_t) ledger = NULL;
-    if (!ledger_file_open(NULL, if_missing, &ledger))
+    if (!ledger_file_open_to_write(given.request.dry_run, if_missing, &ledger))
         return EXIT_FAILURE;
     ledger_use_units(ledger, &policy->units);
     g_autoptr(GError) error = NULL;

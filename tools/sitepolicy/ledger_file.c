@@ -4,10 +4,12 @@
 #include <errno.h>
 #include <grp.h>
 #include <pwd.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "tools/common/command.h"
 #include "tools/common/installation.h"
+#include "tools/sitepolicy/child.h"
 #include "tools/sitepolicy/inputs.h"
 #include "tools/sitepolicy/slurm_accounts.h"
 
@@ -112,6 +114,29 @@ bool ledger_file_open(const char *path, enum if_missing if_missing, struct ledge
             error->message);
     else
         notice("%s", error->message);
+    return false;
+}
+
+/* Either of these plugins keeps the ledger. */
+static json_t *ask_for_plugins(const slurm_conf_t *running, G_GNUC_UNUSED const void *user_data)
+{
+    bool loaded = strstr(or_empty(running->bb_type), "sitepolicy") ||
+                  strstr(or_empty(running->priority_type), "sitepolicy");
+    return json_pack("{sb}", "loaded", loaded);
+}
+
+bool ledger_file_open_to_write(bool dry_run, enum if_missing if_missing, struct ledger **ledger)
+{
+    if (!ledger_file_open(NULL, if_missing, ledger))
+        return false;
+    if (dry_run || !*ledger || !ledger_needs_migration(*ledger))
+        return true;
+    g_autoptr(json_t) plugins = ask_controller_in_child(ask_for_plugins, NULL);
+    if (!json_is_true(json_object_get(plugins, "loaded")))
+        return true;
+    notice("the controller still keeps the ledger in an earlier release's format, and could not "
+           "write to it after this. Restart slurmctld, which converts it, and repeat this command. "
+           "Nothing was changed.");
     return false;
 }
 

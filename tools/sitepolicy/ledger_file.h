@@ -27,6 +27,10 @@ enum if_missing {
 bool ledger_file_open(const char *path, enum if_missing if_missing, struct ledger **ledger);
 void ledger_file_close(struct ledger *ledger);
 
+/* The same for the one in StateSaveLocation. Unless this is a dry run, it refuses a ledger of an
+ * earlier format while a controller uses that: a write would convert it, and lock that one out. */
+bool ledger_file_open_to_write(bool dry_run, enum if_missing if_missing, struct ledger **ledger);
+
 typedef struct ledger ledger_t;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ledger_t, ledger_file_close)
 

@@ -118,7 +118,7 @@ static int record(const struct policy *policy, const struct ledger_request *requ
     if (request->dry_run)
         if_missing = MISSING_FAILS;
     g_autoptr(ledger_t) ledger = NULL;
-    if (!ledger_file_open(NULL, if_missing, &ledger))
+    if (!ledger_file_open_to_write(request->dry_run, if_missing, &ledger))
         return EXIT_FAILURE;
     ledger_use_units(ledger, &policy->units);
     int status = check_account(policy, ledger, charge->facts.account, "charge the opposite amount");

@@ -268,7 +268,7 @@ static int carry_out(struct task *task, char **words)
         return EXIT_USAGE;
 
     g_autoptr(ledger_t) ledger = NULL;
-    if (!ledger_file_open(NULL, MISSING_FAILS, &ledger))
+    if (!ledger_file_open_to_write(task->request.dry_run, MISSING_FAILS, &ledger))
         return EXIT_FAILURE;
     ledger_use_units(ledger, &task->policy->units);
     g_autoptr(GArray) targets = NULL;

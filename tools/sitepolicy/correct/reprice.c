@@ -89,7 +89,7 @@ static void print_result(const struct ledger_request *request,
 static int reprice(struct ledger_request *request, struct ledger_repricing *repricing)
 {
     g_autoptr(ledger_t) ledger = NULL;
-    if (!ledger_file_open(NULL, MISSING_FAILS, &ledger))
+    if (!ledger_file_open_to_write(request->dry_run, MISSING_FAILS, &ledger))
         return EXIT_FAILURE;
     ledger_use_units(ledger, &repricing->policy->units);
     if (repricing->account &&

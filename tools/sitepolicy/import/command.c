@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "lib/util/text.h"
 #include "tools/common/command.h"
@@ -78,18 +79,47 @@ static GTimeZone *zone_named(const char *name)
     return g_time_zone_new(name);
 }
 
+static int import_into(const struct import_request *request, struct ledger *ledger)
+{
+    struct import_outcome outcome;
+    int status = import_file(request, ledger, &outcome);
+    if (status == EXIT_SUCCESS)
+        outcome_print(&outcome, request->policy, request->dry_run, given.json);
+    g_ptr_array_unref(outcome.warnings);
+    return status;
+}
+
+/* Only a ledger can say what the runs would cost, with their minimum charges and refunds. */
+static int try_on_empty_ledger(const struct import_request *request)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *folder = g_dir_make_tmp("sitepolicy-XXXXXX", &error);
+    if (!folder)
+        return fail("%s", error->message);
+    g_autofree char *path = g_build_filename(folder, LEDGER_FILE, NULL);
+    struct ledger *ledger = ledger_open(path, true, &error);
+    int status;
+    if (ledger)
+        status = import_into(request, ledger);
+    else
+        status = fail("%s", error->message);
+    ledger_close(ledger);
+    unlink(path);
+    rmdir(folder);
+    return status;
+}
+
 static int import_and_report(const struct import_request *request)
 {
     enum if_missing if_missing = MISSING_IS_MADE;
     if (request->dry_run)
         if_missing = MISSING_IS_NULL;
     g_autoptr(ledger_t) ledger = NULL;
-    struct import_outcome outcome;
-    if (!ledger_file_open(NULL, if_missing, &ledger) ||
-        import_file(request, ledger, &outcome) != EXIT_SUCCESS)
+    if (!ledger_file_open_to_write(request->dry_run, if_missing, &ledger))
         return EXIT_FAILURE;
-    outcome_print(&outcome, request->policy, request->dry_run, given.json);
-    return EXIT_SUCCESS;
+    if (!ledger)
+        return try_on_empty_ledger(request);
+    return import_into(request, ledger);
 }
 
 int import_main(int argc, char **argv)

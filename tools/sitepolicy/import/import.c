@@ -3,9 +3,12 @@
 
 #include <inttypes.h>
 
+#include "lib/ledger/figures.h"
 #include "lib/ledger/past.h"
+#include "lib/util/text.h"
 #include "tools/common/command.h"
 #include "tools/common/progress.h"
+#include "tools/formats/sacct_doubts.h"
 
 #define BATCH_SIZE 5000
 #define PAUSE 5000      /* microseconds between batches, in which the controller may write */
@@ -15,8 +18,9 @@ struct import {
     const struct import_request *request;
     time_t now;
     struct sacct_pricer *pricer;
-    struct ledger *ledger; /* NULL in a dry run, if there is none yet */
-    GHashTable *seen;      /* the records so far, each as its record_key */
+    struct sacct_doubts *doubts;
+    struct ledger *ledger;
+    GHashTable *seen; /* the records so far, each as its record_key */
 
     bool checking; /* this is the first pass, which writes nothing */
     GArray *batch; /* of struct ledger_past */
@@ -58,30 +62,37 @@ static void *record_key(const struct ledger_entry *entry)
     return GSIZE_TO_POINTER((run ^ run >> 32) * odd + (uint64_t)entry->seconds);
 }
 
+static bool added_anything(const struct ledger_past *past)
+{
+    for (int unit = 0; unit < UNITS_MAX; unit++)
+        if (past->cost.of[unit] != 0)
+            return true;
+    return !past->known || past->added > 0;
+}
+
 static void count_record(struct import *import, const struct ledger_past *past)
 {
-    const struct ledger_entry *entry = &past->entry;
-    int64_t added = entry->seconds;
-    if (import->ledger)
-        added = past->added;
-    enum record_kind kind = RECORDS_ADDED;
-    if (!g_hash_table_add(import->seen, record_key(entry)))
-        kind = RECORDS_REPEATED;
-    else if (past->known && !added)
-        kind = RECORDS_KNOWN;
-    import->outcome.counts[kind]++;
-    for (int unit = 0; unit < UNITS_MAX && kind == RECORDS_ADDED; unit++)
-        import->outcome.added.of[unit] += entry->price.per_hour.of[unit] * (double)added / 3600;
+    struct import_outcome *outcome = &import->outcome;
+    if (!g_hash_table_add(import->seen, record_key(&past->entry))) {
+        outcome->counts[RECORDS_REPEATED]++;
+    } else if (!added_anything(past)) {
+        outcome->counts[RECORDS_KNOWN]++;
+    } else {
+        outcome->counts[RECORDS_ADDED]++;
+        if (past->entry.refunded)
+            outcome->refunded++;
+        amounts_add(&outcome->added, &past->cost, 1);
+    }
 }
 
 static bool flush(struct import *import, GError **error)
 {
     struct ledger_past *pasts = &g_array_index(import->batch, struct ledger_past, 0);
     guint count = import->batch->len;
-    bool done = true;
-    if (import->ledger && import->checking)
+    bool done;
+    if (import->checking)
         done = ledger_compare(import->ledger, pasts, count, &import->likeness, error);
-    else if (import->ledger)
+    else
         done = ledger_import(import->ledger, pasts, count, import->request->dry_run, error);
     for (guint i = 0; done && !import->checking && i < count; i++)
         count_record(import, &pasts[i]);
@@ -106,7 +117,9 @@ static void add_to_batch(struct import *import, const struct sacct_row *row,
                   .price = run->price,
                   .seconds = row->seconds,
                   .until = MAX(row->start, row->end),
-                  .ended = !row->resized},
+                  .ended = sacct_ended(row),
+                  .state = run->state,
+                  .refunded = import->request->policy->refunds[run->state]},
         .other_start = row->other_start,
     };
     struct job_facts *facts = &past.entry.facts;
@@ -156,7 +169,7 @@ static bool take_row(struct import *import, const struct sacct_row *row, GError 
                       "the job has no Account, and the policy gives its user none or several. Add "
                       "Account to sacct's --format, or the user to \"default_accounts\"");
     if (import->checking)
-        outcome_note_doubts(&import->outcome, &run);
+        sacct_doubts_note(import->doubts, row, &run);
     add_to_batch(import, row, &run);
     if (import->batch->len < BATCH_SIZE)
         return true;
@@ -171,14 +184,12 @@ static bool read_file(struct import *import, bool checking, GError **error)
                                                       import->request->zone, error);
     if (!reader)
         return false;
-    for (int i = 0; i < SACCT_COLUMNS; i++)
-        import->outcome.has[i] = sacct_has(reader, i);
+    if (checking)
+        import->doubts = sacct_doubts_create(import->request->policy, reader);
     static const enum sacct_column unused[] = {SACCT_SUBMIT, SACCT_REQ_TRES, SACCT_REQ_CPUS,
                                                SACCT_REQ_NODES};
-    for (size_t i = 0; i < G_N_ELEMENTS(unused); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(unused); i++)
         sacct_ignore(reader, unused[i]);
-        import->outcome.has[unused[i]] = false;
-    }
     struct progress_bar progress = progress_start(checking ? "Checking" : "Importing");
     bool sound = check_columns(import, reader, error);
     for (const struct sacct_row *row; sound && (row = sacct_next(reader, error));) {
@@ -190,11 +201,39 @@ static bool read_file(struct import *import, bool checking, GError **error)
     return !*error && flush(import, error);
 }
 
+static void keep_earliest(const struct ledger_figure *figure, void *earliest)
+{
+    *(time_t *)earliest = MIN(*(time_t *)earliest, figure->period.start);
+}
+
+/* The policy does not say what accounts were given before the ledger recorded it. */
+static bool warn_of_carry_over(struct import *import, GError **error)
+{
+    const struct policy *policy = import->request->policy;
+    for (guint i = 0; i < policy->allocations->len; i++) {
+        const struct allocation *allocation = policy->allocations->pdata[i];
+        time_t first_run = sacct_doubts_first_start(import->doubts, i);
+        if (!first_run || !allocation_carries(allocation))
+            continue;
+        time_t from = cycle_at(policy->zone, allocation->cycle, import->now).start;
+        if (!ledger_figures(import->ledger, allocation, (struct period){0, from}, keep_earliest,
+                            &from, error))
+            return false;
+        if (first_run < from)
+            add_line(import->outcome.warnings,
+                     "the allocation '%s' carries hours and debts over only from %s, as the ledger "
+                     "has no earlier figures. Bring an earlier balance in with 'sitepolicy grant'.",
+                     allocation->name, show_date(policy->zone, from).text);
+    }
+    return true;
+}
+
 static int run_import(struct import *import)
 {
     g_autoptr(GError) error = NULL;
-    if (!read_file(import, true, &error))
+    if (!read_file(import, true, &error) || !warn_of_carry_over(import, &error))
         return fail("%s Nothing was imported.", error->message);
+    sacct_doubts_list(import->doubts, import->outcome.warnings);
     const struct ledger_likeness *likeness = &import->likeness;
     if (likeness->shifted > likeness->same)
         return fail("job %" PRIu32 " starts %s hours %s in %s than in the ledger, so sacct seems "
@@ -219,10 +258,13 @@ int import_file(const struct import_request *request, struct ledger *ledger,
         .seen = g_hash_table_new(NULL, NULL),
         .batch = g_array_sized_new(FALSE, FALSE, sizeof(struct ledger_past), BATCH_SIZE),
         .texts = g_string_chunk_new(65536),
+        .outcome.warnings = g_ptr_array_new_with_free_func(g_free),
     };
+    ledger_use_units(ledger, &request->policy->units);
     int status = run_import(&import);
     *outcome = import.outcome;
     sacct_pricer_destroy(import.pricer);
+    sacct_doubts_destroy(import.doubts);
     g_hash_table_unref(import.seen);
     g_array_unref(import.batch);
     g_string_chunk_free(import.texts);

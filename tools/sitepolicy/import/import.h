@@ -7,6 +7,7 @@
 #define TOOLS_SITEPOLICY_IMPORT_IMPORT_H
 
 #include "lib/ledger/ledger.h"
+#include "tools/formats/sacct.h"
 #include "tools/sitepolicy/import/outcome.h"
 
 struct import_request {
@@ -19,7 +20,7 @@ struct import_request {
     bool dry_run;
 };
 
-/* `ledger` may be NULL in a dry run. Returns an exit code; a failure is told on stderr. */
+/* Returns an exit code; a failure is told on stderr. */
 int import_file(const struct import_request *request, struct ledger *ledger,
                 struct import_outcome *outcome);
 

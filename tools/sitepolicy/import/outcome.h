@@ -2,7 +2,7 @@
 #ifndef TOOLS_SITEPOLICY_IMPORT_OUTCOME_H
 #define TOOLS_SITEPOLICY_IMPORT_OUTCOME_H
 
-#include "tools/formats/sacct_run.h"
+#include "lib/policy/policy.h"
 
 enum record_kind {
     RECORDS_ADDED,
@@ -16,13 +16,11 @@ enum record_kind {
 
 struct import_outcome {
     int64_t counts[RECORD_KINDS];
-    struct amounts added;
-    bool has[SACCT_COLUMNS]; /* the file has the column, and import reads it */
-    int64_t cores_unsure, types_unsure, gpus_unseen, gpus_seen; /* records */
-    int64_t shares_unsure, shares_unseen, shares_seen;
+    int64_t refunded;     /* of the added records, for the policy's refund_states */
+    struct amounts added; /* with minimum charges, less those refunds */
+    GPtrArray *warnings;  /* of char *, which the caller frees */
 };
 
-void outcome_note_doubts(struct import_outcome *outcome, const struct sacct_run *run);
 void outcome_print(const struct import_outcome *outcome, const struct policy *policy, bool dry_run,
                    bool json);
 

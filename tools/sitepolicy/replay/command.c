@@ -109,7 +109,10 @@ static void print_exhausted(const json_t *list, bool against)
         table_add(table, "Under the old policy");
     for (size_t i = 0; i < json_array_size(list); i++) {
         const json_t *each = json_array_get(list, i);
-        table_add(table, "%s", text_at(each, "account"));
+        if (text_at(each, "member"))
+            table_add(table, "%s in %s", text_at(each, "member"), text_at(each, "account"));
+        else
+            table_add(table, "%s", text_at(each, "account"));
         table_add(table, "%s", text_at(each, "allocation"));
         table_add(table, "%s", text_at(each, "label"));
         table_add(table, "%s",
@@ -172,6 +175,7 @@ static json_t *replay_file(struct replay *replay, FILE *file, const char *name, 
     struct history *history = history_open(file, name, zone, replay_cluster(replay), error);
     if (!history)
         return NULL;
+    replay_begin(replay, history);
     struct progress_bar progress = progress_start("Replaying");
     for (const struct past_job *job; (job = history_next(history, error));) {
         replay_job(replay, job);

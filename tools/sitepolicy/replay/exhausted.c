@@ -13,7 +13,7 @@ static const struct exhaustion *find_like(const GArray *list, const struct exhau
     for (guint i = 0; list && i < list->len; i++) {
         const struct exhaustion *other = &g_array_index(list, struct exhaustion, i);
         if (other->period.start == wanted->period.start &&
-            !strcmp(other->account, wanted->account) &&
+            !strcmp(other->account, wanted->account) && !g_strcmp0(other->member, wanted->member) &&
             !strcmp(other->allocation, wanted->allocation))
             return other;
     }
@@ -31,10 +31,10 @@ static json_t *moment_to_json(GTimeZone *zone, const struct exhaustion *exhausti
 static json_t *exhaustion_to_json(GTimeZone *zone, const struct exhaustion *either,
                                   const struct exhaustion *now, const struct exhaustion *before)
 {
-
-    return json_pack("{s:o, s:o, s:o, s:o, s:s, s:o, s:f, s:f, s:o, s:o}", "account",
-                     json_text(either->account), "allocation", json_text(either->allocation),
-                     "start", time_to_json(zone, either->period.start), "end",
+    return json_pack("{s:o, s:o, s:o, s:o, s:o, s:s, s:o, s:f, s:f, s:o, s:o}", "account",
+                     json_text(either->account), "member", json_text(either->member), "allocation",
+                     json_text(either->allocation), "start",
+                     time_to_json(zone, either->period.start), "end",
                      time_to_json(zone, either->period.end), "resource", either->unit->key, "label",
                      json_text(either->unit->label), "granted", either->granted, "used",
                      round(either->used * 1000) / 1000, "runs_out", moment_to_json(zone, now),

@@ -5,7 +5,8 @@
 
 #include "lib/accounting/meter.h"
 #include "lib/util/text.h"
-#include "tools/formats/sacct_run.h"
+#include "tools/formats/sacct_doubts.h"
+#include "tools/sitepolicy/replay/charging.h"
 #include "tools/sitepolicy/replay/effects.h"
 #include "tools/sitepolicy/replay/exhausted.h"
 
@@ -35,6 +36,7 @@ struct side {
     struct offline_judge judge;
     struct sacct_pricer *pricer;
     struct meter *meter;
+    struct charging *charging;
 };
 
 struct replay {
@@ -42,16 +44,11 @@ struct replay {
     int side_count; /* SIDES with an old policy, and otherwise 1 */
     GHashTable *effects;
     GHashTable *judged; /* the hash of a job's id -> a bit for each side on which it runs */
-    GHashTable *runs;   /* the hash of a job's id and a start -> the seconds charged so far */
+    struct sacct_doubts *doubts; /* of the candidate's prices; NULL if no hours are counted */
     int64_t jobs;
     struct counts enforced, audited;
     time_t first, last;
 };
-
-static guint fold_hash(const void *key)
-{
-    return (guint)((uint64_t)(uintptr_t)key >> 32 ^ (uintptr_t)key);
-}
 
 struct replay *replay_create(const struct site *candidate, const struct site *old,
                              const struct slurm_conf *conf)
@@ -69,14 +66,14 @@ struct replay *replay_create(const struct site *candidate, const struct site *ol
         side->pricer = sacct_pricer_create(site->policy, cluster);
         side->meter = meter_create(site->policy);
         usage_totals_keep_history(side->meter->totals);
+        side->charging = charging_create(side->meter);
         side->judge.context.usage_source = &side->meter->usage_source;
         /* With nothing to say otherwise, a past job had a right to its account. */
         if (!conf && !site->policy->has_accounts)
             side->judge.context.associations = true;
     }
     replay->effects = effects_create();
-    replay->judged = g_hash_table_new(fold_hash, NULL);
-    replay->runs = g_hash_table_new(fold_hash, NULL);
+    replay->judged = g_hash_table_new(row_key_hash, NULL);
     return replay;
 }
 
@@ -85,17 +82,26 @@ void replay_destroy(struct replay *replay)
     for (int i = 0; i < replay->side_count; i++) {
         offline_judge_end(&replay->sides[i].judge);
         sacct_pricer_destroy(replay->sides[i].pricer);
+        charging_destroy(replay->sides[i].charging);
         meter_destroy(replay->sides[i].meter);
     }
     g_hash_table_unref(replay->effects);
     g_hash_table_unref(replay->judged);
-    g_hash_table_unref(replay->runs);
+    sacct_doubts_destroy(replay->doubts);
     g_free(replay);
 }
 
 const struct cluster *replay_cluster(const struct replay *replay)
 {
     return replay->sides[CANDIDATE].judge.context.cluster;
+}
+
+void replay_begin(struct replay *replay, const struct history *history)
+{
+    const struct policy *policy = replay->sides[CANDIDATE].judge.context.policy;
+    const struct sacct_reader *sacct = history_sacct(history);
+    if (sacct && sacct_has(sacct, SACCT_START) && policy->allocations->len)
+        replay->doubts = sacct_doubts_create(policy, sacct);
 }
 
 static bool has_like(const struct verdict *verdict, const struct finding *finding)
@@ -209,39 +215,22 @@ static unsigned judge_past_job(struct replay *replay, const struct past_job *job
     return charged;
 }
 
-/* A key for the row's job, or with a `start` for one run of it. This is FNV-1a: a million hashes
- * take far less room than the ids as text. */
-static void *row_key(const struct sacct_row *row, time_t start)
-{
-    const uint64_t prime = UINT64_C(0x100000001b3);
-    uint64_t hash = UINT64_C(0xcbf29ce484222325);
-    for (const char *letter = row->id; *letter; letter++)
-        hash = (hash ^ (unsigned char)*letter) * prime;
-    return GSIZE_TO_POINTER((hash * prime ^ (uint64_t)start) * prime);
-}
-
-/* Like the ledger, charges only the seconds that no earlier row gave for the run: files that were
- * joined repeat the runs in which they overlap. `sides` has a bit for each side that pays. */
+/* `sides` has a bit for each side that pays. */
 static void charge_run(struct replay *replay, const struct sacct_row *row, unsigned sides,
                        bool new_job)
 {
-    void *key = row_key(row, row->start);
-    int64_t charged = (int64_t)GPOINTER_TO_SIZE(g_hash_table_lookup(replay->runs, key));
-    if (row->seconds <= charged && !new_job)
-        return;
-    g_hash_table_insert(replay->runs, key, GSIZE_TO_POINTER(row->seconds));
-    time_t until = row->end;
-    if (!until)
-        until = row->start + row->seconds;
-    struct run_progress progress = {.seconds = MAX(row->seconds - charged, 0), .until = until};
     for (int i = 0; i < replay->side_count; i++) {
+        struct side *side = &replay->sides[i];
         if (!(sides & 1U << i))
             continue;
         struct sacct_run run;
-        sacct_price(replay->sides[i].pricer, row, &run);
-        meter_charge_past(replay->sides[i].meter,
-                          &(struct charged_run){&run.facts, &run.price, row->start}, progress,
-                          new_job);
+        sacct_price(side->pricer, row, &run);
+        bool is_new = charging_add(side->charging, row, &run, new_job);
+        /* With no slurm.conf, one caveat says that of all runs. */
+        if (side->judge.stand_in)
+            run.cores_unsure = false;
+        if (is_new && i == CANDIDATE && replay->doubts)
+            sacct_doubts_note(replay->doubts, row, &run);
     }
 }
 
@@ -275,12 +264,34 @@ static json_t *counts_to_json(const struct counts *counts)
                      (json_int_t)counts->rewritten);
 }
 
+static void add_doubts(const struct sacct_doubts *doubts, const struct policy *policy,
+                       GPtrArray *caveats)
+{
+    guint first = caveats->len;
+    sacct_doubts_list(doubts, caveats);
+    for (guint i = first; i < caveats->len; i++) {
+        char *sentence = caveats->pdata[i];
+        sentence[0] = g_ascii_toupper(sentence[0]);
+    }
+    for (guint i = 0; i < policy->allocations->len; i++) {
+        const struct allocation *allocation = policy->allocations->pdata[i];
+        time_t start = sacct_doubts_first_start(doubts, i);
+        if (start && allocation_carries(allocation))
+            add_line(caveats,
+                     "The allocation '%s' carries hours and debts over from the period of its "
+                     "first run, on %s, as if the file had all of that period's jobs.",
+                     allocation->name, show_date(policy->zone, start).text);
+    }
+}
+
 json_t *replay_report(const struct replay *replay, const struct history *history)
 {
     const struct offline_judge *judge = &replay->sides[CANDIDATE].judge;
     GTimeZone *zone = judge->context.policy->zone;
     g_autoptr(GPtrArray) caveats = g_ptr_array_new_with_free_func(g_free);
     history_caveats(history, judge->context.policy, caveats);
+    if (replay->doubts)
+        add_doubts(replay->doubts, judge->context.policy, caveats);
     if (judge->stand_in)
         add_line(caveats,
                  "With no slurm.conf to give the nodes, jobs are read as they ask, and each "

@@ -18,6 +18,9 @@ void replay_destroy(struct replay *replay);
 /* The cluster on which jobs are judged. */
 const struct cluster *replay_cluster(const struct replay *replay);
 
+/* Call it once, before the first job of that history. */
+void replay_begin(struct replay *replay, const struct history *history);
+
 void replay_job(struct replay *replay, const struct past_job *job);
 
 /* What `sitepolicy replay --json` prints. */
