@@ -79,6 +79,18 @@ int allocation_payers(const struct allocation *allocation, const char *account,
     return count;
 }
 
+bool allocation_lacks_award(const struct allocation *allocation, const char *account, time_t at)
+{
+    if (allocation->cycle.kind != PERIOD_AWARD)
+        return false;
+    struct payer payers[TREE_DEPTH_MAX];
+    int count = allocation_payers(allocation, account, payers);
+    for (int i = 0; i < count; i++)
+        if (!budget_figures(payers[i].budget, at))
+            return true;
+    return false;
+}
+
 const struct award *budget_award_from(const struct budget *budget, time_t at)
 {
     if (!budget || !budget->awards)

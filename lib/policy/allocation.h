@@ -100,6 +100,9 @@ struct payer {
 int allocation_payers(const struct allocation *allocation, const char *account,
                       struct payer payers[TREE_DEPTH_MAX]);
 
+/* Whether one of those has no award that holds `at`. Never true with calendar periods. */
+bool allocation_lacks_award(const struct allocation *allocation, const char *account, time_t at);
+
 /* The account's period that holds `at`. False if that is outside all of its own awards. */
 bool allocation_period(const struct allocation *allocation, const char *account, time_t at,
                        struct period *period);

@@ -39,6 +39,7 @@ soon() {
 @test "a job that its node's failure killed is refunded in both months that it ran in" {
     id=$(start_job alice -c 4 -t 600 --no-requeue)
     clock_set '2027-02-01 03:00'
+    wait_for charged_at_least "$id" 3600
     run -1 sitepolicy refund "$id" --reason Early
     assert_contains "$output" "job $id is still running"
     scontrol update NodeName=node1 State=DOWN Reason=broken
@@ -88,4 +89,11 @@ soon() {
     controller_kill
     controller_start
     wait_for figure_is carol units.su.used 30 0.3
+}
+
+@test "a job that is cancelled in its first seconds can be refunded at once" {
+    id=$(start_job bob -t 10)
+    clock_advance 1m
+    scancel "$id"
+    assert_contains "$(sitepolicy refund "$id" --reason 'By mistake')" 'Refunded 1 run'
 }

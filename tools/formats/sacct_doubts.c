@@ -43,17 +43,6 @@ void sacct_doubts_destroy(struct sacct_doubts *doubts)
     g_free(doubts);
 }
 
-static bool is_outside_awards(const struct allocation *allocation, const char *account,
-                              time_t start)
-{
-    struct payer payers[TREE_DEPTH_MAX];
-    int count = allocation_payers(allocation, account, payers);
-    for (int i = 0; i < count; i++)
-        if (!budget_figures(payers[i].budget, start))
-            return true;
-    return false;
-}
-
 static void note_allocations(struct sacct_doubts *doubts, const struct job_facts *facts,
                              time_t start)
 {
@@ -64,8 +53,7 @@ static void note_allocations(struct sacct_doubts *doubts, const struct job_facts
             continue;
         if (!covered->first_start || start < covered->first_start)
             covered->first_start = start;
-        if (allocation->cycle.kind == PERIOD_AWARD &&
-            is_outside_awards(allocation, facts->account, start))
+        if (allocation_lacks_award(allocation, facts->account, start))
             covered->outside_awards++;
     }
 }

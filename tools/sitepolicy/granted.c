@@ -14,6 +14,8 @@ const struct allocation *allocation_named(const struct policy *policy, const cha
     g_autoptr(GString) names = g_string_new(NULL);
     for (guint i = 0; i < policy->allocations->len; i++) {
         const struct allocation *allocation = policy->allocations->pdata[i];
+        if (allocation_is_called(allocation, name))
+            return allocation;
         append_separated(names, ", ", allocation->name);
     }
     if (!names->len)

@@ -129,8 +129,9 @@ static int choose_runs(const struct job_name *name, const GPtrArray *runs,
     }
     struct shown job = show_name(name);
     if (!known)
-        return fail("the ledger has no run of job %s. A job that never started has cost nothing; "
-                    "load one from before the ledger with 'sitepolicy import'.",
+        return fail("the ledger has no run of job %s. One that has just started shows within a "
+                    "minute, and one that never started has cost nothing. Load one from before "
+                    "the ledger with 'sitepolicy import'.",
                     job.text);
     if (!own->len)
         return fail("job %s has no run that started between --start and --end.", job.text);
@@ -160,11 +161,18 @@ static int choose_runs(const struct job_name *name, const GPtrArray *runs,
     return EXIT_SUCCESS;
 }
 
-static bool any_running(const GArray *found)
+/* Whether a run is in progress, or a job has none yet. */
+static bool may_be_ending(const GArray *names, GArray *found)
 {
     for (guint i = 0; i < found->len; i++)
         if (g_array_index(found, struct ledger_target, i).running)
             return true;
+    g_autoptr(GHashTable) by_id = runs_by_id(found);
+    for (guint i = 0; i < names->len; i++) {
+        const struct job_name *name = &g_array_index(names, struct job_name, i);
+        if (!g_hash_table_contains(by_id, GUINT_TO_POINTER(name->id)))
+            return true;
+    }
     return false;
 }
 
@@ -174,7 +182,7 @@ static GArray *find_runs(const GArray *names, struct ledger *ledger, GError **er
     for (guint i = 0; i < names->len; i++)
         g_array_append_val(ids, g_array_index(names, struct job_name, i).id);
     GArray *found = ledger_find_runs(ledger, ids, error);
-    if (!found || !any_running(found))
+    if (!found || !may_be_ending(names, found))
         return found;
     /* An admin may cancel a job, and refund it at once. */
     g_array_unref(found);

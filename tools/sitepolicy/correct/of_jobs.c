@@ -193,16 +193,15 @@ static void warn_of_running(const GArray *targets)
                running, plural(running));
 }
 
-/* Whether a run is moved out of an allocation's reach: its old account has a part in the allocation
- * at its start, and the new one has none. */
+/* Whether a run is moved out of an allocation's reach: the new account, or one above it, had no
+ * award at its start, or only the old account has a part in the allocation. */
 static bool escapes(const struct task *task, const struct allocation *allocation)
 {
-    const struct budget *budget = allocation_budget(allocation, task->to);
     for (guint i = 0; i < task->targets->len; i++) {
         const struct ledger_target *run = &g_array_index(task->targets, struct ledger_target, i);
         if (!run->changed)
             continue;
-        if (budget && !budget_figures(budget, run->start))
+        if (allocation_lacks_award(allocation, task->to, run->start))
             return true;
         if (allocation_covers(allocation, run->account) && !allocation_covers(allocation, task->to))
             return true;
