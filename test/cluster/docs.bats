@@ -17,7 +17,11 @@ blocks() {
 
 @test "each policy in the docs passes sitepolicy check" {
     blocks json
-    local block
+    local block table
+    mkdir sitepolicy.d
+    for table in accounts budgets; do
+        sed -n "/^\`\`\`csv $table.csv\$/,/^\`\`\`\$/{/^\`/!p}" "$TOP/docs/accounts.md" >"sitepolicy.d/$table.csv"
+    done
     for block in *.block; do
         sitepolicy check --slurm-conf none "$block"
     done
@@ -40,7 +44,7 @@ blocks() {
             "$SITEPOLICY_PREFIX/share/slurm-sitepolicy/sitepolicy.schema.json"
     }
     blocks json
-    validate ./*.block "$TOP"/test/unit/policy_full.json "$TOP"/conf-examples/*/sitepolicy.json \
+    validate ./*.block "$TOP"/test/unit/policy_*.json "$TOP"/conf-examples/*/sitepolicy.json \
         "$TOP"/lua/rules/*/sitepolicy.json
     local wrong
     for wrong in '{"rulez": []}' '{"rules": [{"name": "idle"}]}' '{"gpus": {"a": {"memory": "1.5T"}}}' \
