@@ -21,6 +21,8 @@ report() {
 }
 
 @test "sacct's records add nothing to what was metered, and rebuild the same ledger" {
+    set_policy <<<'{"version": 1, "refund_states": ["REQUEUED"],
+        "units": {"su": {"charge": [{"per_hour": "cores + memory_gb + nodes + 10 * gpus", "minimum_time": "4:00:00"}]}}}'
     requeued=$(submit alice -t 600 -c 2 -J 'a|b')
     resized=$(submit alice -t 600 -N 2 -n 2 -w cpu2,cpu3)
     suspended=$(submit bob -t 600 -p gpu --gres gpu:L40:2)
@@ -35,7 +37,7 @@ report() {
     scontrol requeue "$requeued"
     scontrol update "job=$resized" NumNodes=1
     scontrol suspend "$suspended"
-    wait_for "myusage --account physics --json | jq -e '.balances[].core_hours.used > 5'"
+    wait_for "myusage --account physics --json | jq -e '.balances[].core_hours.used >= 3'"
     clock_advance 1h
     scontrol resume "$suspended"
     wait_state RUNNING "$requeued"
@@ -54,7 +56,7 @@ report() {
     assert_equal "$(report)" "$metered"
 
     rm "$STATE_DIR/sitepolicy.db"
-    sitepolicy import past.txt
+    assert_contains "$(sitepolicy import past.txt)" 'Refunded 1 of them' ' su'
     assert_equal "$(report)" "$metered"
     controller_start
 }
