@@ -31,11 +31,6 @@ waiting_job() {
     submit "$1" --account "$2" --time 1 --begin now+30days
 }
 
-# The node may have registered, and so returned by itself.
-node_is_back() {
-    [[ $(sinfo --noheader --format %T) == idle ]] || scontrol update NodeName=node1 State=RESUME
-}
-
 # soon COMMAND...: what a correction promises. The controller looks twice a second.
 soon() {
     wait_for -t 5 "$@"
@@ -49,7 +44,7 @@ soon() {
     assert_contains "$output" "job $id is still running"
     scontrol update NodeName=node1 State=DOWN Reason=broken
     wait_state NODE_FAIL "$id"
-    wait_for node_is_back
+    node_resume node1
     queued=$(waiting_job alice physics)
     wait_for agree physics alice "$queued" 24
 

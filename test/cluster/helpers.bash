@@ -72,3 +72,8 @@ assert_lacks() {
 assert_matches() {
     [[ $1 =~ $2 ]] || fail "Expected to match: $2" "Actual: $1"
 }
+
+# node_resume NAME: for a node that was set down. It returns by itself if it happens to register.
+node_resume() {
+    scontrol update "NodeName=$1" State=RESUME || [[ $(sinfo --noheader --nodes "$1" --format %T) != down* ]]
+}

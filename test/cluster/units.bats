@@ -69,7 +69,7 @@ MONTHLY='"allocations": [{"name": "monthly", "default": {"su": 1000}}]'
     wait_state NODE_FAIL "$ended"
     wait_for figure_is alice units.su.used 10 0.2
     scancel "$requeued"
-    scontrol update NodeName=cpu1 State=RESUME
+    node_resume cpu1
 }
 
 @test "account_fairshare goes by each account's usage and shares, in the site's unit" {
