@@ -42,12 +42,6 @@ manual_step() {
     bash -e -o pipefail step.sh
 }
 
-convert_cluster() {
-    sacctmgr dump test file=cluster.cfg >/dev/null 2>&1
-    sacctmgr --parsable2 show qos >qos.txt
-    sitepolicy convert cluster.cfg --qos qos.txt "$@"
-}
-
 load_plugins() {
     [[ -e $POLICY ]] || echo '{}' >"$POLICY"
     use_plugins job_submit,priority,gate,spank
@@ -118,7 +112,9 @@ bills_like_slurm() {
 }
 
 @test "a real dump gives the tree, the members and the limits, and the rest is listed" {
-    convert_cluster >policy.json 2>report
+    sacctmgr dump test file=cluster.cfg >/dev/null 2>&1
+    sacctmgr --parsable2 show qos >qos.txt
+    sitepolicy convert cluster.cfg --qos qos.txt >policy.json 2>report
     policy_has .accounts.science '{"comment": "labs: #1 and #2; faculty", "parent": "root", "managers": ["bob"]}'
     policy_has '.accounts.physics | del(.comment)' \
         '{"parent": "science", "users": ["alice", "bob", "erin", "oper"], "shares": 20, "managers": ["bob"]}'

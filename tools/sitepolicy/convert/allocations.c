@@ -80,7 +80,7 @@ static const char *choose_period(const struct convert_request *request)
     return "year";
 }
 
-static void note_period(struct conversion *conversion, const char *period)
+static void note_differences(struct conversion *conversion, const char *period)
 {
     const struct slurm_conf *conf = conversion->conf;
     if (!conversion->request->period && !strcmp(period, "year") &&
@@ -89,6 +89,9 @@ static void note_period(struct conversion *conversion, const char *period)
                  "no PriorityUsageResetPeriod says when usage starts again, so each GrpTRESMins is "
                  "taken to be for a calendar year. To choose, give --period, --year-starts, or "
                  "--start and --end.");
+    if (!conf_lists(conf, "accountingstorageenforce", "safe"))
+        add_note(conversion, "under an allocation, a job needs a time limit, and starts only if "
+                             "all of that fits the balance.");
     if (!conf)
         return;
     const char *half_life = slurm_conf_setting(conf, "prioritydecayhalflife");
@@ -162,7 +165,7 @@ static json_t *allocation_for(struct budgets *budgets, const struct scope *scope
     figures_of(budgets, open_object(allocation, "default"));
     json_object_set(budgets->allocations, key->str, allocation);
     json_array_append_new(list, allocation);
-    note_period(conversion, budgets->period);
+    note_differences(conversion, budgets->period);
     return allocation;
 }
 
