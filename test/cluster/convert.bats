@@ -189,8 +189,9 @@ bills_like_slurm() {
 }
 
 @test "the unit equals Slurm's billing under MAX_TRES" {
+    grep -q ^BurstBufferType "$SLURM_CONF" || load_plugins
     slurm_conf PriorityFlags=MAX_TRES
-    load_plugins
+    controller_reconfigure
     bills_like_slurm 2 --partition Odd --mem-per-cpu 100G
     assert_contains "$(<"$POLICY")" 'floor(max(cpus, memory_gb * 0.25))'
 }
