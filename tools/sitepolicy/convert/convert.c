@@ -135,6 +135,8 @@ static void index_records(struct conversion *conversion)
         struct dump_record *record = conversion->dump->records->pdata[i];
         if (record->kind == RECORD_QOS)
             g_ptr_array_add(conversion->qoses, record);
+        if (record->kind == RECORD_QOS && qos_can_lead(conversion, record))
+            g_ptr_array_add(conversion->leading_qoses, record);
         if (record->kind != RECORD_USER)
             continue;
         GPtrArray *own = g_hash_table_lookup(conversion->associations, record->name);
@@ -216,6 +218,7 @@ static bool is_valid(const char *text, GPtrArray *errors)
 char *convert_policy(const struct convert_request *request, GPtrArray *report, GPtrArray *errors)
 {
     g_autoptr(GPtrArray) qoses = g_ptr_array_new();
+    g_autoptr(GPtrArray) leading_qoses = g_ptr_array_new();
     g_autoptr(GHashTable) associations =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
     g_autoptr(json_t) policy = json_object();
@@ -224,6 +227,7 @@ char *convert_policy(const struct convert_request *request, GPtrArray *report, G
                                     .dump = request->dump,
                                     .conf = request->conf,
                                     .qoses = qoses,
+                                    .leading_qoses = leading_qoses,
                                     .associations = associations,
                                     .policy = policy,
                                     .names = names,

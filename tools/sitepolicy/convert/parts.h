@@ -10,6 +10,7 @@ struct conversion {
     const struct dump *dump;
     const struct slurm_conf *conf; /* may be NULL */
     GPtrArray *qoses;              /* their records */
+    GPtrArray *leading_qoses;      /* the few of those for which qos_can_lead holds */
     GHashTable *associations;      /* user -> GPtrArray of the user's records */
     json_t *policy;
     GHashTable *names;     /* those given to caps and allocations so far */
@@ -86,6 +87,9 @@ void write_report(struct conversion *conversion, GPtrArray *report);
 
 /* The conditions for the jobs that have the QOS, as their own or as their partition's. */
 json_t *qos_conditions(const struct conversion *conversion, const struct dump_record *qos);
+
+/* Whether its limits can come before those of a job's other QOS. */
+bool qos_can_lead(const struct conversion *conversion, const struct dump_record *qos);
 
 /* The conditions for the jobs to which Slurm applies some QOS's limit in place of this one. */
 json_t *overriding_conditions(const struct conversion *conversion,

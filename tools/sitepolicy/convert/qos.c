@@ -47,6 +47,11 @@ static bool overrides_partitions(const struct dump_record *qos)
     return flags && list_has(flags->value, "OverPartQOS");
 }
 
+bool qos_can_lead(const struct conversion *conversion, const struct dump_record *qos)
+{
+    return overrides_partitions(qos) || is_a_partitions(conversion, qos);
+}
+
 /* Slurm drops an association's MaxJobs for a QOS's limit on each account too. */
 static bool has_rival(const struct dump_record *qos, const struct dump_setting *limit)
 {
@@ -68,11 +73,16 @@ json_t *overriding_conditions(const struct conversion *conversion, const struct 
     bool of_association = own->kind != RECORD_QOS;
     g_autoptr(json_t) qoses = json_array();
     g_autoptr(json_t) partitions = json_array();
-    for (guint i = 0; i < conversion->qoses->len; i++) {
-        const struct dump_record *other = conversion->qoses->pdata[i];
+    for (guint i = 0; of_association && i < conversion->qoses->len; i++) {
+        const struct dump_record *qos = conversion->qoses->pdata[i];
+        if (has_rival(qos, limit))
+            json_array_append_new(qoses, json_string(qos->name));
+    }
+    for (guint i = 0; i < conversion->leading_qoses->len; i++) {
+        const struct dump_record *other = conversion->leading_qoses->pdata[i];
         if (other == own || !has_rival(other, limit))
             continue;
-        if (of_association || (overrides_partitions(other) && is_a_partitions(conversion, own)))
+        if (!of_association && overrides_partitions(other) && is_a_partitions(conversion, own))
             json_array_append_new(qoses, json_string(other->name));
         if (of_association || !overrides_partitions(own))
             add_partitions_of(conversion, other, partitions);
