@@ -92,6 +92,20 @@ bool allocation_balance(const struct usage_source *source, const struct allocati
     return true;
 }
 
+struct amounts member_figures(const struct units *units, const struct member_limit *limit,
+                              const struct balance *whole)
+{
+    struct amounts figures = amounts_all(INFINITY);
+    for (int unit = 0; limit && unit < units->count; unit++) {
+        figures.of[unit] = limit->figures.of[unit];
+        /* A debt and what may be borrowed are shared out as the figure is. */
+        double most = fmax(whole->granted.of[unit] + whole->borrowable.of[unit], 0);
+        if (limit->is_share[unit] && figures.of[unit] > 0)
+            figures.of[unit] *= most;
+    }
+    return figures;
+}
+
 bool member_balance(const struct usage_source *source, const struct allocation *allocation,
                     const char *account, const char *user, const struct member_limit *limit,
                     const struct balance *whole, struct balance *balance)
@@ -101,14 +115,7 @@ bool member_balance(const struct usage_source *source, const struct allocation *
                                 &totals))
         return false;
     totals.adjusted = (struct amounts){0};
-    struct amounts figures = amounts_all(INFINITY);
-    for (int unit = 0; limit && unit < allocation->units->count; unit++) {
-        figures.of[unit] = limit->figures.of[unit];
-        /* A debt and what may be borrowed are shared out as the figure is. */
-        double most = fmax(whole->granted.of[unit] + whole->borrowable.of[unit], 0);
-        if (limit->is_share[unit] && figures.of[unit] > 0)
-            figures.of[unit] *= most;
-    }
+    struct amounts figures = member_figures(allocation->units, limit, whole);
     balance_set(balance, allocation, &figures, &totals, NULL);
     return true;
 }

@@ -38,6 +38,10 @@ bool allocation_carry(const struct usage_source *source, const struct allocation
 bool allocation_balance(const struct usage_source *source, const struct allocation *allocation,
                         const char *account, time_t at, struct balance *balance);
 
+/* What `limit`, which may be NULL, comes to within the account's balance. */
+struct amounts member_figures(const struct units *units, const struct member_limit *limit,
+                              const struct balance *whole);
+
 /* A user's own balance within the account's, `whole`. With no limit on that member, or for NULL as
  * the `limit`, it only says what they have used and committed. False if that is not known. */
 bool member_balance(const struct usage_source *source, const struct allocation *allocation,

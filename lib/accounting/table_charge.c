@@ -50,18 +50,6 @@ static struct account_usage *next_part(const struct usage_table *table, struct a
     return usage;
 }
 
-static struct member_usage *open_member(struct account_usage *usage, const char *user)
-{
-    if (!usage->users)
-        usage->users = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    struct member_usage *own = g_hash_table_lookup(usage->users, user);
-    if (!own) {
-        own = g_new0(struct member_usage, 1);
-        g_hash_table_insert(usage->users, g_strdup(user), own);
-    }
-    return own;
-}
-
 const struct charge *account_usage_charge(const struct account_usage *usage, guint index)
 {
     size_t size = g_array_get_element_size(usage->charges);
@@ -116,6 +104,30 @@ static void posting_go_up(struct posting *posting)
             posting->price.per_hour.of[unit] = 0;
 }
 
+static void note_charged_account(const struct posting *posting)
+{
+    GHashTable *accounts = g_hash_table_lookup(posting->table->charged, posting->user);
+    if (!accounts) {
+        accounts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+        g_hash_table_insert(posting->table->charged, g_strdup(posting->user), accounts);
+    }
+    g_hash_table_add(accounts, g_strdup(posting->account));
+}
+
+static struct member_usage *open_member(const struct posting *posting, struct account_usage *usage)
+{
+    if (!usage->users)
+        usage->users = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    struct member_usage *own = g_hash_table_lookup(usage->users, posting->user);
+    if (own)
+        return own;
+    own = g_new0(struct member_usage, 1);
+    g_hash_table_insert(usage->users, g_strdup(posting->user), own);
+    if (!*posting->table->selector->key)
+        note_charged_account(posting);
+    return own;
+}
+
 static void post_use(const struct posting *posting, struct period rest)
 {
     struct usage_table *table = posting->table;
@@ -125,7 +137,7 @@ static void post_use(const struct posting *posting, struct period rest)
     for (struct period part; (usage = next_part(table, entry, posting->start, &rest, &part));) {
         double seconds = (double)(part.end - part.start);
         amounts_add(&usage->used, per_hour, seconds);
-        amounts_add(&open_member(usage, posting->user)->used, per_hour, seconds);
+        amounts_add(&open_member(posting, usage)->used, per_hour, seconds);
         if (table->keeps_charges)
             keep_charge(usage, table->policy->units.count, per_hour, part);
     }
@@ -190,11 +202,11 @@ void usage_table_top_up(struct usage_table *table, const struct charged_run *run
                        run->start + 1, false);
 }
 
-static void commit_to(struct account_usage *usage, const char *user, const struct amounts *amounts,
-                      double times)
+static void commit_to(const struct posting *posting, struct account_usage *usage,
+                      const struct amounts *amounts, double times)
 {
     amounts_add(&usage->committed, amounts, times);
-    amounts_add(&open_member(usage, user)->committed, amounts, times);
+    amounts_add(&open_member(posting, usage)->committed, amounts, times);
 }
 
 /* Fractional prices leave rounding errors behind. Those of members are too small to show. */
@@ -213,7 +225,7 @@ static void post_commitment(const struct posting *posting, int64_t seconds, stru
     struct account_usage *usage;
     struct period part;
     while ((usage = next_part(table, entry, start, &rest, &part))) {
-        commit_to(usage, posting->user, &posting->price.per_hour,
+        commit_to(posting, usage, &posting->price.per_hour,
                   sign * (double)(part.end - part.start));
         if (usage->period.start <= start)
             seconds += part.end - part.start;
@@ -223,7 +235,7 @@ static void post_commitment(const struct posting *posting, int64_t seconds, stru
     if (has_minimum_above(&posting->price, seconds) &&
         (usage = next_part(table, entry, start, &rest, &part))) {
         struct amounts top_up = price_top_up(&posting->price, seconds);
-        commit_to(usage, posting->user, &top_up, sign);
+        commit_to(posting, usage, &top_up, sign);
     }
     entry->commitments += sign;
     if (!entry->commitments)

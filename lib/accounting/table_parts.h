@@ -31,6 +31,7 @@ struct usage_table {
     time_t earliest_charge;
     GHashTable *accounts; /* name -> struct account_entry */
     GHashTable *users;    /* name -> GArray of struct user_usage */
+    GHashTable *charged;  /* user -> the set of accounts that they have charged */
     GHashTable *openings; /* name -> struct opening; NULL unless it was loaded with carry-over */
     GHashTable *recorded; /* the start of a past period -> the figures of ANY_ACCOUNT; or NULL */
 };

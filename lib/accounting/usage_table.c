@@ -57,6 +57,8 @@ static struct usage_table *create_without_periods(const struct policy *policy,
         .accounts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, account_entry_destroy),
         .users =
             g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref),
+        .charged = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                         (GDestroyNotify)g_hash_table_unref),
     };
     return table;
 }
@@ -95,6 +97,7 @@ void usage_table_destroy(struct usage_table *table)
     g_array_unref(table->periods);
     g_hash_table_unref(table->accounts);
     g_hash_table_unref(table->users);
+    g_hash_table_unref(table->charged);
     g_clear_pointer(&table->openings, g_hash_table_unref);
     g_clear_pointer(&table->recorded, g_hash_table_unref);
     g_free(table);
@@ -335,6 +338,14 @@ GHashTable *usage_table_users(const struct usage_table *table, const char *accou
     if (!usage)
         return NULL;
     return usage->users;
+}
+
+GList *usage_table_accounts_of(const struct usage_table *table, const char *user)
+{
+    GHashTable *accounts = g_hash_table_lookup(table->charged, user);
+    if (!accounts)
+        return NULL;
+    return g_hash_table_get_keys(accounts);
 }
 
 GList *usage_table_accounts(const struct usage_table *table)

@@ -93,6 +93,10 @@ time_t usage_table_opening(const struct usage_table *table, const char *account,
 /* Who has charged the account, as in struct account_usage. NULL if nobody has. */
 GHashTable *usage_table_users(const struct usage_table *table, const char *account, time_t at);
 
+/* In a table of all runs, the accounts that the user has charged in any of its periods. Free with
+ * g_list_free. */
+GList *usage_table_accounts_of(const struct usage_table *table, const char *user);
+
 /* The names of the accounts that it has figures for. Free with g_list_free. */
 GList *usage_table_accounts(const struct usage_table *table);
 

@@ -1,7 +1,8 @@
-/* The ledger's plain lists: a user's last runs, the accounts and the grants. */
+/* The ledger's plain lists: the last runs, the accounts and the grants. */
 #include "lib/ledger/lists.h"
 
 #include "lib/ledger/keyed.h"
+#include "lib/util/text.h"
 
 bool ledger_recent(struct ledger *ledger, const char *user, int limit,
                    void (*each)(const struct ledger_run *run, void *user_data), void *user_data,
@@ -11,23 +12,18 @@ bool ledger_recent(struct ledger *ledger, const char *user, int limit,
     return ledger_recent_of(ledger, &all, limit, each, user_data, error);
 }
 
-bool ledger_recent_of(struct ledger *ledger, const struct ledger_filter *filter, int limit,
-                      void (*each)(const struct ledger_run *run, void *user_data), void *user_data,
-                      GError **error)
+/* The last runs to end that meet a condition, the oldest first. The limit is the last parameter. */
+#define RECENT_RUNS(condition)                                                                     \
+    "SELECT job_id, array_job_id, array_task_id, profiles.user, account, partition_name,"          \
+    " (SELECT text FROM texts WHERE id = name), start, until, seconds,"                            \
+    " core_seconds, gpu_seconds, unit_seconds, end_state"                                          \
+    " FROM (SELECT * FROM runs WHERE state > 0 AND " condition                                     \
+    "  ORDER BY until DESC, job_id DESC, start DESC LIMIT ?)"                                      \
+    " CROSS JOIN profiles ON profiles.id = profile ORDER BY until, job_id, start"
+
+static void read_runs(struct ledger *ledger, sqlite3_stmt *rows,
+                      void (*each)(const struct ledger_run *run, void *user_data), void *user_data)
 {
-    db_begin(ledger, DB_READ);
-    sqlite3_stmt *rows = db_query(
-        ledger,
-        "SELECT job_id, array_job_id, array_task_id, profiles.user, account, partition_name,"
-        " (SELECT text FROM texts WHERE id = name), start, until, seconds,"
-        " core_seconds, gpu_seconds, unit_seconds, end_state"
-        " FROM (SELECT * FROM runs WHERE state > 0 AND user = (SELECT id FROM texts WHERE text = ?)"
-        "  AND until >= ? AND start < ?"
-        "  AND (? OR (SELECT account FROM profiles WHERE id = profile) = ?)"
-        "  ORDER BY until DESC, job_id DESC, start DESC LIMIT ?)"
-        " CROSS JOIN profiles ON profiles.id = profile ORDER BY until, job_id, start",
-        "tiiiti", filter->user, (int64_t)filter->span.start, (int64_t)filter->span.end,
-        (int64_t)(filter->account == NULL), filter->account, (int64_t)MAX(limit, 0));
     while (db_next(ledger, rows)) {
         struct ledger_run run = {
             .job_id = (uint32_t)sqlite3_column_int64(rows, 0),
@@ -46,6 +42,42 @@ bool ledger_recent_of(struct ledger *ledger, const struct ledger_filter *filter,
         run.cost = keyed_hours(ledger, &seconds);
         each(&run, user_data);
     }
+}
+
+bool ledger_recent_of(struct ledger *ledger, const struct ledger_filter *filter, int limit,
+                      void (*each)(const struct ledger_run *run, void *user_data), void *user_data,
+                      GError **error)
+{
+    db_begin(ledger, DB_READ);
+    sqlite3_stmt *rows = db_query(
+        ledger,
+        RECENT_RUNS("user = (SELECT id FROM texts WHERE text = ?) AND until >= ? AND start < ?"
+                    " AND (? OR (SELECT account FROM profiles WHERE id = profile) = ?)"),
+        "tiiiti", filter->user, (int64_t)filter->span.start, (int64_t)filter->span.end,
+        (int64_t)(filter->account == NULL), filter->account, (int64_t)MAX(limit, 0));
+    read_runs(ledger, rows, each, user_data);
+    return db_end(ledger, error);
+}
+
+/* Runs are indexed only by user, so it goes through the users who have charged the accounts. */
+bool ledger_recent_in(struct ledger *ledger, GHashTable *accounts, struct period span, int limit,
+                      void (*each)(const struct ledger_run *run, void *user_data), void *user_data,
+                      GError **error)
+{
+    g_autoptr(json_t) list = json_array();
+    g_autoptr(GList) names = g_hash_table_get_keys(accounts);
+    for (const GList *name = names; name; name = name->next)
+        json_array_append_new(list, json_text(name->data));
+    g_autofree char *json = json_dumps(list, JSON_COMPACT);
+    db_begin(ledger, DB_READ);
+    sqlite3_stmt *rows = db_query(
+        ledger,
+        "WITH charged AS (SELECT id, user FROM profiles"
+        " WHERE account IN (SELECT value FROM json_each(?)))" RECENT_RUNS(
+            "user IN (SELECT id FROM texts WHERE text IN (SELECT user FROM charged))"
+            " AND until >= ? AND start < ? AND +profile IN (SELECT id FROM charged)"),
+        "tiii", json, (int64_t)span.start, (int64_t)span.end, (int64_t)MAX(limit, 0));
+    read_runs(ledger, rows, each, user_data);
     return db_end(ledger, error);
 }
 

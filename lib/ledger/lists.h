@@ -1,4 +1,4 @@
-/* A user's last runs, of one account or one span of time. */
+/* The last runs of a user, or of a group of accounts. */
 #ifndef LIB_LEDGER_LISTS_H
 #define LIB_LEDGER_LISTS_H
 
@@ -12,6 +12,11 @@ struct ledger_filter {
 
 /* As ledger_recent, but counts only the runs that pass the filter. */
 bool ledger_recent_of(struct ledger *ledger, const struct ledger_filter *filter, int limit,
+                      void (*each)(const struct ledger_run *run, void *user_data), void *user_data,
+                      GError **error);
+
+/* The same for anyone's runs in a set of accounts (char *), that overlap `span`. */
+bool ledger_recent_in(struct ledger *ledger, GHashTable *accounts, struct period span, int limit,
                       void (*each)(const struct ledger_run *run, void *user_data), void *user_data,
                       GError **error);
 

@@ -1,4 +1,6 @@
 libcore_la_SOURCES += \
+	lib/query/managed.c lib/query/managed.h \
+	lib/query/members.c lib/query/members.h \
 	lib/query/query.c lib/query/query.h \
 	lib/query/statement.c lib/query/statement.h \
 	lib/query/why.c lib/query/why.h

@@ -4,7 +4,8 @@
 #include <math.h>
 #include <string.h>
 
-#include "lib/accounting/balance.h"
+#include "lib/priority/inputs.h"
+#include "lib/query/members.h"
 #include "lib/util/text.h"
 
 char *job_label(uint32_t job_id, uint32_t array_job_id, uint32_t array_task_id)
@@ -39,7 +40,7 @@ json_t *labels_to_json(const struct units *units)
 
 static const struct policy *policy_of(const struct statement *statement)
 {
-    return statement->meter->totals->policy;
+    return statement->context->policy;
 }
 
 static void past_books_destroy(void *data)
@@ -88,29 +89,16 @@ static json_t *runs_out(const struct statement *statement, const struct balance 
     return json_null();
 }
 
-static json_t *users_to_json(const struct statement *statement, GHashTable *users)
-{
-    const struct units *units = &policy_of(statement)->units;
-    json_t *list = json_array();
-    if (!users)
-        return list;
-    g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(users), (GCompareFunc)strcmp);
-    for (const GList *name = names; name; name = name->next) {
-        if (statement->only_user && strcmp(name->data, statement->only_user) != 0)
-            continue;
-        const struct member_usage *seconds = g_hash_table_lookup(users, name->data);
-        json_t *user = json_pack("{s:o}", "user", json_text(name->data));
-        for (int unit = 0; unit < units->count; unit++)
-            json_object_set_new(user, units->of[unit].key,
-                                hours_to_json(seconds->used.of[unit] / 3600));
-        json_array_append_new(list, user);
-    }
-    return list;
-}
-
 static bool refuses(const struct allocation *allocation, const char *account)
 {
-    return !allocation->audit && !allocation_covers(allocation, account);
+    if (allocation->audit)
+        return false;
+    struct payer payers[TREE_DEPTH_MAX];
+    int count = allocation_payers(allocation, account, payers);
+    for (int i = 0; i < count; i++)
+        if (payers[i].budget->awards && !payers[i].budget->awards->len)
+            return true;
+    return count == 0;
 }
 
 /* The enforced allocations in which the account has no part. They refuse the jobs that they cover.
@@ -139,34 +127,140 @@ static struct amounts figures_without_allocation(const struct policy *policy, co
     return amounts_all(INFINITY);
 }
 
-static json_t *balance_to_json(const struct statement *statement, const char *account,
-                               const struct allocation *allocation, const struct balance *balance)
+json_t *balance_figures_to_json(const struct balance *balance, int unit)
 {
-    GTimeZone *zone = policy_of(statement)->zone;
-    const char *name = NULL;
-    if (allocation)
-        name = allocation->name;
-    json_t *object =
-        json_pack("{s:o, s:o, s:b, s:s, s:s}", "account", json_text(account), "allocation",
-                  json_text(name), "enforced", allocation && !allocation->audit, "start",
-                  show_instant(zone, balance->period.start).text, "end",
-                  show_instant(zone, balance->period.end).text);
+    return json_pack("{s:o, s:o, s:o, s:o}", "granted", hours_to_json(balance->granted.of[unit]),
+                     "used", hours_to_json(balance->used.of[unit]), "committed",
+                     hours_to_json(balance->committed.of[unit]), "available",
+                     hours_to_json(balance->available.of[unit]));
+}
+
+/* An account in one allocation, which gets a balance for each of its periods in the span. */
+struct subject {
+    const char *account;
+    const struct allocation *allocation; /* NULL for all its usage */
+    const struct budget *budget;         /* NULL if the policy gives it none, or no longer does */
+    bool only_above;                     /* it is listed only for the accounts under it */
+    bool binds_caller;
+    json_t *binds; /* the names of those accounts */
+};
+
+static void subject_clear(void *subject)
+{
+    json_decref(((struct subject *)subject)->binds);
+}
+
+static bool has_awards(const struct subject *subject)
+{
+    return subject->allocation && subject->allocation->cycle.kind == PERIOD_AWARD;
+}
+
+static void add_units(const struct statement *statement, const struct subject *subject,
+                      const struct balance *balance, json_t *object)
+{
     const struct units *units = &policy_of(statement)->units;
     json_t *by_key = json_object();
     for (int unit = 0; unit < units->count; unit++) {
-        json_t *figures = json_pack("{s:o, s:o, s:o, s:o, s:o, s:o, s:o}", "granted",
-                                    hours_to_json(balance->granted.of[unit]), "used",
-                                    hours_to_json(balance->used.of[unit]), "committed",
-                                    hours_to_json(balance->committed.of[unit]), "available",
-                                    hours_to_json(balance->available.of[unit]), "carried",
-                                    hours_to_json(balance->carried.of[unit]), "borrowable",
-                                    hours_to_json(balance->borrowable.of[unit]), "runs_out",
-                                    runs_out(statement, balance, unit));
+        json_t *figures = balance_figures_to_json(balance, unit);
+        json_object_set_new(figures, "carried", hours_to_json(balance->carried.of[unit]));
+        json_object_set_new(figures, "borrowable", hours_to_json(balance->borrowable.of[unit]));
+        json_object_set_new(figures, "runs_out", runs_out(statement, balance, unit));
+        if (json_array_size(subject->binds))
+            json_object_set_new(figures, "binding",
+                                json_boolean(isfinite(balance->granted.of[unit]) &&
+                                             !subject->budget->from_default[unit]));
         if (unit < UNITS_BUILT_IN)
             json_object_set(object, units->of[unit].key, figures);
         json_object_set_new(by_key, units->of[unit].key, figures);
     }
     json_object_set_new(object, "units", by_key);
+}
+
+/* The factors of priority that are the account's, and not one job's; only those that count. */
+static json_t *factors_to_json(const struct statement *statement, const struct subject *subject)
+{
+    static const enum factor of_account[] = {FACTOR_ACCOUNT_FAIRSHARE, FACTOR_PACE};
+    const struct context *context = statement->context;
+    const struct priority_policy *priority = &context->policy->priority;
+    json_t *object = json_object();
+    if (context->policy->audit ||
+        (priority->weights[FACTOR_ACCOUNT_FAIRSHARE] == 0 && priority->weights[FACTOR_PACE] == 0))
+        return object;
+    struct candidate candidate = {.shares = 1,
+                                  .standing = account_standing(context, subject->account)};
+    if (subject->allocation)
+        standing_count(&candidate.standing, context, subject->allocation, subject->account);
+    double half = half_usage(context->policy, context->cluster, priority_period(context));
+    struct score score = priority_score(priority, half, &candidate);
+    for (size_t i = 0; i < G_N_ELEMENTS(of_account); i++) {
+        enum factor factor = of_account[i];
+        /* Pace is of an allocation, and fairshare of the account that is charged. */
+        bool applies = factor == FACTOR_PACE ? subject->allocation != NULL : !subject->only_above;
+        if (applies && priority->weights[factor] != 0)
+            json_object_set_new(object, factor_names[factor], hours_to_json(score.factors[factor]));
+    }
+    return object;
+}
+
+static json_t *next_award_to_json(const struct subject *subject, struct period period)
+{
+    const struct award *next = budget_award_from(subject->budget, period.end);
+    if (!next)
+        return json_null();
+    GTimeZone *zone = subject->allocation->zone;
+    return json_pack("{s:s, s:s}", "first_day", show_date(zone, next->period.start).text,
+                     "last_day", show_date(zone, next->period.end - 1).text);
+}
+
+static const char *tense_of(struct period period, time_t now)
+{
+    if (period.end <= now)
+        return "past";
+    if (period.start > now)
+        return "future";
+    return "current";
+}
+
+static void add_dates(const struct statement *statement, const struct subject *subject,
+                      struct period period, json_t *object)
+{
+    GTimeZone *zone = policy_of(statement)->zone;
+    enum period_kind kind = policy_of(statement)->priority.period;
+    if (subject->allocation)
+        kind = subject->allocation->cycle.kind;
+    g_autoptr(json_t) dates =
+        json_pack("{s:s, s:s, s:s, s:s, s:s}", "start", show_instant(zone, period.start).text,
+                  "end", show_instant(zone, period.end).text, "last_day",
+                  show_date(zone, period.end - 1).text, "period", period_kind_name(kind), "state",
+                  tense_of(period, statement->now));
+    json_object_update(object, dates);
+    if (has_awards(subject))
+        json_object_set_new(object, "next_award", next_award_to_json(subject, period));
+}
+
+static bool is_managed(const struct statement *statement, const char *account)
+{
+    return g_hash_table_contains(statement->managed, account);
+}
+
+static json_t *balance_to_json(const struct statement *statement, const struct subject *subject,
+                               const struct balance *balance)
+{
+    const struct allocation *allocation = subject->allocation;
+    json_t *object = json_pack("{s:o, s:o, s:b}", "account", json_text(subject->account),
+                               "allocation", json_text(allocation ? allocation->name : NULL),
+                               "enforced", allocation && !allocation->audit);
+    add_dates(statement, subject, balance->period, object);
+    add_units(statement, subject, balance, object);
+    json_object_set(object, "binds", subject->binds);
+    json_object_set_new(object, "managed", json_boolean(is_managed(statement, subject->account)));
+    /* What would refuse a parent's own jobs does not concern those under it. */
+    json_object_set_new(object, "refused_by",
+                        subject->only_above
+                            ? json_array()
+                            : refusers_to_json(policy_of(statement), subject->account));
+    if (period_holds(balance->period, statement->now))
+        json_object_set_new(object, "priority", factors_to_json(statement, subject));
     return object;
 }
 
@@ -185,88 +279,202 @@ static struct lookup lookup_for(const struct statement *statement,
         if (past->allocation == allocation && period_holds(past->period, at))
             return (struct lookup){&past->books->source, past->books->table};
     }
-    const struct meter *meter = statement->meter;
+    const struct meter *meter = statement->context->meter;
     if (allocation)
         return (struct lookup){&meter->usage_source, usage_totals_table(meter->totals, allocation)};
     return (struct lookup){&meter->usage_source, meter->totals->overall};
 }
 
-/* Adds the balance of the period that holds `at`, and sets `end` to that period's. */
-static bool add_period(const struct statement *statement, const char *account,
-                       const struct allocation *allocation, time_t at, time_t *end,
-                       json_t *balances)
+static void copy_members(struct statement *statement, const struct subject *subject,
+                         const struct balance *balance, GHashTable *users, json_t *object)
 {
     const struct policy *policy = policy_of(statement);
-    struct lookup lookup = lookup_for(statement, allocation, at);
-    struct balance balance;
-    if (!lookup.table)
-        return false;
-    if (allocation) {
-        if (!allocation_balance(lookup.source, allocation, account, at, &balance))
-            return false;
-    } else {
-        struct account_totals totals;
-        if (!usage_table_of_account(lookup.table, account, NULL, at, &totals))
-            return false;
-        struct amounts figures = figures_without_allocation(policy, account);
-        balance_set(&balance, NULL, &figures, &totals, NULL);
+    struct members_request request = {.units = &policy->units, .whole = *balance};
+    /* The ledger has no record of who was a member in the past, or of their limits. */
+    bool over = balance->period.end <= statement->now;
+    if (!over)
+        request.limits = subject->budget;
+    if (subject->binds_caller)
+        request.caller = statement->caller;
+    if (is_managed(statement, subject->account)) {
+        if (!over)
+            request.roster = policy_account(policy, subject->account);
+    } else if (statement->only_user || subject->only_above) {
+        request.only_user = statement->caller;
     }
-    json_t *object = balance_to_json(statement, account, allocation, &balance);
-    json_object_set_new(object, "users",
-                        users_to_json(statement, usage_table_users(lookup.table, account, at)));
-    json_object_set_new(object, "refused_by", refusers_to_json(policy, account));
+    g_ptr_array_add(statement->members, members_copy(&request, users, object));
+}
+
+/* Adds the balance of the period that holds `at`, and sets `end` to that period's. */
+static bool add_period(struct statement *statement, const struct subject *subject, time_t at,
+                       time_t *end, json_t *balances)
+{
+    const char *account = subject->account;
+    struct lookup lookup = lookup_for(statement, subject->allocation, at);
+    struct account_totals totals;
+    if (!lookup.table || !usage_table_of_account(lookup.table, account, NULL, at, &totals))
+        return false;
+    *end = totals.period.end;
+    bool over = totals.period.end <= statement->now;
+    struct balance balance;
+    if (!subject->allocation) {
+        struct amounts figures = figures_without_allocation(policy_of(statement), account);
+        balance_set(&balance, NULL, &figures, &totals, NULL);
+    } else if (!subject->budget && !(over && totals.recorded)) {
+        return true;
+    } else if (!allocation_balance(lookup.source, subject->allocation, account, at, &balance)) {
+        return false;
+    }
+    /* No job can start on an award that has ended, or has yet to begin. */
+    if (statement->of_present && !period_holds(balance.period, statement->now))
+        balance.available = amounts_all(0);
+    json_t *object = balance_to_json(statement, subject, &balance);
+    if (over && subject->allocation)
+        json_object_set_new(object, "recorded", json_boolean(totals.recorded != NULL));
+    copy_members(statement, subject, &balance, usage_table_users(lookup.table, account, at),
+                 object);
     json_array_append_new(balances, object);
-    *end = balance.period.end;
     return true;
 }
 
-static bool add_calendar_periods(const struct statement *statement, const char *account,
-                                 const struct allocation *allocation, json_t *balances)
+static bool add_calendar_periods(struct statement *statement, const struct subject *subject,
+                                 json_t *balances)
 {
     for (time_t at = statement->span.start; at < statement->span.end;)
-        if (!add_period(statement, account, allocation, at, &at, balances))
+        if (!add_period(statement, subject, at, &at, balances))
             return false;
     return true;
+}
+
+/* The periods (struct period) of the account's awards, the earliest first. In the past, those
+ * include the ones that only the ledger remembers. */
+static GArray *list_awards(const struct statement *statement, const struct subject *subject,
+                           const struct usage_table *table)
+{
+    GArray *periods = g_array_new(FALSE, FALSE, sizeof(struct period));
+    const GArray *known = usage_table_periods_of(table, subject->account);
+    for (guint i = 0; known && !statement->of_present && i < known->len; i++) {
+        struct period period = g_array_index(known, struct account_usage, i).period;
+        const struct award *own = budget_award_from(subject->budget, period.start);
+        if (period.end <= statement->now || (own && own->period.start == period.start))
+            g_array_append_val(periods, period);
+    }
+    if (periods->len || !subject->budget)
+        return periods;
+    const GArray *awards = subject->budget->awards;
+    for (guint i = 0; i < awards->len; i++)
+        g_array_append_val(periods, g_array_index(awards, struct award, i).period);
+    return periods;
 }
 
 /* Those that overlap the span. With none, it is the next, or else the last. */
-static bool add_awards(const struct statement *statement, const struct payer *payer,
-                       const struct allocation *allocation, json_t *balances)
+static bool add_awards(struct statement *statement, const struct subject *subject, json_t *balances)
 {
-    const GArray *awards = payer->budget->awards;
+    const struct usage_table *table = lookup_for(statement, subject->allocation, 0).table;
+    if (!table)
+        return false;
+    g_autoptr(GArray) awards = list_awards(statement, subject, table);
     for (guint i = 0, added = 0; i < awards->len; i++) {
-        struct period period = g_array_index(awards, struct award, i).period;
+        struct period period = g_array_index(awards, struct period, i);
         if (period.end <= statement->span.start && i + 1 < awards->len)
             continue;
-        if (period.start >= statement->span.end && added)
+        if (!periods_overlap(period, statement->span) && (added || !subject->budget))
             break;
-        if (!add_period(statement, payer->account, allocation, period.start, &period.end, balances))
+        if (!add_period(statement, subject, period.start, &period.end, balances))
             return false;
         added++;
     }
     return true;
 }
 
-static bool add_payer(const struct statement *statement, const struct payer *payer,
-                      const struct allocation *allocation, json_t *balances)
+static bool add_subject(struct statement *statement, const struct subject *subject,
+                        json_t *balances)
 {
-    if (allocation->cycle.kind == PERIOD_AWARD)
-        return add_awards(statement, payer, allocation, balances);
-    return add_calendar_periods(statement, payer->account, allocation, balances);
+    if (has_awards(subject))
+        return add_awards(statement, subject, balances);
+    return add_calendar_periods(statement, subject, balances);
 }
 
-bool statement_add(const struct statement *statement, const char *account, json_t *balances)
+static bool is_own(const struct statement *statement, const char *account)
+{
+    return g_ptr_array_find_with_equal_func((GPtrArray *)statement->own, account, g_str_equal,
+                                            NULL);
+}
+
+static struct subject *open_subject(GArray *subjects, const struct allocation *allocation,
+                                    const struct payer *payer)
+{
+    for (guint i = 0; i < subjects->len; i++) {
+        struct subject *subject = &g_array_index(subjects, struct subject, i);
+        if (subject->allocation == allocation && !strcmp(subject->account, payer->account))
+            return subject;
+    }
+    struct subject subject = {payer->account, allocation, payer->budget, .only_above = true,
+                              .binds = json_array()};
+    g_array_append_val(subjects, subject);
+    return &g_array_index(subjects, struct subject, subjects->len - 1);
+}
+
+static void list_those_above(const struct statement *statement, const char *account,
+                             const struct allocation *allocation, GArray *subjects)
+{
+    const struct budget *above = allocation_budget_above(allocation, account);
+    for (; above; above = above->above) {
+        struct subject *subject =
+            open_subject(subjects, allocation, &(struct payer){above->account, above});
+        json_array_append_new(subject->binds, json_text(account));
+        if (is_own(statement, account))
+            subject->binds_caller = true;
+    }
+}
+
+/* Each account has a subject for each allocation, and a last one for all its usage. After all of
+ * those come the accounts above them. */
+static GArray *list_subjects(const struct statement *statement, const GPtrArray *accounts)
 {
     const GPtrArray *allocations = policy_of(statement)->allocations;
-    size_t before = json_array_size(balances);
-    for (guint i = 0; i < allocations->len; i++) {
-        struct payer payers[TREE_DEPTH_MAX];
-        int count = allocation_payers(allocations->pdata[i], account, payers);
-        for (int j = 0; j < count; j++)
-            if (!add_payer(statement, &payers[j], allocations->pdata[i], balances))
-                return false;
+    GArray *subjects = g_array_new(FALSE, FALSE, sizeof(struct subject));
+    g_array_set_clear_func(subjects, subject_clear);
+    for (guint a = 0; a < accounts->len; a++) {
+        for (guint i = 0; i <= allocations->len; i++) {
+            struct subject subject = {.account = accounts->pdata[a],
+                                      .binds_caller = is_own(statement, accounts->pdata[a]),
+                                      .binds = json_array()};
+            if (i < allocations->len) {
+                subject.allocation = allocations->pdata[i];
+                subject.budget = allocation_budget(subject.allocation, subject.account);
+            }
+            g_array_append_val(subjects, subject);
+        }
     }
-    if (json_array_size(balances) > before)
-        return true;
-    return add_calendar_periods(statement, account, NULL, balances);
+    for (guint a = 0; a < accounts->len; a++)
+        for (guint i = 0; i < allocations->len; i++)
+            list_those_above(statement, accounts->pdata[a], allocations->pdata[i], subjects);
+    return subjects;
+}
+
+bool statement_add(struct statement *statement, const GPtrArray *accounts, json_t *balances)
+{
+    if (!statement->members)
+        statement->members = g_ptr_array_new_with_free_func(members_destroy);
+    g_autoptr(GArray) subjects = list_subjects(statement, accounts);
+    size_t before_account = json_array_size(balances);
+    for (guint i = 0; i < subjects->len; i++) {
+        const struct subject *subject = &g_array_index(subjects, struct subject, i);
+        bool wanted = subject->budget || !statement->of_present;
+        if (!subject->allocation)
+            wanted = json_array_size(balances) == before_account;
+        if (wanted && !add_subject(statement, subject, balances))
+            return false;
+        if (!subject->allocation)
+            before_account = json_array_size(balances);
+    }
+    return true;
+}
+
+void statement_finish(struct statement *statement)
+{
+    for (guint i = 0; statement->members && i < statement->members->len; i++)
+        members_write(statement->members->pdata[i]);
+    g_clear_pointer(&statement->members, g_ptr_array_unref);
 }

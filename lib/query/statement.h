@@ -4,15 +4,22 @@
 
 #include <jansson.h>
 
+#include "lib/accounting/balance.h"
 #include "lib/accounting/books.h"
 #include "lib/accounting/meter.h"
 
 struct statement {
-    const struct meter *meter;
-    const GPtrArray *past; /* of struct past_books */
-    struct period span;    /* a balance is given for each period that overlaps it */
+    const struct context *context; /* with a meter */
+    const GPtrArray *past;         /* of struct past_books */
+    struct period span;            /* a balance is given for each period that overlaps it */
+    bool of_present;               /* no period was asked for */
     time_t now;
-    const char *only_user; /* whose line alone is shown; NULL for everyone's */
+    const char *caller;
+    const GPtrArray *own; /* the names of the accounts that the caller may charge, or has */
+    GHashTable *managed;  /* the set of those that the caller manages */
+    /* Whose line alone is shown, in an account that they do not manage; NULL for everyone's. */
+    const char *only_user;
+    GPtrArray *members; /* of struct members, from statement_add to statement_finish */
 };
 
 /* A calendar period that the totals have left behind. */
@@ -25,9 +32,16 @@ struct past_books {
 /* Those (struct past_books) of the span's periods that are over, for the caller to read. */
 GPtrArray *statement_past_books(const struct policy *policy, struct period span, time_t now);
 
-/* Adds to `balances` one for each allocation that the account has, or else one of all its usage.
- * False if there are no figures for a period. */
-bool statement_add(const struct statement *statement, const char *account, json_t *balances);
+/* Adds to `balances` one for each allocation in which each of the accounts has a figure, or else
+ * one of all its usage. Then come those of the accounts above them. False if there are no figures
+ * for a period. */
+bool statement_add(struct statement *statement, const GPtrArray *accounts, json_t *balances);
+
+/* Gives those balances their members' lines. It needs only the policy, so no lock need be held. */
+void statement_finish(struct statement *statement);
+
+/* `granted`, `used`, `committed` and `available`, in one unit. */
+json_t *balance_figures_to_json(const struct balance *balance, int unit);
 
 /* 123, or 123_4 for an array's task. */
 char *job_label(uint32_t job_id, uint32_t array_job_id, uint32_t array_task_id);

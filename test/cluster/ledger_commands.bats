@@ -344,7 +344,7 @@ completions() {
     assert_equal "$(completions sitepolicy usage --by p)" partition
     assert_equal "$(completions sitepolicy usage --format = h)" html
     assert_equal "$(completions myusage --j)" '--jobs --json'
-    assert_equal "$(completions myusage --period '')" '2027-02 2027-Q1'
+    assert_equal "$(completions myusage --period '')" '2027-02 2027-Q1 2027'
 }
 
 @test "the manual page and the docs name every command and option" {

@@ -6,7 +6,8 @@
 #include "lib/util/text.h"
 #include "tools/common/ask.h"
 #include "tools/common/command.h"
-#include "tools/common/table.h"
+#include "tools/myusage/figures.h"
+#include "tools/myusage/tables.h"
 
 #define RULER "=================================================="
 
@@ -17,35 +18,6 @@ static const struct command command = {
     .failure = "the controller did not answer, or refused",
 };
 
-static struct units units; /* those of the answer */
-
-static const json_t *figures_of(const json_t *balance, int unit)
-{
-    if (unit >= UNITS_BUILT_IN)
-        balance = json_object_get(balance, "units");
-    return json_object_get(balance, units.of[unit].key);
-}
-
-static const char *name_of(int unit)
-{
-    if (unit >= UNITS_BUILT_IN)
-        return units.of[unit].label;
-    return units.of[unit].device;
-}
-
-static double figure(const json_t *balance, int unit, const char *key)
-{
-    return number_at(figures_of(balance, unit), key);
-}
-
-/* A unit that not every job uses is shown only if the account has been granted or charged some. */
-static bool is_shown(const json_t *balance, int unit)
-{
-    double granted = figure(balance, unit, "granted");
-    return units.of[unit].every_job || (isfinite(granted) && granted > 0) ||
-           figure(balance, unit, "used") > 0 || figure(balance, unit, "committed") > 0;
-}
-
 /* Whether the account has no allocation, and some or all of its jobs need one. */
 static bool lacks_allocation(const json_t *balance)
 {
@@ -53,58 +25,50 @@ static bool lacks_allocation(const json_t *balance)
            json_array_size(json_object_get(balance, "refused_by"));
 }
 
-static void print_used(const json_t *balance, int unit)
+static bool is_award(const json_t *balance)
+{
+    return !g_strcmp0(text_at(balance, "period"), "award");
+}
+
+/* Whether another balance of the answer is that of a parent, which binds this one's account. */
+static bool is_bound_above(const json_t *answer, const json_t *balance)
+{
+    const json_t *balances = json_object_get(answer, "balances");
+    for (size_t i = 0; i < json_array_size(balances); i++) {
+        const json_t *binds = json_object_get(json_array_get(balances, i), "binds");
+        for (size_t j = 0; j < json_array_size(binds); j++)
+            if (json_equal(json_array_get(binds, j), json_object_get(balance, "account")))
+                return true;
+    }
+    return false;
+}
+
+static void print_used(const json_t *balance, int unit, bool bound_above)
 {
     double used = figure(balance, unit, "used");
     double granted = figure(balance, unit, "granted");
-    printf("  %s Used:  %s hours", name_of(unit), show_hours(used).text);
+    g_autofree char *rest = NULL;
     if (lacks_allocation(balance))
-        puts(" (no allocation)");
+        rest = g_strdup("(no allocation)");
     else if (isinf(granted))
-        puts(" (no limit)");
+        rest = g_strdup(bound_above ? "(no limit of its own)" : "(no limit)");
     else if (granted > 0)
-        printf(" of %s (%s%%)\n", show_hours(granted).text, show_hours(100 * used / granted).text);
+        rest = g_strdup_printf("of %s (%s%%)", show_hours(granted).text,
+                               show_hours(100 * used / granted).text);
     else
-        printf(" of %s\n", show_hours(granted).text);
+        rest = g_strdup_printf("of %s", show_hours(granted).text);
+    print_line("  %s Used:  %s%s %s", name_of(unit), show_hours(used).text, suffix_of(unit), rest);
 }
 
-/* "CPU-Hours" */
-static struct shown hours_heading(int unit)
+static void print_carried(const json_t *balance, int unit)
 {
-    struct shown heading;
-    g_snprintf(heading.text, sizeof heading.text, "%s-Hours", name_of(unit));
-    return heading;
-}
-
-/* Prints a line of the table of users, with the cells of the units that are shown. */
-static void print_user_line(const json_t *balance, const char *user,
-                            const struct shown cells[UNITS_MAX])
-{
-    g_autoptr(GString) figures = g_string_new(NULL);
-    for (int unit = 0; unit < units.count; unit++)
-        if (is_shown(balance, unit))
-            g_string_append_printf(figures, " %-11s", cells[unit].text);
-    print_line("%-18s%s", user, figures->str);
-}
-
-static void print_users(const json_t *balance)
-{
-    struct shown cells[UNITS_MAX];
-    for (int unit = 0; unit < units.count; unit++)
-        cells[unit] = hours_heading(unit);
-    print_user_line(balance, "USER", cells);
-    for (int unit = 0; unit < units.count; unit++)
-        memset(cells[unit].text, '-', strlen(cells[unit].text));
-    print_user_line(balance, "----", cells);
-
-    const json_t *users = json_object_get(balance, "users");
-    for (size_t i = 0; i < json_array_size(users); i++) {
-        const json_t *user = json_array_get(users, i);
-        struct amounts used = amounts_from_json(&units, user);
-        for (int unit = 0; unit < units.count; unit++)
-            cells[unit] = show_hours(used.of[unit]);
-        print_user_line(balance, text_at(user, "user"), cells);
-    }
+    double carried = figure(balance, unit, "carried");
+    if (isfinite(carried) && carried > 0)
+        print_line("  %s Carried:    %s%s, left from earlier and counted above", name_of(unit),
+                   show_hours(carried).text, suffix_of(unit));
+    else if (carried < 0)
+        print_line("  %s Repaying:   %s%s, borrowed earlier and taken off above", name_of(unit),
+                   show_hours(-carried).text, suffix_of(unit));
 }
 
 static void print_outlook(const json_t *balance, int unit)
@@ -113,17 +77,84 @@ static void print_outlook(const json_t *balance, int unit)
     double granted = figure(balance, unit, "granted");
     if (isinf(granted) || lacks_allocation(balance))
         return;
-    printf("  %s Committed:  %s hours, which running jobs may still use\n", label,
-           show_hours(figure(balance, unit, "committed")).text);
-    printf("  %s Available:  %s hours\n", label,
-           show_hours(figure(balance, unit, "available")).text);
+    print_line("  %s Committed:  %s%s, which running jobs may still use", label,
+               show_hours(figure(balance, unit, "committed")).text, suffix_of(unit));
+    double available = figure(balance, unit, "available");
+    print_line("  %s Available:  %s%s", label, show_hours(available).text, suffix_of(unit));
+    double borrowable = fmin(figure(balance, unit, "borrowable"), available);
+    if (isfinite(figure(balance, unit, "borrowable")) && borrowable > 0)
+        print_line("  %s May borrow: %s%s of that, which the next %s repays", label,
+                   show_hours(borrowable).text, suffix_of(unit), text_at(balance, "period"));
     const char *runs_out = text_at(figures_of(balance, unit), "runs_out");
     if (figure(balance, unit, "used") >= granted)
-        printf("  %s Runs out:   used up\n", label);
+        print_line("  %s Runs out:   used up", label);
     else if (runs_out)
-        printf("  %s Runs out:   %s, at the present rate\n", label, show_minute(runs_out).text);
+        print_line("  %s Runs out:   %s, at the present rate", label, show_minute(runs_out).text);
     else
-        printf("  %s Runs out:   not before the reset, at the present rate\n", label);
+        print_line("  %s Runs out:   not before the %s, at the present rate", label,
+                   is_award(balance) ? "award ends" : "reset");
+}
+
+static void print_own_limit(const json_t *balance)
+{
+    const json_t *member = json_object_get(balance, "member");
+    for (int unit = 0; unit < units.count; unit++) {
+        double limit = figure(member, unit, "granted");
+        if (isinf(limit))
+            continue;
+        double available =
+            fmin(figure(member, unit, "available"), figure(balance, unit, "available"));
+        print_line("  Your limit:     %s %s: %s used, %s committed, %s available to you",
+                   show_hours(limit).text, units.of[unit].label,
+                   show_hours(figure(member, unit, "used")).text,
+                   show_hours(figure(member, unit, "committed")).text, show_hours(available).text);
+    }
+}
+
+/* Says which of the caller's accounts are under this one, and which of its figures bind them. */
+static void print_binding(const json_t *balance)
+{
+    const json_t *binds = json_object_get(balance, "binds");
+    g_autoptr(GString) accounts = g_string_new(NULL);
+    for (size_t i = 0; i < json_array_size(binds); i++)
+        append_separated(accounts, ", ", or_empty(json_string_value(json_array_get(binds, i))));
+    g_autoptr(GString) labels = g_string_new(NULL);
+    for (int unit = 0; unit < units.count; unit++)
+        if (flag_at(figures_of(balance, unit), "binding"))
+            append_separated(labels, " and ", units.of[unit].label);
+    if (labels->len)
+        print_line("  Parent of:      %s, whose jobs must also fit these %s", accounts->str,
+                   labels->str);
+    else if (accounts->len)
+        print_line("  Parent of:      %s", accounts->str);
+}
+
+static void print_priority(const json_t *balance)
+{
+    json_t *factors = json_object_get(balance, "priority");
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (void *at = json_object_iter(factors); at; at = json_object_iter_next(factors, at)) {
+        append_separated(list, ", ", json_object_iter_key(at));
+        g_string_append_printf(list, " %.2f", json_number_value(json_object_iter_value(at)));
+    }
+    if (list->len)
+        print_line("  Priority:       %s (from 0 to 1; it falls with use)", list->str);
+}
+
+static void print_award(const json_t *balance)
+{
+    const char *state = or_empty(text_at(balance, "state"));
+    const char *remark = "";
+    if (!strcmp(state, "past"))
+        remark = "; it has ended, and no job can start on it";
+    else if (!strcmp(state, "future"))
+        remark = "; it has not begun, and no job can start on it yet";
+    print_line("  Award:          %.10s to %s%s", text_at(balance, "start"),
+               text_at(balance, "last_day"), remark);
+    const json_t *next = json_object_get(balance, "next_award");
+    if (json_is_object(next))
+        print_line("  Next award:     %s to %s", text_at(next, "first_day"),
+                   text_at(next, "last_day"));
 }
 
 static void print_balance(const json_t *answer, const json_t *balance)
@@ -135,62 +166,35 @@ static void print_balance(const json_t *answer, const json_t *balance)
     puts(RULER);
     for (int unit = 0; unit < units.count; unit++)
         if (is_shown(balance, unit))
-            print_used(balance, unit);
+            print_used(balance, unit, is_bound_above(answer, balance));
     puts(RULER);
     print_users(balance);
     puts(RULER);
     if (text_at(balance, "allocation"))
         print_line("  Allocation:     %s%s", text_at(balance, "allocation"),
                    flag_at(balance, "enforced") ? "" : " (not enforced yet)");
+    if (is_award(balance))
+        print_award(balance);
+    print_binding(balance);
+    for (int unit = 0; unit < units.count; unit++)
+        print_carried(balance, unit);
+    if (json_is_false(json_object_get(balance, "recorded")))
+        puts("  Granted:        as in today's policy, since the ledger has no figure from then");
     if (g_strcmp0(text_at(answer, "time"), end) >= 0)
         return;
     const json_t *refusers = json_object_get(balance, "refused_by");
     for (size_t i = 0; i < json_array_size(refusers); i++)
         print_line("  Refused:        any job under the allocation %s, which this account lacks",
                    json_string_value(json_array_get(refusers, i)));
+    if (is_award(balance) && g_strcmp0(text_at(balance, "state"), "current") != 0)
+        return;
     for (int unit = 0; unit < units.count; unit++)
         if (is_shown(balance, unit))
             print_outlook(balance, unit);
-    printf("  Resets:         %s\n", show_minute(end).text);
-}
-
-/* A table with only its headings. The last column has none: it marks jobs that still run. */
-static struct table *start_job_table(void)
-{
-    static const char *const headings[] = {"JOB",       "NAME",  "ACCOUNT",
-                                           "PARTITION", "START", "ELAPSED"};
-    g_autofree char *unit_columns = g_strnfill((gsize)units.count, 'r');
-    g_autofree char *alignment = g_strconcat("lllllr", unit_columns, "l", NULL);
-    struct table *table = table_create(alignment);
-    for (size_t i = 0; i < G_N_ELEMENTS(headings); i++)
-        table_add(table, "%s", headings[i]);
-    for (int unit = 0; unit < units.count; unit++)
-        table_add(table, "%s", hours_heading(unit).text);
-    table_add(table, "%s", "");
-    return table;
-}
-
-static void print_jobs(const json_t *jobs)
-{
-    if (!json_array_size(jobs)) {
-        puts("\nYou have no recent jobs.");
-        return;
-    }
-    struct table *table = start_job_table();
-    for (size_t i = 0; i < json_array_size(jobs); i++) {
-        const json_t *job = json_array_get(jobs, i);
-        static const char *const keys[] = {"job", "name", "account", "partition"};
-        for (size_t k = 0; k < G_N_ELEMENTS(keys); k++)
-            table_add(table, "%s", or_empty(text_at(job, keys[k])));
-        table_add(table, "%s", show_minute(text_at(job, "start")).text);
-        table_add(table, "%s", show_seconds(number_at(job, "seconds")).text);
-        for (int unit = 0; unit < units.count; unit++)
-            table_add(table, "%.2f", number_at(job, units.of[unit].key));
-        table_add(table, "%s", text_at(job, "end") ? "" : "so far");
-    }
-    putchar('\n');
-    table_print(table, "", stdout);
-    table_destroy(table);
+    print_own_limit(balance);
+    print_priority(balance);
+    if (!is_award(balance))
+        printf("  Resets:         %s\n", show_minute(end).text);
 }
 
 static void print_answer(const json_t *answer)
@@ -205,8 +209,12 @@ static void print_answer(const json_t *answer)
             putchar('\n');
         print_balance(answer, json_array_get(balances, i));
     }
-    if (json_object_get(answer, "jobs"))
-        print_jobs(json_object_get(answer, "jobs"));
+    json_int_t left_out =
+        json_integer_value(json_object_get(json_object_get(answer, "left_out"), "accounts"));
+    if (left_out)
+        printf("\nYou manage %" JSON_INTEGER_FORMAT " more account%s. Name one with --account.\n",
+               left_out, plural((double)left_out));
+    print_jobs(answer);
 }
 
 int main(int argc, char **argv)
@@ -218,9 +226,9 @@ int main(int argc, char **argv)
     const GOptionEntry options[] = {
         {"account", 'A', 0, G_OPTION_ARG_STRING, &account, "Show this account, not your own",
          "ACCOUNT"},
-        {"period", 0, 0, G_OPTION_ARG_STRING, &period, "Show a month or a quarter",
-         "2027-01|2027-Q1"},
-        {"jobs", 0, 0, G_OPTION_ARG_NONE, &jobs, "Also list what your recent jobs cost", NULL},
+        {"period", 0, 0, G_OPTION_ARG_STRING, &period, "Show a month, quarter, year or day",
+         "2027-01|2027-Q1|2027"},
+        {"jobs", 0, 0, G_OPTION_ARG_NONE, &jobs, "Also list the recent jobs of you and your group", NULL},
         {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print JSON", NULL},
         {0},
     };
@@ -228,7 +236,8 @@ int main(int argc, char **argv)
     command_parse(&command, options, argc, argv);
     g_autoptr(GTimeZone) zone = g_time_zone_new_utc();
     if (period && !parse_period(zone, period, &(struct period){0}))
-        return fail_usage("'%s' is not a period. Write a month as 2027-01, or a quarter as 2027-Q1",
+        return fail_usage("'%s' is not a period. Write a month as 2027-01, a quarter as 2027-Q1, "
+ "a year as 2027, or a day as 2027-01-15",
                           period);
 
     g_autoptr(json_t) answer = ask_controller(

@@ -1,8 +1,7 @@
 /* Which accounts a user belongs to, by Slurm's associations or else by the policy. */
 #include "plugins/controller/query/membership.h"
 
-#include <string.h>
-
+#include "lib/query/managed.h"
 #include "plugins/controller/slurm/slurm.h"
 
 struct association_search {
@@ -69,6 +68,44 @@ GPtrArray *accounts_of_member(const struct policy *policy, bool associations, ui
     return accounts;
 }
 
+static int add_coordinated(void *item, void *accounts)
+{
+    const slurmdb_coord_rec_t *account = item;
+    if (account->name)
+        g_ptr_array_add(accounts, g_ascii_strdown(account->name, -1));
+    return 0;
+}
+
+static int add_if_coordinator(void *item, void *user_data)
+{
+    const slurmdb_user_rec_t *user = item;
+    struct association_search *search = user_data;
+    if (user->uid == search->uid && user->coord_accts)
+        list_for_each_ro(user->coord_accts, add_coordinated, search->accounts);
+    return 0;
+}
+
+GPtrArray *accounts_of_manager(const struct policy *policy, bool associations, uint32_t uid,
+                               const struct identity *identity)
+{
+    GPtrArray *accounts = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) listed = accounts_managed_by(policy, identity->name);
+    for (guint i = 0; i < listed->len; i++)
+        g_ptr_array_add(accounts, g_strdup(listed->pdata[i]));
+    /* A policy that has Slurm's tree has its coordinators too. */
+    if (!associations || policy->has_slurms_tree)
+        return accounts;
+    assoc_mgr_lock_t locks = {.user = READ_LOCK};
+    assoc_mgr_lock(&locks);
+    gint64 start = g_get_monotonic_time();
+    if (assoc_mgr_user_list)
+        list_for_each_ro(assoc_mgr_user_list, add_if_coordinator,
+                         &(struct association_search){.uid = uid, .accounts = accounts});
+    held_us += g_get_monotonic_time() - start;
+    assoc_mgr_unlock(&locks);
+    return accounts;
+}
+
 static int note_if_named(void *item, void *user_data)
 {
     const slurmdb_assoc_rec_t *association = item;
@@ -86,8 +123,5 @@ bool account_is_listed(const struct policy *policy, bool associations, const cha
         each_association(note_if_named, &search);
         return search.found;
     }
-    for (guint i = 0; i < policy->accounts->len; i++)
-        if (!strcmp(((struct account *)policy->accounts->pdata[i])->name, account))
-            return true;
-    return !policy->has_accounts;
+    return policy_account(policy, account) || !policy->has_accounts;
 }

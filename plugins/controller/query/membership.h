@@ -10,6 +10,11 @@
 GPtrArray *accounts_of_member(const struct policy *policy, bool associations, uint32_t uid,
                               const struct identity *identity);
 
+/* Likewise those that they manage, the highest first: by the policy, or as Slurm's coordinator. A
+ * name may be there twice. */
+GPtrArray *accounts_of_manager(const struct policy *policy, bool associations, uint32_t uid,
+                               const struct identity *identity);
+
 /* Whether the associations or the policy know this account, which is in lower case. */
 bool account_is_listed(const struct policy *policy, bool associations, const char *account);
 

@@ -1,19 +1,20 @@
-/* The answer to `myusage`: an account's balances, and what the caller's recent jobs cost. */
+/* The answer to `myusage`: whose balances and jobs the caller wants, and may see. */
 #include <string.h>
 
 #include "lib/accounting/meter.h"
-#include "lib/ledger/lists.h"
+#include "lib/query/managed.h"
 #include "lib/query/statement.h"
 #include "lib/util/text.h"
 #include "plugins/controller/gate/ledger_writer.h"
 #include "plugins/controller/query/membership.h"
 #include "plugins/controller/query/server.h"
+#include "plugins/controller/query/usage_jobs.h"
 #include "plugins/controller/runtime/names.h"
 #include "plugins/controller/runtime/state.h"
 #include "plugins/controller/slurm/client_identity.h"
 
-#define RECENT_JOBS 50
-#define RUNNING_JOBS_MAX 200
+#define MANAGED_SHOWN_MAX 25 /* accounts, beside the caller's own */
+#define GROUP_JOBS_SECONDS (31 * 24 * 3600L) /* how far back they are looked for */
 
 struct usage_request {
     const struct query *query;
@@ -23,25 +24,23 @@ struct usage_request {
     bool associations;
     char *account;       /* the one asked for, in lower case; or NULL */
     GPtrArray *accounts; /* the caller's own */
+    GPtrArray *managed;  /* the highest first */
     bool known;          /* whether `account` exists */
     struct statement statement;
-    json_t *jobs;
-    struct ledger_filter wanted; /* which of them */
+    struct job_listing own_jobs, group_jobs;
 };
 
 /* An account that the caller has charged is shown with their own, whatever the lists say by now.
  * Not so under PrivateData: anyone may be able to charge any account. */
-static void add_charged_accounts(struct usage_request *request, const struct usage_table *table)
+static void add_charged_accounts(struct usage_request *request, const struct usage_table *table,
+                                 time_t at)
 {
     if (request->statement.only_user)
         return;
-    time_t at = request->statement.span.start;
-    if (request->account) {
-        if (usage_table_users(table, request->account, at))
-            request->known = true;
-        return;
-    }
-    g_autoptr(GList) accounts = usage_table_accounts(table);
+    if (request->account && usage_table_users(table, request->account, at))
+        request->known = true;
+    g_autoptr(GList) accounts = g_list_sort(usage_table_accounts_of(table, request->identity->name),
+                                            (GCompareFunc)strcmp);
     for (const GList *account = accounts; account; account = account->next) {
         GHashTable *users = usage_table_users(table, account->data, at);
         if (users && g_hash_table_contains(users, request->identity->name))
@@ -49,71 +48,28 @@ static void add_charged_accounts(struct usage_request *request, const struct usa
     }
 }
 
-/* The ledger applies the same filter to the runs that have ended. */
-static bool is_wanted(const struct usage_request *request, const struct run *run)
+static void add_all_charged_accounts(struct usage_request *request, const struct meter *meter)
 {
-    const struct ledger_filter *wanted = &request->wanted;
-    const struct job_facts *facts = &run->spec->facts;
-    if (strcmp(facts->user, wanted->user) != 0)
-        return false;
-    if (wanted->account && strcmp(facts->account, wanted->account) != 0)
-        return false;
-    return run->progress.until >= wanted->span.start && run->start < wanted->span.end;
-}
-
-static void add_job(struct usage_request *request, const struct ledger_run *run, bool running)
-{
-    GTimeZone *zone = request->policy->zone;
-    g_autofree char *id = job_label(run->job_id, run->array_job_id, run->array_task_id);
-    json_t *job = json_pack("{s:s, s:o, s:o, s:o, s:s, s:s?, s:I}", "job", id, "name",
-                            json_text(run->name), "account", json_text(run->account), "partition",
-                            json_text(run->partition), "start", show_instant(zone, run->start).text,
-                            "end", running ? NULL : show_instant(zone, run->end).text, "seconds",
-                            (json_int_t)run->seconds);
-    g_autoptr(json_t) cost = cost_to_json(&request->policy->units, &run->cost);
-    json_object_update(job, cost);
-    json_array_append_new(request->jobs, job);
-}
-
-static void add_ended_job(const struct ledger_run *run, void *request)
-{
-    add_job(request, run, false);
-}
-
-static int by_start(const void *left, const void *right)
-{
-    const struct run *a = *(const struct run *const *)left;
-    const struct run *b = *(const struct run *const *)right;
-    if (a->start != b->start)
-        return COMPARE(a->start, b->start);
-    return COMPARE(a->job_id, b->job_id);
-}
-
-static void add_running_jobs(const struct context *context, struct usage_request *request)
-{
-    g_autoptr(GPtrArray) own = g_ptr_array_new();
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, context->meter->runs);
-    for (struct run *run; own->len < RUNNING_JOBS_MAX && (run = meter_next_running(&each));)
-        if (is_wanted(request, run))
-            g_ptr_array_add(own, run);
-    g_ptr_array_sort(own, by_start);
-    for (guint i = 0; i < own->len; i++) {
-        const struct run *run = own->pdata[i];
-        const struct run_spec *spec = run->spec;
-        struct ledger_run so_far = {
-            run->job_id,         spec->array_job_id,    spec->array_task_id, spec->facts.user,
-            spec->facts.account, spec->facts.partition, spec->facts.name,    run->start,
-            run->progress.until, run->progress.seconds, run->cost,           END_UNKNOWN};
-        add_job(request, &so_far, true);
+    const struct statement *statement = &request->statement;
+    struct period period;
+    time_t at = statement->span.start;
+    for (guint i = 0; i < statement->past->len; i++) {
+        const struct past_books *past = statement->past->pdata[i];
+        if (past->allocation)
+            continue;
+        add_charged_accounts(request, past->books->table, past->period.start);
+        at = past->period.end;
     }
+    for (; at < statement->span.end && usage_table_period(meter->totals->overall, at, &period);
+         at = period.end)
+        add_charged_accounts(request, meter->totals->overall, at);
 }
 
 /* Past periods and ended jobs are only on the disk. */
 static bool read_ledger(struct usage_request *request, GPtrArray *past, GError **failure)
 {
     NEEDS_NO_LOCK();
-    if (!past->len && !request->jobs)
+    if (!past->len && !request->own_jobs.jobs)
         return true;
     struct ledger *ledger = ledger_open(ledger_writer_path(), false, failure);
     bool read = ledger != NULL;
@@ -125,9 +81,8 @@ static bool read_ledger(struct usage_request *request, GPtrArray *past, GError *
                                  request->statement.now, failure);
         read = each->books != NULL;
     }
-    if (read && request->jobs)
-        read = ledger_recent_of(ledger, &request->wanted, RECENT_JOBS, add_ended_job, request,
-                                failure);
+    read = read && job_listing_add_ended(&request->own_jobs, ledger, failure) &&
+           job_listing_add_ended(&request->group_jobs, ledger, failure);
     g_clear_pointer(&ledger, ledger_close);
     return read;
 }
@@ -144,15 +99,28 @@ static json_t *refuse_for_no_figures(const struct context *context,
     return json_loads(QUERY_PENDING, 0, NULL);
 }
 
-/* Adds those of the account that was asked for, or else of each of the caller's. */
-static bool add_balances(struct usage_request *request, json_t *balances)
+/* The account that was asked for, or else the caller's own and the first that they manage. */
+static GPtrArray *accounts_to_show(const struct usage_request *request, json_int_t *left_out)
 {
-    if (request->account)
-        return statement_add(&request->statement, request->account, balances);
-    for (guint i = 0; i < request->accounts->len; i++)
-        if (!statement_add(&request->statement, request->accounts->pdata[i], balances))
-            return false;
-    return true;
+    GPtrArray *shown = g_ptr_array_new();
+    if (request->account) {
+        g_ptr_array_add(shown, request->account);
+        return shown;
+    }
+    *left_out = g_hash_table_size(request->statement.managed);
+    for (guint i = 0; i < request->accounts->len; i++) {
+        g_ptr_array_add(shown, request->accounts->pdata[i]);
+        if (g_hash_table_contains(request->statement.managed, request->accounts->pdata[i]))
+            --*left_out;
+    }
+    guint most = shown->len + MANAGED_SHOWN_MAX;
+    for (guint i = 0; i < request->managed->len && shown->len < most; i++) {
+        if (accounts_include(shown, request->managed->pdata[i]))
+            continue;
+        g_ptr_array_add(shown, request->managed->pdata[i]);
+        --*left_out;
+    }
+    return shown;
 }
 
 static json_t *build_answer(const struct context *context, struct usage_request *request)
@@ -161,16 +129,14 @@ static json_t *build_answer(const struct context *context, struct usage_request 
     if (!context->meter || context->meter->totals->policy != request->policy)
         return json_loads(QUERY_PENDING, 0, NULL);
     struct statement *statement = &request->statement;
-    statement->meter = context->meter;
+    statement->context = context;
     if (!context->meter->totals->overall)
         return refuse_for_no_figures(context, request);
-    add_charged_accounts(request, context->meter->totals->overall);
-    for (guint i = 0; i < statement->past->len; i++)
-        add_charged_accounts(request,
-                             ((struct past_books *)statement->past->pdata[i])->books->table);
+    add_all_charged_accounts(request, context->meter);
 
     const char *account = request->account;
-    bool own = accounts_include(request->accounts, account);
+    bool own = account && (accounts_include(request->accounts, account) ||
+                           g_hash_table_contains(statement->managed, account));
     if (account && !own && statement->only_user)
         return refusal("you are not in an account named '%s', and this cluster keeps other "
                        "accounts' usage private",
@@ -180,15 +146,46 @@ static json_t *build_answer(const struct context *context, struct usage_request 
                        account);
 
     g_autoptr(json_t) balances = json_array();
-    if (!add_balances(request, balances))
+    json_int_t left_out = 0;
+    g_autoptr(GPtrArray) shown = accounts_to_show(request, &left_out);
+    if (!statement_add(statement, shown, balances))
         return refuse_for_no_figures(context, request);
-    if (request->jobs)
-        add_running_jobs(context, request);
-    return json_pack("{s:o, s:o, s:s, s:o, s:O, s:O*}", "cluster",
+    job_listing_add_running(&request->own_jobs, context);
+    job_listing_add_running(&request->group_jobs, context);
+    return json_pack("{s:o, s:o, s:s, s:o, s:O, s:O*, s:O*, s:{s:I, s:I, s:I}}", "cluster",
                      json_text(context->cluster->name), "user", json_text(request->identity->name),
                      "time", show_instant(request->policy->zone, statement->now).text, "labels",
                      labels_to_json(&request->policy->units), "balances", balances, "jobs",
-                     request->jobs);
+                     request->own_jobs.jobs, "group_jobs", request->group_jobs.jobs, "left_out",
+                     "accounts", left_out, "jobs", (json_int_t)request->own_jobs.left_out,
+                     "group_jobs", (json_int_t)request->group_jobs.left_out);
+}
+
+/* Those of the managed accounts that are within `top`, or for NULL all. It borrows their names. */
+static GHashTable *managed_set(const struct usage_request *request, const char *top)
+{
+    GHashTable *set = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < request->managed->len; i++)
+        if (!top || account_is_within(request->policy, request->managed->pdata[i], top))
+            g_hash_table_add(set, request->managed->pdata[i]);
+    return set;
+}
+
+static void start_job_listings(struct usage_request *request)
+{
+    const struct statement *statement = &request->statement;
+    struct ledger_filter wanted = {request->identity->name, request->account, statement->span};
+    if (statement->of_present)
+        wanted.span = (struct period){0, INT64_MAX};
+    request->own_jobs =
+        (struct job_listing){.policy = request->policy, .wanted = wanted, .jobs = json_array()};
+    if (statement->of_present)
+        wanted.span.start = statement->now - GROUP_JOBS_SECONDS;
+    request->group_jobs = (struct job_listing){.policy = request->policy,
+                                               .wanted = wanted,
+                                               .group = managed_set(request, request->account)};
+    if (g_hash_table_size(request->group_jobs.group))
+        request->group_jobs.jobs = json_array();
 }
 
 static json_t *answer_request(struct usage_request *request)
@@ -200,13 +197,19 @@ static json_t *answer_request(struct usage_request *request)
         return refusal("'%s' is not a period. Write a month as 2027-01, a quarter as 2027-Q1, "
                        "a year as 2027, or a day as 2027-01-15",
                        period);
-    request->wanted =
-        (struct ledger_filter){request->identity->name, request->account, {0, INT64_MAX}};
-    if (period)
-        request->wanted.span = statement->span;
+    statement->of_present = !period;
     g_autoptr(GPtrArray) accounts = accounts_of_member(request->policy, request->associations,
                                                        request->caller->uid, request->identity);
     request->accounts = accounts;
+    g_autoptr(GPtrArray) managed = accounts_of_manager(request->policy, request->associations,
+                                                       request->caller->uid, request->identity);
+    request->managed = managed;
+    g_autoptr(GHashTable) all_managed = managed_set(request, NULL);
+    statement->managed = all_managed;
+    statement->own = accounts;
+    statement->caller = request->identity->name;
+    if (request->query->jobs)
+        start_job_listings(request);
     request->known = request->account &&
                      account_is_listed(request->policy, request->associations, request->account);
     g_autoptr(GPtrArray) past =
@@ -220,6 +223,7 @@ static json_t *answer_request(struct usage_request *request)
     state_lock(TASK_QUERY, &context);
     json_t *answer = build_answer(&context, request);
     state_unlock();
+    statement_finish(statement);
     return answer;
 }
 
@@ -243,11 +247,8 @@ json_t *answer_usage(const struct query *query, const struct caller *caller)
     g_autofree char *account = NULL;
     if (query->account)
         account = g_ascii_strdown(query->account, -1);
-    g_autoptr(json_t) jobs = NULL;
-    if (query->jobs)
-        jobs = json_array();
     struct usage_request request = {
-        .query = query, .caller = caller, .identity = identity, .account = account, .jobs = jobs};
+        .query = query, .caller = caller, .identity = identity, .account = account};
     if (is_kept_from(caller, PRIVATE_USAGE))
         request.statement.only_user = identity->name;
 
@@ -258,6 +259,9 @@ json_t *answer_usage(const struct query *query, const struct caller *caller)
     request.statement.now = context.now;
     state_unlock();
     answer = answer_request(&request);
+    json_decref(request.own_jobs.jobs);
+    json_decref(request.group_jobs.jobs);
+    g_clear_pointer(&request.group_jobs.group, g_hash_table_unref);
     policy_unref(request.policy);
     return answer;
 }
