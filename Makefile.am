@@ -102,6 +102,7 @@ include lib/job/local.mk
 include lib/policy/local.mk
 include lib/ledger/local.mk
 include lib/accounting/local.mk
+include lib/notice/local.mk
 include lib/gate/local.mk
 include lib/priority/local.mk
 include lib/lua/local.mk
@@ -114,6 +115,7 @@ include plugins/controller/runtime/local.mk
 include plugins/controller/policy/local.mk
 include plugins/controller/submit/local.mk
 include plugins/controller/gate/local.mk
+include plugins/controller/notice/local.mk
 include plugins/controller/priority/local.mk
 include plugins/controller/query/local.mk
 include plugins/job_submit/local.mk

@@ -126,6 +126,7 @@ void check_policy(const char *file, const struct policy *policy, const struct cl
         check_names(&check);
     check_accounts(&check);
     check_logic(&check);
+    check_notices(&check);
     if (policy->lua.time_limit_ms >= HOOKS_BUDGET_MS)
         check_add(
             &check, check.warnings,

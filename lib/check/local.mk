@@ -7,6 +7,7 @@ libcore_la_SOURCES += \
 	lib/check/mentions.c \
 	lib/check/name_set.c lib/check/name_set.h \
 	lib/check/names.c \
+	lib/check/notices.c \
 	lib/check/overlap.c \
 	lib/check/partitions.c \
 	lib/check/parts.h \

@@ -69,6 +69,7 @@ bool may_match_in(const struct selector *selector, const char *partition);
 void check_logic(struct check *check);
 void check_names(struct check *check);
 void check_accounts(struct check *check);
+void check_notices(struct check *check);
 void check_partitions(struct check *check);
 void check_settings(struct check *check);
 void check_grants(struct check *check);

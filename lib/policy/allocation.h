@@ -79,6 +79,12 @@ static inline bool allocation_carries(const struct allocation *allocation)
     return allocation->carry_over > 0 || allocation->borrow > 0;
 }
 
+/* Whether it mails anyone about thresholds. */
+static inline bool allocation_notifies(const struct allocation *allocation)
+{
+    return !allocation->audit && (allocation->notify.used->len || allocation->notify.days_left->len);
+}
+
 /* The account's entry, or else `default`; NULL if there is neither. `account` is in lower case. */
 const struct budget *allocation_budget(const struct allocation *allocation, const char *account);
 

@@ -47,11 +47,17 @@ static void parse_people(struct place list, const struct policy *policy, GStrv *
     drop_repeats(*names);
 }
 
-/* A mail program takes a word that begins with - for an option, and some take one with | or / for
- * a command or a file. */
-static bool can_be_mailed(const char *name)
+bool can_be_mailed(const char *name)
 {
     return *name && *name != '-' && !strpbrk(name, " |/\\<>()[]*?;:`\"");
+}
+
+bool account_has_recipient(const struct account *account)
+{
+    for (GStrv manager = account->managers; *manager; manager++)
+        if (can_be_mailed(*manager))
+            return true;
+    return account->email != NULL;
 }
 
 static void parse_managers(struct place list, const struct policy *policy, struct account *account)

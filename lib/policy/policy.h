@@ -154,6 +154,13 @@ const struct allocation *policy_allocation(const struct policy *policy, const ch
 /* The same. `name` is in lower case, or NULL. */
 const struct account *policy_account(const struct policy *policy, const char *name);
 
+/* A mail program takes a word that begins with - for an option, and some take one with | or / for
+ * a command or a file. The parser refuses those, but Slurm's coordinators may have any name. */
+bool can_be_mailed(const char *name);
+
+/* Whether it has an `email`, or a manager who can be mailed. */
+bool account_has_recipient(const struct account *account);
+
 /* False if the policy goes by Slurm's tree, and its copy of that lacks the account. So nobody can
  * say yet what lies above it. */
 bool policy_places_account(const struct policy *policy, const char *name);

@@ -3,6 +3,7 @@
 #include "plugins/controller/gate/ledger_writer.h"
 #include "plugins/controller/gate/metering.h"
 #include "plugins/controller/gate/sweep.h"
+#include "plugins/controller/notice/notifier.h"
 #include "plugins/controller/policy/decision_log.h"
 #include "plugins/controller/policy/reload.h"
 #include "plugins/controller/policy/tree_wait.h"
@@ -47,6 +48,7 @@ void sitepolicy_jobs_loaded(void)
     ledger_writer_prepare();
     worker_start(&ledger_writer);
     worker_start(&sweeper);
+    worker_start(&notifier);
     worker_start(&query_server);
 }
 
@@ -82,9 +84,11 @@ static void stop_sweeping(enum sitepolicy_part part)
 static void stop_metering(void)
 {
     lifecycle.metering = false;
+    worker_stop(&notifier);
     worker_stop(&ledger_writer);
     state_lock(TASK_UPKEEP, NULL);
-    metering_stop(ledger_writer.running || sweeper.running || query_server.running);
+    metering_stop(ledger_writer.running || sweeper.running || query_server.running ||
+ notifier.running);
     state_unlock();
 }
 

@@ -6,6 +6,7 @@
 #include "lib/util/text.h"
 #include "plugins/controller/gate/ledger_writer.h"
 #include "plugins/controller/gate/sweep.h"
+#include "plugins/controller/notice/notifier.h"
 #include "plugins/controller/policy/decision_log.h"
 #include "plugins/controller/policy/reload.h"
 #include "plugins/controller/policy/verdict_log.h"
@@ -22,6 +23,7 @@ static const char *const outcome_names[] = {"refused", "rewritten", "warned", "a
 struct account_balance {
     const struct allocation *allocation;
     char *account;
+    bool has_balance; /* it has none outside its awards */
     struct balance balance;
 };
 
@@ -76,6 +78,30 @@ static void add_health(json_t *families, const struct meter *meter)
            "Entries left out because too many were waiting.", (double)meter->dropped);
     single(families, "decision_log_dropped_lines_total", "Decisions that could not be logged.",
            (double)decision_log_lost());
+}
+
+static void add_notices(json_t *families)
+{
+    struct notice_counts counts = notifier_counts();
+    json_t *samples = family(families, "notices_total", "Notices that were handed to MailProg.");
+    sample(samples, (double)counts.sent, "result", "sent", NULL);
+    sample(samples, (double)counts.failed, "result", "failed", NULL);
+    single(families, "notices_unsent", "Notices that are due, and have not been sent.",
+           (double)counts.unsent);
+}
+
+static void add_units(json_t *families, const struct units *units)
+{
+    json_t *labels = family(families, "unit_info", "The key and label of each resource's unit.");
+    json_t *prices = family(families, "unit_price", "What 3,600 of a unit's seconds cost.");
+    for (int i = 0; i < units->count; i++) {
+        const struct unit *unit = &units->of[i];
+        sample(labels, 1, "resource", unit->resource, "unit", unit->key, "label", unit->label,
+               NULL);
+        if (unit->currency)
+            sample(prices, unit->money, "resource", unit->resource, "currency", unit->currency,
+                   NULL);
+    }
 }
 
 static void add_waiting(json_t *samples, const char *kind, const char *name)
@@ -169,9 +195,12 @@ static bool gather_balances(const struct policy *policy, const struct allocation
         for (guint i = first; current && i < MIN(first + ACCOUNTS_PER_SLICE, names->len); i++) {
             char *name = names->pdata[i];
             struct account_balance entry = {.allocation = allocation};
-            if (!g_hash_table_add(seen, name) || !allocation_budget(allocation, name) ||
-                !allocation_balance(context.usage_source, allocation, name, context.now,
-                                    &entry.balance))
+            const struct budget *budget = allocation_budget(allocation, name);
+            if (!g_hash_table_add(seen, name) || !budget)
+                continue;
+            entry.has_balance = budget_figures(budget, context.now) != NULL;
+            if (entry.has_balance && !allocation_balance(context.usage_source, allocation, name,
+                                                         context.now, &entry.balance))
                 continue;
             entry.account = g_strdup(name);
             g_array_append_val(balances, entry);
@@ -183,26 +212,73 @@ static bool gather_balances(const struct policy *policy, const struct allocation
     return true;
 }
 
+/* Each family that an account's balance has a sample in. */
+struct balance_families {
+    json_t *granted, *used, *committed, *available, *carried, *borrowable;
+    json_t *active, *start, *end, *parent;
+};
+
+static void add_amounts(json_t *samples, const struct account_balance *entry,
+                        const struct amounts *hours)
+{
+    const struct units *units = entry->allocation->units;
+    for (int unit = 0; unit < units->count; unit++)
+        if (isfinite(hours->of[unit]))
+            sample(samples, round(hours->of[unit] * 3600 * 1000) / 1000, "allocation",
+                   entry->allocation->name, "account", entry->account, "resource",
+                   units->of[unit].resource, NULL);
+}
+
+static void add_of_account(json_t *samples, const struct account_balance *entry, double value)
+{
+    sample(samples, value, "allocation", entry->allocation->name, "account", entry->account, NULL);
+}
+
+static void add_balance(const struct balance_families *lists, const struct account_balance *entry)
+{
+    const struct allocation *allocation = entry->allocation;
+    const struct balance *balance = &entry->balance;
+    const struct budget *above = allocation_budget_above(allocation, entry->account);
+    if (above)
+        sample(lists->parent, 1, "allocation", allocation->name, "account", entry->account,
+               "parent", above->account, NULL);
+    if (allocation->cycle.kind == PERIOD_AWARD)
+        add_of_account(lists->active, entry, entry->has_balance);
+    if (!entry->has_balance)
+        return;
+    if (allocation->cycle.kind == PERIOD_AWARD) {
+        add_of_account(lists->start, entry, (double)balance->period.start);
+        add_of_account(lists->end, entry, (double)balance->period.end);
+    }
+    add_amounts(lists->granted, entry, &balance->granted);
+    add_amounts(lists->used, entry, &balance->used);
+    add_amounts(lists->committed, entry, &balance->committed);
+    add_amounts(lists->available, entry, &balance->available);
+    if (allocation_carries(allocation))
+        add_amounts(lists->carried, entry, &balance->carried);
+    if (allocation->borrow > 0)
+        add_amounts(lists->borrowable, entry, &balance->borrowable);
+}
+
 static void add_balances(json_t *families, const GArray *balances)
 {
-    json_t *lists[] = {
-        family(families, "granted_seconds", "What the account is granted this period."),
-        family(families, "used_seconds", "What it has used."),
-        family(families, "committed_seconds", "What its running jobs may still use."),
-        family(families, "available_seconds", "Granted, less used and committed."),
-    };
+    struct balance_families lists;
+    lists.granted = family(families, "granted_seconds", "What the account is granted this period.");
+    lists.used = family(families, "used_seconds", "What it has used.");
+    lists.committed = family(families, "committed_seconds", "What its running jobs may still use.");
+    lists.available =
+        family(families, "available_seconds", "Granted and borrowable, less used and committed.");
+    lists.carried = family(families, "carried_seconds",
+                           "The part of granted that is from earlier periods; negative for a debt.");
+    lists.borrowable = family(families, "borrowable_seconds", "How far it may overdraw.");
+    lists.active = family(families, "award_active", "1 if one of its awards holds the present.");
+    lists.start = family(families, "award_start_timestamp_seconds", "When that award began.");
+    lists.end = family(families, "award_end_timestamp_seconds", "When it ends.");
+    lists.parent =
+        family(families, "parent_info", "The nearest account above it whose figures include its.");
     for (guint i = 0; i < balances->len; i++) {
         const struct account_balance *entry = &g_array_index(balances, struct account_balance, i);
-        const struct balance *balance = &entry->balance;
-        const struct amounts *figures[] = {&balance->granted, &balance->used, &balance->committed,
-                                           &balance->available};
-        const struct units *units = entry->allocation->units;
-        for (size_t f = 0; f < G_N_ELEMENTS(lists); f++)
-            for (int c = 0; c < units->count; c++)
-                if (isfinite(figures[f]->of[c]))
-                    sample(lists[f], round(figures[f]->of[c] * 3600 * 1000) / 1000, "allocation",
-                           entry->allocation->name, "account", entry->account, "resource",
-                           units->of[c].resource, NULL);
+        add_balance(&lists, entry);
         g_free(entry->account);
     }
 }
@@ -221,6 +297,8 @@ json_t *answer_metrics(const struct caller *caller)
         add_health(families, context.meter);
         add_verdicts(families, policy);
         add_timings(families);
+        add_notices(families);
+        add_units(families, &policy->units);
     }
     state_unlock();
     bool whole = true;

@@ -1,0 +1,2 @@
+libsitepolicy_controller_la_SOURCES += \
+	plugins/controller/notice/notifier.c plugins/controller/notice/notifier.h
