@@ -164,3 +164,14 @@ raw_usage_at_least() {
     assert_contains "$(as oper myusage --account physics)" $'\nalice '
     assert_contains "$(as oper sitepolicy metrics)" 'account="physics"'
 }
+
+@test "a coordinator sees the account's members and jobs in myusage, even if the policy names no account" {
+    slurm_conf_remove PrivateData
+    controller_reconfigure
+    set_policy <<<'{"version": 1}'
+    sacctmgr -i add coordinator account=biology names=bob
+    id=$(submit carol -t 10)
+    wait_for "as bob myusage --jobs --json | jq -e 'any(.group_jobs[]; .job == \"$id\")'"
+    as bob myusage --json | jq -e '[.balances[] | [.account, .managed]] == [["physics", false], ["biology", true]]'
+    sacctmgr -i remove coordinator account=biology names=bob
+}

@@ -196,10 +196,25 @@ static void a_policy_that_would_bind_nobody_is_found(void **state G_GNUC_UNUSED)
     }
 }
 
+static void notices_that_would_reach_nobody_are_named(void **state G_GNUC_UNUSED)
+{
+#define NOTIFYING                                                                                  \
+    "'allocations': [{'name': 'a', 'default': {'core_hours': 1}, 'notify': {'used': ['80%']}}]"
+    assert_finds("{" NOTIFYING "}", "allocations[0].notify: has nobody to mail. List");
+    assert_finds("{'accounts': {'p': {'users': ['root']}}, " NOTIFYING "}",
+                 "has nobody to mail for 1 account, such as \"p\"");
+    const char *managed =
+        "{'accounts': {'p': {'users': ['root'], 'managers': ['root']}}, " NOTIFYING "}";
+    assert_clean(managed);
+    g_autofree char *found = review_of(managed, NODES PLUGINS "MailProg=/usr/bin/smail\n");
+    assert_has(found, "MailProg=/usr/bin/smail is made for mail about jobs");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         scratch_test(names_that_do_not_exist_are_found),
+        scratch_test(notices_that_would_reach_nobody_are_named),
         scratch_test(limits_that_cannot_be_kept_are_named),
         scratch_test(a_rule_that_can_never_match_is_found),
         scratch_test(rules_that_contradict_each_other_are_found),
