@@ -1,4 +1,5 @@
 /* What the ledger counts. */
+#include "lib/ledger/lists.h"
 #include "test/unit/ledger_fixture.h"
 
 #include <math.h>
@@ -176,6 +177,27 @@ static void recent_runs_are_a_users_last_to_end_the_oldest_first(void **state)
     assert_string_equal(list->str, "2:16 1:24 ");
 }
 
+static void a_groups_last_runs_are_those_of_all_users_in_its_accounts(void **state)
+{
+    struct fixture *f = *state;
+    const char *const owners[][2] = {{"alice", "physics"}, {"bob", "it's"},   {"bob", "biology"},
+                                     {"carol", "physics"}, {"dave", "biology"}};
+    for (uint32_t i = 0; i < G_N_ELEMENTS(owners); i++) {
+        struct ledger_entry entry = ended(i + 1, JANUARY + i * HOUR, HOUR);
+        entry.facts.user = owners[i][0];
+        entry.facts.account = owners[i][1];
+        write_one(f->ledger, entry);
+    }
+    g_autoptr(GHashTable) group = g_hash_table_new(g_str_hash, g_str_equal);
+    g_hash_table_add(group, "physics");
+    g_hash_table_add(group, "it's");
+    g_autoptr(GString) list = g_string_new(NULL);
+    assert_true(ledger_recent_in(f->ledger, group, january, 2, list_run, list, NULL));
+    assert_string_equal(list->str, "2:8 4:8 ");
+    assert_true(ledger_recent_in(f->ledger, group, february, 2, list_run, list, NULL));
+    assert_string_equal(list->str, "2:8 4:8 ");
+}
+
 static void another_handles_grant_is_noticed_and_ones_own_writes_are_not(void **state)
 {
     struct fixture *f = *state;
@@ -309,6 +331,7 @@ int main(void)
         LEDGER_TEST(a_selector_written_later_sees_every_fact_of_a_run),
         LEDGER_TEST(a_forgotten_run_is_ended_and_goes_on_if_it_turns_up),
         LEDGER_TEST(recent_runs_are_a_users_last_to_end_the_oldest_first),
+        LEDGER_TEST(a_groups_last_runs_are_those_of_all_users_in_its_accounts),
         LEDGER_TEST(another_handles_grant_is_noticed_and_ones_own_writes_are_not),
         LEDGER_TEST(totals_are_remembered_so_that_old_spans_are_not_read_again),
         LEDGER_TEST(a_long_scan_lets_the_writer_in_and_sees_one_moment),
