@@ -226,8 +226,7 @@ static void post_commitment(const struct posting *posting, int64_t seconds, stru
     struct account_usage *usage;
     struct period part;
     while ((usage = next_part(table, entry, start, &rest, &part))) {
-        commit_to(posting, usage, &posting->price.per_hour,
-                  sign * (double)(part.end - part.start));
+        commit_to(posting, usage, &posting->price.per_hour, sign * (double)(part.end - part.start));
         if (usage->period.start <= start)
             seconds += part.end - part.start;
     }

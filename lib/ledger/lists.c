@@ -70,13 +70,13 @@ bool ledger_recent_in(struct ledger *ledger, GHashTable *accounts, struct period
         json_array_append_new(list, json_text(name->data));
     g_autofree char *json = json_dumps(list, JSON_COMPACT);
     db_begin(ledger, DB_READ);
-    sqlite3_stmt *rows = db_query(
-        ledger,
-        "WITH charged AS (SELECT id, user FROM profiles"
-        " WHERE account IN (SELECT value FROM json_each(?)))" RECENT_RUNS(
-            "user IN (SELECT id FROM texts WHERE text IN (SELECT user FROM charged))"
-            " AND until >= ? AND start < ? AND +profile IN (SELECT id FROM charged)"),
-        "tiii", json, (int64_t)span.start, (int64_t)span.end, (int64_t)MAX(limit, 0));
+    sqlite3_stmt *rows =
+        db_query(ledger,
+                 "WITH charged AS (SELECT id, user FROM profiles"
+                 " WHERE account IN (SELECT value FROM json_each(?)))" RECENT_RUNS(
+                     "user IN (SELECT id FROM texts WHERE text IN (SELECT user FROM charged))"
+                     " AND until >= ? AND start < ? AND +profile IN (SELECT id FROM charged)"),
+                 "tiii", json, (int64_t)span.start, (int64_t)span.end, (int64_t)MAX(limit, 0));
     read_runs(ledger, rows, each, user_data);
     return db_end(ledger, error);
 }

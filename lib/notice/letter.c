@@ -36,11 +36,10 @@ static char *subject_of(const struct notice *notice, const char *cluster)
                                show_hours(balance->granted.of[notice->unit]).text,
                                allocation->name);
     double days = ceil((double)(balance->period.end - notice->at) / DAY_SECONDS);
-    return g_strdup_printf("Account %s on %s has %.0f day%s left: its %s ends on %s [%s]",
-                           notice->account->name, cluster, days, plural(days),
-                           period_kind_name(allocation->cycle.kind),
-                           show_date(allocation->zone, balance->period.end - 1).text,
-                           allocation->name);
+    return g_strdup_printf(
+        "Account %s on %s has %.0f day%s left: its %s ends on %s [%s]", notice->account->name,
+        cluster, days, plural(days), period_kind_name(allocation->cycle.kind),
+        show_date(allocation->zone, balance->period.end - 1).text, allocation->name);
 }
 
 static void add_figures(GPtrArray *lines, const struct notice *notice)

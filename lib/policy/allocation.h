@@ -82,7 +82,8 @@ static inline bool allocation_carries(const struct allocation *allocation)
 /* Whether it mails anyone about thresholds. */
 static inline bool allocation_notifies(const struct allocation *allocation)
 {
-    return !allocation->audit && (allocation->notify.used->len || allocation->notify.days_left->len);
+    return !allocation->audit &&
+           (allocation->notify.used->len || allocation->notify.days_left->len);
 }
 
 /* The account's entry, or else `default`; NULL if there is neither. `account` is in lower case. */

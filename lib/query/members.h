@@ -1,5 +1,6 @@
 /* The members' lines of a balance in `myusage`. An account may have thousands, so their figures are
- * first only copied, which is quick enough to do under a lock, and are made into JSON afterwards. */
+ * first only copied, which is quick enough to do under a lock, and are made into JSON afterwards.
+ */
 #ifndef LIB_QUERY_MEMBERS_H
 #define LIB_QUERY_MEMBERS_H
 

@@ -228,11 +228,10 @@ static void add_dates(const struct statement *statement, const struct subject *s
     enum period_kind kind = policy_of(statement)->priority.period;
     if (subject->allocation)
         kind = subject->allocation->cycle.kind;
-    g_autoptr(json_t) dates =
-        json_pack("{s:s, s:s, s:s, s:s, s:s}", "start", show_instant(zone, period.start).text,
-                  "end", show_instant(zone, period.end).text, "last_day",
-                  show_date(zone, period.end - 1).text, "period", period_kind_name(kind), "state",
-                  tense_of(period, statement->now));
+    g_autoptr(json_t) dates = json_pack(
+        "{s:s, s:s, s:s, s:s, s:s}", "start", show_instant(zone, period.start).text, "end",
+        show_instant(zone, period.end).text, "last_day", show_date(zone, period.end - 1).text,
+        "period", period_kind_name(kind), "state", tense_of(period, statement->now));
     json_object_update(object, dates);
     if (has_awards(subject))
         json_object_set_new(object, "next_award", next_award_to_json(subject, period));

@@ -88,7 +88,7 @@ static void stop_metering(void)
     worker_stop(&ledger_writer);
     state_lock(TASK_UPKEEP, NULL);
     metering_stop(ledger_writer.running || sweeper.running || query_server.running ||
- notifier.running);
+                  notifier.running);
     state_unlock();
 }
 

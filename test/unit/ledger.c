@@ -180,8 +180,11 @@ static void recent_runs_are_a_users_last_to_end_the_oldest_first(void **state)
 static void a_groups_last_runs_are_those_of_all_users_in_its_accounts(void **state)
 {
     struct fixture *f = *state;
-    const char *const owners[][2] = {{"alice", "physics"}, {"bob", "it's"},   {"bob", "biology"},
-                                     {"carol", "physics"}, {"dave", "biology"}};
+    const char *const owners[][2] = {{"alice", "physics"},
+                                     {"bob", "it's"},
+                                     {"bob", "biology"},
+                                     {"carol", "physics"},
+                                     {"dave", "biology"}};
     for (uint32_t i = 0; i < G_N_ELEMENTS(owners); i++) {
         struct ledger_entry entry = ended(i + 1, JANUARY + i * HOUR, HOUR);
         entry.facts.user = owners[i][0];

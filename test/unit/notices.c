@@ -1,4 +1,5 @@
-/* Tests finding, writing and sending notices, with a real ledger and a script for a mail program. */
+/* Tests finding, writing and sending notices, with a real ledger and a script for a mail program.
+ */
 #include <glib/gstdio.h>
 
 #include "lib/notice/letter.h"
@@ -148,9 +149,9 @@ static void an_award_that_is_extended_gets_a_notice_of_its_new_end(void **state 
 
 static void more_notices_than_may_run_at_once_are_all_sent(void **state G_GNUC_UNUSED)
 {
-    g_autoptr(GString) policy = g_string_new(
-        "'allocations': [{'name': 'a', 'default': {'core_hours': 1}, 'notify': {'days_left': [40]}}],"
-        "'accounts': {'p0': {'managers': ['alice']}");
+    g_autoptr(GString) policy = g_string_new("'allocations': [{'name': 'a', 'default': "
+                                             "{'core_hours': 1}, 'notify': {'days_left': [40]}}],"
+                                             "'accounts': {'p0': {'managers': ['alice']}");
     for (int i = 1; i < 40; i++)
         g_string_append_printf(policy, ", 'p%d': {'email': 'pi%d@example.edu'}", i, i);
     g_auto(context_t) context = context_create(g_string_append_c(policy, '}')->str);

@@ -228,7 +228,8 @@ int main(int argc, char **argv)
          "ACCOUNT"},
         {"period", 0, 0, G_OPTION_ARG_STRING, &period, "Show a month, quarter, year or day",
          "2027-01|2027-Q1|2027"},
-        {"jobs", 0, 0, G_OPTION_ARG_NONE, &jobs, "Also list the recent jobs of you and your group", NULL},
+        {"jobs", 0, 0, G_OPTION_ARG_NONE, &jobs, "Also list the recent jobs of you and your group",
+         NULL},
         {"json", 0, 0, G_OPTION_ARG_NONE, &json, "Print JSON", NULL},
         {0},
     };
@@ -237,7 +238,7 @@ int main(int argc, char **argv)
     g_autoptr(GTimeZone) zone = g_time_zone_new_utc();
     if (period && !parse_period(zone, period, &(struct period){0}))
         return fail_usage("'%s' is not a period. Write a month as 2027-01, a quarter as 2027-Q1, "
- "a year as 2027, or a day as 2027-01-15",
+                          "a year as 2027, or a day as 2027-01-15",
                           period);
 
     g_autoptr(json_t) answer = ask_controller(

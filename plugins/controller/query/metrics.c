@@ -268,8 +268,9 @@ static void add_balances(json_t *families, const GArray *balances)
     lists.committed = family(families, "committed_seconds", "What its running jobs may still use.");
     lists.available =
         family(families, "available_seconds", "Granted and borrowable, less used and committed.");
-    lists.carried = family(families, "carried_seconds",
-                           "The part of granted that is from earlier periods; negative for a debt.");
+    lists.carried =
+        family(families, "carried_seconds",
+               "The part of granted that is from earlier periods; negative for a debt.");
     lists.borrowable = family(families, "borrowable_seconds", "How far it may overdraw.");
     lists.active = family(families, "award_active", "1 if one of its awards holds the present.");
     lists.start = family(families, "award_start_timestamp_seconds", "When that award began.");

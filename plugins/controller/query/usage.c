@@ -13,7 +13,7 @@
 #include "plugins/controller/runtime/state.h"
 #include "plugins/controller/slurm/client_identity.h"
 
-#define MANAGED_SHOWN_MAX 25 /* accounts, beside the caller's own */
+#define MANAGED_SHOWN_MAX 25                 /* accounts, beside the caller's own */
 #define GROUP_JOBS_SECONDS (31 * 24 * 3600L) /* how far back they are looked for */
 
 struct usage_request {
@@ -39,8 +39,8 @@ static void add_charged_accounts(struct usage_request *request, const struct usa
         return;
     if (request->account && usage_table_users(table, request->account, at))
         request->known = true;
-    g_autoptr(GList) accounts = g_list_sort(usage_table_accounts_of(table, request->identity->name),
-                                            (GCompareFunc)strcmp);
+    g_autoptr(GList) accounts =
+        g_list_sort(usage_table_accounts_of(table, request->identity->name), (GCompareFunc)strcmp);
     for (const GList *account = accounts; account; account = account->next) {
         GHashTable *users = usage_table_users(table, account->data, at);
         if (users && g_hash_table_contains(users, request->identity->name))

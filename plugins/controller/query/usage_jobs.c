@@ -67,10 +67,10 @@ static int by_start(const void *left, const void *right)
 static void add_running_job(struct job_listing *listing, const struct run *run)
 {
     const struct run_spec *spec = run->spec;
-    struct ledger_run so_far = {
-        run->job_id,         spec->array_job_id,    spec->array_task_id, spec->facts.user,
-        spec->facts.account, spec->facts.partition, spec->facts.name,    run->start,
-        run->progress.until, run->progress.seconds, run->cost,           END_UNKNOWN};
+    struct ledger_run so_far = {run->job_id,           spec->array_job_id,  spec->array_task_id,
+                                spec->facts.user,      spec->facts.account, spec->facts.partition,
+                                spec->facts.name,      run->start,          run->progress.until,
+                                run->progress.seconds, run->cost,           END_UNKNOWN};
     json_object_set_new(add_job(listing, &so_far, true), "running",
                         json_pack("{s:I, s:I, s:I}", "nodes", (json_int_t)spec->size.nodes, "cpus",
                                   (json_int_t)spec->size.cpus, "gpus",
