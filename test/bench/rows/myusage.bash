@@ -30,7 +30,8 @@ amend_policy '
     | .allocations = [{name: "projects", period: "award", notify: {used: ["80%"], days_left: [7]},
         accounts: (.accounts | map_values({awards: [{start: $first, end: $last, core_hours: 1e12}],
                                            members: {"*": {core_hours: "25%"}}}))}]' \
-    --argjson count $ACCOUNTS --arg first "$(date -d '90 days ago' +%F)" --arg last "$(date -d '90 days' +%F)"
+    --compact-output --argjson count $ACCOUNTS \
+    --arg first "$(date -d '90 days ago' +%F)" --arg last "$(date -d '90 days' +%F)"
 wait_for -t 120 "as alice myusage --json | jq -e '.balances[3].core_hours.used > 0'"
 
 member=$(call_time alice)
