@@ -21,7 +21,7 @@ struct members_request {
 /* `users` is as in struct account_usage. `balance` is the object that is to get the lines. */
 struct members *members_copy(const struct members_request *request, GHashTable *users,
                              json_t *balance);
-void members_destroy(void *members);
+void members_destroy(void *data);
 
 /* Sets the balance's `users` and `member`. */
 void members_write(struct members *members);
