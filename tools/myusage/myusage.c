@@ -168,8 +168,13 @@ static void print_balance(const json_t *answer, const json_t *balance)
         if (is_shown(balance, unit))
             print_used(balance, unit, is_bound_above(answer, balance));
     puts(RULER);
-    print_users(balance);
-    puts(RULER);
+    /* A parent comes with only the caller's own line, and an empty table would say that nobody has
+     * used it. */
+    if (json_array_size(json_object_get(balance, "users")) ||
+        !json_array_size(json_object_get(balance, "binds"))) {
+        print_users(balance);
+        puts(RULER);
+    }
     if (text_at(balance, "allocation"))
         print_line("  Allocation:     %s%s", text_at(balance, "allocation"),
                    flag_at(balance, "enforced") ? "" : " (not enforced yet)");
