@@ -110,6 +110,7 @@ static void cut(struct meter *meter, struct run *run, bool recovered)
                                 .first = run->counted && !run->announced,
                                 .recovered = recovered,
                                 .closing = run->announced && run->progress.ended};
+    segment->may_repeat_end = run->recovered && run->progress.ended && !run->unwritten;
     run->unwritten = 0;
     if (queue(meter, segment))
         run->announced = true;
@@ -308,6 +309,7 @@ struct run *meter_recover(struct meter *meter, struct run_spec *spec, struct run
     update_ceiling(run, progress, false);
     run->progress = below_ceiling(run, progress);
     run->progress.ended = false;
+    run->recovered = true;
     run->counted = true;
     add_cost(run, run->progress.seconds);
     cut(meter, run, true);

@@ -34,6 +34,7 @@ struct run {
     bool runs_on;        /* it is open-ended, and was seen to run past its limit */
     int64_t unwritten;   /* the last so many seconds are in no segment yet */
     bool announced;      /* it has had a segment */
+    bool recovered;      /* it began before the meter did */
     bool counted;        /* the totals have counted it as a job */
     struct period ahead; /* what it has committed */
     int64_t behind;      /* its seconds before that */

@@ -32,7 +32,7 @@ bool segments_write(const GPtrArray *segments, struct ledger *ledger, bool *stal
         entry->refunded = entry->ended && spec->policy->refunds[entry->state];
         g_ptr_array_add(entries, entry);
         expected += segment->length;
-        if (segment->recovered || entry->refunded)
+        if (segment->recovered || segment->may_repeat_end || entry->refunded)
             differs = true;
     }
     int64_t added = 0;

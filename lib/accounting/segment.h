@@ -23,6 +23,9 @@ struct segment {
     struct run_progress progress; /* of the run, at the segment's end */
     bool first, recovered;
     bool closing; /* it ends a run that the ledger has as open */
+    /* It ends a recovered run and has no seconds. After a crash the ledger may have that end, and
+     * its minimum, already. */
+    bool may_repeat_end;
 };
 
 void segment_destroy(void *segment);

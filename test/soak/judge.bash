@@ -20,7 +20,7 @@ gather() {
         --starttime now-7days --format \
         JobIDRaw,JobID,User,Account,Partition,State,Submit,Start,End,ElapsedRaw,Suspended,AllocTRES,NodeList \
         >"$WORK/sacct" || return
-    sitepolicy usage --json --by job | jq -r '.rows[] | [.job_id,
+    sitepolicy usage --json --by job | jq -r '.rows[] | select(.job_id) | [.job_id,
         (.start | .[:19] + "Z" | fromdate) - (.start[19:22] | tonumber) * 3600, .seconds,
         (.core_hours * 3600 | round), (.gpu_hours * 3600 | round), (.su * 3600 | round)] | join("|")' >"$WORK/ledger" || return
     suite_totals >"$WORK/totals" || return

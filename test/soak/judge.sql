@@ -83,9 +83,10 @@ UNION ALL SELECT printf('job %d from %d (%s) ran for %d s, and the ledger has %d
     runs.seconds, su_seconds)
 FROM runs JOIN ledger USING (job, start)
 WHERE su_seconds != paid * (runs.seconds > 0 OR state = 'COMPLETED') * max(runs.seconds, 60) * (cpus + 2 * gpus)
-UNION ALL SELECT printf('the award has used %d SU-s, and has %g committed', su_seconds, committed)
-FROM (SELECT NULL) LEFT JOIN award WHERE committed != 0 OR su_seconds IS NOT
-    (SELECT sum(su_seconds) FROM ledger) + 3600 * (SELECT count(*) FROM actions WHERE action = 'charge')
+UNION ALL SELECT printf('the award has used %d SU-s and committed %g; its runs cost %d, and it had %d charges',
+    su_seconds, committed, runs, charges)
+FROM (SELECT sum(su_seconds) AS runs FROM ledger), (SELECT count(*) AS charges FROM actions WHERE action = 'charge')
+LEFT JOIN award WHERE committed != 0 OR su_seconds IS NOT runs + 3600 * charges
 UNION ALL SELECT printf('the ledger has %d s for job %d from %d; sacct has no such run', seconds, job, start)
 FROM ledger WHERE job NOT IN doubtful AND (job, start) NOT IN (SELECT job, start FROM runs)
 -- Doubtful or not, a run that Slurm remembered is in the ledger, and for no longer than it lasted.

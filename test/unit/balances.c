@@ -208,6 +208,25 @@ static void a_short_run_pays_its_minimum_and_commits_it(void **state G_GNUC_UNUS
     assert_hours(balance_of(scene, "physics", JANUARY).available.of[SU], 10);
 }
 
+/* After a crash, Slurm's saved state can have a job as running whose end the ledger has. */
+static void a_run_that_ends_twice_pays_its_minimum_once(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(scene_t) scene = scene_create(SITE("'default': {'su': 30}"), JANUARY);
+    struct run *run = begin_run(scene, 99, owner("erin", "physics"), 10, JANUARY, HOUR);
+    struct run_spec *spec = run_spec_reprice(run->spec, scene->policy);
+    advance_run(scene, run, JANUARY + 60, END_COMPLETED);
+    write_ledger(scene);
+
+    run = meter_recover(scene->meter, spec,
+                        (struct run_progress){.seconds = 60, .until = JANUARY + 60, .limit = HOUR});
+    write_ledger(scene);
+    read_totals(scene, JANUARY);
+    advance_run(scene, run, JANUARY + 60, END_COMPLETED);
+    if (write_ledger(scene))
+        read_totals(scene, JANUARY);
+    assert_hours(balance_of(scene, "physics", JANUARY).used.of[SU], 20);
+}
+
 static void a_run_that_ends_in_a_refund_state_costs_nothing(void **state G_GNUC_UNUSED)
 {
     g_autoptr(scene_t) scene = scene_create(SITE("'default': {'su': 100}"), JANUARY);
@@ -233,6 +252,7 @@ int main(void)
         cmocka_unit_test(a_job_must_fit_its_member_and_its_account),
         cmocka_unit_test(a_parent_s_own_figure_binds_all_under_it),
         cmocka_unit_test(a_short_run_pays_its_minimum_and_commits_it),
+        cmocka_unit_test(a_run_that_ends_twice_pays_its_minimum_once),
         cmocka_unit_test(a_run_that_ends_in_a_refund_state_costs_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
