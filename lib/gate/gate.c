@@ -24,11 +24,12 @@ bool gate_cap_blocks(const struct policy *policy, const struct holdings *holding
             nodes_held += holdings_nodes_held(holdings, cap, holder, claims[j].nodes);
         }
         struct load held = holdings_held(holdings, cap, holder);
-        enum cap_resource over = cap_exceeded(limits, NULL, &load);
+        const double *max = cap_max(limits, holder);
+        enum cap_resource over = cap_exceeded(max, NULL, &load);
         bool never = over != CAP_RESOURCES;
         if (!never) {
             load.of[CAP_NODES] -= (double)nodes_held;
-            over = cap_exceeded(limits, &held, &load);
+            over = cap_exceeded(max, &held, &load);
         }
         if (over != CAP_RESOURCES) {
             *obstacle = (struct obstacle){.kind = OBSTACLE_CAP,
@@ -71,14 +72,21 @@ static struct spending claim_spending(const struct policy *policy,
     return spending;
 }
 
+size_t gate_spendings(const struct policy *policy, const struct allocation *allocation,
+                      const struct claim *claims, size_t count, struct spending *jobs)
+{
+    size_t spenders = 0;
+    for (size_t i = 0; i < MIN(count, COMPONENTS_MAX); i++)
+        if (allocation_applies(allocation, claims[i].facts))
+            jobs[spenders++] = claim_spending(policy, allocation, &claims[i]);
+    return spenders;
+}
+
 bool gate_allocation_blocks(const struct context *context, const struct allocation *allocation,
                             const struct claim *claims, size_t count, struct obstacle *obstacle)
 {
     struct spending jobs[COMPONENTS_MAX];
-    size_t spenders = 0;
-    for (size_t i = 0; i < count; i++)
-        if (allocation_applies(allocation, claims[i].facts))
-            jobs[spenders++] = claim_spending(context->policy, allocation, &claims[i]);
+    size_t spenders = gate_spendings(context->policy, allocation, claims, count, jobs);
     if (!spenders)
         return false;
     struct shortfall shortfall =

@@ -12,6 +12,7 @@
 
 #include "lib/job/end_state.h"
 #include "lib/policy/allocation.h"
+#include "lib/policy/cap.h"
 
 /* A limit in `min` or `max`: a double, as a ratio need not be whole. */
 struct bound {
@@ -33,33 +34,6 @@ struct rule {
     bool forbid_all;
     GArray *minima, *maxima; /* of struct bound; never NULL */
     char *warn;
-};
-
-enum cap_resource {
-    CAP_GPUS,
-    CAP_NODES,
-    CAP_CPUS,
-    CAP_JOBS,
-    CAP_RESOURCES,
-};
-
-struct cap_resource_info {
-    const char *key;    /* under `max` */
-    const char *noun;   /* for one of them */
-    enum field subject; /* of a refusal */
-    const char *advice; /* likewise */
-};
-
-extern const struct cap_resource_info cap_resources[CAP_RESOURCES];
-
-struct cap {
-    char *name;
-    struct selector selector;
-    bool audit;
-    char *message;
-    bool per_account;
-    GStrv gpu_types;           /* globs; NULL for all */
-    double max[CAP_RESOURCES]; /* INFINITY where there is none */
 };
 
 struct rate {
@@ -171,6 +145,9 @@ bool policy_places_account(const struct policy *policy, const char *name);
 
 /* Whether an enforced cap or allocation gives each account room or hours of its own. */
 bool policy_limits_accounts(const struct policy *policy);
+
+/* Whether an enforced cap or allocation keeps room for the highest-ranked job. */
+bool policy_is_ordered(const struct policy *policy);
 
 /* Whether a job's account bears on any rule, cap, allocation or rate. */
 bool policy_uses_accounts(const struct policy *policy);

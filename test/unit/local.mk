@@ -5,6 +5,7 @@ check_PROGRAMS += test/unit/formula
 check_PROGRAMS += test/unit/sacct
 check_PROGRAMS += test/unit/spelling
 check_PROGRAMS += test/unit/table
+check_PROGRAMS += test/unit/why_names
 
 POLICY_FIXTURE = test/unit/policy_fixture.c test/unit/policy_fixture.h
 check_PROGRAMS += test/unit/check
@@ -50,6 +51,16 @@ test_unit_balances_recount_SOURCES = test/unit/balances_recount.c test/unit/reco
 	test/unit/recount.h $(METER_FIXTURE)
 
 GATE_FIXTURE = test/unit/gate_fixture.c test/unit/gate_fixture.h $(JUDGING_FIXTURE)
+check_PROGRAMS += test/unit/gate_census
+test_unit_gate_census_SOURCES = test/unit/gate_census.c $(GATE_FIXTURE)
+check_PROGRAMS += test/unit/gate_order
+test_unit_gate_order_SOURCES = test/unit/gate_order.c $(GATE_FIXTURE)
+check_PROGRAMS += test/unit/gate_order_hours
+test_unit_gate_order_hours_SOURCES = test/unit/gate_order_hours.c $(GATE_FIXTURE)
+check_PROGRAMS += test/unit/gate_order_random
+test_unit_gate_order_random_SOURCES = test/unit/gate_order_random.c $(GATE_FIXTURE)
+check_PROGRAMS += test/unit/waits
+test_unit_waits_SOURCES = test/unit/waits.c $(GATE_FIXTURE)
 check_PROGRAMS += test/unit/gate_moves
 test_unit_gate_moves_SOURCES = test/unit/gate_moves.c $(GATE_FIXTURE)
 check_PROGRAMS += test/unit/gate_queued

@@ -2,10 +2,12 @@
 #include <string.h>
 
 #include "lib/accounting/meter.h"
+#include "lib/query/caps.h"
 #include "lib/query/managed.h"
 #include "lib/query/statement.h"
 #include "lib/util/text.h"
 #include "plugins/controller/gate/ledger_writer.h"
+#include "plugins/controller/gate/sweep.h"
 #include "plugins/controller/query/membership.h"
 #include "plugins/controller/query/server.h"
 #include "plugins/controller/query/usage_jobs.h"
@@ -188,6 +190,24 @@ static void start_job_listings(struct usage_request *request)
         request->group_jobs.jobs = json_array();
 }
 
+/* Adds what is held against each cap now, and what waits. `accounts` are those that the caller may
+ * use, without any that they have left. */
+static void add_waits(const struct context *context, const struct usage_request *request,
+                      const GPtrArray *accounts, json_t *answer)
+{
+    json_t *balances = json_object_get(answer, "balances");
+    if (!balances)
+        return;
+    balances_add_waiting(context, sweep_parked(), request->statement.only_user, balances);
+    g_autoptr(GPtrArray) named = g_ptr_array_new();
+    if (request->account) {
+        g_ptr_array_add(named, request->account);
+        accounts = named;
+    }
+    json_object_set_new(answer, "caps",
+                        caps_to_json(context, sweep_parked(), request->identity, accounts));
+}
+
 static json_t *answer_request(struct usage_request *request)
 {
     struct statement *statement = &request->statement;
@@ -201,6 +221,9 @@ static json_t *answer_request(struct usage_request *request)
     g_autoptr(GPtrArray) accounts = accounts_of_member(request->policy, request->associations,
                                                        request->caller->uid, request->identity);
     request->accounts = accounts;
+    g_autoptr(GPtrArray) usable = g_ptr_array_new();
+    for (guint i = 0; i < accounts->len; i++)
+        g_ptr_array_add(usable, accounts->pdata[i]);
     g_autoptr(GPtrArray) managed = accounts_of_manager(request->policy, request->associations,
                                                        request->caller->uid, request->identity);
     request->managed = managed;
@@ -222,6 +245,7 @@ static json_t *answer_request(struct usage_request *request)
     struct context context;
     state_lock(TASK_QUERY, &context);
     json_t *answer = build_answer(&context, request);
+    add_waits(&context, request, usable, answer);
     state_unlock();
     statement_finish(statement);
     return answer;
