@@ -75,6 +75,8 @@ void balances_add_waiting(const struct context *context, const struct parked *pa
         json_t *balance = json_array_get(balances, i);
         struct parked_key key = {text_of(balance, "allocation"), only_user,
                                  text_of(balance, "account"), NULL};
+        if (json_is_true(json_object_get(balance, "managed")))
+            key.user = NULL;
         if (key.name)
             key.allocation = policy_allocation(context->policy, key.name);
         int64_t waiting = 0;
