@@ -20,7 +20,7 @@ setup_file() {
     small_cluster_configure --clock '2027-01-31 21:00'
     cat >"$POLICY" <<'END'
 {"version": 1, "timezone": "UTC", "gpus": {"a100": {"charge": 2}},
- "accounts": {"physics": {"groups": ["phys"]}, "biology": {"groups": ["bio"]}},
+ "accounts": {"physics": {"groups": ["phys"]}, "biology": {"groups": ["bio"]}, "admins": {"users": ["root"]}},
  "caps": [{"name": "one-job", "per": "user", "when": {"user": ["bob"]}, "max": {"jobs": 1}}],
  "allocations": [{"name": "monthly", "period": "month", "default": {"core_hours": 1000, "gpu_hours": 1000},
                   "accounts": {"biology": {"core_hours": 40}}}],
