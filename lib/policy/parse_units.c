@@ -25,7 +25,7 @@ static const char *const taken_keys[] = {
     "to",       "total",      "units",    "usage",     "used",        "user",
     "users",    "cores",      "nodes",    "added",     "known",       "running",
     "repeated", "refunded",   "warnings", "changed",   "not_started", "other_clusters",
-    NULL};
+    "parent",   "job_id",     "runs",     NULL};
 
 static void tariff_destroy(void *data)
 {
