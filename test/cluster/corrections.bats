@@ -51,7 +51,7 @@ soon() {
     assert_matches "$(sitepolicy refund "$id" --state NODE_FAIL --reason 'node1 failed')" 'Refunded 1 run: 28.[0-9] core-hours and 5[56].[0-9] SU'
     soon agree physics alice "$queued" 0
     figure_is alice units.su.used 0 0.001 --period 2027-01
-    assert_matches "$(as alice myusage --jobs --json | jq -c --argjson id "$id" '.jobs[] | select(.job_id == $id)')" '"core_hours":0[,}]'
+    assert_equal "$(as alice myusage --jobs --json | jq -c '[.jobs[] | [.job, .su == 0]]')" "[[\"$id\",true]]"
 }
 
 @test "a transfer moves an array's charge to the right project, where a waiting job feels it" {

@@ -53,6 +53,11 @@ changes_nothing() {
     cmp before.db "$LEDGER"
 }
 
+# has_correction REASON
+has_correction() {
+    [[ $(sqlite3 -cmd '.timeout 20000' "$LEDGER" "SELECT 1 FROM corrections WHERE reason = '$1'") ]]
+}
+
 # refused STATUS TEXT COMMAND...
 refused() {
     run sitepolicy "${@:3}"
@@ -127,12 +132,12 @@ END
     changes_nothing transfer 1 2 --to art --reason x --dry-run
     run -0 sitepolicy transfer 1 2 --to Art --reason 'The wrong project'
     assert_contains "$output" 'Moved 3 runs to art' '37.0 SU'
-    assert_equal "$(su --period 2027-01)" 'art 16, physics 0'
-    assert_equal "$(su)" 'art 21, biology 2, physics 0'
+    assert_equal "$(su --period 2027-01)" 'art 16'
+    assert_equal "$(su)" 'art 21, biology 2'
     changes_nothing transfer 1 2 --to art --reason x --json
     assert_equal "$(jq -c '[.changed, .runs]' <<<"$output")" '[false,0]'
     sitepolicy transfer 1 2 --to physics --reason Back
-    assert_equal "$(su)" 'art 0, biology 2, physics 21'
+    assert_equal "$(su)" 'biology 2, physics 21'
 }
 
 @test "a transfer says when the new account has no award for the run" {
@@ -203,4 +208,20 @@ END
     assert_failure 1
     assert_contains "$output" 'the disk is full' 'repeat this command'
     assert_contains "$(sitepolicy refund 1 --reason x)" '32.0 SU'
+}
+
+@test "a transfer that is killed leaves each run in one account, and repeating it moves the rest" {
+    {
+        echo "$HEADER"
+        seq 10000 | awk '{ print "100_" $1 "|" 100 + $1 "|bob|physics|cpu|COMPLETED|1801699200|1801702800|cpu=1,mem=1G,node=1|cpu1" }'
+    } | sitepolicy import -
+    sitepolicy transfer 100 --to art --reason Killed >/dev/null 3>&- &
+    transfer=$!
+    wait_for has_correction Killed
+    kill -KILL "$transfer" || true
+    wait "$transfer" || true
+    read -r left moved < <(sitepolicy usage --json | jq -r 'INDEX(.rows[]; .account) | "\(.physics.su | round) \(.art.su | round)"')
+    assert_equal $((left + moved)) 10021
+    assert_equal "$(sitepolicy transfer 100 --to art --reason Again --json | jq .runs)" $((10000 - moved))
+    assert_equal "$(su)" 'art 10000, biology 2, physics 21'
 }
