@@ -67,8 +67,8 @@ struct allocation {
     char *layout;
 };
 
-void budget_destroy(void *budget);
-void allocation_destroy(void *allocation);
+void budget_destroy(void *data);
+void allocation_destroy(void *data);
 
 /* Whether that is its name, or once was. */
 bool allocation_is_called(const struct allocation *allocation, const char *name);

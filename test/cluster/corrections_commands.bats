@@ -40,8 +40,8 @@ END
     sitepolicy import past.txt >imported.txt 2>&1
 }
 
-# su [USAGE-OPTION...]: each account's SU, by default in February.
-su() {
+# su_used [USAGE-OPTION...]: each account's SU, by default in February.
+su_used() {
     (($#)) || set -- --period 2027-02
     sitepolicy usage --json "$@" | jq -r '[.rows[] | "\(.account) \(.su * 1000 | round / 1000 + 0)"] | join(", ")'
 }
@@ -68,7 +68,7 @@ refused() {
     assert_contains "$(<imported.txt)" 'Added 7 records: 37.0 core-hours and 41.0 SU.' \
         "Refunded 1 of them, for the policy's refund_states"
     assert_equal "$(grep warning imported.txt)" 'sitepolicy import: warning: with no Elapsed column, suspended time counts.'
-    assert_equal "$(su)" 'biology 2, physics 21'
+    assert_equal "$(su_used)" 'biology 2, physics 21'
     changes_nothing import past.txt
     rm "$LEDGER"
     assert_equal "$(sitepolicy import --dry-run --json past.txt | jq -c '[.added, .refunded, .su == 41]')" '[7,1,true]'
@@ -103,7 +103,7 @@ $HEADER
 END
     run -0 sitepolicy import resized.txt
     assert_contains "$output" '4.5 SU' '1 record has a State in which no run ends'
-    assert_equal "$(su)" 'art 4.5, biology 2, physics 21'
+    assert_equal "$(su_used)" 'art 4.5, biology 2, physics 21'
 }
 
 @test "a refund counts in the periods in which the job ran, is on record, and is made only once" {
@@ -111,7 +111,7 @@ END
     assert_contains "$output" 'Would refund 1 run: 8.0 core-hours and 8.0 SU.'
     run -0 env SUDO_USER=oper sitepolicy refund 1 --reason "Slow'); --" --percent 25 --json
     assert_equal "$(jq -c '[.changed, .by, .amounts.su == 8, .jobs[].outcome]' <<<"$output")" '[true,"oper (as root)",true,"refunded"]'
-    assert_equal "$(su --period 2027-01), $(su)" 'physics 12, biology 2, physics 17'
+    assert_equal "$(su_used --period 2027-01), $(su_used)" 'physics 12, biology 2, physics 17'
     assert_equal "$(sqlite3 "$LEDGER" 'SELECT made_by, reason, jobs FROM corrections ORDER BY id DESC LIMIT 1')" \
         "oper (as root)|Slow'); --|1"
     changes_nothing refund 1 --reason Again --percent 25
@@ -123,7 +123,7 @@ END
     assert_contains "$(sitepolicy refund 2_2 --reason x)" 'Refunded 1 run' '1.0 SU'
     assert_equal "$(sitepolicy refund 2,5 --reason x --json | jq -r '[.jobs[] | "\(.job) \(.outcome)"] | join(", ")')" \
         '2_2 unchanged, 2_1 refunded, 5 unchanged, 5 refunded'
-    assert_equal "$(su)" 'biology 0, physics 16'
+    assert_equal "$(su_used)" 'biology 0, physics 16'
     refused 1 'more than one job: one of erin' refund 6 --reason x
     assert_matches "$(sitepolicy refund 6 --end 2026-04-01 --reason 'It has no limit')" '6 +erin +art .*1.0 SU'
 }
@@ -132,12 +132,12 @@ END
     changes_nothing transfer 1 2 --to art --reason x --dry-run
     run -0 sitepolicy transfer 1 2 --to Art --reason 'The wrong project'
     assert_contains "$output" 'Moved 3 runs to art' '37.0 SU'
-    assert_equal "$(su --period 2027-01)" 'art 16'
-    assert_equal "$(su)" 'art 21, biology 2'
+    assert_equal "$(su_used --period 2027-01)" 'art 16'
+    assert_equal "$(su_used)" 'art 21, biology 2'
     changes_nothing transfer 1 2 --to art --reason x --json
     assert_equal "$(jq -c '[.changed, .runs]' <<<"$output")" '[false,0]'
     sitepolicy transfer 1 2 --to physics --reason Back
-    assert_equal "$(su)" 'biology 2, physics 21'
+    assert_equal "$(su_used)" 'biology 2, physics 21'
 }
 
 @test "a transfer says when the new account has no award for the run" {
@@ -153,7 +153,7 @@ END
     assert_equal "$(jq -c '[.changed, .id]' <<<"$output")" '[false,"res-42"]'
     refused 1 'belongs to another charge, of 100.0 SU to physics' charge physics --amount su=1 --id res-42 --reason x
     assert_contains "$(sitepolicy charge art --amount su=7 --at 2027-01-05 --reason x)" 'counts against no allocation'
-    assert_equal "$(su --period 2027-01), $(su)" 'art 7, physics 16, biology 2, physics 121'
+    assert_equal "$(su_used --period 2027-01), $(su_used)" 'art 7, physics 16, biology 2, physics 121'
 }
 
 @test "only reprice changes the price of the past, within its dates, and refunds stay" {
@@ -163,7 +163,7 @@ END
     assert_contains "$output" 'Would reprice 5 runs' '23.0 SU'
     assert_equal "$(sitepolicy reprice --start 2027-02-01 --reason 'A wrong rate' --json | jq -c '[.runs, [.accounts[].account]]')" \
         '[5,["biology","physics"]]'
-    assert_equal "$(su --period 2027-01), $(su)" 'physics 16, biology 4, physics 42'
+    assert_equal "$(su_used --period 2027-01), $(su_used)" 'physics 16, biology 4, physics 42'
     changes_nothing reprice --start 2027-02-01 --reason x
 }
 
@@ -223,5 +223,5 @@ END
     read -r left moved < <(sitepolicy usage --json | jq -r 'INDEX(.rows[]; .account) | "\(.physics.su | round) \(.art.su | round)"')
     assert_equal $((left + moved)) 10021
     assert_equal "$(sitepolicy transfer 100 --to art --reason Again --json | jq .runs)" $((10000 - moved))
-    assert_equal "$(su)" 'art 10000, biology 2, physics 21'
+    assert_equal "$(su_used)" 'art 10000, biology 2, physics 21'
 }
