@@ -20,7 +20,7 @@ POLICY_OF_2027='{"version": 1, "timezone": "UTC", "refund_states": ["NODE_FAIL"]
 # The controller records the figures in January 2027. A year later art has closed, and the
 # policy has other figures for physics.
 setup_file() {
-    cluster_configure --no-nodes --clock '2027-01-25 12:00'
+    cluster_configure --clock '2027-01-25 12:00'
     set_policy <<<"$POLICY_OF_2027"
     cluster_start
     wait_for "sqlite3 -readonly '$STATE_DIR/sitepolicy.db' 'SELECT count(*) FROM figures' | grep -x 4"
