@@ -70,7 +70,8 @@ test_unit_ledger_correct_SOURCES = test/unit/ledger_correct.c $(CORRECTING_FIXTU
 check_PROGRAMS += test/unit/ledger_formats
 test_unit_ledger_formats_SOURCES = test/unit/ledger_formats.c $(LEDGER_FIXTURE)
 check_PROGRAMS += test/unit/usage_awards
-test_unit_usage_awards_SOURCES = test/unit/usage_awards.c $(LEDGER_FIXTURE) $(POLICY_FIXTURE)
+test_unit_usage_awards_SOURCES = test/unit/usage_awards.c tools/sitepolicy/granted.c \
+	$(LEDGER_FIXTURE) $(POLICY_FIXTURE)
 check_PROGRAMS += test/unit/ledger_recount
 test_unit_ledger_recount_SOURCES = test/unit/ledger_recount.c $(CORRECTING_FIXTURE)
 check_PROGRAMS += test/unit/ledger_units
