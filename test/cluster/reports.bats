@@ -37,7 +37,7 @@ JobID|JobIDRaw|User|Account|Partition|QOS|State|Start|End|Elapsed|AllocTRES|Node
 7|7|bob|physics|cpu|high|NODE_FAIL|2027-05-01T00:00:00|2027-05-01T02:00:00|02:00:00|cpu=1,node=1|cpu1|lost
 8|8|bob|physics|cpu|high|NODE_FAIL|2027-05-02T00:00:00|2027-05-02T03:00:00|03:00:00|cpu=1,node=1|cpu1|lost
 END
-    sitepolicy refund 3 --percent 50 --reason 'A <b>full</b> disk'
+    sitepolicy refund 3 --percent 50 --reason 'A full disk'
     sitepolicy transfer 4 --to biology --reason 'The wrong project'
     sitepolicy charge biology --amount su=30 --at 2027-04-10 --id res-1 --reason 'A reservation'
     sitepolicy grant physics --allocation projects --amount su=200 --period 2027-02-01 --reason 'A supplement'
@@ -99,7 +99,7 @@ physics,science,gpus,2027-09-01,2028-08-31,gpu_hours,7,0,0,7,0,7,0,,,,
 science,,projects,2027-01-01,2028-12-31,su,9000,0,0,9000,294,8706,3.266667,2250,73.5,EUR,'
     assert_contains "$(<2027.html)" '<h2>art</h2>' '2027-01-01 to 2027-03-31: 120.0 used of 100.0; 20.0 <b class="over">' \
         '2027-01-21 to 2027-06-30: 240.0 used of 1,200.0; 960.0 left' 'projects: SU left' \
-        'Sub-accounts: <a href="#account-biology">' 'A &lt;b&gt;full&lt;/b&gt; disk' 'A supplement'
+        'Sub-accounts: <a href="#account-biology">' 'A full disk' 'A supplement'
     cmp "$BATS_FILE_TMPDIR/year.db" "$STATE_DIR/sitepolicy.db"
 }
 
@@ -150,7 +150,7 @@ science,,projects,2027-01-01,2028-12-31,su,9000,0,0,9000,294,8706,3.266667,2250,
     assert_equal "$(csv --corrections --period 2027 | cut -d, -f1-4,8-11)" "account,kind,jobs,to,by,reason,id,su
 physics,refund,7,,(policy),the run ended in NODE_FAIL,,-4
 physics,refund,8,,(policy),the run ended in NODE_FAIL,,-6
-physics,refund,3,,root,A <b>full</b> disk,,-40
+physics,refund,3,,root,A full disk,,-40
 biology,transfer,4,biology,root,The wrong project,,24
 physics,transfer,4,biology,root,The wrong project,,-24
 biology,charge,,,root,A reservation,res-1,30
@@ -194,10 +194,10 @@ physics,reprice,,,oper (as root),'=A wrong rate,,20"
         '2027-03-01,10,11,figure not recorded 2027-04-01,10,0,figure not recorded 2028-01-01,10,0,'
 }
 
-@test "labels and currencies stay text, and each currency has its column" {
+@test "labels, currencies and reasons stay text, and each currency has its column" {
     edit_policy '.units.su.label = "<i>%s" | .units.su.price.currency = "<b>,\"" |
         .units.kwh = {price: {amount: 1234.567, currency: "USD"}, charge: [{per_hour: 1}]}'
-    sitepolicy charge physics --amount kwh=2 --reason Power
+    sitepolicy charge physics --amount kwh=2 --reason '<i>Power'
     assert_equal "$(csv)" 'account,jobs,core_hours,gpu_hours,su,kwh,"money_<b>,""",money_USD
 physics,0,0,0,0,2,0,2469.134'
     assert_matches "$(sitepolicy usage)" 'TOTAL .* 2,469\.13'
