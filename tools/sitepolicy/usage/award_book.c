@@ -53,10 +53,21 @@ static struct award_book *book_create(const struct report_query *query, const ch
     return book;
 }
 
-struct award_book *award_book_of_all_jobs(const struct report_query *query)
+static GArray *open_records(struct award_book *book, const char *account)
+{
+    GArray *records = g_hash_table_lookup(book->records, account);
+    if (!records) {
+        records = g_array_new(FALSE, FALSE, sizeof(struct award));
+        g_hash_table_insert(book->records, g_strdup(account), records);
+    }
+    return records;
+}
+
+struct award_book *award_book_of_all_jobs(const struct report_query *query, struct period dates)
 {
     struct award_book *book = book_create(query, NULL, NULL);
-    book->cycle.kind = PERIOD_MONTH;
+    struct award record = {dates, amounts_all(INFINITY)};
+    g_array_append_val(open_records(book, ANY_ACCOUNT), record);
     return book;
 }
 
@@ -102,11 +113,7 @@ static void keep_record(const struct ledger_figure *figure, void *user_data)
         g_ptr_array_add(books, book_create(reader->query, figure->allocation, NULL));
     struct award_book *book = books->pdata[index];
 
-    GArray *records = g_hash_table_lookup(book->records, figure->account);
-    if (!records) {
-        records = g_array_new(FALSE, FALSE, sizeof(struct award));
-        g_hash_table_insert(book->records, g_strdup(figure->account), records);
-    }
+    GArray *records = open_records(book, figure->account);
     struct award record = {in_todays_zone(book, figure->period), figure->figures};
     /* If the allocation was renamed within a period, the later record holds. */
     if (records->len &&

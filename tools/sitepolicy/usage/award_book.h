@@ -47,8 +47,8 @@ struct award_book {
 GPtrArray *award_books_read(const struct report_query *query, struct ledger *ledger,
                             GError **error);
 
-/* A book of months with no limit. */
-struct award_book *award_book_of_all_jobs(const struct report_query *query);
+/* A book in which every account has that one period, with no limit. */
+struct award_book *award_book_of_all_jobs(const struct report_query *query, struct period dates);
 
 /* Whether grants and figures under that name belong in it. */
 bool award_book_is_called(const struct award_book *book, const char *name);

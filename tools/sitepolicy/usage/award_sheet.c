@@ -154,7 +154,7 @@ struct sheet sheet_of_awards(const struct report *report, const GArray *lines)
                 {"percent_used", "% used", CELL_PERCENT, 0, NULL},
                 {"money_granted", "Worth", CELL_MONEY, only_if(any.money), NULL},
                 {"money_used", "Spent", CELL_MONEY, only_if(any.money), NULL},
-                {"currency", "In", CELL_TEXT, only_if(any.money), NULL},
+                {"currency", "Currency", CELL_TEXT, only_if(any.money), NULL},
                 {"note", "Note", CELL_TEXT, only_if(any.note), NULL},
             },
     };

@@ -340,7 +340,7 @@ static int by_account(const void *a, const void *b)
                   (*(const struct account_period *const *)b)->account);
 }
 
-struct awards *awards_read(const struct report_query *query, GHashTable *accounts,
+struct awards *awards_read(const struct report_query *query, GHashTable *accounts, struct period dates,
                            struct ledger *ledger, GError **error)
 {
     g_autoptr(GPtrArray) books = award_books_read(query, ledger, error);
@@ -350,7 +350,7 @@ struct awards *awards_read(const struct report_query *query, GHashTable *account
     if (!grants)
         return NULL;
     if (query->parts & PART_PAGE)
-        g_ptr_array_add(books, award_book_of_all_jobs(query));
+        g_ptr_array_add(books, award_book_of_all_jobs(query, dates));
     g_autoptr(GPtrArray) payer_lists =
         g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     struct award_reader reader = {query, accounts, books, payer_lists,

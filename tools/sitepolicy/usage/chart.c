@@ -15,8 +15,8 @@
 #define RIGHT (WIDTH - 34)
 #define TOP 10
 #define BOTTOM (HEIGHT - 26)
-#define DATES_MAX 5   /* labels on the time axis */
-#define DATE_WIDTH 76 /* of such a label, with a gap */
+#define DATE_WIDTH 76 /* of a label on the time axis, with a gap */
+#define WEEKLY_DAYS_MAX 100 /* a longer period has its labels by month */
 #define DAY (24 * 3600L)
 #define PERIODS_MAX 36 /* of more, a chart shows the last so many */
 
@@ -98,7 +98,7 @@ static void print_date(const struct chart *chart, time_t at, double *last)
     *last = x;
     printf("<path class=\"axis\" d=\"M%.1f %dv5\"/><text class=\"date\" x=\"%.1f\" "
            "y=\"%d\">%s</text>\n",
-           x, BOTTOM, x, HEIGHT - 6, show_date(chart->report->query.policy->zone, at + DAY / 2).text);
+           x, BOTTOM, x, HEIGHT - 6, show_date(chart->report->query.policy->zone, at + DAY / 12).text);
 }
 
 /* Each period's start; and within a single one, the starts of months, or else whole weeks. */
@@ -110,7 +110,7 @@ static void print_dates(const struct chart *chart)
     time_t days = (chart->dates.end - chart->dates.start) / DAY;
     for (time_t at = chart->dates.start; chart->periods->len == 1 && at < chart->dates.end;) {
         print_date(chart, at, &last);
-        if (days > 20L * DATES_MAX)
+        if (days > WEEKLY_DAYS_MAX)
             at = period_at(chart->report->query.policy->zone, PERIOD_MONTH, at).end;
         else
             at += days < 7 ? DAY : 7 * DAY;
@@ -190,10 +190,10 @@ static void print_caption(const struct chart *chart, const char *title)
 
 static char *title_of(const struct chart *chart)
 {
-    const char *label = chart->report->units.of[chart->unit].label;
+    const struct unit *unit = &chart->report->units.of[chart->unit];
     if (chart->limited)
-        return g_strdup_printf("%s: %s left", period_of(chart, 0)->book->name, label);
-    return g_strdup_printf("%s used", label);
+        return g_strdup_printf("%s: %s left", period_of(chart, 0)->book->name, unit->label);
+    return g_strdup_printf("%s used", unit->heading);
 }
 
 /* Returns false if the book has nothing to draw in that unit. */

@@ -13,7 +13,8 @@
 static const char style[] =
     ".awards { font-size: .85rem } .awards th, .awards td { padding-right: .6rem }\n"
     ".awards td:last-child:not(.number) { min-width: 0; white-space: nowrap }\n"
-    ".bar { display: block; height: 3px; background: currentColor }\n";
+    ".awards td { position: relative }\n"
+    ".bar { position: absolute; left: 0; bottom: 0; height: 3px; background: currentColor }\n";
 
 /* What the page has on one account. The lists only borrow. */
 struct section {
@@ -84,7 +85,7 @@ static void fill_sections(struct page *page, const GPtrArray *corrections)
     }
     for (guint i = 0; i < report->awards->periods->len; i++) {
         struct account_period *period = report->awards->periods->pdata[i];
-        if (period->source != FIGURE_NONE || g_tree_lookup(page->sections, period->account))
+        if ((period->book->name && period->source != FIGURE_NONE) || g_tree_lookup(page->sections, period->account))
             g_ptr_array_add(section_open(page, period->account)->periods, period);
     }
     for (guint i = 0; i < report->grants->len; i++) {
@@ -238,8 +239,8 @@ void print_usage_html(const struct report *report)
 
     g_autofree char *title = query_title(query);
     html_begin(title, style);
-    printf("<p class=\"note\">As of %s. The charts and awards show whole periods, and all of an "
-           "account's users.",
+    printf("<p class=\"note\">As of %s. Awards cover whole periods. They and the charts count all "
+           "of an account's users.",
            show_instant(query->policy->zone, query->now).text);
     if (query->policy->allocations->len)
         fputs(" A dashed line is an even pace.", stdout);

@@ -65,6 +65,15 @@ static bool read_usage(struct report *report, struct ledger *ledger, GError **er
     return report->corrections != NULL;
 }
 
+/* The span, which for "since the beginning" starts with the month of the earliest thing found. */
+static struct period dates_found(const struct report *report)
+{
+    struct period dates = report->query.span;
+    if (dates.start == 0)
+        dates.start = period_at(report->query.policy->zone, PERIOD_MONTH, report->earliest).start;
+    return dates;
+}
+
 static bool read_awards(struct report *report, struct ledger *ledger, GError **error)
 {
     if (!(report->query.parts & PART_AWARDS))
@@ -72,7 +81,7 @@ static bool read_awards(struct report *report, struct ledger *ledger, GError **e
     GHashTable *accounts = NULL;
     if (goes_by_jobs(&report->query))
         accounts = report->accounts;
-    report->awards = awards_read(&report->query, accounts, ledger, error);
+    report->awards = awards_read(&report->query, accounts, dates_found(report), ledger, error);
     if (!report->awards)
         return false;
     for (guint i = 0; !accounts && i < report->awards->periods->len; i++) {
@@ -123,9 +132,7 @@ struct report *report_create(struct ledger *ledger, const struct report_query *q
         return NULL;
     }
     choose_units(report, ledger);
-    if (query->span.start == 0)
-        report->query.span.start =
-            period_at(query->policy->zone, PERIOD_MONTH, report->earliest).start;
+    report->query.span = dates_found(report);
     return report;
 }
 
