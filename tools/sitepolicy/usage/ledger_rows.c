@@ -13,15 +13,20 @@ struct month {
 
 /* What the spans of one profile share. */
 struct profile_note {
-    struct row_key key;
     bool wanted;
     bool has_allocation; /* today's policy gives its account a part in one */
+    bool has_sum;
+    struct usage_row sum; /* of the parts that have not been added to the report yet */
+    struct row_key key;   /* with the month of those */
 };
 
 struct span_reader {
     struct report *report;
     const struct report_query *query;
     bool by_month, by_allocation;
+    /* A profile's parts of one month all go to the same row. Adding them up first saves looking for
+     * that row millions of times. */
+    bool by_profile;
     GPtrArray *notes;
     GArray *months; /* of struct month; working one out takes far longer than finding it here */
     const char **allocation_names; /* the policy's, from row_name */
@@ -101,25 +106,37 @@ static struct month month_at(struct span_reader *reader, time_t at)
     return month;
 }
 
+static void add_to_report(struct span_reader *reader, struct profile_note *note)
+{
+    note->sum.key = &note->key;
+    if (note->has_sum && !report_add(reader->report, &note->sum, reader->allocations))
+        reader->too_many = true;
+    note->sum = (struct usage_row){0};
+    note->has_sum = false;
+}
+
 static void add_part(struct span_reader *reader, const struct ledger_span *span, const char *month,
                      int64_t seconds, int jobs)
 {
-    struct row_key key = ((const struct profile_note *)*span->note)->key;
-    key.of[BY_MONTH] = month;
-    struct usage_row part = {
-        .key = &key,
-        .seconds = span->ran * seconds,
-        .jobs = jobs,
-        .moved = span->kind == SPAN_TRANSFER,
-        .job_id = span->job_id,
-        .array_job_id = span->array_job_id,
-        .array_task_id = span->array_task_id,
-        .start = span->start,
-        .name = span->facts->name,
-    };
-    amounts_add(&part.cost, &span->price, (double)seconds);
-    if (!report_add(reader->report, &part, reader->allocations))
-        reader->too_many = true;
+    struct profile_note *note = *span->note;
+    if (reader->by_month && note->key.of[BY_MONTH] != month) {
+        add_to_report(reader, note);
+        note->key.of[BY_MONTH] = month;
+    }
+    struct usage_row *sum = &note->sum;
+    note->has_sum = true;
+    sum->seconds += span->ran * seconds;
+    sum->jobs += jobs;
+    sum->moved = sum->moved || span->kind == SPAN_TRANSFER;
+    amounts_add(&sum->cost, &span->price, (double)seconds);
+    if (reader->by_profile)
+        return;
+    sum->job_id = span->job_id;
+    sum->array_job_id = span->array_job_id;
+    sum->array_task_id = span->array_task_id;
+    sum->start = span->start;
+    sum->name = span->facts->name;
+    add_to_report(reader, note);
 }
 
 /* A job counts in the month in which it started. */
@@ -150,12 +167,11 @@ static void add_span(const struct ledger_span *span, void *user_data)
     if (!note->wanted || (query->jobs && !is_of_jobs(span, query->jobs)) ||
         (query->allocation && !draws_on(span, query->allocation)))
         return;
-    const char *account = note->key.of[BY_ACCOUNT];
     if (query->user || query->jobs)
-        g_hash_table_add(report->accounts, (char *)account);
+        g_hash_table_add(report->accounts, (char *)note->key.of[BY_ACCOUNT]);
     report->earliest = MIN(report->earliest, MIN(span->start, span->since));
     if (span->correction && span->since < span->until)
-        corrections_add(report->correction_sums, span, account);
+        corrections_add(report->correction_sums, span, note->key.of[BY_ACCOUNT]);
     find_allocations(reader, span);
     if (reader->by_month)
         add_by_month(reader, span);
@@ -240,6 +256,7 @@ bool report_read_ledger(struct report *report, struct ledger *ledger, GError **e
         .query = query,
         .by_month = groupings_have(&query->by, BY_MONTH),
         .by_allocation = groupings_have(&query->by, BY_ALLOCATION),
+        .by_profile = !groupings_have(&query->by, BY_ALLOCATION) && !groupings_have(&query->by, BY_JOB),
         .notes = notes,
         .months = months,
         .allocation_names = names,
@@ -261,6 +278,8 @@ bool report_read_ledger(struct report *report, struct ledger *ledger, GError **e
         return false;
     bool read = scan.period.start >= scan.period.end || ledger_scan(ledger, &scan, error);
     progress_clear(&reader.progress);
+    for (guint i = 0; i < notes->len; i++)
+        add_to_report(&reader, notes->pdata[i]);
     if (read && reader.too_many)
         g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,
                     "a report by job has at most %d rows. Take a shorter span, or add --account "
