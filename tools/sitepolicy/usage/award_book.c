@@ -215,7 +215,8 @@ struct book_account *award_book_open(struct award_book *book, const char *name)
     if (account)
         return account;
     account = g_new(struct book_account, 1);
-    *account = (struct book_account){g_strdup(name), g_ptr_array_new_with_free_func(period_destroy)};
+    *account =
+        (struct book_account){g_strdup(name), g_ptr_array_new_with_free_func(period_destroy)};
     g_hash_table_insert(book->accounts, account->name, account);
 
     const struct budget *budget = budget_of(book, name);

@@ -37,7 +37,7 @@ struct award_book {
     char *name;                          /* NULL for the book of all jobs */
     const struct allocation *allocation; /* NULL for that, or if the policy no longer has it */
     struct cycle cycle;                  /* PERIOD_AWARD if it has only the periods that it lists */
-    GHashTable *records;  /* account -> GArray of struct award, the earliest first */
+    GHashTable *records;                 /* account -> GArray of struct award, the earliest first */
     GHashTable *recorded; /* the starts of the periods for which any account has a record */
     GHashTable *accounts; /* name -> struct book_account */
     struct period last_found;

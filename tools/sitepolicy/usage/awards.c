@@ -340,8 +340,8 @@ static int by_account(const void *a, const void *b)
                   (*(const struct account_period *const *)b)->account);
 }
 
-struct awards *awards_read(const struct report_query *query, GHashTable *accounts, struct period dates,
-                           struct ledger *ledger, GError **error)
+struct awards *awards_read(const struct report_query *query, GHashTable *accounts,
+                           struct period dates, struct ledger *ledger, GError **error)
 {
     g_autoptr(GPtrArray) books = award_books_read(query, ledger, error);
     if (!books)

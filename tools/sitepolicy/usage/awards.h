@@ -15,10 +15,10 @@ struct awards {
     GPtrArray *periods;
 };
 
-/* `accounts` is a set of names to which the query is narrowed, or NULL. `dates` are those of the book
- * of all jobs. The query must outlive the result. */
-struct awards *awards_read(const struct report_query *query, GHashTable *accounts, struct period dates,
-                           struct ledger *ledger, GError **error);
+/* `accounts` is a set of names to which the query is narrowed, or NULL. `dates` are those of the
+ * book of all jobs. The query must outlive the result. */
+struct awards *awards_read(const struct report_query *query, GHashTable *accounts,
+                           struct period dates, struct ledger *ledger, GError **error);
 void awards_destroy(struct awards *awards);
 
 /* The figure, with grants and with what was carried in. */

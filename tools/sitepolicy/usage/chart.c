@@ -15,7 +15,7 @@
 #define RIGHT (WIDTH - 34)
 #define TOP 10
 #define BOTTOM (HEIGHT - 26)
-#define DATE_WIDTH 76 /* of a label on the time axis, with a gap */
+#define DATE_WIDTH 76       /* of a label on the time axis, with a gap */
 #define WEEKLY_DAYS_MAX 100 /* a longer period has its labels by month */
 #define DAY (24 * 3600L)
 #define PERIODS_MAX 36 /* of more, a chart shows the last so many */
@@ -98,7 +98,8 @@ static void print_date(const struct chart *chart, time_t at, double *last)
     *last = x;
     printf("<path class=\"axis\" d=\"M%.1f %dv5\"/><text class=\"date\" x=\"%.1f\" "
            "y=\"%d\">%s</text>\n",
-           x, BOTTOM, x, HEIGHT - 6, show_date(chart->report->query.policy->zone, at + DAY / 12).text);
+           x, BOTTOM, x, HEIGHT - 6,
+           show_date(chart->report->query.policy->zone, at + DAY / 12).text);
 }
 
 /* Each period's start; and within a single one, the starts of months, or else whole weeks. */

@@ -45,9 +45,9 @@ static struct section *section_open(struct page *page, const char *account)
     if (section)
         return section;
     section = g_new(struct section, 1);
-    *section = (struct section){g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(),
-                                g_array_new(FALSE, FALSE, sizeof(struct usage_row)),
-                                g_ptr_array_new()};
+    *section =
+        (struct section){g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(),
+                         g_array_new(FALSE, FALSE, sizeof(struct usage_row)), g_ptr_array_new()};
     g_tree_insert(page->sections, (char *)account, section);
     return section;
 }
@@ -85,7 +85,8 @@ static void fill_sections(struct page *page, const GPtrArray *corrections)
     }
     for (guint i = 0; i < report->awards->periods->len; i++) {
         struct account_period *period = report->awards->periods->pdata[i];
-        if ((period->book->name && period->source != FIGURE_NONE) || g_tree_lookup(page->sections, period->account))
+        if ((period->book->name && period->source != FIGURE_NONE) ||
+            g_tree_lookup(page->sections, period->account))
             g_ptr_array_add(section_open(page, period->account)->periods, period);
     }
     for (guint i = 0; i < report->grants->len; i++) {

@@ -224,7 +224,8 @@ static bool narrow_to_jobs(struct ledger_scan *scan, const GArray *names, struct
                     job_name_show(name).text);
         return false;
     }
-    scan->period = (struct period){MAX(scan->period.start, ran.start), MIN(scan->period.end, ran.end)};
+    scan->period =
+        (struct period){MAX(scan->period.start, ran.start), MIN(scan->period.end, ran.end)};
     if (names->len == 1)
         scan->job_id = g_array_index(ids, uint32_t, 0);
     return true;
@@ -256,7 +257,8 @@ bool report_read_ledger(struct report *report, struct ledger *ledger, GError **e
         .query = query,
         .by_month = groupings_have(&query->by, BY_MONTH),
         .by_allocation = groupings_have(&query->by, BY_ALLOCATION),
-        .by_profile = !groupings_have(&query->by, BY_ALLOCATION) && !groupings_have(&query->by, BY_JOB),
+        .by_profile =
+            !groupings_have(&query->by, BY_ALLOCATION) && !groupings_have(&query->by, BY_JOB),
         .notes = notes,
         .months = months,
         .allocation_names = names,
