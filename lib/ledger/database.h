@@ -35,7 +35,7 @@ struct ledger {
     struct units units; /* only their keys, which are interned */
     bool takes_old_units;
     const char *unit_left_out; /* for lack of a row */
-    GHashTable *live;   /* the open runs that this handle has had entries for */
+    GHashTable *live;          /* the open runs that this handle has had entries for */
 };
 
 enum db_mode {

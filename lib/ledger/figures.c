@@ -27,7 +27,8 @@ static struct amounts parse_figures(struct ledger *ledger, const char *json)
     struct amounts figures = amounts_all(INFINITY);
     const char *key;
     json_t *figure;
-    json_object_foreach(object, key, figure) {
+    json_object_foreach(object, key, figure)
+    {
         int unit = unit_row(ledger, key);
         if (unit >= 0)
             figures.of[unit] = json_number_value(figure);

@@ -70,6 +70,7 @@ report() {
     wait_state RUNNING "$id"
     clock_advance 1h
     wait_for hours_are 1
+    assert_equal "$(sitepolicy usage --job "$id" --json | jq -r '.rows[].state')" RUNNING
     sqlite3 -cmd '.timeout 20000' "$STATE_DIR/sitepolicy.db" "VACUUM INTO 'backup.db'"
     clock_advance 1h
     wait_for hours_are 2

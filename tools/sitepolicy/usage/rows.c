@@ -9,14 +9,16 @@
 #define ROUNDING_SECONDS 1e-3 /* less than any format shows */
 
 const char *const grouping_names[GROUPINGS + 1] = {
-    [BY_ACCOUNT] = "account", [BY_USER] = "user", [BY_PARTITION] = "partition",
-    [BY_JOB] = "job", [BY_MONTH] = "month", [BY_QOS] = "qos",
+    [BY_ACCOUNT] = "account",       [BY_USER] = "user",
+    [BY_PARTITION] = "partition",   [BY_JOB] = "job",
+    [BY_MONTH] = "month",           [BY_QOS] = "qos",
     [BY_ALLOCATION] = "allocation", [BY_PARENT] = "parent",
 };
 
 const char *const grouping_headings[GROUPINGS] = {
-    [BY_ACCOUNT] = "Account", [BY_USER] = "User", [BY_PARTITION] = "Partition",
-    [BY_JOB] = "Job", [BY_MONTH] = "Month", [BY_QOS] = "QOS",
+    [BY_ACCOUNT] = "Account",       [BY_USER] = "User",
+    [BY_PARTITION] = "Partition",   [BY_JOB] = "Job",
+    [BY_MONTH] = "Month",           [BY_QOS] = "QOS",
     [BY_ALLOCATION] = "Allocation", [BY_PARENT] = "Parent",
 };
 

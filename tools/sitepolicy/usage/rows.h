@@ -51,8 +51,8 @@ struct usage_row {
 
     /* Only with BY_JOB. */
     bool running;
-    uint8_t state;  /* enum end_state */
-    float refunded; /* percent */
+    uint8_t state;                                /* enum end_state */
+    float refunded;                               /* percent */
     uint32_t job_id, array_job_id, array_task_id; /* `job_id` is 0 for a charge */
     time_t start;
     const char *name;

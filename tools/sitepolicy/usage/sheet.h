@@ -11,9 +11,9 @@
 /* How people are shown a value. */
 enum cell_kind {
     CELL_TEXT,
-    CELL_NAME, /* "(none)" if it is empty */
-    CELL_LIST, /* cut short if it is long */
-    CELL_TIME, /* without its zone */
+    CELL_NAME,  /* "(none)" if it is empty */
+    CELL_LIST,  /* cut short if it is long */
+    CELL_TIME,  /* without its zone */
     CELL_COUNT, /* this and the rest are numbers */
     CELL_HOURS,
     CELL_MONEY,

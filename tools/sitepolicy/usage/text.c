@@ -151,9 +151,9 @@ static json_t *units_json(const struct report *report)
         const struct unit *unit = &report->units.of[i];
         json_t *entry = json_pack("{so}", "label", json_text(unit->label));
         if (unit->currency)
-            json_object_set_new(entry, "price",
-                                json_pack("{sf so}", "amount", unit->money, "currency",
-                                          json_text(unit->currency)));
+            json_object_set_new(
+                entry, "price",
+                json_pack("{sf so}", "amount", unit->money, "currency", json_text(unit->currency)));
         if (report->has_column[i])
             json_object_set(units, unit->key, entry);
         json_decref(entry);

@@ -49,8 +49,8 @@ static json_t *job_at(const struct sheet *sheet, guint index)
         id = job_label(row->job_id, row->array_job_id, row->array_task_id);
         number = json_integer(row->job_id);
     }
-    json_t *object =
-        json_pack("{so so so}", "job", json_text(id), "job_id", number, "name", json_text(row->name));
+    json_t *object = json_pack("{so so so}", "job", json_text(id), "job_id", number, "name",
+                               json_text(row->name));
     for (int grouping = 0; grouping < GROUPINGS; grouping++)
         if (row->key->of[grouping])
             set_name(object, row, grouping);
@@ -125,7 +125,8 @@ static json_t *grant_at(const struct sheet *sheet, guint index)
 
 struct sheet sheet_of_grants(const struct report *report, const GPtrArray *grants)
 {
-    struct sheet sheet = {.report = report, .length = grants->len, .row = grant_at, .items = grants};
+    struct sheet sheet = {
+        .report = report, .length = grants->len, .row = grant_at, .items = grants};
     add_grouping(&sheet, BY_ACCOUNT, 0);
     add_grouping(&sheet, BY_ALLOCATION, 0);
     add_column(&sheet, "period", "Period", CELL_TEXT, 0);
@@ -137,9 +138,9 @@ struct sheet sheet_of_grants(const struct report *report, const GPtrArray *grant
 static json_t *correction_at(const struct sheet *sheet, guint index)
 {
     const struct correction_row *row = ((const GPtrArray *)sheet->items)->pdata[index];
-    json_t *object =
-        json_pack("{so ss so so}", "account", json_text(row->account), "kind",
-                  span_kind_names[row->kind], "jobs", json_text(row->jobs), "to", json_text(row->to));
+    json_t *object = json_pack("{so ss so so}", "account", json_text(row->account), "kind",
+                               span_kind_names[row->kind], "jobs", json_text(row->jobs), "to",
+                               json_text(row->to));
     row_set_hours(object, sheet->report, &row->cost);
     GTimeZone *zone = sheet->report->query.policy->zone;
     json_object_set_new(object, "made", json_string(show_instant(zone, row->made).text));
