@@ -151,12 +151,9 @@ guint account_period_from(const struct book_account *account, time_t at)
     return low;
 }
 
-/* NULL if there is none at that index. */
-static struct account_period *period_number(const struct book_account *account, guint index)
+static struct period dates_at(const struct book_account *account, guint index)
 {
-    if (index >= account->periods->len)
-        return NULL;
-    return account->periods->pdata[index];
+    return ((const struct account_period *)account->periods->pdata[index])->period;
 }
 
 /* It must overlap none that the account has. */
@@ -190,11 +187,14 @@ static void add_records(const struct award_book *book, struct book_account *acco
     const GArray *records = g_hash_table_lookup(book->records, recorded_for);
     for (guint i = 0; records && i < records->len; i++) {
         const struct award *record = &g_array_index(records, struct award, i);
-        struct account_period *period =
-            period_number(account, account_period_from(account, record->period.start));
-        if (!period || !periods_overlap(period->period, record->period))
-            period = add_period(book, account, record->period);
-        else if (period->period.start != record->period.start || period->source != FIGURE_ASSUMED)
+        guint index = account_period_from(account, record->period.start);
+        bool is_new = index == account->periods->len ||
+                      !periods_overlap(dates_at(account, index), record->period);
+        if (is_new)
+            add_period(book, account, record->period);
+        struct account_period *period = account->periods->pdata[index];
+        if (!is_new &&
+            (period->period.start != record->period.start || period->source != FIGURE_ASSUMED))
             continue;
         period->figures = record->figures;
         period->source = FIGURE_RECORDED;
@@ -235,9 +235,9 @@ struct account_period *account_period_at(struct award_book *book, struct book_ac
                                          time_t at)
 {
     guint index = account_period_from(account, at);
-    struct account_period *next = period_number(account, index);
-    if (next && next->period.start <= at)
-        return next;
+    bool has_next = index < account->periods->len;
+    if (has_next && dates_at(account, index).start <= at)
+        return account->periods->pdata[index];
     if (book->cycle.kind == PERIOD_AWARD)
         return NULL;
 
@@ -245,10 +245,10 @@ struct account_period *account_period_at(struct award_book *book, struct book_ac
     struct period period = award_book_cycle_at(book, at);
     bool others_recorded = period.end <= book->query->now &&
                            g_hash_table_contains(book->recorded, GSIZE_TO_POINTER(period.start));
-    if (next)
-        period.end = MIN(period.end, next->period.start);
+    if (has_next)
+        period.end = MIN(period.end, dates_at(account, index).start);
     if (index > 0)
-        period.start = MAX(period.start, period_number(account, index - 1)->period.end);
+        period.start = MAX(period.start, dates_at(account, index - 1).end);
     struct account_period *added = add_period(book, account, period);
     const struct budget *budget = budget_of(book, account->name);
     if (budget && !others_recorded)
