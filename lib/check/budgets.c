@@ -139,33 +139,6 @@ static void check_thresholds(struct check *check, guint index, const struct allo
                   index, period_kind_name(allocation->cycle.kind));
 }
 
-static bool is_open(const struct budget *budget, time_t now)
-{
-    return budget && (!budget->awards || budget_award_from(budget, now));
-}
-
-/* Under `default`, an account that only groups others has no jobs to be told of. */
-static void check_recipients(struct check *check, guint index, const struct allocation *allocation)
-{
-    const GPtrArray *accounts = check->policy->accounts;
-    guint count = 0;
-    const char *example = NULL;
-    for (guint i = 0; i < accounts->len; i++) {
-        const struct account *account = accounts->pdata[i];
-        const struct budget *budget = allocation_budget(allocation, account->name);
-        if (!is_open(budget, check->facts->now) || account->email || *account->managers ||
-            (!budget->account && (account->digest_below || !strcmp(account->name, "root"))))
-            continue;
-        if (!count++)
-            example = account->name;
-    }
-    if (count)
-        check_add(check, check->warnings,
-                  "allocations[%u].notify: reaches nobody for %u account%s, such as \"%s\". Give "
-                  "each an \"email\" or \"managers\".",
-                  index, count, plural(count), example);
-}
-
 /* An allocation for only some jobs is often meant to shut accounts out. */
 static void note_left_out(struct check *check, guint index, const struct allocation *allocation)
 {
@@ -200,9 +173,6 @@ void check_budgets(struct check *check)
                       "allocations[%u]: has no figure, so carry_over, borrow and notify.used have "
                       "no effect.",
                       i);
-        if (allocation->notify.used->len || allocation->notify.days_left->len) {
-            check_thresholds(check, i, allocation);
-            check_recipients(check, i, allocation);
-        }
+        check_thresholds(check, i, allocation);
     }
 }

@@ -136,10 +136,8 @@ static void an_award_must_lie_within_those_above_it(void **state G_GNUC_UNUSED)
         AWARD("2027-01-01", "2027-03-31") ", " AWARD("2027-04-01", "2027-06-30"), YEAR));
 }
 
-static void notices_that_are_never_sent_are_found(void **state G_GNUC_UNUSED)
+static void thresholds_that_mean_nothing_are_found(void **state G_GNUC_UNUSED)
 {
-    assert_finds(TREE ", " ALLOCATION(MONTHLY ", 'notify': {'used': '80%'}"),
-                 "notify: reaches nobody for 1 account, such as \"physics\"");
     assert_finds(ALLOCATION(MONTHLY ", 'notify': {'used': '110%'}"), "above 100% is not reached");
     assert_finds(ALLOCATION(MONTHLY ", 'notify': {'days_left': 60}"), "is as long as a month");
     assert_finds(ALLOCATION("'default': {}, 'carry_over': 1"), "has no figure, so carry_over");
@@ -198,7 +196,7 @@ int main(void)
         scratch_test(keys_of_accounts_that_have_no_effect_are_found),
         scratch_test(members_limits_that_bind_nobody_are_found),
         scratch_test(an_award_must_lie_within_those_above_it),
-        scratch_test(notices_that_are_never_sent_are_found),
+        scratch_test(thresholds_that_mean_nothing_are_found),
         scratch_test(an_edit_that_orphans_a_grant_is_found),
         scratch_test(an_edit_that_starts_figures_afresh_is_found),
     };

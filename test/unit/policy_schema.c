@@ -165,7 +165,8 @@ static void compare_object(struct walk *walk, json_t *form, json_t *object)
         g_ptr_array_add(names, (char *)key);
     }
     if (json_is_false(others) || takes_units) {
-        g_autofree char *mistakes = mistakes_with(walk, (struct slot){object, "zzz", 0}, json_true());
+        g_autofree char *mistakes =
+            mistakes_with(walk, (struct slot){object, "zzz", 0}, json_true());
         assert_lists(mistakes, names);
     }
     json_object_foreach(object, key, value)
