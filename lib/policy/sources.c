@@ -92,7 +92,7 @@ static bool read_table(const char *folder, const char *name, GPtrArray *tables, 
 static bool read_tables(const char *folder, struct sources *sources, GPtrArray *errors)
 {
     /* The controller does this each second, so a policy with no tables is spared the parsing. */
-    if (!strstr(sources->policy.text, "\"tables\""))
+    if (!strstr(or_empty(sources->policy.text), "\"tables\""))
         return true;
     g_autoptr(json_t) root = json_loadb(sources->policy.text, sources->policy.length, 0, NULL);
     const json_t *names = json_object_get(root, "tables");
