@@ -15,7 +15,7 @@ double parse_percent(struct place place, double most)
     double percent = NAN;
     if (text && (g_ascii_isdigit(*text) || *text == '.'))
         percent = g_ascii_strtod(text, &end);
-    if (percent <= most && !strcmp(end + strspn(end, " "), "%"))
+    if (end && percent <= most && !strcmp(end + strspn(end, " "), "%"))
         return percent / 100;
     g_autofree char *wanted =
         g_strdup_printf("a share from \"0%%\" to \"%.0f%%\", in quotes", most);
