@@ -236,7 +236,7 @@ bool account_is_unplaced(const struct policy *policy, const struct allocation *a
                          const char *account)
 {
     return policy->has_slurms_tree && g_hash_table_size(allocation->accounts) > 0 &&
-           !policy_account(policy, account);
+           !policy_places_account(policy, account);
 }
 
 static void check_job(const struct policy *policy, struct bill *bill, const struct spending *jobs,
