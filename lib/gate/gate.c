@@ -116,6 +116,16 @@ static bool any_allocation_blocks(const struct context *context, const struct cl
     return false;
 }
 
+const struct allocation *gate_short_allocation(const struct context *context,
+                                               const struct claim *claims, size_t count)
+{
+    struct obstacle obstacle;
+    if (any_allocation_blocks(context, claims, count, false, &obstacle) &&
+        obstacle.shortfall.cover == COVER_SHORT)
+        return obstacle.allocation;
+    return NULL;
+}
+
 bool gate_blocks(const struct context *context, const struct holdings *holdings,
                  const struct claim *claims, size_t count, bool audit, struct obstacle *obstacle)
 {

@@ -22,6 +22,10 @@ bool gate_cap_blocks(const struct policy *policy, const struct holdings *holding
 bool gate_allocation_blocks(const struct context *context, const struct allocation *allocation,
                             const struct claim *claims, size_t count, struct obstacle *obstacle);
 
+/* The enforced allocation that has too few hours for the claims, or NULL. */
+const struct allocation *gate_short_allocation(const struct context *context,
+                                               const struct claim *claims, size_t count);
+
 /* Fills `jobs`, which has room for COMPONENTS_MAX, with what each claim to which the allocation
  * applies must be able to pay. Returns how many there are. */
 size_t gate_spendings(const struct policy *policy, const struct allocation *allocation,

@@ -34,6 +34,7 @@ struct obstacle {
     const struct cap *cap;
     enum cap_resource resource;
     double held, needed;
+    const struct allocation *also; /* one that cannot pay for the job either, if that is known */
 
     /* OBSTACLE_ALLOCATION */
     const struct allocation *allocation;

@@ -207,5 +207,7 @@ bool queued_job_lacks_room(const struct context *context, struct queued_job *que
     }
     if (first_to_pass != last)
         lacks_room_with(context, queued, partitions, choices, first_to_pass, obstacle);
+    if (obstacle->cap && !obstacle->never && !obstacle->kept)
+        obstacle->also = gate_short_allocation(context, queued->claims, queued->count);
     return true;
 }

@@ -5,6 +5,8 @@
 
 #include "lib/util/text.h"
 
+#define ALSO_LACKS "; it also lacks hours in "
+
 static const char *code_of(const struct obstacle *obstacle)
 {
     if (obstacle->kept)
@@ -43,6 +45,8 @@ char *reason_format(const struct obstacle *obstacle, const struct policy *policy
     for (glong width = g_utf8_strlen(reason->str, -1); width < REASON_WORD_WIDTH; width++)
         g_string_append_c(reason, '.');
     g_string_append(reason, words + strlen(obstacle->name) + strlen(":"));
+    if (obstacle->also)
+        g_string_append_printf(reason, ALSO_LACKS "%s", obstacle->also->name);
     return printable(reason->str);
 }
 
@@ -78,6 +82,17 @@ const char *reason_name_in(const char *reason, const struct policy *policy)
             return allocation->name;
     }
     return NULL;
+}
+
+const char *reason_second_name_in(const char *reason, const struct policy *policy)
+{
+    const char *words = strstr(or_empty(reason), ALSO_LACKS);
+    if (!words)
+        return NULL;
+    const struct allocation *allocation = policy_allocation(policy, words + strlen(ALSO_LACKS));
+    if (!allocation)
+        return NULL;
+    return allocation->name;
 }
 
 bool reason_changes_name(const char *name)

@@ -20,6 +20,9 @@ const struct cap *reason_cap(const char *reason, const struct policy *policy);
 /* The name of the cap or allocation that it names, or NULL. */
 const char *reason_name_in(const char *reason, const struct policy *policy);
 
+/* The name of the allocation that a cap's reason says is short too, or NULL. */
+const char *reason_second_name_in(const char *reason, const struct policy *policy);
+
 /* Whether a reason cannot start with this name as it is: whitespace in the first word becomes _. */
 bool reason_changes_name(const char *name);
 

@@ -6,6 +6,7 @@
 #include "lib/gate/in_the_way.h"
 #include "lib/gate/order.h"
 #include "lib/gate/outlook.h"
+#include "lib/gate/reason.h"
 #include "lib/query/statement.h"
 #include "lib/query/why.h"
 #include "lib/util/text.h"
@@ -160,7 +161,9 @@ static int64_t count_rivals(const struct wait *wait, const struct obstacle *obst
         return facts->tasks_ahead + wait->standing.ahead;
     struct parked_key key = same_room(obstacle);
     int64_t parked = parked_count(facts->parked, &key).tasks;
-    if (!g_strcmp0(facts->parked_for, obstacle->name))
+    const struct policy *policy = wait->context->policy;
+    if (!g_strcmp0(reason_name_in(facts->reason, policy), obstacle->name) ||
+        !g_strcmp0(reason_second_name_in(facts->reason, policy), obstacle->name))
         parked -= facts->own_tasks;
     return facts->tasks_ahead + MAX(parked, 0);
 }

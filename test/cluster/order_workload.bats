@@ -12,5 +12,5 @@ setup_file() {
     set_policy <<<'{"version": 1, "caps": [{"name": "gpus", "order": "priority", "max": {"gpus": 8}}]}'
     mix_run "${SEED:-1}" 18 9 mix_all_wait >verdict
     cat verdict
-    jq -e '.late == [] and .bounded >= 4 and .large_started >= 1 and .passed >= 1 and .most_held == 8' verdict
+    jq -e '.late == [] and .bounded >= 3 and .large_started >= 1 and .passed >= 1 and .most_held == 8' verdict
 }

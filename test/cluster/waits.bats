@@ -259,7 +259,8 @@ squeue_has_three_words_a_line() {
     set_limits '{"name": "two", "max": {"jobs": 2}}, {"name": "c", "order": "priority", "max": {"gpus": 8}}' \
         '{"name": "hours", "default": {"core_hours": 20}}'
     running alice -t 60 -n 16 -p gpu -G 1
-    wait_reason "$(submit alice -t 60 -n 16)" CannotPayYet
+    dear=$(submit alice -t 60 -n 16)
+    wait_reason "$dear" CannotPayYet
     wait_reason "$(submit alice -t 60 -p gpu -G 8)" CapIsFull
     wait_reason "$(submit alice -t 120 -p gpu -G 1)" RoomIsKept
     squeue_has_three_words_a_line 'hours:CannotPayYet..' 'c:CapIsFull.........' 'c:RoomIsKept........'
@@ -267,6 +268,8 @@ squeue_has_three_words_a_line() {
     cancelled=$(submit alice -t 10)
     wait_reason "$cancelled" two:
     wait_for squeue_has_three_words_a_line 'two:CapIsFull.......'
+    wait_reason "$dear" 'two:CapIsFull....... alice holds 2 of 2 jobs and this job needs 1; it also lacks hours in hours'
+    assert_matches "$(as alice myusage)" 'Waiting: +1 job, for hours'
     scancel "$cancelled"
     squeue_has_three_words_a_line CA
 }

@@ -195,6 +195,92 @@ static void a_job_that_waits_for_next_month_leaves_the_cap_until_then(void **sta
     assert_false(passes(&context, "partition=gpu time=11:00:00"));
 }
 
+#define TRIALS 400
+
+/* The figures of the policy below, and who draws on each. */
+static const struct {
+    const char *account, *user; /* NULL for any */
+    int hours;
+} figures[] = {{NULL, NULL, 100}, {"physics", NULL, 70}, {"biology", NULL, 60}, {"physics", "alice", 45}};
+
+#define FIGURES G_N_ELEMENTS(figures)
+#define FACULTY                                                                                    \
+    TREE ORDERED("'accounts': {'science': {'core_hours': 100}, 'biology': {'core_hours': 60}, "    \
+                 "'physics': {'core_hours': 70, 'members': {'alice': {'core_hours': 45}}}}")
+
+struct draw {
+    const char *account, *user;
+    int hours;
+    char words[64];
+};
+
+static struct draw draw_job(GRand *random, int most)
+{
+    struct draw job = {g_rand_boolean(random) ? "physics" : "biology",
+                       g_rand_boolean(random) ? "alice" : "bob",
+                       g_rand_int_range(random, 1, most + 1), ""};
+    g_snprintf(job.words, sizeof job.words, "account=%s time=%d", job.account, job.hours * 60);
+    return job;
+}
+
+static bool draws_on(const struct draw *job, size_t figure)
+{
+    return (!figures[figure].account || g_str_equal(figures[figure].account, job->account)) &&
+           (!figures[figure].user || g_str_equal(figures[figure].user, job->user));
+}
+
+/* Starts some of alice's jobs and ends about half. Takes them off `unused`, once they have ended,
+ * and off `available` in any case. */
+static void make_history(const struct context *context, GRand *random, int *unused, int *available)
+{
+    for (size_t f = 0; f < FIGURES; f++)
+        unused[f] = available[f] = figures[f].hours;
+    for (uint32_t id = 1; id <= 5; id++) {
+        struct draw job = draw_job(random, 20);
+        job.user = "alice";
+        struct run *run = start_run(context, id, job.words);
+        bool ended = g_rand_boolean(random);
+        if (ended)
+            end_run(context, run, job.hours * HOUR);
+        for (size_t f = 0; f < FIGURES; f++) {
+            available[f] -= job.hours * draws_on(&job, f);
+            unused[f] -= job.hours * draws_on(&job, f) * ended;
+        }
+    }
+}
+
+static void a_job_is_held_back_exactly_when_a_recount_says_so(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    int held_back = 0;
+    int let_past = 0;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        g_auto(context_t) context = context_create(FACULTY);
+        int unused[FIGURES];
+        int available[FIGURES];
+        make_history(&context, random, unused, available);
+        struct draw first = draw_job(random, 45);
+        struct draw second = draw_job(random, 15);
+        bool first_waits = false;
+        bool first_may_fit = true;
+        bool second_fits = true;
+        bool both_fit = true;
+        for (size_t f = 0; f < FIGURES; f++) {
+            first_waits |= draws_on(&first, f) && first.hours > available[f];
+            first_may_fit &= !draws_on(&first, f) || first.hours <= unused[f];
+            second_fits &= !draws_on(&second, f) || second.hours <= available[f];
+            both_fit &= !draws_on(&first, f) || !draws_on(&second, f) ||
+                        first.hours + second.hours <= available[f];
+        }
+        bool delays = first_waits && first_may_fit && !both_fit;
+        assert_int_equal(waits_as(&context, first.user, 10, first.words, NULL), first_waits);
+        assert_int_equal(passes_as(&context, second.user, second.words), second_fits && !delays);
+        held_back += second_fits && delays;
+        let_past += second_fits && first_waits && !delays;
+    }
+    assert_true(held_back > TRIALS / 50 && let_past > TRIALS / 50);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -209,6 +295,7 @@ int main(void)
         cmocka_unit_test(the_first_to_wait_for_an_award_gets_it),
         cmocka_unit_test(jobs_that_fill_the_gap_under_a_cap_leave_the_hours),
         cmocka_unit_test(a_job_that_waits_for_next_month_leaves_the_cap_until_then),
+        cmocka_unit_test(a_job_is_held_back_exactly_when_a_recount_says_so),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

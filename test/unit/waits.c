@@ -37,6 +37,21 @@ static void a_reason_has_no_whitespace_in_its_first_20_characters(void **state G
     assert_reason("a name that is far too long", "a_name_that_is_far_too long:CapIsFull");
 }
 
+static void a_caps_reason_names_an_allocation_that_is_short_too(void **state G_GNUC_UNUSED)
+{
+    g_auto(context_t) context =
+        context_create("'caps': [{'name': 'one', 'max': {'jobs': 1}}], 'allocations': [{'name': "
+                       "'monthly', 'default': {'core_hours': 3}}]");
+    start_run(&context, 1, "time=120");
+    g_auto(queued_t) queued = queued_of(&context, "time=120");
+    struct obstacle obstacle;
+    assert_true(has_to_wait(&context, &queued, &obstacle));
+    g_autofree char *reason = reason_format(&obstacle, context.policy, false);
+    assert_string_equal(reason, "one:CapIsFull....... alice holds 1 of 1 job and this job needs 1; "
+                                "it also lacks hours in monthly");
+    assert_string_equal(reason_second_name_in(reason, context.policy), "monthly");
+}
+
 static void assert_forecast(const struct context *context, const char *words, const char *expected)
 {
     g_autoptr(job_t) job = account_job(context, words);
@@ -94,7 +109,7 @@ a_time_is_promised_only_to_a_job_that_nothing_queued_can_pass(void **state G_GNU
     g_auto(context_t) any = context_create("'caps': [" EIGHT("any") "]");
     start_run(&any, 1, GPUS(6) " time=120");
     struct parked *parked = parked_create();
-    struct wait_facts facts = {.parked = parked, .parked_for = "eight", .own_tasks = 1};
+    struct wait_facts facts = {.parked = parked, .reason = "eight:CapIsFull", .own_tasks = 1};
     parked_add(parked, &(struct parked_key){"eight", "alice", "alice", NULL}, 0, 1);
     parked_add(parked, &(struct parked_key){"eight", "bob", "bob", NULL}, 5, 10);
     assert_member(wait_of(&any, 10, GPUS(8), facts), "room_by", AT_TWO);
@@ -237,6 +252,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_reason_has_no_whitespace_in_its_first_20_characters),
+        cmocka_unit_test(a_caps_reason_names_an_allocation_that_is_short_too),
         cmocka_unit_test(a_forecast_is_for_interactive_jobs_and_explain_policy),
         cmocka_unit_test(a_time_is_promised_only_to_a_job_that_nothing_queued_can_pass),
         cmocka_unit_test(of_several_causes_the_one_that_lasts_longest_leads),

@@ -1,6 +1,5 @@
 /* The answer to `sitepolicy why`: all that the controller knows of one job. */
 #include "lib/query/why.h"
-#include "lib/gate/reason.h"
 #include "lib/query/statement.h"
 #include "lib/query/wait.h"
 #include "lib/util/text.h"
@@ -100,7 +99,7 @@ static void describe_wait(const struct context *context, job_record_t *record,
     facts->tasks_queued = tasks_queued;
     facts->own_tasks = MAX(record_queued_tasks(record), (int64_t)queued->count);
     if (is_parked(record))
-        facts->parked_for = reason_name_in(record->state_desc, context->policy);
+        facts->reason = record->state_desc;
     json_t *wait = waiting_to_json(context, queued, facts);
     if (wait)
         json_object_set_new(answer, facts->deferred ? "would_wait_for" : "waiting_for", wait);
