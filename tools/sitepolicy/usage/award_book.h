@@ -37,7 +37,7 @@ struct award_book {
     char *name;                          /* NULL for the book of all jobs */
     const struct allocation *allocation; /* NULL for that, or if the policy no longer has it */
     struct cycle cycle;                  /* PERIOD_AWARD if it has only the periods that it lists */
-    GHashTable *records;  /* account -> GArray of struct award, the earliest first */
+    GHashTable *records;                 /* account -> GArray of struct award, the earliest first */
     GHashTable *recorded; /* the starts of the periods for which any account has a record */
     GHashTable *accounts; /* name -> struct book_account */
     struct period last_found;
@@ -47,8 +47,8 @@ struct award_book {
 GPtrArray *award_books_read(const struct report_query *query, struct ledger *ledger,
                             GError **error);
 
-/* A book of months with no limit. */
-struct award_book *award_book_of_all_jobs(const struct report_query *query);
+/* A book in which every account has that one period, with no limit. */
+struct award_book *award_book_of_all_jobs(const struct report_query *query, struct period dates);
 
 /* Whether grants and figures under that name belong in it. */
 bool award_book_is_called(const struct award_book *book, const char *name);
