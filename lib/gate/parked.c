@@ -102,3 +102,34 @@ struct parked_jobs parked_count(const struct parked *parked, const struct parked
             add_jobs(&sum, &group->jobs);
     return sum;
 }
+
+static void count_for_account(GHashTable *counts, const char *account, int64_t tasks)
+{
+    int64_t *count = g_hash_table_lookup(counts, account);
+    if (!count) {
+        count = g_new0(int64_t, 1);
+        g_hash_table_insert(counts, g_strdup(account), count);
+    }
+    *count += tasks;
+}
+
+GHashTable *parked_by_account(const struct parked *parked, const struct allocation *allocation,
+                              const char *user)
+{
+    GHashTable *counts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    if (!parked)
+        return counts;
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, parked->groups);
+    for (struct group *group; g_hash_table_iter_next(&each, NULL, (void **)&group);) {
+        if (strcmp(group->key.name, allocation->name) != 0 ||
+            (user && strcmp(group->key.user, user) != 0))
+            continue;
+        g_autofree char *account = g_ascii_strdown(group->key.account, -1);
+        count_for_account(counts, account, group->jobs.tasks);
+        const struct budget *above = allocation_budget_above(allocation, account);
+        for (; above; above = above->above)
+            count_for_account(counts, above->account, group->jobs.tasks);
+    }
+    return counts;
+}

@@ -29,4 +29,9 @@ bool parked_is_empty(const struct parked *parked);
 /* Adds up those that match. A NULL user or account matches any, and `parked` may be NULL. */
 struct parked_jobs parked_count(const struct parked *parked, const struct parked_key *key);
 
+/* How many wait for the allocation, by account (-> int64_t), each with those under it. Only the
+ * jobs of `user` count, unless that is NULL. */
+GHashTable *parked_by_account(const struct parked *parked, const struct allocation *allocation,
+                              const char *user);
+
 #endif

@@ -5,7 +5,6 @@
 
 #include "lib/accounting/meter.h"
 #include "lib/gate/census.h"
-#include "lib/query/statement.h"
 #include "lib/util/text.h"
 
 static json_t *figures_to_json(const struct context *context, guint number, const char *holder)
@@ -67,20 +66,29 @@ static const char *text_of(const json_t *balance, const char *key)
     return json_string_value(json_object_get(balance, key));
 }
 
-void balances_add_waiting(const struct context *context, const struct parked *parked,
-                          const char *only_user, json_t *balances)
+static void add_waiting_for(const struct allocation *allocation, const struct parked *parked,
+                            const struct statement *statement, json_t *balances)
 {
-    struct shown now = show_instant(context->policy->zone, context->now);
+    g_autoptr(GHashTable) counts = NULL;
     for (size_t i = 0; i < json_array_size(balances); i++) {
         json_t *balance = json_array_get(balances, i);
-        struct parked_key key = {text_of(balance, "allocation"), only_user,
-                                 text_of(balance, "account"), NULL};
-        if (key.name)
-            key.allocation = policy_allocation(context->policy, key.name);
-        int64_t waiting = 0;
-        if (key.name && g_strcmp0(text_of(balance, "start"), now.text) <= 0 &&
-            g_strcmp0(now.text, text_of(balance, "end")) < 0)
-            waiting = parked_count(parked, &key).tasks;
-        json_object_set_new(balance, "waiting_jobs", json_integer(waiting));
+        /* Between two awards, the present is shown by those before and after it. */
+        bool is_present = statement->of_present || !g_strcmp0(text_of(balance, "state"), "current");
+        if (!is_present || g_strcmp0(text_of(balance, "allocation"), allocation->name) != 0)
+            continue;
+        if (!counts)
+            counts = parked_by_account(parked, allocation, statement->only_user);
+        const int64_t *count = g_hash_table_lookup(counts, or_empty(text_of(balance, "account")));
+        if (count)
+            json_object_set_new(balance, "waiting_jobs", json_integer(*count));
     }
+}
+
+void balances_add_waiting(const struct context *context, const struct parked *parked,
+                          const struct statement *statement, json_t *balances)
+{
+    for (size_t i = 0; i < json_array_size(balances); i++)
+        json_object_set_new(json_array_get(balances, i), "waiting_jobs", json_integer(0));
+    for (guint i = 0; i < context->policy->allocations->len; i++)
+        add_waiting_for(context->policy->allocations->pdata[i], parked, statement, balances);
 }

@@ -198,7 +198,7 @@ static void add_waits(const struct context *context, const struct usage_request 
     json_t *balances = json_object_get(answer, "balances");
     if (!balances)
         return;
-    balances_add_waiting(context, sweep_parked(), request->statement.only_user, balances);
+    balances_add_waiting(context, sweep_parked(), &request->statement, balances);
     g_autoptr(GPtrArray) named = g_ptr_array_new();
     if (request->account) {
         g_ptr_array_add(named, request->account);
