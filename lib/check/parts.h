@@ -82,6 +82,7 @@ void check_logic(struct check *check);
 void check_caps(struct check *check);
 void check_names(struct check *check);
 void check_accounts(struct check *check);
+void check_notices(struct check *check);
 void check_partitions(struct check *check);
 void check_settings(struct check *check);
 void check_units(struct check *check);

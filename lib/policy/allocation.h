@@ -68,8 +68,8 @@ struct allocation {
     char *layout;
 };
 
-void budget_destroy(void *budget);
-void allocation_destroy(void *allocation);
+void budget_destroy(void *data);
+void allocation_destroy(void *data);
 
 /* Whether that is its name, or once was. */
 bool allocation_is_called(const struct allocation *allocation, const char *name);
@@ -78,6 +78,13 @@ bool allocation_is_called(const struct allocation *allocation, const char *name)
 static inline bool allocation_carries(const struct allocation *allocation)
 {
     return allocation->carry_over > 0 || allocation->borrow > 0;
+}
+
+/* Whether it mails anyone about thresholds. */
+static inline bool allocation_notifies(const struct allocation *allocation)
+{
+    return !allocation->audit &&
+           (allocation->notify.used->len || allocation->notify.days_left->len);
 }
 
 /* Whether it is ordered, and makes jobs wait for hours. */

@@ -24,9 +24,6 @@ struct policy *policy_create(void);
 struct account_index *account_index_create(const GPtrArray *accounts);
 void account_index_destroy(struct account_index *account_index);
 
-/* Whether it may stand as a manager's name, or as an address. */
-bool can_be_mailed(const char *name);
-
 /* Fills `names` with those of the fields that have `use`. */
 void field_names(enum field_use use, const char *names[FIELD_COUNT + 1]);
 
