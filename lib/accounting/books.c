@@ -60,7 +60,8 @@ struct figure_list {
 
 static void list_budget(struct figure_list *list, const char *account, const struct budget *budget)
 {
-    struct ledger_figure figure = {list->allocation->name, account, list->period, budget->figures};
+    struct ledger_figure figure = {list->allocation->name, account, list->period, budget->figures,
+                                   list->allocation->was};
     if (!budget->awards)
         g_array_append_val(list->figures, figure);
     for (guint i = 0; budget->awards && i < budget->awards->len; i++) {

@@ -36,14 +36,31 @@ static struct amounts parse_figures(struct ledger *ledger, const char *json)
     return figures;
 }
 
+static bool has_record(struct ledger *ledger, const char *allocation,
+                       const struct ledger_figure *figure)
+{
+    return db_run(ledger, "SELECT 1" OF_ACCOUNT " AND " OVERLAPPING, "ttii", allocation,
+                  figure->account, (int64_t)figure->period.start, (int64_t)figure->period.end);
+}
+
+/* Whether the figure's period is over and on record, under any of the allocation's names. */
+static bool is_final(struct ledger *ledger, const struct ledger_figure *figure, int64_t now)
+{
+    if (figure->period.end > now)
+        return false;
+    for (GStrv name = figure->was; name && *name; name++)
+        if (has_record(ledger, *name, figure))
+            return true;
+    return has_record(ledger, figure->allocation, figure);
+}
+
 static void record(struct ledger *ledger, const struct ledger_figure *figure, int64_t now)
 {
     const char *allocation = figure->allocation;
     const char *account = figure->account;
     int64_t start = figure->period.start;
     int64_t end = figure->period.end;
-    if (end <= now && db_run(ledger, "SELECT 1" OF_ACCOUNT " AND " OVERLAPPING, "ttii", allocation,
-                             account, start, end))
+    if (is_final(ledger, figure, now))
         return;
     g_autofree char *json = figures_json(&ledger->units, &figure->figures);
     if (db_run(ledger,

@@ -12,12 +12,13 @@ struct ledger_figure {
     const char *allocation, *account;
     struct period period;
     struct amounts figures; /* INFINITY in a unit that has no limit, or did not exist then */
+    GStrv was;              /* when recording: the allocation's earlier names, or NULL */
 };
 
 /* Records the figures (struct ledger_figure), all or none. One whose period holds `now` replaces
  * those of its allocation and account that start with it, or that overlap it and have not ended.
- * One whose period is over is added only if none of those overlaps it. A figure that the ledger
- * has already is not written again. */
+ * One whose period is over is added only if none overlaps it, under an earlier name either. A
+ * figure that the ledger has already is not written again. */
 bool ledger_record_figures(struct ledger *ledger, const GArray *figures, time_t now,
                            GError **error);
 

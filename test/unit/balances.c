@@ -159,6 +159,18 @@ static void an_edit_of_the_policy_leaves_past_periods_as_they_were(void **state 
     assert_hours(january.granted.of[SU], 100);
 }
 
+#define ONE_AWARD(names, end, hours)                                                               \
+    "'allocations': [{" names ", 'period': 'award', 'accounts': {'physics': {'awards': ["          \
+    "{'start': '2027-01-01', 'end': '" end "', 'core_hours': " #hours "}]}}}]"
+
+static void
+an_award_that_is_over_keeps_its_figure_when_the_allocation_is_renamed(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(scene_t) scene = scene_create(ONE_AWARD("'name': 'a'", "2027-01-31", 100), JANUARY);
+    scene_reload(scene, ONE_AWARD("'name': 'b', 'was': ['a']", "2027-01-31", 7), MARCH);
+    assert_hours(balance_of(scene, "physics", JANUARY).granted.of[UNIT_CORE_HOURS], 100);
+}
+
 static void carry_over_starts_with_the_first_period_on_record(void **state G_GNUC_UNUSED)
 {
     g_autoptr(scene_t) scene = scene_create(SITE("'carry_over': 6, 'default': {'su': 100}"), MARCH);
@@ -248,6 +260,7 @@ int main(void)
         cmocka_unit_test(what_is_borrowed_is_repaid_by_the_next_period),
         cmocka_unit_test(hours_that_a_running_job_counts_on_next_month_are_kept),
         cmocka_unit_test(an_edit_of_the_policy_leaves_past_periods_as_they_were),
+        cmocka_unit_test(an_award_that_is_over_keeps_its_figure_when_the_allocation_is_renamed),
         cmocka_unit_test(carry_over_starts_with_the_first_period_on_record),
         cmocka_unit_test(a_job_must_fit_its_member_and_its_account),
         cmocka_unit_test(a_parent_s_own_figure_binds_all_under_it),

@@ -156,7 +156,7 @@ static void totals_are_parted_at_cuts_and_remembered_until_one_falls_inside(void
 
 static void record(struct ledger *ledger, struct period period, double su, time_t now)
 {
-    struct ledger_figure figure = {"monthly", "physics", period, amounts_all(INFINITY)};
+    struct ledger_figure figure = {"monthly", "physics", period, amounts_all(INFINITY), NULL};
     figure.figures.of[SU] = su;
     g_autoptr(GArray) figures = g_array_new(FALSE, FALSE, sizeof figure);
     g_array_append_val(figures, figure);
