@@ -36,22 +36,23 @@ static struct amounts parse_figures(struct ledger *ledger, const char *json)
     return figures;
 }
 
-static bool has_record(struct ledger *ledger, const char *allocation,
-                       const struct ledger_figure *figure)
+static bool has_ended_record(struct ledger *ledger, const char *allocation,
+                             const struct ledger_figure *figure, int64_t now)
 {
-    return db_run(ledger, "SELECT 1" OF_ACCOUNT " AND " OVERLAPPING, "ttii", allocation,
-                  figure->account, (int64_t)figure->period.start, (int64_t)figure->period.end);
+    return db_run(ledger, "SELECT 1" OF_ACCOUNT " AND " OVERLAPPING " AND period_end <= ?5",
+                  "ttiii", allocation, figure->account, (int64_t)figure->period.start,
+                  (int64_t)figure->period.end, now);
 }
 
-/* Whether the figure's period is over and on record, under any of the allocation's names. */
+/* Whether the figure's period is over, and on record as over under any name of the allocation. */
 static bool is_final(struct ledger *ledger, const struct ledger_figure *figure, int64_t now)
 {
     if (figure->period.end > now)
         return false;
     for (GStrv name = figure->was; name && *name; name++)
-        if (has_record(ledger, *name, figure))
+        if (has_ended_record(ledger, *name, figure, now))
             return true;
-    return has_record(ledger, figure->allocation, figure);
+    return has_ended_record(ledger, figure->allocation, figure, now);
 }
 
 static void record(struct ledger *ledger, const struct ledger_figure *figure, int64_t now)

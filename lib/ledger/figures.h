@@ -15,10 +15,10 @@ struct ledger_figure {
     GStrv was;              /* when recording: the allocation's earlier names, or NULL */
 };
 
-/* Records the figures (struct ledger_figure), all or none. One whose period holds `now` replaces
- * those of its allocation and account that start with it, or that overlap it and have not ended.
- * One whose period is over is added only if none overlaps it, under an earlier name either. A
- * figure that the ledger has already is not written again. */
+/* Records the figures (struct ledger_figure), all or none. Each replaces those of its allocation
+ * and account that start with it, or that overlap it and have not ended. But one whose period is
+ * over is left out if it overlaps one that has ended, also under an earlier name. A figure that
+ * the ledger has already is not written again. */
 bool ledger_record_figures(struct ledger *ledger, const GArray *figures, time_t now,
                            GError **error);
 

@@ -171,6 +171,16 @@ an_award_that_is_over_keeps_its_figure_when_the_allocation_is_renamed(void **sta
     assert_hours(balance_of(scene, "physics", JANUARY).granted.of[UNIT_CORE_HOURS], 100);
 }
 
+static void an_award_that_is_closed_early_is_on_record_as_it_was_closed(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(scene_t) scene = scene_create(ONE_AWARD("'name': 'a'", "2027-12-31", 1200), JANUARY);
+    scene_reload(scene, ONE_AWARD("'name': 'a'", "2027-01-31", 100), FEBRUARY);
+    assert_hours(balance_of(scene, "physics", JANUARY).granted.of[UNIT_CORE_HOURS], 100);
+
+    scene_reload(scene, "'allocations': [{'name': 'a', 'period': 'award', 'accounts': {}}]", MARCH);
+    assert_int_equal(balance_of(scene, "physics", JANUARY).period.end, FEBRUARY);
+}
+
 static void carry_over_starts_with_the_first_period_on_record(void **state G_GNUC_UNUSED)
 {
     g_autoptr(scene_t) scene = scene_create(SITE("'carry_over': 6, 'default': {'su': 100}"), MARCH);
@@ -261,6 +271,7 @@ int main(void)
         cmocka_unit_test(hours_that_a_running_job_counts_on_next_month_are_kept),
         cmocka_unit_test(an_edit_of_the_policy_leaves_past_periods_as_they_were),
         cmocka_unit_test(an_award_that_is_over_keeps_its_figure_when_the_allocation_is_renamed),
+        cmocka_unit_test(an_award_that_is_closed_early_is_on_record_as_it_was_closed),
         cmocka_unit_test(carry_over_starts_with_the_first_period_on_record),
         cmocka_unit_test(a_job_must_fit_its_member_and_its_account),
         cmocka_unit_test(a_parent_s_own_figure_binds_all_under_it),
