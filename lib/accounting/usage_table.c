@@ -270,6 +270,10 @@ static const struct amounts *recorded_figures(const struct usage_table *table, c
     }
     if (usage && usage->recorded)
         return usage->recorded;
+    /* An account's own award may begin on the same day as one of the default's, and outlast it. */
+    if (table_has_awards(table) && account &&
+        g_hash_table_contains(table->allocation->accounts, account))
+        return NULL;
     if (table->recorded)
         return g_hash_table_lookup(table->recorded, GSIZE_TO_POINTER(start));
     return NULL;

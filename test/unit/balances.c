@@ -181,6 +181,19 @@ static void an_award_that_is_closed_early_is_on_record_as_it_was_closed(void **s
     assert_int_equal(balance_of(scene, "physics", JANUARY).period.end, FEBRUARY);
 }
 
+static void the_end_of_the_default_award_leaves_an_account_s_own_alone(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(scene_t) scene = scene_create(
+        "'allocations': [{'name': 'a', 'period': 'award', "
+        "'default': {'awards': [{'start': '2027-01-01', 'end': '2027-01-31', 'core_hours': 5}]}, "
+        "'accounts': {'physics': {'awards': [{'start': '2027-01-01', 'end': '2027-12-31', "
+        "'core_hours': 900}]}}}]",
+        JANUARY);
+    read_totals(scene, FEBRUARY);
+    assert_hours(balance_of(scene, "physics", FEBRUARY).granted.of[UNIT_CORE_HOURS], 900);
+    assert_hours(balance_of(scene, "art", JANUARY).granted.of[UNIT_CORE_HOURS], 5);
+}
+
 static void carry_over_starts_with_the_first_period_on_record(void **state G_GNUC_UNUSED)
 {
     g_autoptr(scene_t) scene = scene_create(SITE("'carry_over': 6, 'default': {'su': 100}"), MARCH);
@@ -272,6 +285,7 @@ int main(void)
         cmocka_unit_test(an_edit_of_the_policy_leaves_past_periods_as_they_were),
         cmocka_unit_test(an_award_that_is_over_keeps_its_figure_when_the_allocation_is_renamed),
         cmocka_unit_test(an_award_that_is_closed_early_is_on_record_as_it_was_closed),
+        cmocka_unit_test(the_end_of_the_default_award_leaves_an_account_s_own_alone),
         cmocka_unit_test(carry_over_starts_with_the_first_period_on_record),
         cmocka_unit_test(a_job_must_fit_its_member_and_its_account),
         cmocka_unit_test(a_parent_s_own_figure_binds_all_under_it),
