@@ -95,6 +95,9 @@ static void search_period(const struct search *search, const struct budget *budg
                             search->usage->period.start, &whole))
         return;
     add_if_exhausted(search, NULL, &whole);
+    /* A parent's usage is mostly that of the accounts under it, which those limits do not bind. */
+    if (budget->is_parent && budget->members_from_default)
+        return;
     GHashTableIter each;
     g_hash_table_iter_init(&each, search->usage->users);
     for (const char *user; g_hash_table_iter_next(&each, (void **)&user, NULL);) {

@@ -82,7 +82,9 @@ static bool member_falls_short(const struct bill *bill, const struct amounts *co
 {
     /* The components of a job have one owner. */
     const char *user = bill->jobs[0]->facts->user;
-    const struct member_limit *limit = budget_member(bill->payer.budget, user);
+    const struct member_limit *limit = NULL;
+    for (size_t i = 0; !limit && i < bill->count; i++)
+        limit = payer_member(&bill->payer, bill->jobs[i]->facts);
     if (!limit)
         return false;
     struct shortfall own = *found;

@@ -22,12 +22,6 @@ void check_each_budget(struct check *check, guint index, budget_visitor *visit,
     }
 }
 
-bool has_default_members(const struct allocation *allocation, const struct budget *budget)
-{
-    return budget->account && allocation->fallback &&
-           budget->members == allocation->fallback->members;
-}
-
 /* A parent's limits are for the users of all accounts under it, and who is in a group is unknown.
  */
 static bool is_surely_outside(struct check *check, const struct budget *budget, const char *user)
@@ -105,7 +99,7 @@ static void check_awards(struct check *check, const char *path, const struct bud
 static void check_budget(struct check *check, const char *path, const struct allocation *allocation,
                          const struct budget *budget, const void *user_data G_GNUC_UNUSED)
 {
-    if (budget->members && !has_default_members(allocation, budget))
+    if (budget->members && !budget->members_from_default)
         check_members(check, path, allocation, budget);
     if (budget->awards)
         check_awards(check, path, budget);

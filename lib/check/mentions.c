@@ -72,10 +72,10 @@ static void walk_keys(const struct mention_walk *walk, const char *path, enum fi
 }
 
 static void walk_members(struct check *check G_GNUC_UNUSED, const char *path,
-                         const struct allocation *allocation, const struct budget *budget,
-                         const void *walk)
+                         const struct allocation *allocation G_GNUC_UNUSED,
+                         const struct budget *budget, const void *walk)
 {
-    if (!budget->members || has_default_members(allocation, budget))
+    if (!budget->members || budget->members_from_default)
         return;
     for (guint i = 0; i < budget->members->len; i++) {
         const struct member_limit *member = budget->members->pdata[i];

@@ -46,9 +46,6 @@ typedef void budget_visitor(struct check *check, const char *path,
 void check_each_budget(struct check *check, guint index, budget_visitor *visit,
                        const void *user_data);
 
-/* Whether the budget's `members` are those of `default`, which it has taken for want of its own. */
-bool has_default_members(const struct allocation *allocation, const struct budget *budget);
-
 /* A place where the policy gives names, or globs of them. */
 enum mention_use {
     MENTION_WHEN,    /* they select jobs or members */

@@ -175,6 +175,13 @@ const struct member_limit *budget_member(const struct budget *budget, const char
     return NULL;
 }
 
+const struct member_limit *payer_member(const struct payer *payer, const struct job_facts *facts)
+{
+    if (payer->budget->members_from_default && strcmp(payer->account, facts->account) != 0)
+        return NULL;
+    return budget_member(payer->budget, facts->user);
+}
+
 bool allocation_next_start(const struct allocation *allocation, const char *account, time_t at,
                            time_t *start)
 {

@@ -36,6 +36,7 @@ struct budget {
     GPtrArray *members;         /* of struct member_limit, in the file's order; or NULL */
     GHashTable *named_members;  /* user -> one of those that is no glob; or NULL */
     GPtrArray *glob_members;    /* the others; or NULL */
+    bool members_from_default;  /* so they do not bind the accounts under this one either */
     const struct budget *above; /* of the nearest account above this one that has an entry */
     bool is_parent;             /* there are accounts under it */
 };
@@ -132,5 +133,8 @@ const struct award *budget_award_from(const struct budget *budget, time_t at);
 
 /* The limit that applies to the user, or NULL. An exact name wins over a glob. */
 const struct member_limit *budget_member(const struct budget *budget, const char *user);
+
+/* The same, if the limit binds that job, whose account may be under the payer. */
+const struct member_limit *payer_member(const struct payer *payer, const struct job_facts *facts);
 
 #endif

@@ -166,6 +166,7 @@ static void parse_members(struct place members, const struct allocation *allocat
 {
     const struct budget *fallback = allocation->fallback;
     if (!members.value && budget->account && fallback && fallback->members) {
+        budget->members_from_default = true;
         budget->members = g_ptr_array_ref(fallback->members);
         budget->named_members = g_hash_table_ref(fallback->named_members);
         budget->glob_members = g_ptr_array_ref(fallback->glob_members);

@@ -196,7 +196,7 @@ static bool admit_by_payer(const struct context *context, const struct allocatio
                             &whole.balance) ||
         !admit_by_figure(&whole, estimate, spending, verdict))
         return false;
-    const struct member_limit *limit = budget_member(payer->budget, facts->user);
+    const struct member_limit *limit = payer_member(payer, facts);
     if (!limit)
         return true;
     struct figure own = whole;

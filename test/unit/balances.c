@@ -229,6 +229,20 @@ static void a_parent_s_own_figure_binds_all_under_it(void **state G_GNUC_UNUSED)
     assert_fits(shortfall_of(scene, ALICE, 1, JANUARY, 100));
 }
 
+static void the_default_s_members_do_not_bind_those_under_a_parent(void **state G_GNUC_UNUSED)
+{
+#define MEMBERS(of_science)                                                                        \
+    SITE("'default': {'su': 100, 'members': {'*': {'su': 10}}}, 'accounts': {'science': {'su': "   \
+         "150" of_science "}, 'physics': {'members': {'alice': {'su': 80}}}}")
+    g_autoptr(scene_t) scene = scene_create(MEMBERS(""), JANUARY);
+    assert_fits(shortfall_of(scene, ALICE, 1, JANUARY, 80));
+    assert_short(shortfall_of(scene, owner("dave", "science"), 1, JANUARY, 11),
+                 "dave, as a member of science,", 10);
+
+    scene_reload(scene, MEMBERS(", 'members': {'alice': {'su': 20}}"), JANUARY);
+    assert_short(shortfall_of(scene, ALICE, 1, JANUARY, 21), "alice, as a member of science,", 20);
+}
+
 static void a_short_run_pays_its_minimum_and_commits_it(void **state G_GNUC_UNUSED)
 {
     g_autoptr(scene_t) scene = scene_create(SITE("'default': {'su': 30}"), JANUARY);
@@ -289,6 +303,7 @@ int main(void)
         cmocka_unit_test(carry_over_starts_with_the_first_period_on_record),
         cmocka_unit_test(a_job_must_fit_its_member_and_its_account),
         cmocka_unit_test(a_parent_s_own_figure_binds_all_under_it),
+        cmocka_unit_test(the_default_s_members_do_not_bind_those_under_a_parent),
         cmocka_unit_test(a_short_run_pays_its_minimum_and_commits_it),
         cmocka_unit_test(a_run_that_ends_twice_pays_its_minimum_once),
         cmocka_unit_test(a_run_that_ends_in_a_refund_state_costs_nothing),
