@@ -1,4 +1,5 @@
 /* Finds awards, members' limits and notices that will not do what they seem to say. */
+#include <math.h>
 #include <string.h>
 
 #include "lib/check/parts.h"
@@ -37,9 +38,30 @@ static bool is_surely_outside(struct check *check, const struct budget *budget, 
     return !globs_match(account->users, user, false);
 }
 
+/* A parent adds up the accounts under it only in the units for which it has a figure of its own. */
+static void check_parents_members(struct check *check, const char *path, const struct units *units,
+                                  const struct budget *budget)
+{
+    for (int unit = 0; unit < units->count; unit++) {
+        bool limited = false;
+        for (guint i = 0; !limited && i < budget->members->len; i++) {
+            const struct member_limit *member = budget->members->pdata[i];
+            limited = isfinite(member->figures.of[unit]);
+        }
+        if (limited && budget->from_default[unit])
+            check_add(
+                check, check->warnings,
+                "%s.members: the limits on %s do not reach the accounts under \"%s\", as its "
+                "figure is the default's. Give it a figure of its own, which may be \"unlimited\".",
+                path, units->of[unit].label, budget->account);
+    }
+}
+
 static void check_members(struct check *check, const char *path,
                           const struct allocation *allocation, const struct budget *budget)
 {
+    if (budget->is_parent)
+        check_parents_members(check, path, allocation->units, budget);
     bool everyone_matched = false;
     for (guint i = 0; i < budget->members->len; i++) {
         const struct member_limit *member = budget->members->pdata[i];

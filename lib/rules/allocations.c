@@ -26,7 +26,7 @@ struct figure {
 
 static bool figure_binds(const struct figure *figure, int unit)
 {
-    if (figure->budget->from_default[unit] && !figure->holder.member &&
+    if (figure->budget->from_default[unit] &&
         strcmp(figure->holder.account, figure->holder.charged) != 0)
         return false;
     return isfinite(figure->balance.granted.of[unit]);

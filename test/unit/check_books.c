@@ -125,6 +125,12 @@ static void members_limits_that_bind_nobody_are_found(void **state G_GNUC_UNUSED
     assert_clean(MEMBERS("science", "'r*': {}, '*': {}, 'root': {}"));
     assert_finds(ALLOCATION("'default': {'members': {'*': {'gpu_hours': '5%'}}}"),
                  "as the default has no limit on GPU-hours");
+#define PARENT(figure)                                                                             \
+    TREE ", " ALLOCATION(MONTHLY ", 'accounts': {'science': {" figure                              \
+                                 "'members': {'root': {'core_hours': 1}}}}")
+    assert_finds(PARENT(""),
+                 "the limits on core-hours do not reach the accounts under \"science\"");
+    assert_clean(PARENT("'core_hours': 'unlimited', "));
 }
 
 static void an_award_must_lie_within_those_above_it(void **state G_GNUC_UNUSED)
