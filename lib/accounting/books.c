@@ -1,6 +1,8 @@
 /* Reads one period's balances from the ledger, and records the policy's figures in it. */
 #include "lib/accounting/books.h"
 
+#include <string.h>
+
 #include "lib/accounting/usage_totals.h"
 #include "lib/ledger/figures.h"
 
@@ -78,6 +80,11 @@ static void list_budget(struct figure_list *list, const char *account, const str
     }
 }
 
+static bool lists_accounts(const struct policy *policy)
+{
+    return policy->has_accounts || policy->has_slurms_tree;
+}
+
 static void list_allocation(struct figure_list *list, const struct policy *policy)
 {
     const struct allocation *allocation = list->allocation;
@@ -91,13 +98,34 @@ static void list_allocation(struct figure_list *list, const struct policy *polic
         list_budget(list, budget->account, budget);
     if (!allocation->fallback)
         return;
-    if (!policy->has_accounts && !policy->has_slurms_tree)
+    if (!lists_accounts(policy))
         list_budget(list, ANY_ACCOUNT, allocation->fallback);
     for (guint i = 0; i < policy->accounts->len; i++) {
         const struct account *account = policy->accounts->pdata[i];
         if (!g_hash_table_contains(allocation->accounts, account->name))
             list_budget(list, account->name, allocation->fallback);
     }
+}
+
+static void list_if_dropped(const struct ledger_figure *recorded, void *user_data)
+{
+    struct figure_list *list = user_data;
+    const struct allocation *allocation = list->allocation;
+    if (strcmp(recorded->account, ANY_ACCOUNT) != 0 &&
+        !g_hash_table_contains(allocation->accounts, recorded->account))
+        list_budget(list, g_intern_string(recorded->account), allocation->fallback);
+}
+
+/* An account whose entry was removed during the period has the default's figure. Where accounts are
+ * not listed, only the ledger still knows its name. */
+static bool list_dropped(struct figure_list *list, const struct policy *policy,
+                         struct ledger *ledger, GError **error)
+{
+    const struct allocation *allocation = list->allocation;
+    if (!allocation->fallback || allocation->cycle.kind == PERIOD_AWARD || lists_accounts(policy))
+        return true;
+    return ledger_figures(ledger, allocation, (struct period){list->now, list->now + 1},
+                          list_if_dropped, list, error);
 }
 
 bool books_record_figures(struct ledger *ledger, const struct policy *policy, time_t now,
@@ -108,6 +136,8 @@ bool books_record_figures(struct ledger *ledger, const struct policy *policy, ti
     for (guint i = 0; i < policy->allocations->len; i++) {
         list.allocation = policy->allocations->pdata[i];
         list_allocation(&list, policy);
+        if (!list_dropped(&list, policy, ledger, error))
+            return false;
     }
     *next = list.next;
     ledger_use_units(ledger, &policy->units);

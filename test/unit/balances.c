@@ -194,6 +194,17 @@ static void the_end_of_the_default_award_leaves_an_account_s_own_alone(void **st
     assert_hours(balance_of(scene, "art", JANUARY).granted.of[UNIT_CORE_HOURS], 5);
 }
 
+static void an_entry_that_is_removed_carries_what_the_default_gave(void **state G_GNUC_UNUSED)
+{
+#define UNLISTED(entries)                                                                          \
+    "'allocations': [{'name': 'a', 'carry_over': 1, 'default': {'core_hours': 100}, "              \
+    "'accounts': {" entries "}}]"
+    g_autoptr(scene_t) scene = scene_create(UNLISTED("'physics': {'core_hours': 9000}"), JANUARY);
+    scene_reload(scene, UNLISTED(""), JANUARY + DAY);
+    read_totals(scene, FEBRUARY);
+    assert_hours(balance_of(scene, "physics", FEBRUARY).carried.of[UNIT_CORE_HOURS], 100);
+}
+
 static void carry_over_starts_with_the_first_period_on_record(void **state G_GNUC_UNUSED)
 {
     g_autoptr(scene_t) scene = scene_create(SITE("'carry_over': 6, 'default': {'su': 100}"), MARCH);
@@ -300,6 +311,7 @@ int main(void)
         cmocka_unit_test(an_award_that_is_over_keeps_its_figure_when_the_allocation_is_renamed),
         cmocka_unit_test(an_award_that_is_closed_early_is_on_record_as_it_was_closed),
         cmocka_unit_test(the_end_of_the_default_award_leaves_an_account_s_own_alone),
+        cmocka_unit_test(an_entry_that_is_removed_carries_what_the_default_gave),
         cmocka_unit_test(carry_over_starts_with_the_first_period_on_record),
         cmocka_unit_test(a_job_must_fit_its_member_and_its_account),
         cmocka_unit_test(a_parent_s_own_figure_binds_all_under_it),
