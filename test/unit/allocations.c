@@ -94,9 +94,21 @@ static void a_statement_says_when_the_hours_run_out(void **state)
     advance(scene, begin(scene, 1, "cpu", 1, JANUARY, 24 * HOUR), 10 * HOUR, JANUARY + 10 * HOUR,
             true);
     time_t now = JANUARY + 24 * HOUR;
-    struct statement statement = {.meter = scene->meter, .span = {now, now + 1}, .now = now};
+    struct context context = {.policy = scene->meter->totals->policy,
+                              .meter = scene->meter,
+                              .usage_source = &scene->meter->usage_source,
+                              .now = now};
+    g_autoptr(GPtrArray) accounts = g_ptr_array_new();
+    g_ptr_array_add(accounts, "physics");
+    g_autoptr(GHashTable) managed = g_hash_table_new(g_str_hash, g_str_equal);
+    struct statement statement = {.context = &context,
+                                  .own = accounts,
+                                  .managed = managed,
+                                  .span = {now, now + 1},
+                                  .now = now};
     g_autoptr(json_t) balances = json_array();
-    assert_true(statement_add(&statement, "physics", balances));
+    assert_true(statement_add(&statement, accounts, balances));
+    statement_finish(&statement);
     const char *runs_out = NULL;
     double used = 0;
     assert_int_equal(json_unpack(balances, "[{s:{s:s}, s:{s:n}, s:[{s:f}]}!]", "core_hours",
