@@ -95,6 +95,7 @@ static void parse_exhausted(const struct place *item, struct allocation *allocat
     int exhausted =
         place_choice(place_member(item, "exhausted"), NAMES("hold", "reject", "demote"), -1);
     allocation->exhausted = MAX(exhausted, EXHAUSTED_HOLD);
+    allocation->ordered = parse_order(item);
     allocation->demote_to = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     struct place moves;
     if (exhausted == EXHAUSTED_DEMOTE)
@@ -237,6 +238,6 @@ void parse_allocations(struct place list, struct policy *policy)
     for (struct place item = {0}; place_next_item(&list, &item);)
         if (place_object(item, NAMES("name", "was", "when", "unless", "mode", "message", "period",
                                      "year_starts", "carry_over", "borrow", "notify", "exhausted",
-                                     "demote_to", "default", "accounts")))
+                                     "order", "demote_to", "default", "accounts")))
             parse_allocation(&item, policy);
 }

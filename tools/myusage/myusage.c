@@ -6,6 +6,7 @@
 #include "lib/util/text.h"
 #include "tools/common/ask.h"
 #include "tools/common/command.h"
+#include "tools/myusage/caps.h"
 #include "tools/myusage/figures.h"
 #include "tools/myusage/tables.h"
 
@@ -88,6 +89,8 @@ static void print_outlook(const json_t *balance, int unit)
     const char *runs_out = text_at(figures_of(balance, unit), "runs_out");
     if (figure(balance, unit, "used") >= granted)
         print_line("  %s Runs out:   used up", label);
+    else if (balance_waiting_jobs(balance) && !runs_out)
+        print_line("  %s Runs out:   hours are short already, as jobs wait for them", label);
     else if (runs_out)
         print_line("  %s Runs out:   %s, at the present rate", label, show_minute(runs_out).text);
     else
@@ -198,6 +201,7 @@ static void print_balance(const json_t *answer, const json_t *balance)
             print_outlook(balance, unit);
     print_own_limit(balance);
     print_priority(balance);
+    print_waiting_jobs(balance);
     if (!is_award(balance))
         printf("  Resets:         %s\n", show_minute(end).text);
 }
@@ -219,6 +223,7 @@ static void print_answer(const json_t *answer)
     if (left_out)
         printf("\nYou manage %" JSON_INTEGER_FORMAT " more account%s. Name one with --account.\n",
                left_out, plural((double)left_out));
+    print_caps(json_object_get(answer, "caps"));
     print_jobs(answer);
 }
 
