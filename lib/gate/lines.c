@@ -78,7 +78,7 @@ int line_keys_of_figures(const struct allocation *allocation, const struct job_f
     int payer_count = allocation_payers(allocation, facts->account, payers);
     int count = 0;
     for (int i = 0; i < payer_count; i++) {
-        if (budget_member(payers[i].budget, facts->user))
+        if (payer_member(&payers[i], facts))
             keys[count++] = (struct line_key){NULL, allocation, payers[i].account, facts->user};
         keys[count++] = (struct line_key){NULL, allocation, payers[i].account, NULL};
     }
@@ -93,9 +93,10 @@ static struct stake *stake_at(const struct waiter *waiter, guint index)
 struct waiter *waiter_create(uint32_t job_id, const struct rank *rank)
 {
     struct waiter *waiter = g_new(struct waiter, 1);
-    *waiter = (struct waiter){
-        .job_id = job_id, .rank = *rank, .stakes = g_array_new(FALSE, FALSE, sizeof(struct stake)),
-        .outlays = g_ptr_array_new_with_free_func(outlay_destroy)};
+    *waiter = (struct waiter){.job_id = job_id,
+                              .rank = *rank,
+                              .stakes = g_array_new(FALSE, FALSE, sizeof(struct stake)),
+                              .outlays = g_ptr_array_new_with_free_func(outlay_destroy)};
     return waiter;
 }
 
