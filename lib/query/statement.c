@@ -291,7 +291,7 @@ static void copy_members(struct statement *statement, const struct subject *subj
     struct members_request request = {.units = &policy->units, .whole = *balance};
     /* The ledger has no record of who was a member in the past, or of their limits. */
     bool over = balance->period.end <= statement->now;
-    if (!over && !(subject->only_above && subject->budget->members_from_default))
+    if (!over && subject->budget && !(subject->only_above && subject->budget->members_from_default))
         request.limits = subject->budget;
     if (subject->binds_caller)
         request.caller = statement->caller;
