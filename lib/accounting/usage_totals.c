@@ -31,7 +31,7 @@ static void assign(struct usage_totals *totals)
         while (i <= count && totals->of_allocation[i] != totals->tables->pdata[table])
             i++;
         if (i > count)
-            g_ptr_array_remove_index(totals->tables, table);
+            g_ptr_array_add(totals->dropped, g_ptr_array_steal_index(totals->tables, table));
     }
 }
 
@@ -39,6 +39,7 @@ struct usage_totals *usage_totals_create(void)
 {
     struct usage_totals *totals = g_new0(struct usage_totals, 1);
     totals->tables = g_ptr_array_new_with_free_func((GDestroyNotify)usage_table_destroy);
+    totals->dropped = g_ptr_array_new_with_free_func((GDestroyNotify)usage_table_destroy);
     totals->grants = grants_create(NULL);
     return totals;
 }
@@ -47,6 +48,7 @@ void usage_totals_destroy(struct usage_totals *totals)
 {
     if (!totals)
         return;
+    g_ptr_array_unref(totals->dropped);
     g_ptr_array_unref(totals->tables);
     grants_destroy(totals->grants);
     g_free(totals->of_allocation);
@@ -80,6 +82,8 @@ void usage_totals_install(struct usage_totals *totals, GPtrArray *tables)
     for (guint i = 0; i < tables->len; i++)
         g_ptr_array_insert(totals->tables, 0, g_steal_pointer(&tables->pdata[i]));
     assign(totals);
+    while (totals->dropped->len)
+        g_ptr_array_add(tables, g_ptr_array_steal_index(totals->dropped, 0));
 }
 
 void usage_totals_keep_history(struct usage_totals *totals)

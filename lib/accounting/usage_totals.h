@@ -10,6 +10,7 @@
 struct usage_totals {
     struct policy *policy;
     GPtrArray *tables;
+    GPtrArray *dropped; /* tables that are no longer wanted; see usage_totals_install */
     struct usage_table **of_allocation; /* in the policy's order; NULL until it is read */
     struct usage_table *overall;        /* of all runs, in the priority's period; likewise */
     struct grants *grants;
@@ -25,7 +26,8 @@ void usage_totals_follow(struct usage_totals *totals, const struct policy *polic
 GPtrArray *usage_totals_wanted(const struct usage_totals *totals, time_t now, bool all);
 
 /* Takes the loaded tables out of `tables`, each in place of its like. One that the policy no longer
- * wants is dropped. */
+ * wants is dropped. Adds those that have been dropped to `tables`, as freeing a large one takes too
+ * long to do under a lock. */
 void usage_totals_install(struct usage_totals *totals, GPtrArray *tables);
 
 /* For past jobs, with no ledger: makes empty tables that keep every period, and for an allocation
