@@ -26,7 +26,7 @@ struct figure {
 
 static bool figure_binds(const struct figure *figure, int unit)
 {
-    if (figure->budget->from_default[unit] && !figure->holder.member &&
+    if (figure->budget->from_default[unit] &&
         strcmp(figure->holder.account, figure->holder.charged) != 0)
         return false;
     return isfinite(figure->balance.granted.of[unit]);
@@ -158,11 +158,11 @@ static void remark_on_balance(const struct figure *figure, const struct estimate
         if (!figure_binds(figure, unit))
             continue;
         verdict_add(verdict, FINDING_REMARK, figure->allocation->name, false,
-                        "%s has %s of %s %s %s available%s.", holder,
-                        show_hours(figure->balance.available.of[unit]).text,
-                        figure_holder_pronoun(&figure->holder),
-                        show_hours(figure->balance.granted.of[unit]).text, units->of[unit].label,
-                        with_borrowing(figure, unit));
+                    "%s has %s of %s %s %s available%s.", holder,
+                    show_hours(figure->balance.available.of[unit]).text,
+                    figure_holder_pronoun(&figure->holder),
+                    show_hours(figure->balance.granted.of[unit]).text, units->of[unit].label,
+                    with_borrowing(figure, unit));
         remark_on_array(figure, unit, estimate->job->array_tasks, cost.of[unit], verdict);
     }
 }
@@ -229,7 +229,7 @@ static bool admit_by_payer(const struct context *context, const struct allocatio
                             &whole.balance) ||
         !admit_by_figure(&whole, estimate, spending, verdict))
         return false;
-    const struct member_limit *limit = budget_member(payer->budget, facts->user);
+    const struct member_limit *limit = payer_member(payer, facts);
     if (!limit)
         return true;
     struct figure own = whole;
