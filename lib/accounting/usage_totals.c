@@ -17,6 +17,13 @@ static struct usage_table *find(const GPtrArray *tables, const struct policy *po
     return NULL;
 }
 
+static struct usage_table *take_table(GPtrArray *tables, guint index)
+{
+    struct usage_table *table = g_steal_pointer(&tables->pdata[index]);
+    g_ptr_array_remove_index(tables, index);
+    return table;
+}
+
 /* Gives each subject the first table that fits it, and drops the rest. */
 static void assign(struct usage_totals *totals)
 {
@@ -31,7 +38,7 @@ static void assign(struct usage_totals *totals)
         while (i <= count && totals->of_allocation[i] != totals->tables->pdata[table])
             i++;
         if (i > count)
-            g_ptr_array_add(totals->dropped, g_ptr_array_steal_index(totals->tables, table));
+            g_ptr_array_add(totals->dropped, take_table(totals->tables, table));
     }
 }
 
@@ -83,7 +90,7 @@ void usage_totals_install(struct usage_totals *totals, GPtrArray *tables)
         g_ptr_array_insert(totals->tables, 0, g_steal_pointer(&tables->pdata[i]));
     assign(totals);
     while (totals->dropped->len)
-        g_ptr_array_add(tables, g_ptr_array_steal_index(totals->dropped, 0));
+        g_ptr_array_add(tables, take_table(totals->dropped, 0));
 }
 
 void usage_totals_keep_history(struct usage_totals *totals)
