@@ -18,15 +18,15 @@ workload_policy() {
 {"version": 1, "comment": "$1", "timezone": "$(<"$WORK/zone")", "decision_log": "$CLUSTER/log/decisions",
  "rules": [{"name": "ten-minutes", "default": {"time": "10"}, "max": {"time": "20"}}],
  "caps": [
-   {"name": "gpus", "per": "user", "max": {"gpus": 8}},
-   {"name": "jobs", "per": "user", "max": {"jobs": 5}},
+   {"name": "gpus", "per": "user", "order": "priority", "max": {"gpus": 8}},
+   {"name": "jobs", "per": "user", "max": {"jobs": 5, "queued": 100000}},
    {"name": "nodes", "per": "user", "when": {"partition": ["cpu"]}, "max": {"nodes": 2}},
-   {"name": "cpus", "per": "account", "unless": {"partition": ["urgent"]}, "max": {"cpus": 32}}],
+   {"name": "cpus", "per": "account", "order": "priority", "unless": {"partition": ["urgent"]}, "max": {"cpus": 32}}],
  "units": {"su": {"charge": [{"per_hour": "cores + 2 * gpus", "minimum_time": "1:00"}]}},
  "refund_states": ["PREEMPTED"],
  "allocations": [
    {"name": "monthly", "carry_over": 1, "borrow": "10%", "default": {"core_hours": 100000, "gpu_hours": 100000}},
-   {"name": "projects", "period": "award", "notify": {"used": ["0.001%"]}, "accounts": {"science": {
+   {"name": "projects", "period": "award", "order": "priority", "notify": {"used": ["0.001%"]}, "accounts": {"science": {
      "awards": [{"start": "$(date -d '3 days ago' +%F)", "end": "$(date -d '3 days' +%F)", "su": 100000}],
      "members": {"*": {"su": "50%"}}}}}],
  "priority": {"interval": 2,
