@@ -69,15 +69,21 @@ static const char *text_of(const json_t *balance, const char *key)
 static void add_waiting_for(const struct allocation *allocation, const struct parked *parked,
                             const struct statement *statement, json_t *balances)
 {
-    g_autoptr(GHashTable) counts = NULL;
+    g_autoptr(GHashTable) own = NULL;
+    g_autoptr(GHashTable) everyones = NULL;
     for (size_t i = 0; i < json_array_size(balances); i++) {
         json_t *balance = json_array_get(balances, i);
         /* Between two awards, the present is shown by those before and after it. */
         bool is_present = statement->of_present || !g_strcmp0(text_of(balance, "state"), "current");
         if (!is_present || g_strcmp0(text_of(balance, "allocation"), allocation->name) != 0)
             continue;
-        if (!counts)
-            counts = parked_by_account(parked, allocation, statement->only_user);
+        if (!own) {
+            own = parked_by_account(parked, allocation, statement->only_user);
+            everyones = parked_by_account(parked, allocation, NULL);
+        }
+        GHashTable *counts = own;
+        if (json_is_true(json_object_get(balance, "managed")))
+            counts = everyones;
         const int64_t *count = g_hash_table_lookup(counts, or_empty(text_of(balance, "account")));
         if (count)
             json_object_set_new(balance, "waiting_jobs", json_integer(*count));
