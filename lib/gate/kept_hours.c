@@ -57,8 +57,8 @@ static bool supposed_totals(const void *user_data, const struct allocation *allo
     if (!real->account_totals(real->user_data, allocation, account, member, at, totals))
         return false;
     struct figure_holder holder = {account, member, account};
-    struct amounts cost =
-        figure_holder_cost(allocation, &holder, supposed->jobs, supposed->count, now, totals->period);
+    struct amounts cost = figure_holder_cost(allocation, &holder, supposed->jobs, supposed->count,
+                                             now, totals->period);
     /* What they spend at once is missing from each period that this one is carried into. */
     struct amounts drawn = cost;
     if (allocation_carries(allocation) && !member)
@@ -76,7 +76,8 @@ static bool supposed_totals(const void *user_data, const struct allocation *allo
 static time_t real_opening(const void *user_data, const struct allocation *allocation,
                            const char *account, time_t at, const struct carry **carry)
 {
-    const struct usage_source *real = ((const struct supposition *)user_data)->context->usage_source;
+    const struct usage_source *real =
+        ((const struct supposition *)user_data)->context->usage_source;
     return real->opening(real->user_data, allocation, account, at, carry);
 }
 

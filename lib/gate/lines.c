@@ -93,9 +93,10 @@ static struct stake *stake_at(const struct waiter *waiter, guint index)
 struct waiter *waiter_create(uint32_t job_id, const struct rank *rank)
 {
     struct waiter *waiter = g_new(struct waiter, 1);
-    *waiter = (struct waiter){
-        .job_id = job_id, .rank = *rank, .stakes = g_array_new(FALSE, FALSE, sizeof(struct stake)),
-        .outlays = g_ptr_array_new_with_free_func(outlay_destroy)};
+    *waiter = (struct waiter){.job_id = job_id,
+                              .rank = *rank,
+                              .stakes = g_array_new(FALSE, FALSE, sizeof(struct stake)),
+                              .outlays = g_ptr_array_new_with_free_func(outlay_destroy)};
     return waiter;
 }
 

@@ -40,13 +40,13 @@ struct waiter {
     uint32_t job_id;
     struct rank rank;
     unsigned seen;
-    guint choice;      /* of partition, QOS and reservation, for which it has its stakes */
-    bool promised;     /* it was a keeper when room came, and has yet to start */
-    time_t not_before; /* until then it may lack hours, or room is kept for another job */
-    GArray *stakes;    /* of struct stake */
+    guint choice;       /* of partition, QOS and reservation, for which it has its stakes */
+    bool promised;      /* it was a keeper when room came, and has yet to start */
+    time_t not_before;  /* until then it may lack hours, or room is kept for another job */
+    GArray *stakes;     /* of struct stake */
     GPtrArray *outlays; /* of struct outlay, in each ordered allocation */
-    uint64_t asked; /* the last of the order's `questions` that it was considered for */
-    guint leads;       /* lines in which it is the first to wait */
+    uint64_t asked;     /* the last of the order's `questions` that it was considered for */
+    guint leads;        /* lines in which it is the first to wait */
     bool is_keeper;
 };
 

@@ -64,8 +64,8 @@ void parked_add(struct parked *parked, const struct parked_key *key, uint32_t ar
     struct group *group = g_hash_table_lookup(parked->groups, key);
     if (!group) {
         group = g_new0(struct group, 1);
-        group->key =
-            (struct parked_key){g_strdup(key->name), g_strdup(key->user), g_strdup(key->account), NULL};
+        group->key = (struct parked_key){g_strdup(key->name), g_strdup(key->user),
+                                         g_strdup(key->account), NULL};
         g_hash_table_insert(parked->groups, &group->key, group);
     }
     add_jobs(&group->jobs, &(struct parked_jobs){tasks, array, tasks});

@@ -60,27 +60,26 @@ static json_t *shortfall_to_json(const struct context *context, const struct obs
         return json_object();
     const struct balance *balance = &lack->balance;
     const struct unit *unit = &obstacle->allocation->units->of[lack->unit];
-    return json_pack(
-        "{s:s, s:o, s:s, s:o, s:o, s:o, s:b, s:o, s:o, s:o, s:o, s:o}", "resource", unit->key,
-        "label", json_text(unit->label), "figure_of", whose_figure(&lack->holder), "member",
-        json_text(lack->holder.member), "period_start",
-        instant_to_json(context, balance->period.start), "period_end",
-        instant_to_json(context, balance->period.end), "later_period", lack->later, "granted",
-        hours_to_json(balance->granted.of[lack->unit]), "used",
-        hours_to_json(balance->used.of[lack->unit]), "committed",
-        hours_to_json(balance->committed.of[lack->unit]), "available",
-        hours_to_json(balance->available.of[lack->unit]), "needed", hours_to_json(lack->needed));
+    return json_pack("{s:s, s:o, s:s, s:o, s:o, s:o, s:b, s:o, s:o, s:o, s:o, s:o}", "resource",
+                     unit->key, "label", json_text(unit->label), "figure_of",
+                     whose_figure(&lack->holder), "member", json_text(lack->holder.member),
+                     "period_start", instant_to_json(context, balance->period.start), "period_end",
+                     instant_to_json(context, balance->period.end), "later_period", lack->later,
+                     "granted", hours_to_json(balance->granted.of[lack->unit]), "used",
+                     hours_to_json(balance->used.of[lack->unit]), "committed",
+                     hours_to_json(balance->committed.of[lack->unit]), "available",
+                     hours_to_json(balance->available.of[lack->unit]), "needed",
+                     hours_to_json(lack->needed));
 }
 
 static json_t *figures_to_json(const struct context *context, const struct obstacle *obstacle)
 {
     if (!obstacle->cap)
         return shortfall_to_json(context, obstacle);
-    return json_pack("{s:s, s:o, s:o, s:o}", "resource", cap_resources[obstacle->resource].key,
-                     "limit",
-                     hours_to_json(cap_max(obstacle->cap, obstacle->holder)[obstacle->resource]),
-                     "held", hours_to_json(obstacle->held), "needed",
-                     hours_to_json(obstacle->needed));
+    return json_pack(
+        "{s:s, s:o, s:o, s:o}", "resource", cap_resources[obstacle->resource].key, "limit",
+        hours_to_json(cap_max(obstacle->cap, obstacle->holder)[obstacle->resource]), "held",
+        hours_to_json(obstacle->held), "needed", hours_to_json(obstacle->needed));
 }
 
 static bool is_ordered(const struct obstacle *obstacle)

@@ -10,10 +10,10 @@
 
 /* What is known of the rest of the queue, and what the caller may see. */
 struct wait_facts {
-    const struct parked *parked; /* may be NULL */
-    const char *reason;          /* by which those count the job itself, or NULL */
-    int64_t own_tasks;           /* for how many they count it */
-    int64_t tasks_ahead;         /* of its own array */
+    const struct parked *parked;             /* may be NULL */
+    const char *reason;                      /* by which those count the job itself, or NULL */
+    int64_t own_tasks;                       /* for how many they count it */
+    int64_t tasks_ahead;                     /* of its own array */
     int64_t (*tasks_queued)(uint32_t array); /* how many of them could start, but for room */
 
     bool deferred;      /* it waits for something else first, such as a dependency */

@@ -158,11 +158,11 @@ static void remark_on_balance(const struct figure *figure, const struct estimate
         if (!figure_binds(figure, unit))
             continue;
         verdict_add(verdict, FINDING_REMARK, figure->allocation->name, false,
-                        "%s has %s of %s %s %s available%s.", holder,
-                        show_hours(figure->balance.available.of[unit]).text,
-                        figure_holder_pronoun(&figure->holder),
-                        show_hours(figure->balance.granted.of[unit]).text, units->of[unit].label,
-                        with_borrowing(figure, unit));
+                    "%s has %s of %s %s %s available%s.", holder,
+                    show_hours(figure->balance.available.of[unit]).text,
+                    figure_holder_pronoun(&figure->holder),
+                    show_hours(figure->balance.granted.of[unit]).text, units->of[unit].label,
+                    with_borrowing(figure, unit));
         remark_on_array(figure, unit, estimate->job->array_tasks, cost.of[unit], verdict);
     }
 }

@@ -31,7 +31,7 @@ static struct job *charged_copy(const struct context *context, const struct job 
 /* Fills in `queued`, with the job and the first `others` of the `earlier` components. */
 static bool lacks_room(const struct context *context, const struct job *job,
                        const GPtrArray *earlier, guint others, struct queued_job *queued,
- struct obstacle *obstacle)
+                       struct obstacle *obstacle)
 {
     queued_job_init(queued, charged_copy(context, job), true, others + 1);
     for (guint i = 0; i < others; i++) {
@@ -53,7 +53,8 @@ static bool was_told(const struct context *context, const GPtrArray *earlier)
         return false;
     struct queued_job queued;
     guint last = earlier->len - 1;
-    bool lacks = lacks_room(context, earlier->pdata[last], earlier, last, &queued, &(struct obstacle){0});
+    bool lacks =
+        lacks_room(context, earlier->pdata[last], earlier, last, &queued, &(struct obstacle){0});
     queued_job_clear(&queued);
     return lacks;
 }
@@ -161,7 +162,8 @@ void forecast_add(const struct context *context, const struct submission *submis
         others = earlier->len;
     struct queued_job queued;
     struct obstacle obstacle;
-    if (lacks_room(context, job, earlier, others, &queued, &obstacle) && !was_told(context, earlier))
+    if (lacks_room(context, job, earlier, others, &queued, &obstacle) &&
+        !was_told(context, earlier))
         tell(context, &queued, &obstacle, verdict);
     queued_job_clear(&queued);
 }

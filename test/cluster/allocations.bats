@@ -37,6 +37,8 @@ monthly() {
     has_jobs 1 running
     run as bob sitepolicy why "${id}_9"
     assert_contains "$output" 'It waits for the allocation monthly' "${id}_0" \
+        'That is no start time: the room goes to whichever job fits, and it competes with 8 others.'
+    assert_contains "$(as bob sitepolicy why "${id}_1")" \
         "There will be room by $(date -d "$(date +%Y-%m-01) + 1 month" +%F) 00:00"
 
     scancel "${id}_0"

@@ -184,8 +184,8 @@ static void jobs_that_fill_the_gap_under_a_cap_leave_the_hours(void **state G_GN
 
 static void a_job_that_waits_for_next_month_leaves_the_cap_until_then(void **state G_GNUC_UNUSED)
 {
-    g_auto(context_t) context = context_create(
-        CAP ORDERED(HUNDRED ", 'when': {'partition': 'cpu'}"));
+    g_auto(context_t) context =
+        context_create(CAP ORDERED(HUNDRED ", 'when': {'partition': 'cpu'}"));
     use_up(&context, "time=60:00:00");
     start_run(&context, 1, "partition=gpu time=10:00:00");
     assert_true(waits(&context, 10, "tasks=16 time=5:00:00"));
@@ -201,7 +201,8 @@ static void a_job_that_waits_for_next_month_leaves_the_cap_until_then(void **sta
 static const struct {
     const char *account, *user; /* NULL for any */
     int hours;
-} figures[] = {{NULL, NULL, 100}, {"physics", NULL, 70}, {"biology", NULL, 60}, {"physics", "alice", 45}};
+} figures[] = {
+    {NULL, NULL, 100}, {"physics", NULL, 70}, {"biology", NULL, 60}, {"physics", "alice", 45}};
 
 #define FIGURES G_N_ELEMENTS(figures)
 #define FACULTY                                                                                    \

@@ -213,7 +213,8 @@ static void an_arrays_whole_cost_is_set_against_each_figure(void **state G_GNUC_
 {
     g_auto(context_t) context = context_create(FACULTY("any"));
     const char *array = "account=physics time=4:00:00 array=20 explain";
-    assert_explains(&context, array, "Its 20 tasks can cost up to 80.0 core-hours and 80.0 SU in all");
+    assert_explains(&context, array,
+                    "Its 20 tasks can cost up to 80.0 core-hours and 80.0 SU in all");
     assert_explains(&context, array,
                     "of its 90.0 SU available. [a]\nThe whole array can cost 80.0 SU. If each task "
                     "runs to its time limit, what is available pays for all of its 20 tasks.");

@@ -9,7 +9,8 @@
 #include "plugins/controller/slurm/slurm.h"
 
 /* The job's reason. Slurm does not look at a parked job, and is late to look at one that has been
- * updated, so a hold, a dependency, a later begin, its array's limit or a partition that is down comes first here. */
+ * updated, so a hold, a dependency, a later begin, its array's limit or a partition that is down
+ * comes first here. */
 uint32_t eligible_real_reason(const job_record_t *record, time_t now);
 
 /* Whether the reason is the gate's, or says only that the job's turn has not come. */
