@@ -169,9 +169,9 @@ static bool gives_way(const struct question *question, struct waiter *keeper,
     if (!keeper || keeper->asked == question->number || !outranks(keeper, question->queued))
         return false;
     keeper->asked = question->number;
-    if (key->cap)
-        return takes_kept_room(question, keeper, key, obstacle);
-    return takes_kept_hours(question, keeper, key, obstacle);
+    if (key->allocation)
+        return takes_kept_hours(question, keeper, key, obstacle);
+    return key->cap && takes_kept_room(question, keeper, key, obstacle);
 }
 
 static bool line_blocks(const struct question *question, const struct line_key *key,

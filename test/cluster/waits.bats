@@ -106,6 +106,51 @@ END
     wait_reason "$(submit alice -p gpu -G 1 -t 700)" "room is kept for job $held"
 }
 
+@test "room is kept for each of an array's tasks in turn, but not past its own limit" {
+    set_limits "$eight"
+    first=$(running alice -p gpu -G 3 -t 60)
+    large=$(submit alice -p gpu -G 6 -t 60 --array 1-3)
+    wait_reason "${large}_3" CapIsFull
+    small=$(submit alice -p gpu -G 3 -t 600)
+    wait_reason "$small" "room is kept for job $large"
+    scancel "$first"
+    wait_state RUNNING "${large}_1"
+    scancel "${large}_1"
+    wait_state RUNNING "${large}_2"
+    job_is PENDING "$small"
+    scancel "$large"
+    wait_state RUNNING "$small"
+
+    limited=$(submit alice -p gpu -G 4 -t 60 --array 1-3%1)
+    wait_state RUNNING "${limited}_1"
+    wait_for why_says alice "${limited}_2" JobArrayTaskLimit
+    scancel "$small"
+    running alice -p gpu -G 4 -t 600
+}
+
+# loses_its_room ID CAUSE SCONTROL-ARGUMENT...
+loses_its_room() {
+    local small
+    wait_reason "$1" CapIsFull
+    small=$(submit alice -p gpu -G 1 -t 600)
+    wait_reason "$small" RoomIsKept
+    as alice scontrol "${@:3}"
+    run as alice sitepolicy why "$1"
+    assert_contains "${lines[1]}" "$2"
+    assert_lacks "$output" 'There will be room'
+    wait_state RUNNING "$small"
+    scancel "$small"
+}
+
+@test "a job that is held or put off while it is parked loses its room, and why promises it nothing" {
+    set_limits "$eight"
+    running alice -p gpu -G 1 -t 60
+    large=$(submit alice -p gpu -G 8 -t 60)
+    loses_its_room "$large" 'on hold' hold "$large"
+    as alice scontrol release "$large"
+    loses_its_room "$large" '--begin time has not come' update "job=$large" StartTime=now+1hour
+}
+
 @test "room is kept for a heterogeneous job and a partition list, under two caps at once" {
     set_limits "$eight"', {"name": "pool", "per": "all", "order": "priority", "max": {"cpus": 20}}'
     gpus=$(running alice -p gpu -G 2 -t 60)
