@@ -78,7 +78,7 @@ int line_keys_of_figures(const struct allocation *allocation, const struct job_f
     int payer_count = allocation_payers(allocation, facts->account, payers);
     int count = 0;
     for (int i = 0; i < payer_count; i++) {
-        if (budget_member(payers[i].budget, facts->user))
+        if (payer_member(&payers[i], facts))
             keys[count++] = (struct line_key){NULL, allocation, payers[i].account, facts->user};
         keys[count++] = (struct line_key){NULL, allocation, payers[i].account, NULL};
     }

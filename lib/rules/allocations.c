@@ -26,7 +26,7 @@ struct figure {
 
 static bool figure_binds(const struct figure *figure, int unit)
 {
-    if (figure->budget->from_default[unit] && !figure->holder.member &&
+    if (figure->budget->from_default[unit] &&
         strcmp(figure->holder.account, figure->holder.charged) != 0)
         return false;
     return isfinite(figure->balance.granted.of[unit]);
@@ -229,7 +229,7 @@ static bool admit_by_payer(const struct context *context, const struct allocatio
                             &whole.balance) ||
         !admit_by_figure(&whole, estimate, spending, verdict))
         return false;
-    const struct member_limit *limit = budget_member(payer->budget, facts->user);
+    const struct member_limit *limit = payer_member(payer, facts);
     if (!limit)
         return true;
     struct figure own = whole;
