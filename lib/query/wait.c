@@ -192,14 +192,12 @@ static void add_outlook(const struct wait *wait, const GArray *hindrances, json_
     int64_t rivals = count_rivals(wait, obstacle);
     if (array && !is_ordered(obstacle))
         rivals = MAX(rivals, wait->facts->tasks_queued(array));
-    time_t promised = UNLIMITED;
-    if (!rivals && is_next_everywhere(wait, hindrances))
-        promised = first->passes_by;
+    bool contested = rivals || !is_next_everywhere(wait, hindrances);
+    g_autoptr(json_t) until = instant_to_json(wait->context, first->passes_by);
     g_autoptr(json_t) outlook = json_pack(
-        "{s:o, s:I, s:o, s:o, s:I, s:o}", "jobs", runs_to_json(wait, obstacle, runs), "job_count",
-        (json_int_t)runs->len, "room_by", instant_to_json(wait->context, promised), "blocked_until",
-        instant_to_json(wait->context, first->passes_by), "rivals", (json_int_t)rivals,
-        "array_to_hold", id_to_json(array));
+        "{s:o, s:I, s:O, s:O, s:b, s:I, s:o}", "jobs", runs_to_json(wait, obstacle, runs),
+        "job_count", (json_int_t)runs->len, "room_by", until, "blocked_until", until, "contested",
+        contested, "rivals", (json_int_t)rivals, "array_to_hold", id_to_json(array));
     json_object_update(object, outlook);
 }
 
@@ -244,7 +242,7 @@ json_t *waiting_to_json(const struct context *context, struct queued_job *queued
         return object;
     add_outlook(&wait, hindrances, object);
     if (hindrances->len < all)
-        json_object_set_new(object, "room_by", json_null());
+        json_object_set_new(object, "contested", json_true());
     json_t *also = json_array();
     for (guint i = 1; i < hindrances->len; i++)
         json_array_append_new(

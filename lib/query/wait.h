@@ -21,7 +21,9 @@ struct wait_facts {
     bool hides_balance; /* of its account */
 };
 
-/* For a job that lacks room as it is placed. NULL if there is nothing that the caller may see. */
+/* For a job that lacks room as it is placed. NULL if there is nothing that the caller may see.
+ * `room_by` is set even if the room is `contested`, and the command then takes it back: an older
+ * one would read null as "never". */
 json_t *waiting_to_json(const struct context *context, struct queued_job *queued,
                         const struct wait_facts *facts);
 

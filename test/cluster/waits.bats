@@ -276,6 +276,7 @@ END
         'That is no start time: the room goes to whichever job fits, and it competes with 412 others.' \
         "To let this job go first: scontrol hold $sweep,"
     assert_lacks "$(as alice sitepolicy why "$whole" "${sweep}_400")" 'There will be room'
+    as alice sitepolicy why --json "$whole" | jq -e '.waiting_for | .room_by == null and .blocked_until != null'
 
     name=$(squeue --noheader --jobs "$sweep" --states pending --format %i)
     assert_equal "$name" "${sweep}_[90-500]"

@@ -101,6 +101,13 @@ static void assert_member(json_t *object, const char *key, const char *expected)
     free(text);
 }
 
+/* Takes `wait`. */
+static void assert_promised(json_t *wait, const char *by)
+{
+    assert_member(json_incref(wait), "contested", "false");
+    assert_member(wait, "room_by", by);
+}
+
 #define AT_TWO "\"2027-01-01T02:00:00+00:00\""
 
 static void
@@ -112,19 +119,19 @@ a_time_is_promised_only_to_a_job_that_nothing_queued_can_pass(void **state G_GNU
     struct wait_facts facts = {.parked = parked, .reason = "eight:CapIsFull", .own_tasks = 1};
     parked_add(parked, &(struct parked_key){"eight", "alice", "alice", NULL}, 0, 1);
     parked_add(parked, &(struct parked_key){"eight", "bob", "bob", NULL}, 5, 10);
-    assert_member(wait_of(&any, 10, GPUS(8), facts), "room_by", AT_TWO);
+    assert_promised(wait_of(&any, 10, GPUS(8), facts), AT_TWO);
     parked_add(parked, &(struct parked_key){"eight", "alice", "alice", NULL}, 7, 100);
-    assert_member(wait_of(&any, 10, GPUS(8), facts), "room_by", "null");
+    assert_member(wait_of(&any, 10, GPUS(8), facts), "contested", "true");
     assert_member(wait_of(&any, 10, GPUS(8), facts), "blocked_until", AT_TWO);
     assert_member(wait_of(&any, 10, GPUS(8), facts), "array_to_hold", "7");
 
     g_auto(context_t) ordered = context_create("'caps': [" EIGHT("priority") "]");
     start_run(&ordered, 1, GPUS(6) " time=120");
-    assert_member(wait_of(&ordered, 10, GPUS(8), facts), "room_by", AT_TWO);
+    assert_promised(wait_of(&ordered, 10, GPUS(8), facts), AT_TWO);
     assert_member(wait_of(&ordered, 10, GPUS(8), facts), "array_to_hold", "null");
-    assert_member(wait_of(&ordered, 11, GPUS(8), facts), "room_by", "null");
+    assert_member(wait_of(&ordered, 11, GPUS(8), facts), "contested", "true");
     facts.tasks_ahead = 3;
-    assert_member(wait_of(&ordered, 10, GPUS(8), facts), "room_by", "null");
+    assert_member(wait_of(&ordered, 10, GPUS(8), facts), "contested", "true");
     facts.deferred = true;
     assert_member(wait_of(&ordered, 10, GPUS(8), facts), "blocked_until", NULL);
     assert_member(wait_of(&ordered, 12, GPUS(1), (struct wait_facts){0}), "kept_for", "10");
@@ -145,7 +152,7 @@ static void of_several_causes_the_one_that_lasts_longest_leads(void **state G_GN
                   "\"4:00:00\"");
     facts.hides_balance = true;
     assert_member(wait_of(&context, 10, GPUS(4) " time=180", facts), "name", "\"eight\"");
-    assert_member(wait_of(&context, 10, GPUS(4) " time=180", facts), "room_by", "null");
+    assert_member(wait_of(&context, 10, GPUS(4) " time=180", facts), "contested", "true");
     assert_null(wait_of(&context, 10, GPUS(2) " time=300", facts));
 }
 
@@ -169,11 +176,11 @@ static void a_wait_for_hours_names_the_figure_that_is_short(void **state G_GNUC_
     assert_member(wait_of(&context, 10, member, facts), "time_limit_that_fits", "\"20:00:00\"");
     assert_member(wait_of(&context, 10, parent, facts), "figure_of", "\"parent\"");
     assert_member(wait_of(&context, 10, parent, facts), "label", "\"SU\"");
-    assert_member(wait_of(&context, 10, parent, facts), "room_by", IN_FEBRUARY);
+    assert_promised(wait_of(&context, 10, parent, facts), IN_FEBRUARY);
 
     /* Bob's jobs draw on the parent's figure, and not on alice's own. */
     parked_add(parked, &(struct parked_key){"a", "bob", "physics", NULL}, 0, 1);
-    assert_member(wait_of(&context, 10, parent, facts), "room_by", "null");
+    assert_member(wait_of(&context, 10, parent, facts), "contested", "true");
     assert_member(wait_of(&context, 10, parent, facts), "blocked_until", IN_FEBRUARY);
 
     context.now = FEBRUARY - HOUR;
@@ -193,8 +200,7 @@ static void a_forecast_of_a_wait_for_hours_says_until_when(void **state G_GNUC_U
                     "lasts until 2027-02-01 00:00, unless hours are given back or granted.\n"
                     "With --time=2-22:00:00 or less, it would not have to wait for that.");
     struct wait_facts facts = {0};
-    assert_member(wait_of(&context, 10, "account=biology time=80:00:00", facts), "room_by",
-                  IN_FEBRUARY);
+    assert_promised(wait_of(&context, 10, "account=biology time=80:00:00", facts), IN_FEBRUARY);
     assert_forecast(&context, "account=physics time=60 interactive",
                     "This job will wait for the allocation a, unless it outranks the job for which "
                     "hours are kept.");

@@ -235,6 +235,9 @@ static json_t *ask_about(const char *name)
     if (!answer)
         return NULL;
     json_object_set_new(answer, "job", json_string(job));
+    json_t *wait = json_object_get(answer, "waiting_for");
+    if (flag_at(wait, "contested"))
+        json_object_set_new(wait, "room_by", json_null());
     if (task)
         json_object_set_new(answer, "tasks", json_string(name));
     if (text_at(answer, "reason"))
