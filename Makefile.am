@@ -108,6 +108,7 @@ include lib/lua/local.mk
 include lib/rules/local.mk
 include lib/check/local.mk
 include lib/query/local.mk
+include lib/centre/local.mk
 include plugins/controller/local.mk
 include plugins/controller/slurm/local.mk
 include plugins/controller/runtime/local.mk
@@ -124,6 +125,7 @@ include tools/common/local.mk
 include tools/formats/local.mk
 include tools/myusage/local.mk
 include tools/sitepolicy/local.mk
+include tools/sitepolicy/centre/local.mk
 include tools/sitepolicy/check/local.mk
 include tools/sitepolicy/correct/local.mk
 include tools/sitepolicy/describe/local.mk

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "lib/accounting/carry.h"
+#include "lib/accounting/slices.h"
 
 bool allocation_applies(const struct allocation *allocation, const struct job_facts *facts)
 {
@@ -28,6 +29,28 @@ const struct amounts *period_figures(const struct budget *budget,
     return figures;
 }
 
+/* Turns this cluster's own balance into the centre's. Nothing is carried or borrowed in that. */
+static void join_centre(struct balance *balance, const struct allocation *allocation,
+                        const struct amounts *figures, const struct account_totals *totals)
+{
+    const struct slice *slice = totals->slice;
+    balance->used_elsewhere = slice->used;
+    amounts_add(&balance->used, &slice->used, 1);
+    amounts_add(&balance->committed, &slice->committed, 1);
+    balance->available_here = balance->available;
+    for (int unit = 0; unit < allocation->units->count; unit++) {
+        double granted = MIN(figures->of[unit], slice->figures.of[unit]) +
+                         totals->adjusted.of[unit] + slice->granted.of[unit];
+        double available = granted - balance->used.of[unit] - balance->committed.of[unit];
+        double in_slice = slice->size.of[unit] - totals->used.of[unit] - totals->committed.of[unit];
+        if (isinf(granted) || !allocation_needs_slices(allocation))
+            in_slice = INFINITY;
+        balance->granted.of[unit] = granted;
+        balance->available.of[unit] = available;
+        balance->available_here.of[unit] = MIN(available, MAX(in_slice, 0));
+    }
+}
+
 void balance_set(struct balance *balance, const struct allocation *allocation,
                  const struct amounts *figures, const struct account_totals *totals,
                  const struct amounts *carried)
@@ -47,6 +70,9 @@ void balance_set(struct balance *balance, const struct allocation *allocation,
         balance->available.of[unit] = granted + balance->borrowable.of[unit] -
                                       totals->used.of[unit] - totals->committed.of[unit];
     }
+    balance->shared = totals->slice != NULL;
+    if (balance->shared)
+        join_centre(balance, allocation, figures, totals);
 }
 
 bool allocation_carry(const struct usage_source *source, const struct allocation *allocation,

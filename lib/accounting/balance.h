@@ -14,6 +14,11 @@ struct balance {
     struct amounts used, committed;
     struct amounts available; /* granted and borrowable, less used and committed */
     struct period period;
+
+    /* If it is shared, those are the centre's, and these are set too. */
+    bool shared;
+    struct amounts used_elsewhere;
+    struct amounts available_here; /* without a sync; no more than `available` */
 };
 
 /* Whether the job is charged to the allocation, if its account has a part in it. */

@@ -2,6 +2,7 @@ libcore_la_SOURCES += \
 	lib/accounting/balance.c lib/accounting/balance.h \
 	lib/accounting/books.c lib/accounting/books.h \
 	lib/accounting/carry.c lib/accounting/carry.h \
+	lib/accounting/draws.c lib/accounting/draws.h \
 	lib/accounting/exhaustion.c lib/accounting/exhaustion.h \
 	lib/accounting/grants.c lib/accounting/grants.h \
 	lib/accounting/holdings.c lib/accounting/holdings.h \
@@ -13,6 +14,7 @@ libcore_la_SOURCES += \
 	lib/accounting/segment.c lib/accounting/segment.h \
 	lib/accounting/shortfall.c lib/accounting/shortfall.h \
 	lib/accounting/shortfall_text.c \
+	lib/accounting/slices.c lib/accounting/slices.h \
 	lib/accounting/table_charge.c \
 	lib/accounting/table_load.c \
 	lib/accounting/table_opening.c \

@@ -1,5 +1,6 @@
 /* Looks usage up in a meter, for the decisions that take a struct usage_source. */
 #include "lib/accounting/meter.h"
+#include "lib/accounting/slices.h"
 
 static const struct usage_totals *totals_of(const void *meter)
 {
@@ -32,8 +33,13 @@ static bool meter_account_totals(const void *meter, const struct allocation *all
                                  struct account_totals *account_totals)
 {
     const struct usage_totals *totals = totals_of(meter);
-    return account_totals_in(usage_totals_table(totals, allocation), totals->grants, allocation,
-                             account, member, at, account_totals);
+    if (!account_totals_in(usage_totals_table(totals, allocation), totals->grants, allocation,
+                           account, member, at, account_totals))
+        return false;
+    if (allocation->shared && totals->slices)
+        account_totals->slice =
+            slices_find(totals->slices, allocation, account, member, account_totals->period.start);
+    return true;
 }
 
 static time_t meter_opening(const void *meter, const struct allocation *allocation,

@@ -1,6 +1,8 @@
 /* The figures that are enforced: the grants, and a table for each allocation and for priority. */
 #include "lib/accounting/usage_totals.h"
 
+#include "lib/accounting/slices.h"
+
 /* A policy has a table for each allocation, and a last one, of all runs, for priority. */
 static const struct allocation *subject_at(const struct policy *policy, guint index)
 {
@@ -49,6 +51,7 @@ void usage_totals_destroy(struct usage_totals *totals)
         return;
     g_ptr_array_unref(totals->tables);
     grants_destroy(totals->grants);
+    slices_destroy(totals->slices);
     g_free(totals->of_allocation);
     g_clear_pointer(&totals->policy, policy_unref);
     g_free(totals);
@@ -59,6 +62,10 @@ void usage_totals_follow(struct usage_totals *totals, const struct policy *polic
     struct policy *old = totals->policy;
     totals->policy = policy_ref(policy);
     g_clear_pointer(&old, policy_unref);
+    if (totals->slices && !slices_fit(totals->slices, policy)) {
+        slices_destroy(totals->slices);
+        totals->slices = slices_create(policy, NULL);
+    }
     assign(totals);
 }
 

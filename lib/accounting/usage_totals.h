@@ -13,6 +13,7 @@ struct usage_totals {
     struct usage_table **of_allocation; /* in the policy's order; NULL until it is read */
     struct usage_table *overall;        /* of all runs, in the priority's period; likewise */
     struct grants *grants;
+    struct slices *slices; /* NULL outside the controller, where a cluster stands for the centre */
 };
 
 struct usage_totals *usage_totals_create(void);

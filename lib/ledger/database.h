@@ -17,6 +17,12 @@ enum run_state {
     RUN_UNFINISHED, /* nobody saw it end, so a later entry may add to it */
 };
 
+/* How far the file had got when this handle last looked, with the spans that it has added since. */
+struct ledger_marks {
+    uint64_t connection;
+    int64_t span, grant, serial;
+};
+
 struct ledger {
     char *path;
     int patience;           /* seconds */
@@ -31,6 +37,7 @@ struct ledger {
     uint64_t connections;     /* made so far */
     uint64_t connection_seen; /* by ledger_changed */
     int64_t data_version;
+    struct ledger_marks marks; /* for ledger_sort_change */
     int format;         /* of the file, in this transaction or the last */
     struct units units; /* only their keys, which are interned */
     GHashTable *live;   /* the open runs that this handle has had entries for */

@@ -16,6 +16,8 @@ libcore_la_SOURCES += \
 	lib/ledger/reprice.c \
 	lib/ledger/scan.c lib/ledger/scan.h \
 	lib/ledger/schema.c \
+	lib/ledger/slice_answer.c lib/ledger/slice_row.h \
+	lib/ledger/slices.c lib/ledger/slices.h \
 	lib/ledger/span_row.c lib/ledger/span_row.h \
 	lib/ledger/totals.c \
 	lib/ledger/walk.c lib/ledger/walk.h \

@@ -55,6 +55,23 @@
     " period_start INTEGER NOT NULL, threshold TEXT NOT NULL, sent INTEGER NOT NULL,"              \
     " PRIMARY KEY (allocation, account, period_start, threshold)) WITHOUT ROWID;"
 
+#define FIGURE_ID_2                                                                                \
+    "allocation TEXT NOT NULL, account TEXT NOT NULL, member TEXT NOT NULL, unit TEXT NOT NULL,"   \
+    " period_start INTEGER NOT NULL, period_end INTEGER NOT NULL"
+
+#define SYNC_TABLES_2(create)                                                                      \
+    create " sync (id TEXT NOT NULL, file INTEGER NOT NULL, serial INTEGER NOT NULL,"              \
+    " answered INTEGER NOT NULL, scope TEXT NOT NULL, agreed INTEGER NOT NULL,"                    \
+    " synced INTEGER NOT NULL, disagreements INTEGER NOT NULL);"                                   \
+    create " peers (name TEXT NOT NULL, synced INTEGER NOT NULL, retired INTEGER NOT NULL);"       \
+    create " slices (" FIGURE_ID_2 ", size REAL NOT NULL, figure_elsewhere REAL NOT NULL,"         \
+    " granted_elsewhere REAL NOT NULL, used_elsewhere REAL NOT NULL,"                              \
+    " committed_elsewhere REAL NOT NULL,"                                                          \
+    " PRIMARY KEY (allocation, account, member, unit, period_start)) WITHOUT ROWID;"               \
+    create " draws (" FIGURE_ID_2 ", used REAL NOT NULL, committed REAL NOT NULL);"                \
+    create " needs (" FIGURE_ID_2 ", hours REAL NOT NULL, job_id INTEGER NOT NULL,"                \
+    " tasks INTEGER NOT NULL);"
+
 /* Entry N takes a file from format N to N + 1. */
 static const char *const migrations[] = {
     "CREATE TABLE texts (id INTEGER PRIMARY KEY, text TEXT NOT NULL UNIQUE);"
@@ -98,6 +115,7 @@ static const char *const migrations[] = {
     ADD("grants", "period_end", "INTEGER", "0")
     ADD("grants", "given_id", "TEXT", "''")
     NEW_TABLES_2("CREATE TABLE")
+    SYNC_TABLES_2("CREATE TABLE")
     "CREATE UNIQUE INDEX grants_by_given_id ON grants (given_id) WHERE given_id <> '';"
     "CREATE UNIQUE INDEX corrections_by_given_id ON corrections (given_id) WHERE given_id <> '';"
 
@@ -125,6 +143,7 @@ static const char *const disguises[] = {
     VIEW("grants", "'' AS unit_hours, 0 AS period_end, '' AS given_id")
     VIEW("memo_totals", "0 AS first_start, 0 AS last_start, 0 AS first_second, 0 AS last_second,"
                         " '' AS unit_seconds")
+    SYNC_TABLES_2("CREATE TEMP TABLE")
     NEW_TABLES_2("CREATE TEMP TABLE"),
 };
 /* clang-format on */

@@ -51,6 +51,7 @@ struct allocation {
     GStrv was; /* its earlier names; never NULL */
     struct selector selector;
     bool audit;
+    bool shared; /* its figures are those of all the centre's clusters together */
     char *message;
     GTimeZone *zone;           /* the policy's */
     const struct units *units; /* likewise */

@@ -16,12 +16,21 @@ struct usage {
     int64_t jobs;
 };
 
+/* A cluster's part of a shared figure, and what the centre's other clusters add to its balance. */
+struct slice {
+    struct amounts size;    /* the most that this cluster may have used and committed */
+    struct amounts figures; /* the smallest in their policies; INFINITY where they have none */
+    struct amounts granted, used, committed;
+    bool has_members; /* some of the account's members have slices too */
+};
+
 /* An account's figures for one allocation in one period, or those of one of its members. */
 struct account_totals {
     struct period period;
     struct amounts used, committed;
     struct amounts adjusted;        /* by `sitepolicy grant` */
     const struct amounts *recorded; /* the figures as they were, if the period is over; or NULL */
+    const struct slice *slice;      /* NULL unless the allocation is shared, and slices are kept */
 };
 
 /* What an account brings into a period from those before it. */

@@ -116,6 +116,18 @@ static void parse_lua(struct place place, struct lua_policy *lua)
         place_wrong(place_member(&place, "memory_limit"), "from \"1M\" to \"4G\"");
 }
 
+static void parse_centre(struct place place, struct policy *policy)
+{
+    if (!place_object(place, NAMES("database")))
+        return;
+    struct place database = place_required(&place, "database");
+    policy->centre = g_strdup(place_text(database, TEXT_SIZE_MAX));
+    /* It is not shown, as what was written in its place may hold a password. */
+    if (policy->centre && !g_path_is_absolute(policy->centre))
+        place_error(database, "must be the absolute path of a MariaDB option file, such as "
+                              "\"/etc/slurm/centre.cnf\". The address and the password go there.");
+}
+
 static void parse_top(struct place top, const struct sources *sources, struct policy *policy)
 {
     struct place version = place_member(&top, "version");
@@ -124,7 +136,7 @@ static void parse_top(struct place top, const struct sources *sources, struct po
     place_object(top, NAMES("version", "timezone", "help", "mode", "decision_log", "gpus", "rules",
                             "caps", "accounts", "default_accounts", "allocations", "rates",
                             "units", "refund_states", "priority", "lua", "accounts_from", "tables",
-                            "$schema"));
+                            "centre", "$schema"));
     place_text(place_member(&top, "$schema"), TEXT_SIZE_MAX);
     parse_zone(place_member(&top, "timezone"), policy);
     policy->help = g_strdup(place_text(place_member(&top, "help"), TEXT_SIZE_MAX));
@@ -140,6 +152,7 @@ static void parse_top(struct place top, const struct sources *sources, struct po
     parse_rules(place_member(&top, "rules"), policy);
     parse_caps(place_member(&top, "caps"), policy);
     parse_units(&top, policy);
+    parse_centre(place_member(&top, "centre"), policy);
     parse_allocations(place_member(&top, "allocations"), policy);
     parse_rates(place_member(&top, "rates"), policy);
     parse_priority(place_member(&top, "priority"), &policy->units, &policy->priority);

@@ -37,6 +37,19 @@ static void parse_carry(const struct place *item, struct allocation *allocation)
                     "awards with sitepolicy grant.");
 }
 
+static void parse_shared(const struct place *item, const struct policy *policy,
+                         struct allocation *allocation)
+{
+    struct place shared = place_member(item, "shared");
+    allocation->shared = place_flag(shared, false);
+    if (allocation->shared && !policy->centre)
+        place_error(shared, "needs the centre's database. Add \"centre\": {\"database\": "
+                            "\"/etc/slurm/centre.cnf\"} to the policy.");
+    if (allocation->shared && allocation_carries(allocation))
+        place_error(shared, "cannot go with \"carry_over\" or \"borrow\". Use a longer period, or "
+                            "move hours between periods with sitepolicy grant.");
+}
+
 static int by_share(const void *a, const void *b)
 {
     return COMPARE(*(const double *)a, *(const double *)b);
@@ -222,6 +235,7 @@ static void parse_allocation(const struct place *item, struct policy *policy)
     allocation->message = g_strdup(place_text(place_member(item, "message"), TEXT_SIZE_MAX));
     parse_cycle(item, allocation);
     parse_carry(item, allocation);
+    parse_shared(item, policy, allocation);
     parse_notify(place_member(item, "notify"), &allocation->notify);
     parse_exhausted(item, allocation);
     parse_budgets(item, allocation);
@@ -236,6 +250,6 @@ void parse_allocations(struct place list, struct policy *policy)
     for (struct place item = {0}; place_next_item(&list, &item);)
         if (place_object(item, NAMES("name", "was", "when", "unless", "mode", "message", "period",
                                      "year_starts", "carry_over", "borrow", "notify", "exhausted",
-                                     "demote_to", "default", "accounts")))
+                                     "demote_to", "default", "accounts", "shared")))
             parse_allocation(&item, policy);
 }

@@ -111,6 +111,7 @@ void policy_unref(struct policy *policy)
     g_free(policy->zone_name);
     g_free(policy->help);
     g_free(policy->decision_log);
+    g_free(policy->centre);
     g_ptr_array_unref(policy->gpu_types);
     g_ptr_array_unref(policy->rules);
     g_ptr_array_unref(policy->caps);
@@ -133,6 +134,16 @@ const struct allocation *policy_allocation(const struct policy *policy, const ch
     for (guint i = 0; i < policy->allocations->len; i++) {
         const struct allocation *allocation = policy->allocations->pdata[i];
         if (!strcmp(allocation->name, name))
+            return allocation;
+    }
+    return NULL;
+}
+
+const struct allocation *policy_shared_allocation(const struct policy *policy, const char *name)
+{
+    for (guint i = 0; i < policy->allocations->len; i++) {
+        const struct allocation *allocation = policy->allocations->pdata[i];
+        if (allocation->shared && allocation_is_called(allocation, name))
             return allocation;
     }
     return NULL;

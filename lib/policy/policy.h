@@ -123,6 +123,7 @@ struct policy {
     char *help;
     bool audit;
     char *decision_log; /* an absolute path, or NULL */
+    char *centre;       /* likewise: the option file for the centre's database */
     GPtrArray *gpu_types, *rules, *caps, *allocations, *rates;
     struct units units;
     GStringChunk *unit_texts;
@@ -151,7 +152,10 @@ void policy_unref(struct policy *policy);
 /* NULL if it has none of that name. */
 const struct allocation *policy_allocation(const struct policy *policy, const char *name);
 
-/* The same. `name` is in lower case, or NULL. */
+/* The shared one that has that name, or once had; or NULL. */
+const struct allocation *policy_shared_allocation(const struct policy *policy, const char *name);
+
+/* As policy_allocation. `name` is in lower case, or NULL. */
 const struct account *policy_account(const struct policy *policy, const char *name);
 
 /* False if the policy goes by Slurm's tree, and its copy of that lacks the account. So nobody can

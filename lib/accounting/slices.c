@@ -1,0 +1,123 @@
+/* This cluster's slices of the shared allocations, found by account. */
+#include "lib/accounting/slices.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "lib/util/text.h"
+
+struct entry {
+    const char *allocation, *account, *member;
+    time_t period_start;
+    struct slice slice;
+};
+
+struct slices {
+    struct policy *policy;
+    GHashTable *entries; /* a set of struct entry */
+    struct slice empty;
+};
+
+static guint entry_hash(const void *data)
+{
+    const struct entry *entry = data;
+    return g_str_hash(entry->account) * 8191 + g_str_hash(entry->member) +
+           (guint)entry->period_start;
+}
+
+static gboolean entry_equal(const void *one, const void *other)
+{
+    const struct entry *a = one;
+    const struct entry *b = other;
+    return a->period_start == b->period_start && !strcmp(a->account, b->account) &&
+           !strcmp(a->member, b->member) && !strcmp(a->allocation, b->allocation);
+}
+
+static struct slice *open_slice(struct slices *slices, const struct allocation *allocation,
+                                const struct figure_id *id, const char *member)
+{
+    struct entry key = {allocation->name, id->account, member, id->period.start, slices->empty};
+    struct entry *entry = g_hash_table_lookup(slices->entries, &key);
+    if (!entry) {
+        entry = g_new(struct entry, 1);
+        *entry = key;
+        g_hash_table_add(slices->entries, entry);
+    }
+    return &entry->slice;
+}
+
+static void add(struct slices *slices, const struct ledger_slice *stored)
+{
+    const struct figure_id *id = &stored->id;
+    const struct allocation *allocation = policy_shared_allocation(slices->policy, id->allocation);
+    int unit = unit_with_key(&slices->policy->units, id->unit);
+    if (!allocation || unit < 0)
+        return;
+    if (*id->member)
+        open_slice(slices, allocation, id, "")->has_members = true;
+    struct slice *slice = open_slice(slices, allocation, id, id->member);
+    slice->size.of[unit] = stored->size;
+    slice->figures.of[unit] = stored->elsewhere.figure;
+    slice->granted.of[unit] = stored->elsewhere.granted;
+    slice->used.of[unit] = stored->elsewhere.used;
+    slice->committed.of[unit] = stored->elsewhere.committed;
+}
+
+struct slices *slices_create(const struct policy *policy, const GArray *list)
+{
+    struct slices *slices = g_new(struct slices, 1);
+    *slices = (struct slices){
+        .policy = policy_ref(policy),
+        .entries = g_hash_table_new_full(entry_hash, entry_equal, g_free, NULL),
+        .empty = {.figures = amounts_all(INFINITY)},
+    };
+    for (guint i = 0; list && i < list->len; i++)
+        add(slices, &g_array_index(list, struct ledger_slice, i));
+    return slices;
+}
+
+void slices_destroy(struct slices *slices)
+{
+    if (!slices)
+        return;
+    g_hash_table_unref(slices->entries);
+    policy_unref(slices->policy);
+    g_free(slices);
+}
+
+bool slices_fit(const struct slices *slices, const struct policy *policy)
+{
+    return units_alike(&slices->policy->units, &policy->units);
+}
+
+const struct slice *slices_find(const struct slices *slices, const struct allocation *allocation,
+                                const char *account, const char *member, time_t period_start)
+{
+    struct entry key; /* its slice is too large to clear for each decision */
+    key.allocation = allocation->name;
+    key.account = or_empty(account);
+    key.member = or_empty(member);
+    key.period_start = period_start;
+    const struct entry *entry = g_hash_table_lookup(slices->entries, &key);
+    if (!entry)
+        return &slices->empty;
+    return &entry->slice;
+}
+
+const char *shared_scope(const struct policy *policy)
+{
+    g_autoptr(GString) scope = g_string_new(NULL);
+    for (guint i = 0; i < policy->allocations->len; i++) {
+        const struct allocation *allocation = policy->allocations->pdata[i];
+        if (allocation->shared)
+            g_string_append_printf(scope, "allocation %s\n", allocation->name);
+    }
+    for (int unit = 0; unit < policy->units.count; unit++)
+        g_string_append_printf(scope, "unit %s\n", policy->units.of[unit].key);
+    return g_intern_string(scope->str);
+}
+
+bool allocation_needs_slices(const struct allocation *allocation)
+{
+    return allocation->shared && !allocation->audit && allocation->exhausted != EXHAUSTED_DEMOTE;
+}

@@ -1,0 +1,134 @@
+/* Adds up what all clusters have and say of one figure, and finds where they disagree. */
+#include <math.h>
+
+#include "lib/centre/lines.h"
+#include "lib/util/text.h"
+
+static struct shown show_day(int day)
+{
+    struct shown shown;
+    g_snprintf(shown.text, sizeof shown.text, "%04d-%02d-%02d", day / 10000, day / 100 % 100,
+               day % 100);
+    return shown;
+}
+
+char *line_name(const struct line *line)
+{
+    const struct figure_id *id = &line->own.id;
+    g_autoptr(GString) holder = g_string_new(id->member);
+    append_separated(holder, " in ", id->account);
+    return g_strdup_printf("the %s of %s in '%s' from %s", id->unit, holder->str, id->allocation,
+                           show_day(line->own.first_day).text);
+}
+
+static struct shown show_terms(const struct terms *terms)
+{
+    struct shown shown = {"no limit"};
+    if (terms->is_share)
+        g_snprintf(shown.text, sizeof shown.text, "%g%%", terms->figure * 100);
+    else if (isfinite(terms->figure))
+        shown = show_number(terms->figure);
+    return shown;
+}
+
+static const char *parent_name(const struct terms *terms)
+{
+    if (!*terms->above)
+        return "no account with a figure";
+    return terms->above;
+}
+
+static void compare_terms(const struct line *line, const struct stake *other, GPtrArray *found)
+{
+    const struct stake *own = &line->own;
+    bool same_dates = own->first_day == other->first_day && own->last_day == other->last_day;
+    bool same_figure =
+        own->terms.figure == other->terms.figure && own->terms.is_share == other->terms.is_share;
+    bool same_parent = own->terms.above == other->terms.above || *own->id.member;
+    if (!own->terms.stated || !other->terms.stated || (same_dates && same_figure && same_parent))
+        return;
+    g_autofree char *name = line_name(line);
+    if (!same_dates)
+        add_line(found,
+                 "%s: the period ends on %s here, and %s has one from %s to %s. All of that one's "
+                 "use counts here.",
+                 name, show_day(own->last_day).text, other->cluster,
+                 show_day(other->first_day).text, show_day(other->last_day).text);
+    if (!same_figure)
+        add_line(found, "%s: the policy here has %s, and that of %s has %s. The smaller holds.", name,
+                 show_terms(&own->terms).text, other->cluster, show_terms(&other->terms).text);
+    if (!same_parent)
+        add_line(found,
+                 "%s: the account is under %s here, and under %s on %s. Each cluster charges its "
+                 "jobs by its own tree.",
+                 name, parent_name(&own->terms), parent_name(&other->terms), other->cluster);
+}
+
+/* `whole` is what the account is granted. */
+static double hours_of(const struct terms *terms, double whole)
+{
+    if (!terms->stated)
+        return INFINITY;
+    if (terms->is_share && terms->figure > 0)
+        return terms->figure * fmax(whole, 0);
+    return terms->figure;
+}
+
+static bool is_repeat(const GPtrArray *grants, guint index)
+{
+    const struct shared_grant *grant = grants->pdata[index];
+    for (guint i = 0; *grant->id && i < index; i++)
+        if (((const struct shared_grant *)grants->pdata[i])->id == grant->id)
+            return true;
+    return false;
+}
+
+/* Returns the sum of the grants. The controller adds those of its own ledger to `elsewhere`, so one
+ * of them that repeats another cluster's is taken off there. */
+static double add_grants(const struct lines *lines, struct line *line)
+{
+    const GPtrArray *grants = lines_related(lines->grants, &line->own.id);
+    double all = 0;
+    double own = 0;
+    for (guint i = 0; grants && i < grants->len; i++) {
+        const struct shared_grant *grant = grants->pdata[i];
+        if (grant->day < line->own.first_day || grant->day > line->own.last_day)
+            continue;
+        if (grant->cluster == line->own.cluster)
+            own += grant->hours;
+        if (!is_repeat(grants, i))
+            all += grant->hours;
+    }
+    line->elsewhere.granted = all - own;
+    return all;
+}
+
+static double granted_to_account(const struct lines *lines, const struct line *line)
+{
+    struct figure_id id = line->own.id;
+    id.member = lines->nobody;
+    return ((const struct line *)g_hash_table_lookup(lines->by_id, &id))->portion.granted;
+}
+
+void line_pool(const struct lines *lines, struct line *line, GPtrArray *disagreements)
+{
+    double whole = granted_to_account(lines, line);
+    struct elsewhere *elsewhere = &line->elsewhere;
+    elsewhere->figure = INFINITY;
+    const GPtrArray *stakes = lines_related(lines->stakes, &line->own.id);
+    for (guint i = 0; stakes && i < stakes->len; i++) {
+        const struct stake *other = stakes->pdata[i];
+        if (other->last_day < line->own.first_day || other->first_day > line->own.last_day)
+            continue;
+        compare_terms(line, other, disagreements);
+        elsewhere->figure = fmin(elsewhere->figure, hours_of(&other->terms, whole));
+        elsewhere->used += other->used;
+        elsewhere->committed += other->committed;
+        others_add(&line->portion.others, other->held, other->used + other->committed,
+                   other->wanted, other->terms.takes);
+    }
+    line->portion.granted =
+        fmin(hours_of(&line->own.terms, whole), elsewhere->figure) + add_grants(lines, line);
+    line->portion.drawn = line->own.used + line->own.committed;
+    line->portion.takes = line->own.terms.takes;
+}
