@@ -73,7 +73,7 @@ static void parse_worth(const struct place *place, const struct units *units,
 }
 
 static void parse_priority(struct place place, const struct units *units,
- struct priority_policy *priority)
+                           struct priority_policy *priority)
 {
     priority->present =
         place_object(place, NAMES("period", "weights", "shares", "cores_per_gpu", "half_usage",
