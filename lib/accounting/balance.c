@@ -34,6 +34,7 @@ static void join_centre(struct balance *balance, const struct allocation *alloca
                         const struct amounts *figures, const struct account_totals *totals)
 {
     const struct slice *slice = totals->slice;
+    balance->members_elsewhere = slice->limits_members;
     balance->used_elsewhere = slice->used;
     amounts_add(&balance->used, &slice->used, 1);
     amounts_add(&balance->committed, &slice->committed, 1);

@@ -17,6 +17,7 @@ struct balance {
 
     /* If it is shared, those are the centre's, and these are set too. */
     bool shared;
+    bool members_elsewhere; /* another cluster limits members of the account */
     struct amounts used_elsewhere;
     struct amounts available_here; /* without a sync; no more than `available` */
 };

@@ -22,7 +22,7 @@ static void add_members(const struct usage_totals *totals, const struct allocati
 {
     const struct budget *budget = allocation_budget(allocation, id.account);
     bool limited_elsewhere =
-        slices_find(totals->slices, allocation, id.account, NULL, id.period.start)->has_members;
+        slices_find(totals->slices, allocation, id.account, NULL, id.period.start)->limits_members;
     if (!users || !(limited_elsewhere || (budget && budget->members)))
         return;
     GHashTableIter each;

@@ -6,6 +6,11 @@
 
 #include "lib/accounting/carry.h"
 #include "lib/accounting/usage_table.h"
+#include "lib/ledger/slices.h"
+#include "lib/util/text.h"
+
+/* A job that is given hours by a sync is taken to start within so many seconds. */
+#define START_LEEWAY 600
 
 /* The jobs that one account must pay for. */
 struct bill {
@@ -15,6 +20,8 @@ struct bill {
     time_t start;
     const struct spending *jobs[COMPONENTS_MAX];
     size_t count;
+    struct shortfall *unsynced; /* gets the first lack of a slice; only its cover is set at first */
+    GArray *needs;              /* if not NULL, the cost is listed here, and nothing falls short */
 };
 
 /* The part of the jobs' time that one period pays for, in seconds since their start. */
@@ -57,10 +64,48 @@ static struct amounts cost_in(const struct bill *bill, struct stretch stretch)
     return cost;
 }
 
+static void list_needs(const struct bill *bill, const struct amounts *needed,
+                       const struct shortfall *found)
+{
+    const struct units *units = bill->allocation->units;
+    for (int unit = 0; unit < units->count; unit++) {
+        if (needed->of[unit] <= 0 || isinf(found->balance.granted.of[unit]))
+            continue;
+        struct ledger_need need = {
+            .id = {g_intern_string(bill->allocation->name), g_intern_string(found->holder.account),
+                   g_intern_string(or_empty(found->holder.member)),
+                   g_intern_string(units->of[unit].key), found->balance.period},
+            .hours = needed->of[unit],
+        };
+        g_array_append_val(bill->needs, need);
+    }
+}
+
+/* The search goes on after this, as a lack that no sync can mend is the one to report. */
+static void note_lack_of_slice(const struct bill *bill, const struct amounts *needed,
+                               const struct shortfall *found)
+{
+    struct shortfall *unsynced = bill->unsynced;
+    for (int unit = 0; unsynced->cover == COVER_ENOUGH && unit < bill->allocation->units->count;
+         unit++) {
+        if (needed->of[unit] > 0 &&
+            needed->of[unit] > found->balance.available_here.of[unit] + TOLERANCE_HOURS) {
+            *unsynced = *found;
+            unsynced->cover = COVER_UNSYNCED;
+            unsynced->unit = unit;
+            unsynced->needed = needed->of[unit];
+        }
+    }
+}
+
 /* Goes by the balance in `found`. */
 static bool falls_short(const struct bill *bill, const struct amounts *needed,
                         struct shortfall *found)
 {
+    if (bill->needs) {
+        list_needs(bill, needed, found);
+        return false;
+    }
     for (int unit = 0; unit < bill->allocation->units->count; unit++) {
         double available = found->balance.available.of[unit];
         bool lacking = needed->of[unit] > available + TOLERANCE_HOURS;
@@ -73,6 +118,8 @@ static bool falls_short(const struct bill *bill, const struct amounts *needed,
             return true;
         }
     }
+    if (found->balance.shared && bill->allocation->exhausted != EXHAUSTED_DEMOTE)
+        note_lack_of_slice(bill, needed, found);
     return false;
 }
 
@@ -83,7 +130,7 @@ static bool member_falls_short(const struct bill *bill, const struct amounts *co
     /* The components of a job have one owner. */
     const char *user = bill->jobs[0]->facts->user;
     const struct member_limit *limit = budget_member(bill->payer.budget, user);
-    if (!limit)
+    if (!limit && !(found->balance.shared && found->balance.members_elsewhere))
         return false;
     struct shortfall own = *found;
     own.holder.member = user;
@@ -102,6 +149,9 @@ static struct stretch stretch_of(const struct bill *bill, struct period period)
                               (double)(period.end - bill->start)};
     if (!budget_figures(bill->payer.budget, period.end))
         stretch.to = INFINITY;
+    /* With each second that the jobs wait, a later period has to pay for more. */
+    if (bill->needs && stretch.from > 0)
+        stretch.from = fmax(stretch.from - START_LEEWAY, 1);
     return stretch;
 }
 
@@ -264,19 +314,41 @@ static void check_job(const struct policy *policy, struct bill *bill, const stru
     }
 }
 
+/* `needs` is as in struct bill. */
+static void check_jobs(const struct context *context, const struct allocation *allocation,
+                       const struct spending *jobs, size_t count, GArray *needs,
+                       struct shortfall *found)
+{
+    /* These two are too large to clear for each decision. */
+    struct bill bill;
+    struct shortfall unsynced;
+    unsynced.cover = COVER_ENOUGH;
+    bill.source = context->usage_source;
+    bill.allocation = allocation;
+    bill.start = found->start;
+    bill.unsynced = &unsynced;
+    bill.needs = needs;
+    count = MIN(count, COMPONENTS_MAX);
+    for (size_t i = 0; found->cover == COVER_ENOUGH && i < count; i++)
+        check_job(context->policy, &bill, jobs, count, i, found);
+    if (found->cover == COVER_ENOUGH && unsynced.cover == COVER_UNSYNCED)
+        *found = unsynced;
+}
+
 struct shortfall allocation_shortfall(const struct context *context,
                                       const struct allocation *allocation,
                                       const struct spending *jobs, size_t count, time_t start)
 {
     struct shortfall found = {.cover = COVER_ENOUGH, .start = start};
-    struct bill bill; /* its list of jobs is too long to clear for each decision */
-    bill.source = context->usage_source;
-    bill.allocation = allocation;
-    bill.start = start;
-    count = MIN(count, COMPONENTS_MAX);
-    for (size_t i = 0; found.cover == COVER_ENOUGH && i < count; i++)
-        check_job(context->policy, &bill, jobs, count, i, &found);
+    check_jobs(context, allocation, jobs, count, NULL, &found);
     return found;
+}
+
+void allocation_list_needs(const struct context *context, const struct allocation *allocation,
+                           const struct spending *jobs, size_t count, GArray *needs)
+{
+    struct shortfall found = {.cover = COVER_ENOUGH, .start = context->now};
+    check_jobs(context, allocation, jobs, count, needs, &found);
 }
 
 bool figure_holder_pays(const struct allocation *allocation, const struct figure_holder *holder,

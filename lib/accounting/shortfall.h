@@ -34,6 +34,8 @@ enum cover {
     COVER_NO_AWARD, /* none of an account's awards holds the start */
     COVER_UNKNOWN,  /* the ledger has not been read */
     COVER_UNPLACED, /* the account is so new that its place in Slurm's tree has not been read */
+    /* The centre can pay, but this cluster's slice cannot. The fields are as for COVER_SHORT. */
+    COVER_UNSYNCED,
 };
 
 /* Whose figure it is. */
@@ -59,6 +61,11 @@ struct shortfall {
 struct shortfall allocation_shortfall(const struct context *context,
                                       const struct allocation *allocation,
                                       const struct spending *jobs, size_t count, time_t start);
+
+/* Adds what those jobs would take from each figure of a shared allocation, whatever is left of it,
+ * to `needs` (struct ledger_need). Their job and their tasks are left at 0. */
+void allocation_list_needs(const struct context *context, const struct allocation *allocation,
+                           const struct spending *jobs, size_t count, GArray *needs);
 
 /* Whether a run with those facts counts against the holder's figure in that unit. */
 bool figure_holder_pays(const struct allocation *allocation, const struct figure_holder *holder,

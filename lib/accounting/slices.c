@@ -16,6 +16,7 @@ struct slices {
     struct policy *policy;
     GHashTable *entries; /* a set of struct entry */
     struct slice empty;
+    struct ledger_sync source; /* its id is NULL if there is none */
 };
 
 static guint entry_hash(const void *data)
@@ -34,9 +35,9 @@ static gboolean entry_equal(const void *one, const void *other)
 }
 
 static struct slice *open_slice(struct slices *slices, const struct allocation *allocation,
-                                const struct figure_id *id, const char *member)
+                                const struct figure_id *id)
 {
-    struct entry key = {allocation->name, id->account, member, id->period.start, slices->empty};
+    struct entry key = {allocation->name, id->account, id->member, id->period.start, slices->empty};
     struct entry *entry = g_hash_table_lookup(slices->entries, &key);
     if (!entry) {
         entry = g_new(struct entry, 1);
@@ -53,9 +54,8 @@ static void add(struct slices *slices, const struct ledger_slice *stored)
     int unit = unit_with_key(&slices->policy->units, id->unit);
     if (!allocation || unit < 0)
         return;
-    if (*id->member)
-        open_slice(slices, allocation, id, "")->has_members = true;
-    struct slice *slice = open_slice(slices, allocation, id, id->member);
+    struct slice *slice = open_slice(slices, allocation, id);
+    slice->limits_members |= stored->elsewhere.limits_members;
     slice->size.of[unit] = stored->size;
     slice->figures.of[unit] = stored->elsewhere.figure;
     slice->granted.of[unit] = stored->elsewhere.granted;
@@ -63,7 +63,7 @@ static void add(struct slices *slices, const struct ledger_slice *stored)
     slice->committed.of[unit] = stored->elsewhere.committed;
 }
 
-struct slices *slices_create(const struct policy *policy, const GArray *list)
+struct slices *slices_create(const struct policy *policy, const struct ledger_sync *sync)
 {
     struct slices *slices = g_new(struct slices, 1);
     *slices = (struct slices){
@@ -71,8 +71,13 @@ struct slices *slices_create(const struct policy *policy, const GArray *list)
         .entries = g_hash_table_new_full(entry_hash, entry_equal, g_free, NULL),
         .empty = {.figures = amounts_all(INFINITY)},
     };
-    for (guint i = 0; list && i < list->len; i++)
-        add(slices, &g_array_index(list, struct ledger_slice, i));
+    if (!sync)
+        return slices;
+    for (guint i = 0; i < sync->slices->len; i++)
+        add(slices, &g_array_index(sync->slices, struct ledger_slice, i));
+    slices->source = *sync;
+    slices->source.peers = g_array_ref(sync->peers);
+    slices->source.slices = NULL;
     return slices;
 }
 
@@ -81,6 +86,7 @@ void slices_destroy(struct slices *slices)
     if (!slices)
         return;
     g_hash_table_unref(slices->entries);
+    ledger_sync_clear(&slices->source);
     policy_unref(slices->policy);
     g_free(slices);
 }
@@ -88,6 +94,21 @@ void slices_destroy(struct slices *slices)
 bool slices_fit(const struct slices *slices, const struct policy *policy)
 {
     return units_alike(&slices->policy->units, &policy->units);
+}
+
+bool slices_are_from(const struct slices *slices, const struct policy *policy,
+                     const struct ledger_sync *sync)
+{
+    const struct ledger_sync *source = &slices->source;
+    return slices->policy == policy && source->id == sync->id && source->serial == sync->serial &&
+           source->copied == sync->copied;
+}
+
+const struct ledger_sync *slices_source(const struct slices *slices)
+{
+    if (!slices->source.id)
+        return NULL;
+    return &slices->source;
 }
 
 const struct slice *slices_find(const struct slices *slices, const struct allocation *allocation,

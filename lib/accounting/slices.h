@@ -5,13 +5,20 @@
 #include "lib/ledger/slices.h"
 #include "lib/policy/context.h"
 
-/* In the policy's units, and under its names for the allocations. `list` (struct ledger_slice) may
- * be NULL. */
-struct slices *slices_create(const struct policy *policy, const GArray *list);
+/* In the policy's units, and under its names for the allocations. For a `sync` of NULL, all are
+ * empty. */
+struct slices *slices_create(const struct policy *policy, const struct ledger_sync *sync);
 void slices_destroy(struct slices *slices);
 
 /* Whether its amounts mean the same under that policy. */
 bool slices_fit(const struct slices *slices, const struct policy *policy);
+
+/* Whether slices_create would make the same of these again. */
+bool slices_are_from(const struct slices *slices, const struct policy *policy,
+                     const struct ledger_sync *sync);
+
+/* What they were made from, without its list of slices. NULL if that was. */
+const struct ledger_sync *slices_source(const struct slices *slices);
 
 /* Never NULL: where the ledger has none, the slice is empty. `member` is NULL for the account. */
 const struct slice *slices_find(const struct slices *slices, const struct allocation *allocation,

@@ -1,36 +1,36 @@
 /* Makes one cluster's move in a round of sync. */
 #include <math.h>
 
-#include "lib/centre/lines.h"
+#include "lib/centre/tallies.h"
 #include "lib/util/text.h"
 
 /* A ledger that has less use than the centre by more than this has lost some. */
 #define LOSS_HOURS 1e-3
 
 /* The portion that a need is for; NULL if nothing limits it. */
-static struct portion *portion_for(const struct lines *lines, const struct ledger_need *need)
+static struct portion *portion_for(const struct tallies *tallies, const struct ledger_need *need)
 {
-    struct line *line = g_hash_table_lookup(lines->by_id, &need->id);
-    if (!line || isinf(line->portion.granted))
+    struct tally *tally = g_hash_table_lookup(tallies->by_id, &need->id);
+    if (!tally || isinf(tally->portion.granted))
         return NULL;
-    return &line->portion;
+    return &tally->portion;
 }
 
 /* A job gets all that it needs, from each of its figures, or nothing. */
-static void serve_job(const struct lines *lines, const struct ledger_need *needs, guint count,
+static void serve_job(const struct tallies *tallies, const struct ledger_need *needs, guint count,
                       struct plan *plan)
 {
     int64_t payable = needs->tasks;
     int64_t served = needs->tasks;
     for (guint i = 0; i < count; i++) {
-        const struct portion *portion = portion_for(lines, &needs[i]);
+        const struct portion *portion = portion_for(tallies, &needs[i]);
         if (portion) {
             payable = portion_could_pay(portion, needs[i].hours, payable);
             served = portion_can_reserve(portion, needs[i].hours, served);
         }
     }
     for (guint i = 0; i < count; i++) {
-        struct portion *portion = portion_for(lines, &needs[i]);
+        struct portion *portion = portion_for(tallies, &needs[i]);
         if (portion) {
             portion->wanted += (double)payable * needs[i].hours;
             portion->reserved += (double)served * needs[i].hours;
@@ -40,13 +40,25 @@ static void serve_job(const struct lines *lines, const struct ledger_need *needs
     plan->jobs_waiting += payable - served;
 }
 
-static void serve_jobs(const struct lines *lines, const GArray *list, struct plan *plan)
+static void note_queued(const struct tallies *tallies, const struct ledger_need *needs, guint count)
+{
+    for (guint i = 0; i < count; i++) {
+        struct portion *portion = portion_for(tallies, &needs[i]);
+        if (portion)
+            portion->queued = needs[i].hours;
+    }
+}
+
+static void serve_jobs(const struct tallies *tallies, const GArray *list, struct plan *plan)
 {
     for (guint first = 0, end = 0; first < list->len; first = end) {
         const struct ledger_need *needs = &g_array_index(list, struct ledger_need, 0);
         while (end < list->len && needs[end].job_id == needs[first].job_id)
             end++;
-        serve_job(lines, &needs[first], end - first, plan);
+        if (needs[first].tasks)
+            serve_job(tallies, &needs[first], end - first, plan);
+        else
+            note_queued(tallies, &needs[first], end - first);
     }
 }
 
@@ -56,54 +68,58 @@ static bool stakes_are_alike(const struct stake *a, const struct stake *b)
            a->last_day == b->last_day && a->terms.stated == b->terms.stated &&
            a->terms.takes == b->terms.takes && a->terms.is_share == b->terms.is_share &&
            a->terms.figure == b->terms.figure && a->terms.above == b->terms.above &&
+ a->terms.limits_members == b->terms.limits_members &&
            a->held == b->held && a->used == b->used && a->committed == b->committed &&
            a->wanted == b->wanted;
 }
 
 /* Returns the slice's new size. */
-static double settle(const struct plan_input *input, struct line *line, struct plan *plan)
+static double settle(const struct plan_input *input, struct tally *tally, struct plan *plan)
 {
-    const struct portion *portion = &line->portion;
-    struct stake *own = &line->own;
+    const struct portion *portion = &tally->portion;
+    struct stake *own = &tally->own;
     own->held = fmax(portion->size, portion->drawn);
     if (!input->answer) {
-        if (line->before)
-            own->held = fmax(own->held, line->before->held);
+        if (tally->before)
+            own->held = fmax(own->held, tally->before->held);
         return portion->size;
     }
     double size = portion_next_size(portion);
     if (!input->may_grow)
         size = fmin(size, portion->size);
-    if (own->held > fmax(size, portion->drawn))
+    if (input->keeps_sizes)
+        size = portion->size;
+    if (own->held > fmax(size, portion->drawn) && portion->others.lacking > 0)
         plan->gives_back = true;
     own->held = fmax(own->held, size);
     own->wanted = portion->wanted;
     return size;
 }
 
-static void note_loss(const struct line *line, GPtrArray *losses)
+static void note_loss(const struct tally *tally, GPtrArray *losses)
 {
-    if (!line->before || line->before->used < line->own.used + LOSS_HOURS)
+    if (!tally->before || tally->before->used < tally->own.used + LOSS_HOURS)
         return;
-    g_autofree char *name = line_name(line);
+    g_autofree char *name = tally_name(tally);
     add_line(losses, "%s: the centre knows of %s used here, and the ledger of %s.", name,
-             show_number(line->before->used).text, show_number(line->own.used).text);
+             show_hours(tally->before->used).text, show_hours(tally->own.used).text);
 }
 
-static void add_line_to_plan(const struct plan_input *input, struct line *line, struct plan *plan)
+static void add_to_plan(const struct plan_input *input, struct tally *tally, struct plan *plan)
 {
-    struct ledger_slice slice = {line->own.id, settle(input, line, plan), line->elsewhere};
-    const struct stake *own = &line->own;
-    bool limited = own->terms.stated && isfinite(line->portion.granted);
-    if (limited || slice.size > 0 || slice.elsewhere.used + slice.elsewhere.committed > 0)
+    struct ledger_slice slice = {tally->own.id, settle(input, tally, plan), tally->elsewhere};
+    const struct stake *own = &tally->own;
+    bool limited = own->terms.stated && isfinite(tally->portion.granted);
+    if (limited || slice.size > 0 || slice.elsewhere.used + slice.elsewhere.committed > 0 ||
+        slice.elsewhere.limits_members)
         g_array_append_val(plan->slices, slice);
 
-    note_loss(line, plan->losses);
-    bool needs_row = limited || own->held > 0;
-    if (needs_row && !(line->before && stakes_are_alike(line->before, own)))
+    note_loss(tally, plan->losses);
+    bool needs_row = limited || own->held > 0 || own->terms.limits_members;
+    if (needs_row && !(tally->before && stakes_are_alike(tally->before, own)))
         g_array_append_val(plan->changed, *own);
-    else if (!needs_row && line->before)
-        g_array_append_val(plan->gone, *line->before);
+    if (tally->before && (!needs_row || tally->before->last_day != own->last_day))
+        g_array_append_val(plan->gone, *tally->before);
 }
 
 void plan_make(const struct plan_input *input, struct plan *plan)
@@ -115,21 +131,21 @@ void plan_make(const struct plan_input *input, struct plan *plan)
         .disagreements = g_ptr_array_new_with_free_func(g_free),
         .losses = g_ptr_array_new_with_free_func(g_free),
     };
-    struct lines lines;
-    lines_gather(&lines, input);
-    for (guint i = 0; i < lines.all->len; i++) {
-        struct line *line = lines.all->pdata[i];
-        if (!input->answer && line->before) {
-            line->own.used = line->before->used;
-            line->own.committed = line->before->committed;
+    struct tallies tallies;
+    tallies_gather(&tallies, input);
+    for (guint i = 0; i < tallies.all->len; i++) {
+        struct tally *tally = tallies.all->pdata[i];
+        if (!input->answer && tally->before) {
+            tally->own.used = tally->before->used;
+            tally->own.committed = tally->before->committed;
         }
-        line_pool(&lines, line, plan->disagreements);
+        tally_pool(&tallies, tally, plan->disagreements);
     }
     if (input->answer)
-        serve_jobs(&lines, input->answer->needs, plan);
-    for (guint i = 0; i < lines.all->len; i++)
-        add_line_to_plan(input, lines.all->pdata[i], plan);
-    lines_clear(&lines);
+        serve_jobs(&tallies, input->answer->needs, plan);
+    for (guint i = 0; i < tallies.all->len; i++)
+        add_to_plan(input, tallies.all->pdata[i], plan);
+    tallies_clear(&tallies);
 }
 
 void plan_clear(struct plan *plan)

@@ -15,6 +15,7 @@ struct terms {
     bool stated; /* if not, it has no such budget, and the rest means nothing */
     bool takes;  /* it keeps a slice */
     bool is_share;
+    bool limits_members;
     double figure;     /* INFINITY for no limit; a member's may be a share of the account's */
     const char *above; /* interned: the account whose figure also binds this one, or "" */
 };
@@ -47,24 +48,25 @@ struct plan_input {
     const GArray *slices;               /* of struct ledger_slice: those in force */
     const struct ledger_answer *answer; /* about those slices; NULL if the controller gave none */
     bool may_grow;                      /* the centre knows what each other cluster holds */
+    bool keeps_sizes; /* it only frees the hours that an earlier move gave back */
     const GArray *stakes;               /* of all clusters, from plan_first_day on */
     const GArray *grants;               /* of struct shared_grant, the earliest made first */
 };
 
 struct plan {
     GArray *slices;           /* of struct ledger_slice: all of them */
-    GArray *changed, *gone;   /* of struct stake: this cluster's rows to write, and to delete */
+    GArray *changed, *gone;   /* of struct stake: this cluster's rows to write, after those to delete */
     GPtrArray *disagreements; /* lines (char *) */
     GPtrArray *losses;        /* lines on figures of which the ledger has less use than the centre */
-    bool gives_back;          /* hours come free once the controller has answered for `slices` */
+    bool gives_back;          /* another cluster lacks hours that come free once the controller has answered for `slices` */
     int64_t jobs_served, jobs_waiting; /* of the answer's, that the centre can pay for */
 };
 
 /* The day of `at` in that zone, as 20270121. */
 int day_number(GTimeZone *zone, time_t at);
 
-/* No row or grant whose last day is before this one bears on the plan. */
-int plan_first_day(const struct policy *policy, time_t now);
+/* No row or grant of the allocation whose last day is before this one bears on the plan. */
+int plan_first_day(const struct allocation *allocation, time_t now);
 
 void plan_make(const struct plan_input *input, struct plan *plan);
 void plan_clear(struct plan *plan);

@@ -1,7 +1,7 @@
 /* Adds up what all clusters have and say of one figure, and finds where they disagree. */
 #include <math.h>
 
-#include "lib/centre/lines.h"
+#include "lib/centre/tallies.h"
 #include "lib/util/text.h"
 
 static struct shown show_day(int day)
@@ -12,13 +12,13 @@ static struct shown show_day(int day)
     return shown;
 }
 
-char *line_name(const struct line *line)
+char *tally_name(const struct tally *tally)
 {
-    const struct figure_id *id = &line->own.id;
+    const struct figure_id *id = &tally->own.id;
     g_autoptr(GString) holder = g_string_new(id->member);
     append_separated(holder, " in ", id->account);
     return g_strdup_printf("the %s of %s in '%s' from %s", id->unit, holder->str, id->allocation,
-                           show_day(line->own.first_day).text);
+                           show_day(tally->own.first_day).text);
 }
 
 static struct shown show_terms(const struct terms *terms)
@@ -38,16 +38,18 @@ static const char *parent_name(const struct terms *terms)
     return terms->above;
 }
 
-static void compare_terms(const struct line *line, const struct stake *other, GPtrArray *found)
+static void compare_terms(const struct tally *tally, const struct stake *other, GPtrArray *found)
 {
-    const struct stake *own = &line->own;
+    const struct stake *own = &tally->own;
     bool same_dates = own->first_day == other->first_day && own->last_day == other->last_day;
     bool same_figure =
         own->terms.figure == other->terms.figure && own->terms.is_share == other->terms.is_share;
     bool same_parent = own->terms.above == other->terms.above || *own->id.member;
-    if (!own->terms.stated || !other->terms.stated || (same_dates && same_figure && same_parent))
+    bool same_members = own->terms.limits_members == other->terms.limits_members;
+    if (!own->terms.stated || !other->terms.stated ||
+        (same_dates && same_figure && same_parent && same_members))
         return;
-    g_autofree char *name = line_name(line);
+    g_autofree char *name = tally_name(tally);
     if (!same_dates)
         add_line(found,
                  "%s: the period ends on %s here, and %s has one from %s to %s. All of that one's "
@@ -57,6 +59,10 @@ static void compare_terms(const struct line *line, const struct stake *other, GP
     if (!same_figure)
         add_line(found, "%s: the policy here has %s, and that of %s has %s. The smaller holds.", name,
                  show_terms(&own->terms).text, other->cluster, show_terms(&other->terms).text);
+    if (!same_members)
+        add_line(found, "%s: members have limits %s %s. They hold on both.", name,
+                 own->terms.limits_members ? "here, and none on" : "not here, but on",
+                 other->cluster);
     if (!same_parent)
         add_line(found,
                  "%s: the account is under %s here, and under %s on %s. Each cluster charges its "
@@ -85,50 +91,51 @@ static bool is_repeat(const GPtrArray *grants, guint index)
 
 /* Returns the sum of the grants. The controller adds those of its own ledger to `elsewhere`, so one
  * of them that repeats another cluster's is taken off there. */
-static double add_grants(const struct lines *lines, struct line *line)
+static double add_grants(const struct tallies *tallies, struct tally *tally)
 {
-    const GPtrArray *grants = lines_related(lines->grants, &line->own.id);
+    const GPtrArray *grants = tallies_related(tallies->grants, &tally->own.id);
     double all = 0;
     double own = 0;
     for (guint i = 0; grants && i < grants->len; i++) {
         const struct shared_grant *grant = grants->pdata[i];
-        if (grant->day < line->own.first_day || grant->day > line->own.last_day)
+        if (grant->day < tally->own.first_day || grant->day > tally->own.last_day)
             continue;
-        if (grant->cluster == line->own.cluster)
+        if (grant->cluster == tally->own.cluster)
             own += grant->hours;
         if (!is_repeat(grants, i))
             all += grant->hours;
     }
-    line->elsewhere.granted = all - own;
+    tally->elsewhere.granted = all - own;
     return all;
 }
 
-static double granted_to_account(const struct lines *lines, const struct line *line)
+static double granted_to_account(const struct tallies *tallies, const struct tally *tally)
 {
-    struct figure_id id = line->own.id;
-    id.member = lines->nobody;
-    return ((const struct line *)g_hash_table_lookup(lines->by_id, &id))->portion.granted;
+    struct figure_id id = tally->own.id;
+    id.member = tallies->nobody;
+    return ((const struct tally *)g_hash_table_lookup(tallies->by_id, &id))->portion.granted;
 }
 
-void line_pool(const struct lines *lines, struct line *line, GPtrArray *disagreements)
+void tally_pool(const struct tallies *tallies, struct tally *tally, GPtrArray *disagreements)
 {
-    double whole = granted_to_account(lines, line);
-    struct elsewhere *elsewhere = &line->elsewhere;
+    double whole = granted_to_account(tallies, tally);
+    struct elsewhere *elsewhere = &tally->elsewhere;
     elsewhere->figure = INFINITY;
-    const GPtrArray *stakes = lines_related(lines->stakes, &line->own.id);
+    const GPtrArray *stakes = tallies_related(tallies->stakes, &tally->own.id);
     for (guint i = 0; stakes && i < stakes->len; i++) {
         const struct stake *other = stakes->pdata[i];
-        if (other->last_day < line->own.first_day || other->first_day > line->own.last_day)
+        if (other->last_day < tally->own.first_day || other->first_day > tally->own.last_day)
             continue;
-        compare_terms(line, other, disagreements);
+        compare_terms(tally, other, disagreements);
         elsewhere->figure = fmin(elsewhere->figure, hours_of(&other->terms, whole));
+        elsewhere->limits_members |= other->terms.limits_members;
         elsewhere->used += other->used;
         elsewhere->committed += other->committed;
-        others_add(&line->portion.others, other->held, other->used + other->committed,
+        others_add(&tally->portion.others, other->held, other->used + other->committed,
                    other->wanted, other->terms.takes);
     }
-    line->portion.granted =
-        fmin(hours_of(&line->own.terms, whole), elsewhere->figure) + add_grants(lines, line);
-    line->portion.drawn = line->own.used + line->own.committed;
-    line->portion.takes = line->own.terms.takes;
+    tally->portion.granted =
+        fmin(hours_of(&tally->own.terms, whole), elsewhere->figure) + add_grants(tallies, tally);
+    tally->portion.drawn = tally->own.used + tally->own.committed;
+    tally->portion.takes = tally->own.terms.takes;
 }

@@ -62,6 +62,10 @@ double portion_next_size(const struct portion *portion)
     double ceiling = fmax(0, portion->granted - portion->others.held);
     double bound = portion->drawn + portion->reserved;
     double most = fmax(0, free_hours(portion) - portion->others.lacking);
+    if (portion->queued <= most + ROUNDING_HOURS) {
+        bound += portion->queued;
+        most = fmax(0, most - portion->queued);
+    }
     double aim = spare_aim(portion);
     double spare = portion->size - bound;
     if (spare >= aim / SPARE_SLACK && spare <= fmin(aim * SPARE_SLACK, most))

@@ -2,7 +2,8 @@
  *
  * A slice has three parts. The *draw* is what the cluster has used and committed. The *reserve* is
  * for its waiting jobs that the free hours can pay for. The *spare* lets new jobs start without a
- * sync, and is given up as soon as another cluster lacks hours. A cluster reserves nothing for a job
+ * sync, and keeps a job that waits for nodes from losing its hours. It is given up as soon as
+ * another cluster lacks hours. A cluster reserves nothing for a job
  * that it cannot pay for in full, so no two clusters wait for each other's halves. */
 #ifndef LIB_CENTRE_PORTION_H
 #define LIB_CENTRE_PORTION_H
@@ -22,7 +23,8 @@ struct portion {
     double granted; /* the centre's figure, with grants; or INFINITY */
     double size;    /* of the slice, as it is now */
     double drawn;
-    double wanted, reserved; /* for waiting jobs */
+    double wanted, reserved; /* for the jobs that wait for hours */
+    double queued;           /* the need of the largest job that waits for something else */
     bool takes;              /* this cluster keeps a spare */
     struct others others;
 };

@@ -1,6 +1,8 @@
 /* Whether there is room for a job now, under each cap and allocation. */
 #include "lib/gate/gate.h"
 
+#include "lib/accounting/slices.h"
+
 bool gate_cap_blocks(const struct policy *policy, const struct holdings *holdings, guint cap,
                      const struct claim *claims, size_t count, struct obstacle *obstacle)
 {
@@ -71,14 +73,36 @@ static struct spending claim_spending(const struct policy *policy,
     return spending;
 }
 
-bool gate_allocation_blocks(const struct context *context, const struct allocation *allocation,
-                            const struct claim *claims, size_t count, struct obstacle *obstacle)
+/* Fills `jobs` from the claims that the allocation covers, and returns their number. */
+static size_t list_spending(const struct context *context, const struct allocation *allocation,
+                            const struct claim *claims, size_t count, struct spending *jobs)
 {
-    struct spending jobs[COMPONENTS_MAX];
     size_t spenders = 0;
     for (size_t i = 0; i < count; i++)
         if (allocation_applies(allocation, claims[i].facts))
             jobs[spenders++] = claim_spending(context->policy, allocation, &claims[i]);
+    return spenders;
+}
+
+void gate_list_needs(const struct context *context, const struct claim *claims, size_t count,
+                     GArray *needs)
+{
+    const GPtrArray *allocations = context->policy->allocations;
+    for (guint i = 0; i < allocations->len; i++) {
+        const struct allocation *allocation = allocations->pdata[i];
+        if (!allocation_needs_slices(allocation))
+            continue;
+        struct spending jobs[COMPONENTS_MAX];
+        size_t spenders = list_spending(context, allocation, claims, count, jobs);
+        allocation_list_needs(context, allocation, jobs, spenders, needs);
+    }
+}
+
+bool gate_allocation_blocks(const struct context *context, const struct allocation *allocation,
+                            const struct claim *claims, size_t count, struct obstacle *obstacle)
+{
+    struct spending jobs[COMPONENTS_MAX];
+    size_t spenders = list_spending(context, allocation, claims, count, jobs);
     if (!spenders)
         return false;
     struct shortfall shortfall =

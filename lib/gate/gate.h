@@ -22,6 +22,10 @@ bool gate_cap_blocks(const struct policy *policy, const struct holdings *holding
 bool gate_allocation_blocks(const struct context *context, const struct allocation *allocation,
                             const struct claim *claims, size_t count, struct obstacle *obstacle);
 
+/* As allocation_list_needs, for each allocation of which the cluster keeps slices. */
+void gate_list_needs(const struct context *context, const struct claim *claims, size_t count,
+                     GArray *needs);
+
 /* Whether the policy can make a job wait: some cap, allocation or list of members is enforced. If
  * not, the controller does not put jobs to the gate at all. */
 bool gate_is_needed(const struct policy *policy);

@@ -3,6 +3,7 @@ libcore_la_SOURCES += \
 	lib/gate/dirty.c lib/gate/dirty.h \
 	lib/gate/gate.c lib/gate/gate.h \
 	lib/gate/in_the_way.c lib/gate/in_the_way.h \
+	lib/gate/needs.c lib/gate/needs.h \
 	lib/gate/node_limit.c lib/gate/node_limit.h \
 	lib/gate/obstacle.c lib/gate/obstacle.h \
 	lib/gate/queued.c lib/gate/queued.h \

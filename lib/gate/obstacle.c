@@ -65,6 +65,11 @@ static char *describe_allocation(const struct obstacle *at)
     case COVER_NO_AWARD:
         awards = shortfall_awards(&at->shortfall, at->allocation);
         return g_strdup_printf("%s: %s has %s", at->name, holder, awards);
+    case COVER_UNSYNCED:
+        return g_strdup_printf("%s: %s has the %s at the centre and this job waits for a sync to "
+                               "bring them to this cluster",
+                               at->name, holder,
+                               at->allocation->units->of[at->shortfall.unit].label);
     case COVER_SHORT:
     case COVER_ENOUGH:
         break;

@@ -40,6 +40,11 @@ struct obstacle {
 
 bool obstacle_is_lack_of_room(const struct obstacle *obstacle);
 
+static inline bool obstacle_is_lack_of_slice(const struct obstacle *obstacle)
+{
+    return obstacle->kind == OBSTACLE_ALLOCATION && obstacle->shortfall.cover == COVER_UNSYNCED;
+}
+
 /* The reason that squeue shows. It starts with the obstacle's name and ": ". */
 char *obstacle_describe(const struct obstacle *obstacle, const struct policy *policy);
 

@@ -189,12 +189,17 @@ bool queued_job_lacks_room(const struct context *context, struct queued_job *que
     }
     guint last = count - 1;
     guint first_to_pass = last;
+    guint first_to_sync = count;
     for (guint i = 0; i < count; i++) {
         if (!lacks_room_with(context, queued, partitions, choices, i, obstacle))
             return false;
         if (!obstacle->never)
             first_to_pass = MIN(first_to_pass, i);
+        if (obstacle_is_lack_of_slice(obstacle))
+            first_to_sync = MIN(first_to_sync, i);
     }
+    if (first_to_sync < count)
+        first_to_pass = first_to_sync;
     if (first_to_pass != last)
         lacks_room_with(context, queued, partitions, choices, first_to_pass, obstacle);
     return true;

@@ -186,7 +186,10 @@ void db_begin(struct ledger *ledger, enum db_mode mode)
 {
     ledger->waited = 0;
     connect_to_path(ledger);
-    db_script(ledger, mode == DB_WRITE ? "BEGIN IMMEDIATE" : "BEGIN");
+    db_script(ledger, mode == DB_READ ? "BEGIN" : "BEGIN IMMEDIATE");
+    ledger->counts = mode == DB_WRITE && !ledger->error;
+    if (ledger->counts)
+        ledger->changes_before = sqlite3_total_changes(ledger->db);
     ledger->format = schema_check(ledger);
     check_length(ledger);
     if (ledger->format == schema_latest() || ledger->error)
@@ -231,11 +234,24 @@ static bool finish(struct ledger *ledger, const char *how, GError **error)
     return false;
 }
 
+/* Returns how much it has added to the count. */
+static int count_write(struct ledger *ledger)
+{
+    if (!ledger->counts || sqlite3_total_changes(ledger->db) == ledger->changes_before)
+        return 0;
+    db_run(ledger, "UPDATE sync SET writes = writes + 1", "");
+    return sqlite3_changes(ledger->db);
+}
+
 bool db_end(struct ledger *ledger, GError **error)
 {
     if (ledger->format != schema_latest())
         return db_discard(ledger, error);
-    return finish(ledger, "COMMIT", error);
+    int counted = count_write(ledger);
+    if (!finish(ledger, "COMMIT", error))
+        return false;
+    ledger->writes_seen += counted;
+    return true;
 }
 
 bool db_discard(struct ledger *ledger, GError **error)
@@ -295,9 +311,16 @@ bool ledger_changed(struct ledger *ledger, bool *changed, GError **error)
 {
     db_begin(ledger, DB_READ);
     int64_t version = db_run(ledger, "PRAGMA data_version", "");
+    int64_t serial = db_run(ledger, "SELECT serial FROM sync", "");
+    int64_t writes = db_run(ledger, "SELECT writes FROM sync", "");
     if (!db_end(ledger, error))
         return false;
-    *changed = ledger->connections != ledger->connection_seen || version != ledger->data_version;
+    bool only_sync =
+        ledger->serial_seen && serial > ledger->serial_seen && writes == ledger->writes_seen;
+    *changed = ledger->connections != ledger->connection_seen ||
+               (version != ledger->data_version && !only_sync);
+    ledger->serial_seen = serial;
+    ledger->writes_seen = writes;
     ledger->connection_seen = ledger->connections;
     ledger->data_version = version;
     return true;

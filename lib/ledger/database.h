@@ -17,12 +17,6 @@ enum run_state {
     RUN_UNFINISHED, /* nobody saw it end, so a later entry may add to it */
 };
 
-/* How far the file had got when this handle last looked, with the spans that it has added since. */
-struct ledger_marks {
-    uint64_t connection;
-    int64_t span, grant, serial;
-};
-
 struct ledger {
     char *path;
     int patience;           /* seconds */
@@ -37,7 +31,11 @@ struct ledger {
     uint64_t connections;     /* made so far */
     uint64_t connection_seen; /* by ledger_changed */
     int64_t data_version;
-    struct ledger_marks marks; /* for ledger_sort_change */
+    /* In a ledger that is synced, `writes` counts the transactions that are no part of sync's
+     * exchange. These are what ledger_changed saw last, with this handle's own writes since. */
+    int64_t serial_seen, writes_seen;
+    bool counts;        /* this transaction, if it changes a row */
+    int changes_before; /* SQLite's count of changed rows, as it began */
     int format;         /* of the file, in this transaction or the last */
     struct units units; /* only their keys, which are interned */
     GHashTable *live;   /* the open runs that this handle has had entries for */
@@ -46,6 +44,7 @@ struct ledger {
 enum db_mode {
     DB_READ,
     DB_WRITE,
+    DB_EXCHANGE, /* a write that changes no usage, so that ledger_changed need not report it */
 };
 
 /* Starts a transaction on the file that is at the path now, having checked its format. Only a

@@ -135,7 +135,7 @@ time_t ledger_grant_moment(const struct ledger_grant *grant);
 bool ledger_knows_account(struct ledger *ledger, const char *account, bool *known, GError **error);
 
 /* Sets `changed` if another process has written or replaced the file since the last call, or
- * since it was opened. Cheap enough to poll. */
+ * since it was opened. A round of sync alone is no change. Cheap enough to poll. */
 bool ledger_changed(struct ledger *ledger, bool *changed, GError **error);
 
 #endif

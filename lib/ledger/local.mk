@@ -10,6 +10,7 @@ libcore_la_SOURCES += \
 	lib/ledger/keyed.c lib/ledger/keyed.h \
 	lib/ledger/ledger.h \
 	lib/ledger/lists.c lib/ledger/lists.h \
+	lib/ledger/news.c lib/ledger/news.h \
 	lib/ledger/past.c lib/ledger/past.h \
 	lib/ledger/profiles.c lib/ledger/profiles.h \
 	lib/ledger/refund_ended.c \

@@ -62,11 +62,11 @@
 #define SYNC_TABLES_2(create)                                                                      \
     create " sync (id TEXT NOT NULL, file INTEGER NOT NULL, serial INTEGER NOT NULL,"              \
     " answered INTEGER NOT NULL, scope TEXT NOT NULL, agreed INTEGER NOT NULL,"                    \
-    " synced INTEGER NOT NULL, disagreements INTEGER NOT NULL);"                                   \
+    " synced INTEGER NOT NULL, disagreements INTEGER NOT NULL, writes INTEGER NOT NULL);"          \
     create " peers (name TEXT NOT NULL, synced INTEGER NOT NULL, retired INTEGER NOT NULL);"       \
     create " slices (" FIGURE_ID_2 ", size REAL NOT NULL, figure_elsewhere REAL NOT NULL,"         \
     " granted_elsewhere REAL NOT NULL, used_elsewhere REAL NOT NULL,"                              \
-    " committed_elsewhere REAL NOT NULL,"                                                          \
+    " committed_elsewhere REAL NOT NULL, members_elsewhere INTEGER NOT NULL,"                      \
     " PRIMARY KEY (allocation, account, member, unit, period_start)) WITHOUT ROWID;"               \
     create " draws (" FIGURE_ID_2 ", used REAL NOT NULL, committed REAL NOT NULL);"                \
     create " needs (" FIGURE_ID_2 ", hours REAL NOT NULL, job_id INTEGER NOT NULL,"                \

@@ -71,7 +71,7 @@ static void write_lists(struct ledger *ledger, const struct ledger_answer *answe
 bool ledger_write_answer(struct ledger *ledger, int64_t serial, const struct ledger_answer *answer,
                          GError **error)
 {
-    db_begin(ledger, DB_WRITE);
+    db_begin(ledger, DB_EXCHANGE);
     if (db_run(ledger, "SELECT 1 FROM sync WHERE serial = ?", "i", serial)) {
         db_run(ledger, "UPDATE sync SET answered = ?, scope = ?", "it", serial, answer->scope);
         write_lists(ledger, answer);

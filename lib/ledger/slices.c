@@ -1,9 +1,6 @@
 /* Sync's questions: the slices, and the state of the last round. */
 #include "lib/ledger/slices.h"
 
-#include <math.h>
-#include <string.h>
-
 #include "lib/ledger/slice_row.h"
 
 guint figure_id_hash(const void *data)
@@ -46,22 +43,24 @@ static int64_t file_number(const struct ledger *ledger)
     return (int64_t)ledger->file.st_ino;
 }
 
-static void read_slices(struct ledger *ledger, bool good, GArray *slices)
+static void read_slices(struct ledger *ledger, struct ledger_sync *sync)
 {
+    sync->slices = g_array_new(FALSE, FALSE, sizeof(struct ledger_slice));
     sqlite3_stmt *rows = db_query(ledger,
                                   "SELECT " FIGURE_ID_COLUMNS ", size, figure_elsewhere,"
-                                  " granted_elsewhere, used_elsewhere, committed_elsewhere"
-                                  " FROM slices",
+                                  " granted_elsewhere, used_elsewhere, committed_elsewhere,"
+                                  " members_elsewhere FROM slices",
                                   "");
     while (db_next(ledger, rows)) {
         struct ledger_slice slice = {
             .id = db_figure_id(rows),
             .elsewhere = {sqlite3_column_double(rows, 7), sqlite3_column_double(rows, 8),
-                          sqlite3_column_double(rows, 9), sqlite3_column_double(rows, 10)},
+                          sqlite3_column_double(rows, 9), sqlite3_column_double(rows, 10),
+ sqlite3_column_int(rows, 11)},
         };
-        if (good)
+        if (!sync->copied)
             slice.size = sqlite3_column_double(rows, 6);
-        g_array_append_val(slices, slice);
+        g_array_append_val(sync->slices, slice);
     }
 }
 
@@ -70,19 +69,18 @@ static void read_sync(struct ledger *ledger, struct ledger_sync *sync)
     *sync = (struct ledger_sync){
         .id = g_intern_static_string(""),
         .peers = g_array_new(FALSE, FALSE, sizeof(struct ledger_peer)),
-        .slices = g_array_new(FALSE, FALSE, sizeof(struct ledger_slice)),
     };
     sqlite3_stmt *row = db_query(
         ledger, "SELECT id, file, serial, answered, agreed, synced, disagreements FROM sync", "");
     if (!db_next(ledger, row))
         return;
     sync->id = g_intern_string(db_text(row, 0));
+    sync->copied = sqlite3_column_int64(row, 1) != file_number(ledger);
     sync->serial = sqlite3_column_int64(row, 2);
     sync->answered = sqlite3_column_int64(row, 3);
     sync->agreed = sqlite3_column_int64(row, 4);
     sync->synced = sqlite3_column_int64(row, 5);
     sync->disagreements = sqlite3_column_int(row, 6);
-    read_slices(ledger, sqlite3_column_int64(row, 1) == file_number(ledger), sync->slices);
 
     sqlite3_stmt *peers =
         db_query(ledger, "SELECT name, synced, retired FROM peers ORDER BY name", "");
@@ -93,25 +91,47 @@ static void read_sync(struct ledger *ledger, struct ledger_sync *sync)
     }
 }
 
-bool ledger_read_sync(struct ledger *ledger, struct ledger_sync *sync, GError **error)
+bool ledger_peek_sync(struct ledger *ledger, struct ledger_sync *sync, GError **error)
 {
     db_begin(ledger, DB_READ);
     read_sync(ledger, sync);
     return db_end(ledger, error);
 }
 
-bool ledger_ask(struct ledger *ledger, int64_t floor, struct ledger_sync *sync, GError **error)
+bool ledger_read_sync(struct ledger *ledger, struct ledger_sync *sync, GError **error)
+{
+    db_begin(ledger, DB_READ);
+    read_sync(ledger, sync);
+    read_slices(ledger, sync);
+    return db_end(ledger, error);
+}
+
+static void give_id_if_new(struct ledger *ledger)
 {
     g_autofree char *id = g_uuid_string_random();
-    db_begin(ledger, DB_WRITE);
     db_run(ledger,
-           "INSERT INTO sync SELECT ?, 0, 0, 0, '', 0, 0, 0 WHERE NOT EXISTS (SELECT 1 FROM sync)",
-           "t", id);
-    if (db_run(ledger, "SELECT file <> ? FROM sync", "i", file_number(ledger)))
-        db_run(ledger, "UPDATE slices SET size = 0", "");
-    db_run(ledger, "UPDATE sync SET serial = max(serial, ?) + 1, file = ?", "ii", floor,
-           file_number(ledger));
+           "INSERT INTO sync SELECT ?, ?, 0, 0, '', 0, 0, 0, 0"
+           " WHERE NOT EXISTS (SELECT 1 FROM sync)",
+           "ti", id, file_number(ledger));
+}
+
+bool ledger_ask(struct ledger *ledger, struct ledger_sync *sync, GError **error)
+{
+    db_begin(ledger, DB_EXCHANGE);
+    give_id_if_new(ledger);
+    db_run(ledger, "UPDATE sync SET serial = serial + 1", "");
     read_sync(ledger, sync);
+    read_slices(ledger, sync);
+    return db_end(ledger, error);
+}
+
+bool ledger_adopt(struct ledger *ledger, int64_t serial, GError **error)
+{
+    db_begin(ledger, DB_EXCHANGE);
+    give_id_if_new(ledger);
+    db_run(ledger, "UPDATE slices SET size = 0", "");
+    db_run(ledger, "UPDATE sync SET serial = max(serial, ?) + 1, file = ?", "ii", serial,
+           file_number(ledger));
     return db_end(ledger, error);
 }
 
@@ -120,7 +140,8 @@ static bool slices_are_alike(const struct ledger_slice *a, const struct ledger_s
     return a->id.period.end == b->id.period.end && a->size == b->size &&
            a->elsewhere.figure == b->elsewhere.figure &&
            a->elsewhere.granted == b->elsewhere.granted && a->elsewhere.used == b->elsewhere.used &&
-           a->elsewhere.committed == b->elsewhere.committed;
+           a->elsewhere.committed == b->elsewhere.committed &&
+           a->elsewhere.limits_members == b->elsewhere.limits_members;
 }
 
 /* Most slices stay as they are from one round to the next, and those are not written again. */
@@ -134,10 +155,10 @@ static void replace_slices(struct ledger *ledger, const GArray *old, const GArra
         const struct ledger_slice *before = g_hash_table_lookup(left, slice);
         g_hash_table_remove(left, slice);
         if (!before || !slices_are_alike(before, slice))
-            db_run(ledger, "INSERT OR REPLACE INTO slices VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-                   FIGURE_ID_TYPES "ddddd", FIGURE_ID_VALUES(&slice->id), slice->size,
+            db_run(ledger, "INSERT OR REPLACE INTO slices VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+                   FIGURE_ID_TYPES "dddddi", FIGURE_ID_VALUES(&slice->id), slice->size,
                    slice->elsewhere.figure, slice->elsewhere.granted, slice->elsewhere.used,
-                   slice->elsewhere.committed);
+                   slice->elsewhere.committed, (int64_t)slice->elsewhere.limits_members);
     }
     GHashTableIter each;
     g_hash_table_iter_init(&each, left);
@@ -147,10 +168,10 @@ static void replace_slices(struct ledger *ledger, const GArray *old, const GArra
 }
 
 bool ledger_put_slices(struct ledger *ledger, const struct ledger_sync *old,
-                       struct ledger_sync *next, GError **error)
+                       struct ledger_sync *next, bool ask, GError **error)
 {
     next->serial = old->serial + 1;
-    db_begin(ledger, DB_WRITE);
+    db_begin(ledger, DB_EXCHANGE);
     if (!db_run(ledger, "SELECT 1 FROM sync WHERE id = ? AND file = ? AND serial = ?", "tii",
                 old->id, file_number(ledger), old->serial))
         db_fail(ledger, LEDGER_ERROR_BUSY,
@@ -159,6 +180,8 @@ bool ledger_put_slices(struct ledger *ledger, const struct ledger_sync *old,
                 ledger->path);
     db_run(ledger, "UPDATE sync SET serial = ?, agreed = ?, synced = ?, disagreements = ?", "iiii",
            next->serial, next->agreed, (int64_t)next->synced, (int64_t)next->disagreements);
+    if (!ask)
+        db_run(ledger, "UPDATE sync SET answered = serial, scope = ''", "");
     replace_slices(ledger, old->slices, next->slices);
     db_run(ledger, "DELETE FROM peers", "");
     for (guint i = 0; i < next->peers->len; i++) {
@@ -169,30 +192,10 @@ bool ledger_put_slices(struct ledger *ledger, const struct ledger_sync *old,
     return db_end(ledger, error);
 }
 
-/* The serial number stays, as it is what shows a restored ledger to be older than the centre's. The
- * file's number goes, so that no round that is under way can write its slices. */
-bool ledger_empty_slices(struct ledger *ledger, GError **error)
+bool ledger_disown(struct ledger *ledger, GError **error)
 {
-    db_begin(ledger, DB_WRITE);
-    db_run(ledger, "UPDATE slices SET size = 0 WHERE size <> 0", "");
+    db_begin(ledger, DB_EXCHANGE);
+    give_id_if_new(ledger);
     db_run(ledger, "UPDATE sync SET file = 0 WHERE file <> 0", "");
     return db_end(ledger, error);
-}
-
-bool ledger_sort_change(struct ledger *ledger, bool *only_sync, GError **error)
-{
-    db_begin(ledger, DB_READ);
-    struct ledger_marks now = {
-        .connection = ledger->connections,
-        .span = db_run(ledger, "SELECT max(id) FROM spans", ""),
-        .grant = db_run(ledger, "SELECT max(id) FROM grants", ""),
-        .serial = db_run(ledger, "SELECT serial FROM sync", ""),
-    };
-    if (!db_end(ledger, error))
-        return false;
-    const struct ledger_marks *known = &ledger->marks;
-    *only_sync = now.serial != known->serial && now.connection == known->connection &&
-                 now.span == known->span && now.grant == known->grant;
-    ledger->marks = now;
-    return true;
 }

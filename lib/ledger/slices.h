@@ -1,6 +1,6 @@
 /* What `sitepolicy sync` and the controller tell each other through the ledger.
  *
- * Each write by sync is a question, and has a new serial number. The controller puts the slices in
+ * Each write by sync has a new serial number, and most are questions. The controller puts the slices in
  * force, and only then answers, with what it has drawn on each figure and what its waiting jobs
  * need. So once the latest question is answered, and for as long as no slice grows, the cluster can
  * spend no more of a figure than the larger of its slice and that draw. docs/centre.md has the
@@ -29,6 +29,7 @@ gboolean figure_id_equal(const void *one, const void *other);
 struct elsewhere {
     double figure; /* the smallest that one of their policies gives, or INFINITY */
     double granted, used, committed;
+    bool limits_members; /* one of their policies does, in this account */
 };
 
 struct ledger_slice {
@@ -42,7 +43,8 @@ struct ledger_draw {
     double used, committed;
 };
 
-/* What a waiting job would take from one figure. A job's needs follow each other in a list. */
+/* What a job that waits for hours would take from one figure. A job's needs follow each other in a
+ * list. One with no job and no tasks is the largest among the jobs that wait for something else. */
 struct ledger_need {
     struct figure_id id;
     double hours;
@@ -60,12 +62,13 @@ struct ledger_peer {
 /* All 0 in a ledger that has never been synced. */
 struct ledger_sync {
     const char *id; /* interned; tells this ledger from any other */
+    bool copied;    /* this is not the file that was synced, so its slices are empty */
     int64_t serial, answered;
     int64_t agreed;    /* the last serial number that the centre is known to have taken in */
     time_t synced;     /* when that was */
     int disagreements; /* between the clusters' policies, at that time */
     GArray *peers;     /* of struct ledger_peer */
-    GArray *slices;    /* of struct ledger_slice */
+    GArray *slices;    /* of struct ledger_slice; NULL after ledger_peek_sync */
 };
 
 struct ledger_answer {
@@ -84,20 +87,26 @@ void ledger_answer_clear(struct ledger_answer *answer);
 typedef struct ledger_answer ledger_answer_t;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ledger_answer_t, ledger_answer_clear)
 
-/* `sync` must be cleared afterwards, also after a failure. */
+/* After each of the next three, `sync` must be cleared, also if it has failed. */
 bool ledger_read_sync(struct ledger *ledger, struct ledger_sync *sync, GError **error);
 
-/* For sync: asks a question whose number is above `floor`, and reads the slices that it is about.
- */
-bool ledger_ask(struct ledger *ledger, int64_t floor, struct ledger_sync *sync, GError **error);
+/* The same without the slices. Cheap enough to poll. */
+bool ledger_peek_sync(struct ledger *ledger, struct ledger_sync *sync, GError **error);
 
-/* For sync: replaces `old` by `next`, as the next question, whose number it sets in `next`. Fails
- * with LEDGER_ERROR_BUSY if another has been asked since `old` was read. */
+/* For sync: asks a question, and reads the slices that it is about. A copy stays one. */
+bool ledger_ask(struct ledger *ledger, struct ledger_sync *sync, GError **error);
+
+/* For sync: from now on this file is the one that is synced, with empty slices, and its questions
+ * have numbers above `serial`. */
+bool ledger_adopt(struct ledger *ledger, int64_t serial, GError **error);
+
+/* For sync: replaces `old` by `next`, and sets the number of that. With `ask`, it is a question.
+ * Fails with LEDGER_ERROR_BUSY if another has been asked since `old` was read. */
 bool ledger_put_slices(struct ledger *ledger, const struct ledger_sync *old,
-                       struct ledger_sync *next, GError **error);
+                       struct ledger_sync *next, bool ask, GError **error);
 
-/* For sync: makes every slice empty. */
-bool ledger_empty_slices(struct ledger *ledger, GError **error);
+/* For sync: makes the file count as a copy, until it is adopted. */
+bool ledger_disown(struct ledger *ledger, GError **error);
 
 /* For sync: fills `answer` if question `serial` has one. Otherwise its lists stay NULL. */
 bool ledger_read_answer(struct ledger *ledger, int64_t serial, struct ledger_answer *answer,
@@ -106,9 +115,5 @@ bool ledger_read_answer(struct ledger *ledger, int64_t serial, struct ledger_ans
 /* For the controller. Does nothing if `serial` is no longer the latest question. */
 bool ledger_write_answer(struct ledger *ledger, int64_t serial, const struct ledger_answer *answer,
                          GError **error);
-
-/* For the controller, each time that ledger_changed has found a change. Sets `only_sync` if sync
- * has written, and no other process has added usage or a grant. */
-bool ledger_sort_change(struct ledger *ledger, bool *only_sync, GError **error);
 
 #endif

@@ -171,12 +171,7 @@ bool batch_end(struct batch *batch, GError **error)
            "  max(max(until, start)) AS high FROM spans WHERE id > ?2 GROUP BY 1)"
            " LEFT JOIN blocks ON blocks.id = block",
            "ii", (int64_t)SPANS_PER_BLOCK, batch->last_span);
-    int64_t last_span = db_run(batch->ledger, "SELECT max(id) FROM spans", "");
-    if (!db_end(batch->ledger, error))
-        return false;
-    if (batch->ledger->marks.span == batch->last_span)
-        batch->ledger->marks.span = last_span;
-    return true;
+    return db_end(batch->ledger, error);
 }
 
 static gint64 live_key(int64_t job_id, int64_t start)

@@ -21,7 +21,7 @@ struct slice {
     struct amounts size;    /* the most that this cluster may have used and committed */
     struct amounts figures; /* the smallest in their policies; INFINITY where they have none */
     struct amounts granted, used, committed;
-    bool has_members; /* some of the account's members have slices too */
+    bool limits_members; /* one of their policies does, in this account */
 };
 
 /* An account's figures for one allocation in one period, or those of one of its members. */

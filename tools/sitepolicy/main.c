@@ -30,6 +30,7 @@ static const struct subcommand {
     {"charge", charge_main, "Add usage that is no job's, such as a reservation"},
     {"reprice", reprice_main, "Price past runs by today's policy"},
     {"import", import_main, "Load past usage from sacct's output"},
+    {"sync", sync_main, "Share allocations with the centre's other clusters"},
 
     {0},
 };

@@ -20,5 +20,6 @@ int transfer_main(int argc, char **argv);
 int charge_main(int argc, char **argv);
 int reprice_main(int argc, char **argv);
 int import_main(int argc, char **argv);
+int sync_main(int argc, char **argv);
 
 #endif

@@ -2,6 +2,7 @@
 #include "plugins/controller/gate/ledger_writer.h"
 
 #include "lib/accounting/books.h"
+#include "plugins/controller/gate/exchange.h"
 #include "plugins/controller/gate/metering.h"
 #include "plugins/controller/gate/sweep.h"
 #include "plugins/controller/runtime/invalidate.h"
@@ -222,7 +223,11 @@ static bool write_and_read(bool last)
     if (writer.ledger && !last && notice_changes(failure ? NULL : &failure)) {
         if (written)
             record_figures(&failure);
-        read_totals(written, failure ? NULL : &failure);
+        /* The slices come first: in a ledger that has been restored they are empty. */
+        if (exchange_follow(writer.ledger, failure ? NULL : &failure))
+            read_totals(written, failure ? NULL : &failure);
+        if (!failure && !writer.stale)
+            exchange_answer(writer.ledger, &failure);
     }
 
     /* The handle is kept, as it remembers damage that opening the file again would not find. A new

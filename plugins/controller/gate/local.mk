@@ -1,4 +1,5 @@
 libsitepolicy_controller_la_SOURCES += \
+	plugins/controller/gate/exchange.c plugins/controller/gate/exchange.h \
 	plugins/controller/gate/hooks.c \
 	plugins/controller/gate/ledger_writer.c plugins/controller/gate/ledger_writer.h \
 	plugins/controller/gate/metering.c plugins/controller/gate/metering.h \
@@ -7,6 +8,7 @@ libsitepolicy_controller_la_SOURCES += \
 	plugins/controller/gate/pending_job.c plugins/controller/gate/pending_job.h \
 	plugins/controller/gate/resources.c plugins/controller/gate/resources.h \
 	plugins/controller/gate/runs.c plugins/controller/gate/runs.h \
+	plugins/controller/gate/survey.c plugins/controller/gate/survey.h \
 	plugins/controller/gate/sweep.c plugins/controller/gate/sweep.h \
 	plugins/controller/gate/sweep_pending.c plugins/controller/gate/sweep_pending.h \
 	plugins/controller/gate/updates.c plugins/controller/gate/updates.h

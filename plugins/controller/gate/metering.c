@@ -1,6 +1,7 @@
 /* The controller's meter. */
 #include "plugins/controller/gate/metering.h"
 
+#include "lib/accounting/slices.h"
 #include "plugins/controller/runtime/invalidate.h"
 #include "plugins/controller/runtime/lock_check.h"
 
@@ -14,6 +15,7 @@ void metering_start(const struct policy *policy)
 {
     metering_stop(false);
     metering.meter = meter_create(policy);
+    metering.meter->totals->slices = slices_create(policy, NULL);
 }
 
 void metering_stop(bool in_use)

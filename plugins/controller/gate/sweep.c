@@ -8,6 +8,7 @@
 #include "plugins/controller/gate/move.h"
 #include "plugins/controller/gate/parking.h"
 #include "plugins/controller/gate/runs.h"
+#include "plugins/controller/gate/survey.h"
 #include "plugins/controller/gate/sweep_pending.h"
 #include "plugins/controller/policy/reload.h"
 #include "plugins/controller/priority/refresh.h"
@@ -226,6 +227,7 @@ static int take_turn(bool last)
         return 0;
     if (refresh_priorities_if_due() || needs_scheduling)
         queue_job_scheduler();
+    busy += survey_if_wanted();
 
     int forced = (int)CLAMP(busy * REST_PER_BUSY / 1000, SOON_MS, FORCED_REST_MS_MAX);
     for (int rested = 0; rested < forced && !sweeper.stopping; rested += SOON_MS)

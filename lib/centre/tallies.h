@@ -1,11 +1,11 @@
 /* The figures that a plan is about, each with all that is known of it; private to this folder. */
-#ifndef LIB_CENTRE_LINES_H
-#define LIB_CENTRE_LINES_H
+#ifndef LIB_CENTRE_TALLIES_H
+#define LIB_CENTRE_TALLIES_H
 
 #include "lib/centre/plan.h"
 #include "lib/centre/portion.h"
 
-struct line {
+struct tally {
     struct stake own; /* as it is to be; its id comes first, as the key */
     const struct allocation *allocation;
     const struct stake *before; /* this cluster's row, or NULL */
@@ -18,9 +18,9 @@ struct known_period {
     struct period period;
 };
 
-struct lines {
+struct tallies {
     const struct plan_input *input;
-    GPtrArray *all;     /* of struct line; an account's comes before its members' */
+    GPtrArray *all;     /* of struct tally; an account's comes before its members' */
     GHashTable *by_id;  /* a set of the same */
     GHashTable *stakes; /* a figure_id with no period -> GPtrArray of the other clusters' rows */
     GHashTable *grants; /* likewise -> GPtrArray of struct shared_grant */
@@ -29,19 +29,19 @@ struct lines {
     const char *nobody; /* the interned "" */
 };
 
-/* Has a line for each figure that has not ended and that the policy, the controller or the centre
+/* Has a tally for each figure that has not ended and that the policy, the controller or the centre
  * knows of. Each has its terms, its slice and its draw. */
-void lines_gather(struct lines *lines, const struct plan_input *input);
-void lines_clear(struct lines *lines);
+void tallies_gather(struct tallies *tallies, const struct plan_input *input);
+void tallies_clear(struct tallies *tallies);
 
 /* What `index`, one of the two above, has for that figure in any period; or NULL. */
-const GPtrArray *lines_related(GHashTable *index, const struct figure_id *id);
+const GPtrArray *tallies_related(GHashTable *index, const struct figure_id *id);
 
-/* pool.c: fills in the line's `elsewhere` and the rest of its portion, and adds to `disagreements`.
- * For a member, the account's line must have had its turn. */
-void line_pool(const struct lines *lines, struct line *line, GPtrArray *disagreements);
+/* pool.c: fills in the tally's `elsewhere` and the rest of its portion, and adds to `disagreements`.
+ * For a member, the account's tally must have had its turn. */
+void tally_pool(const struct tallies *tallies, struct tally *tally, GPtrArray *disagreements);
 
 /* "the su of physics in 'projects' from 2027-01-21" */
-char *line_name(const struct line *line);
+char *tally_name(const struct tally *tally);
 
 #endif
