@@ -193,7 +193,7 @@ expand_names() {
 
 # Rewrites the NodeName lines as one for each node, with its own port, and lists them in run/nodes.
 assign_ports() {
-    local first rest node port=7000
+    local first rest node port=$FIRST_NODE_PORT
     : >"$CLUSTER/run/nodes"
     while read -r first rest; do
         if [[ ${first,,} != nodename=* || ${first,,} == nodename=default ]]; then
@@ -201,7 +201,7 @@ assign_ports() {
             continue
         fi
         for node in $(expand_names "${first#*=}"); do
-            echo "NodeName=$node NodeAddr=127.0.0.1 Port=$((++port)) $rest"
+            echo "NodeName=$node NodeAddr=127.0.0.1 Port=$((port++)) $rest"
             echo "$node" >>"$CLUSTER/run/nodes"
             echo "127.0.0.1 $node" >>/etc/hosts
         done

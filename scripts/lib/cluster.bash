@@ -6,6 +6,7 @@ export TOP=${CLUSTER_LIB%/scripts/lib}
 export CONF_DIR=${CLUSTER:?run this through scripts/test or scripts/demo}/etc
 export STATE_DIR=$CLUSTER/state CONTROLLER_LOG=$CLUSTER/log/slurmctld.log
 export POLICY=$CONF_DIR/sitepolicy.json
+CONTROLLER_PORT=6817 FIRST_NODE_PORT=7001
 
 # For the commands and plugins of a build with sanitizers. Slurm's own leaks are not ours to find.
 # With libfaketime, ASan must not ask the time from inside malloc, as it does to release memory.
@@ -130,7 +131,7 @@ controller_is() {
 controller_start() {
     daemon_start slurmctld ctl slurm env "LD_PRELOAD=$(plugin_preload)" slurmctld -D "$@"
     # A client that finds the port closed sleeps for a second before it tries again.
-    wait_for -t 60 listens 127.0.0.1:6817 && wait_for -t 60 controller_is primary UP
+    wait_for -t 60 listens "127.0.0.1:$CONTROLLER_PORT" && wait_for -t 60 controller_is primary UP
 }
 
 controller_stop() {
@@ -188,15 +189,23 @@ munge_start() {
     wait_for test -S /run/munge/munge.socket.2
 }
 
-database_start() {
+database_install() {
     install -d -o slurm "$CLUSTER/mysql"{,/slurm_acct_db}
     as slurm env -u LD_PRELOAD mariadb-install-db --no-defaults --datadir="$CLUSTER/mysql" \
         --innodb-log-file-size=16M --innodb-use-native-aio=0 >"$CLUSTER/log/mariadbd.out" 2>&1 ||
-        fail "$(<"$CLUSTER/log/mariadbd.out")" || return
-    daemon_start mariadbd ctl slurm env -u LD_PRELOAD mariadbd --no-defaults --skip-grant-tables \
+        fail "$(<"$CLUSTER/log/mariadbd.out")"
+}
+
+# mariadbd_start [OPTION...], with mariadbd's options.
+mariadbd_start() {
+    daemon_start mariadbd ctl slurm env -u LD_PRELOAD mariadbd --no-defaults \
         --datadir="$CLUSTER/mysql" --socket="$CLUSTER/mysql/socket" --bind-address=127.0.0.1 \
-        --innodb-log-file-size=16M --innodb-use-native-aio=0 --innodb-lock-wait-timeout=900
+        --innodb-log-file-size=16M --innodb-use-native-aio=0 --innodb-lock-wait-timeout=900 "$@"
     wait_for -t 60 listens 127.0.0.1:3306
+}
+
+database_start() {
+    database_install && mariadbd_start --skip-grant-tables
 }
 
 slurmdbd_start() {
@@ -231,7 +240,7 @@ cluster_start() {
     printf '#!/bin/sh\nLD_PRELOAD="%s" exec %s "$@"\n' "$preload" "$(command -v sshare)" |
         install /dev/stdin "$CLUSTER/bin/sshare"
 
-    munge_start || return
+    [[ -S /run/munge/munge.socket.2 ]] || munge_start || return
     if [[ -e $CONF_DIR/slurmdbd.conf ]]; then
         database_start && slurmdbd_start && add_default_accounts >/dev/null || return
     fi
