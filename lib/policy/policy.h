@@ -152,10 +152,14 @@ void policy_unref(struct policy *policy);
 /* NULL if it has none of that name. */
 const struct allocation *policy_allocation(const struct policy *policy, const char *name);
 
-/* The shared one that has that name, or once had; or NULL. */
+/* The same, by its name or one under `was`. */
+const struct allocation *policy_allocation_ever_called(const struct policy *policy,
+                                                       const char *name);
+
+/* The same, if that one is shared. */
 const struct allocation *policy_shared_allocation(const struct policy *policy, const char *name);
 
-/* As policy_allocation. `name` is in lower case, or NULL. */
+/* NULL if it has none. `name` is in lower case, or NULL. */
 const struct account *policy_account(const struct policy *policy, const char *name);
 
 /* False if the policy goes by Slurm's tree, and its copy of that lacks the account. So nobody can
