@@ -1,6 +1,7 @@
 /* Reads one period's balances from the ledger, and records the policy's figures in it. */
 #include "lib/accounting/books.h"
 
+#include "lib/accounting/slices.h"
 #include "lib/accounting/usage_totals.h"
 #include "lib/ledger/figures.h"
 
@@ -9,7 +10,12 @@ static bool books_account_totals(const void *user_data, const struct allocation 
                                  struct account_totals *totals)
 {
     const struct books *books = user_data;
-    return account_totals_in(books->table, books->grants, allocation, account, member, at, totals);
+    if (!account_totals_in(books->table, books->grants, allocation, account, member, at, totals))
+        return false;
+    if (books->slices && allocation->shared)
+        totals->slice =
+            slices_find(books->slices, allocation, account, member, totals->period.start);
+    return true;
 }
 
 static time_t books_opening(const void *books, const struct allocation *allocation G_GNUC_UNUSED,
@@ -42,12 +48,23 @@ struct books *books_read(struct ledger *ledger, const struct policy *policy,
     return g_steal_pointer(&books);
 }
 
+bool books_join_centre(struct books *books, struct ledger *ledger, const struct policy *policy,
+                       GError **error)
+{
+    g_auto(ledger_sync_t) sync = {0};
+    if (!ledger_read_sync(ledger, &sync, error))
+        return false;
+    books->slices = slices_create(policy, &sync);
+    return true;
+}
+
 void books_destroy(struct books *books)
 {
     if (!books)
         return;
     usage_table_destroy(books->table);
     g_clear_pointer(&books->grants, grants_destroy);
+    slices_destroy(books->slices);
     g_free(books);
 }
 

@@ -9,6 +9,7 @@
 struct books {
     struct usage_table *table;
     struct grants *grants;
+    struct slices *slices; /* NULL unless books_join_centre was called */
     struct usage_source source; /* for allocation_balance and member_balance */
 };
 
@@ -17,6 +18,10 @@ struct books {
 struct books *books_read(struct ledger *ledger, const struct policy *policy,
                          const struct allocation *allocation, time_t at, time_t now,
                          GError **error);
+
+/* From now on, a shared allocation's balances are the centre's, as of the last sync. */
+bool books_join_centre(struct books *books, struct ledger *ledger, const struct policy *policy,
+                       GError **error);
 void books_destroy(struct books *books);
 
 typedef struct books books_t;

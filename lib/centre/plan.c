@@ -89,7 +89,7 @@ static double settle(const struct plan_input *input, struct tally *tally, struct
         size = fmin(size, portion->size);
     if (input->keeps_sizes)
         size = portion->size;
-    if (own->held > fmax(size, portion->drawn) && portion->others.lacking > 0)
+    if (portion_is_missed(portion, own->held - fmax(size, portion->drawn)))
         plan->gives_back = true;
     own->held = fmax(own->held, size);
     own->wanted = portion->wanted;

@@ -58,7 +58,7 @@ struct plan {
     GArray *changed, *gone;   /* of struct stake: this cluster's rows to write, after those to delete */
     GPtrArray *disagreements; /* lines (char *) */
     GPtrArray *losses;        /* lines on figures of which the ledger has less use than the centre */
-    bool gives_back;          /* another cluster lacks hours that come free once the controller has answered for `slices` */
+    bool gives_back;          /* another cluster may lack hours that come free once the controller has answered for `slices` */
     int64_t jobs_served, jobs_waiting; /* of the answer's, that the centre can pay for */
 };
 

@@ -72,3 +72,9 @@ double portion_next_size(const struct portion *portion)
         return fmin(portion->size, ceiling);
     return fmin(bound + fmin(aim, most), ceiling);
 }
+
+bool portion_is_missed(const struct portion *portion, double hours)
+{
+    double left = portion->granted - portion->others.drawn - portion->drawn;
+    return hours > 0 && (portion->others.lacking > 0 || hours > left * SPARE_PART / 2);
+}

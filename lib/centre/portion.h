@@ -40,4 +40,7 @@ int64_t portion_can_reserve(const struct portion *portion, double hours, int64_t
 /* The slice's next size. With what the others hold, it is within the figure, unless it is 0. */
 double portion_next_size(const struct portion *portion);
 
+/* Whether so many hours that it gives back are better freed now than in its next round. */
+bool portion_is_missed(const struct portion *portion, double hours);
+
 #endif

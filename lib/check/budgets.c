@@ -188,12 +188,28 @@ static void note_left_out(struct check *check, guint index, const struct allocat
                   index, count, plural(count), example);
 }
 
+static void check_sharing(struct check *check, guint index, const struct allocation *allocation)
+{
+    if (allocation->notify.used->len || allocation->notify.days_left->len)
+        check_add(check, check->notes,
+                  "allocations[%u].notify: each cluster that has this mails for itself. Keep it in "
+                  "the policy of one.",
+                  index);
+    if (allocation->exhausted == EXHAUSTED_DEMOTE)
+        check_add(check, check->notes,
+                  "allocations[%u]: jobs are demoted by what the other clusters had used at their "
+                  "last sync.",
+                  index);
+}
+
 void check_budgets(struct check *check)
 {
     for (guint i = 0; i < check->policy->allocations->len; i++) {
         const struct allocation *allocation = check->policy->allocations->pdata[i];
         check_each_budget(check, i, check_budget, NULL);
         note_left_out(check, i, allocation);
+        if (allocation->shared)
+            check_sharing(check, i, allocation);
         if ((allocation_carries(allocation) || allocation->notify.used->len) &&
             !limits_anything(allocation))
             check_add(check, check->warnings,

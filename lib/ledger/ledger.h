@@ -132,6 +132,7 @@ bool ledger_grant(struct ledger *ledger, const struct ledger_grant *grant, GErro
 
 /* All the grants (struct ledger_grant), the oldest first. */
 GPtrArray *ledger_grants(struct ledger *ledger, GError **error);
+void ledger_grant_destroy(void *data);
 
 /* A moment in the period that the grant is for, also if the policy's time zone has changed. */
 time_t ledger_grant_moment(const struct ledger_grant *grant);

@@ -68,7 +68,7 @@ bool ledger_grant(struct ledger *ledger, const struct ledger_grant *grant, GErro
     return db_end(ledger, error);
 }
 
-static void grant_destroy(void *data)
+void ledger_grant_destroy(void *data)
 {
     struct ledger_grant *grant = data;
     g_free(grant->account);
@@ -89,7 +89,7 @@ static const char *other_unit(const struct ledger *ledger, const struct keyed *h
 
 GPtrArray *ledger_grants(struct ledger *ledger, GError **error)
 {
-    g_autoptr(GPtrArray) grants = g_ptr_array_new_with_free_func(grant_destroy);
+    g_autoptr(GPtrArray) grants = g_ptr_array_new_with_free_func(ledger_grant_destroy);
     db_begin(ledger, DB_READ);
     sqlite3_stmt *rows = db_query(
         ledger,

@@ -3,10 +3,11 @@
 
 #include <stdlib.h>
 
-#include "lib/ledger/batch.h"
+#include "lib/ledger/amend.h"
 
 #define ZONE_STEP 900 /* seconds: all zones are whole quarter-hours apart */
 #define ZONES_APART_MAX (26 * 3600)
+#define STAMPS_APART_MAX 60 /* seconds by which sacct and the controller may differ on one moment */
 
 struct stored_run {
     time_t start, until;
@@ -94,12 +95,35 @@ bool ledger_import(struct ledger *ledger, struct ledger_past *pasts, size_t coun
     return batch_end(&batch, error);
 }
 
+/* Whether import_one would take the record for a run that is plainly not its own. */
+static bool is_stranger(struct ledger *ledger, const struct ledger_past *past)
+{
+    const struct ledger_entry *entry = &past->entry;
+    struct stored_run run;
+    if (!last_run_by(ledger, entry->job_id, MAX(entry->start, entry->until - 1), &run) ||
+        !is_part_of(&run, entry->start))
+        return false;
+    if (db_run(ledger, "SELECT (SELECT text FROM texts WHERE id = user) <> ?3 FROM runs" OF_RUN,
+               "iit", (int64_t)entry->job_id, (int64_t)run.start, entry->facts.user))
+        return true;
+    if (run.start == entry->start || past->other_start)
+        return false;
+    /* The record of a job that was resized begins later than its run, but lies within it. */
+    return entry->start < run.start - STAMPS_APART_MAX ||
+           (run.state == RUN_ENDED && entry->until > run.until + STAMPS_APART_MAX) ||
+           (entry->facts.name &&
+            db_run(ledger, "SELECT (SELECT text FROM texts WHERE id = name) <> ?3 FROM runs" OF_RUN,
+                   "iit", (int64_t)entry->job_id, (int64_t)run.start, entry->facts.name));
+}
+
 bool ledger_compare(struct ledger *ledger, const struct ledger_past *pasts, size_t count,
                     struct ledger_likeness *likeness, GError **error)
 {
     db_begin(ledger, DB_READ);
     for (size_t i = 0; i < count; i++) {
         const struct ledger_entry *entry = &pasts[i].entry;
+        if (!likeness->stranger && is_stranger(ledger, &pasts[i]))
+            likeness->stranger = entry->job_id;
         struct stored_run run;
         if (last_run_by(ledger, entry->job_id, entry->start, &run) && run.start == entry->start) {
             likeness->same++;

@@ -34,6 +34,7 @@ struct ledger_span {
     /* 1 if its job first started in the period, and is counted with this span; -1 if a transfer
      * takes that count away; or 0. */
     int counted;
+    const char *cluster; /* NULL unless it is from the centre, and not from a ledger */
     enum span_kind kind;
     int ran;            /* 1 if a job ran in it, -1 if a transfer takes that time away, or 0 */
     int64_t correction; /* its number, or 0; only in a scan that is detailed or numbered */

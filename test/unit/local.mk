@@ -58,6 +58,9 @@ check_PROGRAMS += test/unit/priority_inputs
 test_unit_priority_inputs_SOURCES = test/unit/priority_inputs.c $(GATE_FIXTURE)
 check_PROGRAMS += test/unit/usage_history
 test_unit_usage_history_SOURCES = test/unit/usage_history.c $(GATE_FIXTURE)
+check_PROGRAMS += test/unit/centre
+test_unit_centre_SOURCES = test/unit/centre.c test/unit/centre_fixture.c test/unit/centre_fixture.h \
+	$(GATE_FIXTURE)
 
 LEDGER_FIXTURE = test/unit/ledger_fixture.c test/unit/ledger_fixture.h
 CORRECTING_FIXTURE = test/unit/ledger_correcting.c test/unit/ledger_correcting.h $(LEDGER_FIXTURE)
@@ -73,6 +76,8 @@ check_PROGRAMS += test/unit/usage_awards
 test_unit_usage_awards_SOURCES = test/unit/usage_awards.c $(LEDGER_FIXTURE) $(POLICY_FIXTURE)
 check_PROGRAMS += test/unit/ledger_recount
 test_unit_ledger_recount_SOURCES = test/unit/ledger_recount.c $(CORRECTING_FIXTURE)
+check_PROGRAMS += test/unit/ledger_slices
+test_unit_ledger_slices_SOURCES = test/unit/ledger_slices.c $(LEDGER_FIXTURE)
 check_PROGRAMS += test/unit/ledger_units
 test_unit_ledger_units_SOURCES = test/unit/ledger_units.c $(LEDGER_FIXTURE)
 EXTRA_DIST += test/unit/ledger_format_2.sql

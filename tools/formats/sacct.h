@@ -17,8 +17,8 @@
 /* What to ask sacct for. The job's name goes last, where a '|' in it can do no harm. */
 #define SACCT_COMMAND "SLURM_TIME_FORMAT=%s sacct --allusers --allocations --duplicates --parsable2"
 #define SACCT_FORMAT                                                                               \
-    "JobID,JobIDRaw,User,Account,Partition,QOS,Reservation,State,Submit,Start,End,ElapsedRaw,"     \
-    "Timelimit,ReqTRES,AllocTRES,NodeList,WorkDir,JobName"
+    "JobID,JobIDRaw,Cluster,User,Account,Partition,QOS,Reservation,State,Submit,Start,End,"        \
+    "ElapsedRaw,Timelimit,ReqTRES,AllocTRES,NodeList,WorkDir,JobName"
 #define SACCT_NOT_JSON                                                                             \
     "Run sacct with --parsable2 instead of --json, and with --format=" SACCT_FORMAT
 

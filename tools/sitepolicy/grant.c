@@ -71,7 +71,7 @@ static int read_granted(const struct policy *policy, struct ledger *ledger,
     g_autoptr(GError) error = NULL;
     time_t at = ledger_grant_moment(grant);
     g_autoptr(books_t) books = books_read(ledger, policy, allocation, at, grant->made, &error);
-    if (!books)
+    if (!books || !books_join_centre(books, ledger, policy, &error))
         return fail("%s", error->message);
     struct balance balance;
     if (!allocation_balance(&books->source, allocation, grant->account, at, &balance))

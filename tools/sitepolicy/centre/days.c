@@ -3,7 +3,7 @@
 
 #include "tools/sitepolicy/centre/clusters.h"
 
-/* A total has a row for each unit that it uses. The first unit's also has its jobs and seconds. */
+/* A total has a row for each unit that it uses. The first unit's also has its jobs. */
 static void add_total(struct centre_list *list, int64_t cluster, const struct units *units,
                       const struct day_total *total)
 {
@@ -15,10 +15,10 @@ static void add_total(struct centre_list *list, int64_t cluster, const struct un
         const char *key = units->of[unit].key;
         struct shown digest =
             digest_of(names->account, names->user, names->partition, names->qos, key, NULL);
-        centre_list_add(list, "(?,?,?,UNHEX(?),?,?,?,?,?,?,?,?)", "iiittttttdii", cluster,
-                        (int64_t)total->open, (int64_t)total->day, digest.text, names->account,
+        centre_list_add(list, "(?,?,?,?,UNHEX(?),?,?,?,?,?,?,?)", "iiiittttttdi", cluster,
+                        (int64_t)total->open, (int64_t)total->day, (int64_t)total->start_day, digest.text, names->account,
                         names->user, names->partition, names->qos, key, total->cost.of[unit],
-                        is_first * total->jobs, is_first * total->seconds);
+                        is_first * total->jobs);
     }
 }
 
@@ -31,8 +31,7 @@ static void write_totals(struct centre *centre, int64_t cluster, const struct un
                cluster);
     struct centre_list list = {centre, "INSERT INTO sitepolicy_days VALUES ",
                                .tail = " ON DUPLICATE KEY UPDATE cost = cost + VALUES(cost),"
-                                       " jobs = jobs + VALUES(jobs),"
-                                       " seconds = seconds + VALUES(seconds)"};
+                                       " jobs = jobs + VALUES(jobs)"};
     GHashTableIter each;
     g_hash_table_iter_init(&each, daily->totals);
     for (const struct day_total *total; g_hash_table_iter_next(&each, (void **)&total, NULL);)

@@ -2,6 +2,7 @@ libtools_la_SOURCES += \
 	tools/sitepolicy/centre/clusters.c tools/sitepolicy/centre/clusters.h \
 	tools/sitepolicy/centre/database.c tools/sitepolicy/centre/database.h \
 	tools/sitepolicy/centre/days.c tools/sitepolicy/centre/days.h \
+	tools/sitepolicy/centre/history.c tools/sitepolicy/centre/history.h \
 	tools/sitepolicy/centre/mariadb.c tools/sitepolicy/centre/mariadb.h \
 	tools/sitepolicy/centre/move.c tools/sitepolicy/centre/move.h \
 	tools/sitepolicy/centre/names.c tools/sitepolicy/centre/names.h \

@@ -44,11 +44,11 @@ static const char *const version_1[] = {
           " reason BLOB NOT NULL, PRIMARY KEY (cluster, number, unit)"),
 
     TABLE("days",
-          "cluster INT NOT NULL, running BOOL NOT NULL, day INT NOT NULL,"
+          "cluster INT NOT NULL, running BOOL NOT NULL, day INT NOT NULL, start_day INT NOT NULL,"
           " digest BINARY(16) NOT NULL, account BLOB NOT NULL, user BLOB NOT NULL,"
           " partition_name BLOB NOT NULL, qos BLOB NOT NULL, unit VARBINARY(128) NOT NULL,"
-          " cost DOUBLE NOT NULL, jobs BIGINT NOT NULL, seconds BIGINT NOT NULL,"
-          " PRIMARY KEY (cluster, running, day, digest)"),
+          " cost DOUBLE NOT NULL, jobs BIGINT NOT NULL,"
+          " PRIMARY KEY (cluster, running, day, start_day, digest)"),
     NULL,
 };
 /* clang-format on */

@@ -2,9 +2,12 @@
 #include <dlfcn.h>
 #include <slurm/slurm.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "lib/check/plugins.h"
 #include "lib/util/text.h"
+#include "tools/sitepolicy/centre/database.h"
 #include "tools/sitepolicy/check/installation.h"
 #include "tools/sitepolicy/check/plugin_version.h"
 
@@ -86,6 +89,23 @@ static void check_plugin_file(const struct slurm_conf *conf, struct check_findin
                  path, show_version(built).text, show_version(installed).text);
 }
 
+/* Only the controller needs the library and the option file, and only root need read that. */
+static void check_centre(const struct policy *policy, const struct slurm_conf *conf,
+                         struct check_findings *findings)
+{
+    const char *state = slurm_conf_setting(conf, "statesavelocation");
+    if (!policy->centre || geteuid() != 0 || !g_file_test(state, G_FILE_TEST_IS_DIR))
+        return;
+    g_autoptr(GError) error = NULL;
+    if (!mariadb_is_usable(&error) || !centre_check_option_file(policy->centre, &error))
+        add_line(findings->warnings, "centre: %s Until then, sitepolicy sync cannot run.",
+                 error->message);
+    struct stat file;
+    if (stat(policy->centre, &file) == 0 && (file.st_mode & S_IROTH))
+        add_line(findings->warnings, "%s: everyone may read the centre's password. Run chmod 600.",
+                 policy->centre);
+}
+
 void check_installation(const struct site *site, const struct slurm_conf *conf,
                         struct check_findings *findings)
 {
@@ -105,6 +125,7 @@ void check_installation(const struct site *site, const struct slurm_conf *conf,
         if (loaded.priority)
             check_plugin_file(conf, findings, "priority_sitepolicy.so");
     }
+    check_centre(site->policy, conf, findings);
     if (conf->ignores_gpus)
         add_line(findings->warnings,
                  "%s: Slurm ignores the nodes' GPUs, as GresTypes does not list gpu.", conf->path);

@@ -159,6 +159,8 @@ static void append_period(GString *out, const struct allocation *allocation)
 static void append_carrying(GString *out, const struct allocation *allocation)
 {
     const char *period = period_kind_name(allocation->cycle.kind);
+    if (allocation->shared)
+        g_string_append(out, "The hours are for all the centre's clusters together. ");
     if (allocation->carry_over)
         g_string_append_printf(out, "Unused hours are kept for %d more %s%s. ",
                                allocation->carry_over, period, plural(allocation->carry_over));

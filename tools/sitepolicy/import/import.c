@@ -23,6 +23,7 @@ struct import {
     GHashTable *seen; /* the records so far, each as its record_key */
 
     bool checking; /* this is the first pass, which writes nothing */
+    bool names_cluster; /* the file has that column */
     GArray *batch; /* of struct ledger_past */
     GStringChunk *texts;
     struct ledger_likeness likeness;
@@ -184,6 +185,7 @@ static bool read_file(struct import *import, bool checking, GError **error)
                                                       import->request->zone, error);
     if (!reader)
         return false;
+    import->names_cluster = sacct_has(reader, SACCT_CLUSTER);
     if (checking)
         import->doubts = sacct_doubts_create(import->request->policy, reader);
     static const enum sacct_column unused[] = {SACCT_SUBMIT, SACCT_REQ_TRES, SACCT_REQ_CPUS,
@@ -241,6 +243,11 @@ static int run_import(struct import *import)
                     "sacct with SLURM_TIME_FORMAT=%%s. Nothing was imported.",
                     likeness->job_id, show_number((double)ABS(likeness->shift) / 3600).text,
                     likeness->shift > 0 ? "later" : "earlier", import->request->name);
+    if (likeness->stranger && !import->names_cluster)
+        return fail("job %" PRIu32 " in %s is not the job that ran here with that id at that time, so "
+                    "the file seems to have another cluster's jobs. Add Cluster to sacct's --format, "
+                    "and import the file on each cluster. Nothing was imported.",
+                    likeness->stranger, import->request->name);
     if (!read_file(import, false, &error))
         return fail("%s Import the file again: what is already in will not count twice.",
                     error->message);

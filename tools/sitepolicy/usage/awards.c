@@ -260,7 +260,7 @@ static bool read_usage(struct award_reader *reader, struct ledger *ledger, GErro
         if (selector_of(book) && selector_needs_detail(selector_of(book)))
             scan.detailed = true;
     }
-    bool read = scan.period.start >= scan.period.end || ledger_scan(ledger, &scan, error);
+    bool read = scan.period.start >= scan.period.end || query_scan(query, ledger, &scan, error);
     progress_clear(&reader->progress);
     return read;
 }
@@ -346,9 +346,15 @@ struct awards *awards_read(const struct report_query *query, GHashTable *account
     g_autoptr(GPtrArray) books = award_books_read(query, ledger, error);
     if (!books)
         return NULL;
-    g_autoptr(GPtrArray) grants = ledger_grants(ledger, error);
+    g_autoptr(GPtrArray) grants = query_grants(query, ledger, error);
     if (!grants)
         return NULL;
+    /* The figures of an allocation that is not shared are this cluster's alone. */
+    for (guint i = books->len; query->centre && i-- > 0;) {
+        const struct allocation *allocation = ((struct award_book *)books->pdata[i])->allocation;
+        if (!allocation || !allocation->shared)
+            g_ptr_array_remove_index(books, i);
+    }
     if (query->parts & PART_PAGE)
         g_ptr_array_add(books, award_book_of_all_jobs(query));
     g_autoptr(GPtrArray) payer_lists =

@@ -10,6 +10,7 @@
 #include "tools/sitepolicy/inputs.h"
 #include "tools/sitepolicy/ledger_file.h"
 #include "tools/sitepolicy/subcommands.h"
+#include "tools/sitepolicy/usage/all_clusters.h"
 #include "tools/sitepolicy/usage/dates.h"
 
 enum format {
@@ -37,13 +38,13 @@ static struct {
     char *by, *account, *under, *user, *allocation, *format, *policy, *ledger;
     struct date_options dates;
     char **jobs;
-    gboolean awards, corrections, grants, json;
+    gboolean awards, corrections, grants, json, centre;
 } given;
 
 static const GOptionEntry options[] = {
     {"by", 0, 0, G_OPTION_ARG_STRING, &given.by,
-     "One row for each account (the default), user, partition, job, month, qos, allocation or "
-     "parent; or several, with commas",
+     "One row for each account (the default), user, partition, job, month, qos, allocation, "
+ "parent or cluster; or several, with commas",
      "WHAT"},
     {"period", 0, 0, G_OPTION_ARG_STRING, &given.dates.period,
      "2027-01, 2027-Q1, 2027, all, or a day in an allocation's year or award", "PERIOD"},
@@ -59,6 +60,8 @@ static const GOptionEntry options[] = {
      "Only the jobs that draw on this allocation", "NAME"},
     {"job", 0, 0, G_OPTION_ARG_STRING_ARRAY, &given.jobs,
      "Only these jobs, as 123,124_7; by default each run, whenever it was", "JOBID"},
+    {"centre", 0, 0, G_OPTION_ARG_NONE, &given.centre,
+ "Report on all the clusters that sync with the centre", NULL},
     {"awards", 0, 0, G_OPTION_ARG_NONE, &given.awards, "List only what was awarded against used",
      NULL},
     {"corrections", 0, 0, G_OPTION_ARG_NONE, &given.corrections, "List only the corrections", NULL},
@@ -129,6 +132,15 @@ static unsigned choose_parts(const struct groupings *by, enum format format)
 
 static int print_report(struct report_query *query, enum format format)
 {
+    /* This comes first, as SlurmUser may not be able to read the password. */
+    g_autoptr(centre_t) centre = NULL;
+    if (given.centre) {
+        int status = all_clusters_open(query, &centre);
+        if (status)
+            return status;
+    } else {
+        all_clusters_note_lack(query);
+    }
     g_autoptr(ledger_t) ledger = NULL;
     if (!ledger_file_open(given.ledger, MISSING_FAILS, &ledger))
         return EXIT_FAILURE;
@@ -189,6 +201,8 @@ int usage_main(int argc, char **argv)
     if (given.json)
         format = FORMAT_JSON;
     unsigned parts = choose_parts(&by, format);
+    if (!given.centre && groupings_have(&by, BY_CLUSTER))
+        return fail_usage("a ledger has one cluster's jobs. For --by cluster, add --centre.");
     if (given.account && given.under)
         return fail_usage("give --account or --under, but not both.");
     g_autoptr(GArray) jobs = NULL;

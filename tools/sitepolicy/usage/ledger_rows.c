@@ -106,6 +106,7 @@ static void add_part(struct span_reader *reader, const struct ledger_span *span,
 {
     struct row_key key = ((const struct profile_note *)*span->note)->key;
     key.of[BY_MONTH] = month;
+    key.of[BY_CLUSTER] = span->cluster;
     struct usage_row part = {
         .key = &key,
         .seconds = span->ran * seconds,
@@ -259,7 +260,7 @@ bool report_read_ledger(struct report *report, struct ledger *ledger, GError **e
     };
     if (query->jobs && !narrow_to_jobs(&scan, query->jobs, ledger, error))
         return false;
-    bool read = scan.period.start >= scan.period.end || ledger_scan(ledger, &scan, error);
+    bool read = scan.period.start >= scan.period.end || query_scan(query, ledger, &scan, error);
     progress_clear(&reader.progress);
     if (read && reader.too_many)
         g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED,

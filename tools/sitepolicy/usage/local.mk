@@ -2,6 +2,7 @@ libtools_la_SOURCES += \
 	tools/sitepolicy/usage/award_book.c tools/sitepolicy/usage/award_book.h \
 	tools/sitepolicy/usage/award_sheet.c \
 	tools/sitepolicy/usage/awards.c tools/sitepolicy/usage/awards.h \
+	tools/sitepolicy/usage/all_clusters.c tools/sitepolicy/usage/all_clusters.h \
 	tools/sitepolicy/usage/chart.c tools/sitepolicy/usage/chart.h \
 	tools/sitepolicy/usage/command.c \
 	tools/sitepolicy/usage/corrections.c tools/sitepolicy/usage/corrections.h \

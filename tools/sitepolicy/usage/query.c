@@ -1,10 +1,26 @@
-/* Which accounts a report is about, and its title. */
+/* Where a report is read from, which accounts it is about, and its title. */
 #include "tools/sitepolicy/usage/query.h"
 
 #include <string.h>
 
 #include "lib/util/text.h"
+#include "tools/sitepolicy/centre/history.h"
 #include "tools/sitepolicy/correct/job_names.h"
+
+bool query_scan(const struct report_query *query, struct ledger *ledger,
+                const struct ledger_scan *scan, GError **error)
+{
+    if (query->centre)
+        return history_scan(query->centre, query->policy, scan, error);
+    return ledger_scan(ledger, scan, error);
+}
+
+GPtrArray *query_grants(const struct report_query *query, struct ledger *ledger, GError **error)
+{
+    if (query->centre)
+        return history_grants(query->centre, query->policy, error);
+    return ledger_grants(ledger, error);
+}
 
 const char *query_parent_of(const struct report_query *query, const char *account)
 {
@@ -44,7 +60,9 @@ char *query_title(const struct report_query *query)
     }
     if (query->allocation)
         g_string_append_printf(title, " under '%s'", query->allocation->name);
-    if (query->cluster)
+    if (query->centre)
+        g_string_append(title, " on all clusters");
+    else if (query->cluster)
         g_string_append_printf(title, " on %s", query->cluster);
     struct period span = query->span;
     /* Whole days are shown as dates, up to and including the last. */

@@ -2,7 +2,7 @@
 #ifndef TOOLS_SITEPOLICY_USAGE_QUERY_H
 #define TOOLS_SITEPOLICY_USAGE_QUERY_H
 
-#include "lib/policy/policy.h"
+#include "lib/ledger/scan.h"
 #include "tools/sitepolicy/usage/rows.h"
 
 /* The lists that a report may have, as bits. */
@@ -17,6 +17,7 @@ enum report_part {
 struct report_query {
     const struct policy *policy;
     const char *cluster; /* NULL for a ledger that was named by its path */
+    struct centre *centre; /* if the report is of all its clusters; in a transaction */
     time_t now;
     struct period span; /* it starts at 0 for "since the beginning" */
     bool open_ended;    /* no end was named, so the span may grow to take in later grants */
@@ -27,6 +28,11 @@ struct report_query {
     const struct allocation *allocation;
     const GArray *jobs; /* of struct job_name */
 };
+
+/* As ledger_scan and ledger_grants, but from the centre if the query has one. */
+bool query_scan(const struct report_query *query, struct ledger *ledger,
+                const struct ledger_scan *scan, GError **error);
+GPtrArray *query_grants(const struct report_query *query, struct ledger *ledger, GError **error);
 
 /* Whether it passes --account and --under. */
 bool query_has_account(const struct report_query *query, const char *account);

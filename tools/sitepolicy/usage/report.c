@@ -24,7 +24,7 @@ bool report_add(struct report *report, const struct usage_row *part, const char 
 static bool read_grants(struct report *report, struct ledger *ledger, GError **error)
 {
     struct report_query *query = &report->query;
-    GPtrArray *grants = report->grants = ledger_grants(ledger, error);
+    GPtrArray *grants = report->grants = query_grants(query, ledger, error);
     if (!grants)
         return false;
     for (guint i = grants->len; i-- > 0;) {

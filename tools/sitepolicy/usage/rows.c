@@ -11,13 +11,13 @@
 const char *const grouping_names[GROUPINGS + 1] = {
     [BY_ACCOUNT] = "account", [BY_USER] = "user", [BY_PARTITION] = "partition",
     [BY_JOB] = "job", [BY_MONTH] = "month", [BY_QOS] = "qos",
-    [BY_ALLOCATION] = "allocation", [BY_PARENT] = "parent",
+    [BY_ALLOCATION] = "allocation", [BY_PARENT] = "parent", [BY_CLUSTER] = "cluster",
 };
 
 const char *const grouping_headings[GROUPINGS] = {
     [BY_ACCOUNT] = "Account", [BY_USER] = "User", [BY_PARTITION] = "Partition",
     [BY_JOB] = "Job", [BY_MONTH] = "Month", [BY_QOS] = "QOS",
-    [BY_ALLOCATION] = "Allocation", [BY_PARENT] = "Parent",
+    [BY_ALLOCATION] = "Allocation", [BY_PARENT] = "Parent", [BY_CLUSTER] = "Cluster",
 };
 
 struct rows {

@@ -16,6 +16,7 @@ enum grouping {
     BY_QOS,
     BY_ALLOCATION,
     BY_PARENT,
+    BY_CLUSTER,
     GROUPINGS,
 };
 
