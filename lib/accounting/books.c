@@ -64,7 +64,7 @@ void books_destroy(struct books *books)
         return;
     usage_table_destroy(books->table);
     g_clear_pointer(&books->grants, grants_destroy);
-    slices_destroy(books->slices);
+    slices_unref(books->slices);
     g_free(books);
 }
 

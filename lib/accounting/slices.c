@@ -13,6 +13,7 @@ struct entry {
 };
 
 struct slices {
+    int references;
     struct policy *policy;
     GHashTable *entries; /* a set of struct entry */
     struct slice empty;
@@ -67,6 +68,7 @@ struct slices *slices_create(const struct policy *policy, const struct ledger_sy
 {
     struct slices *slices = g_new(struct slices, 1);
     *slices = (struct slices){
+        .references = 1,
         .policy = policy_ref(policy),
         .entries = g_hash_table_new_full(entry_hash, entry_equal, g_free, NULL),
         .empty = {.figures = amounts_all(INFINITY)},
@@ -81,9 +83,16 @@ struct slices *slices_create(const struct policy *policy, const struct ledger_sy
     return slices;
 }
 
-void slices_destroy(struct slices *slices)
+struct slices *slices_ref(struct slices *slices)
 {
-    if (!slices)
+    if (slices)
+        g_atomic_int_inc(&slices->references);
+    return slices;
+}
+
+void slices_unref(struct slices *slices)
+{
+    if (!slices || !g_atomic_int_dec_and_test(&slices->references))
         return;
     g_hash_table_unref(slices->entries);
     ledger_sync_clear(&slices->source);

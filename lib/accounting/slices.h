@@ -8,7 +8,10 @@
 /* In the policy's units, and under its names for the allocations. For a `sync` of NULL, all are
  * empty. */
 struct slices *slices_create(const struct policy *policy, const struct ledger_sync *sync);
-void slices_destroy(struct slices *slices);
+
+/* They never change, so they can be read without a lock. Both take NULL. */
+struct slices *slices_ref(struct slices *slices);
+void slices_unref(struct slices *slices);
 
 /* Whether its amounts mean the same under that policy. */
 bool slices_fit(const struct slices *slices, const struct policy *policy);

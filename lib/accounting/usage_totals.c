@@ -51,7 +51,7 @@ void usage_totals_destroy(struct usage_totals *totals)
         return;
     g_ptr_array_unref(totals->tables);
     grants_destroy(totals->grants);
-    slices_destroy(totals->slices);
+    slices_unref(totals->slices);
     g_free(totals->of_allocation);
     g_clear_pointer(&totals->policy, policy_unref);
     g_free(totals);
@@ -63,7 +63,7 @@ void usage_totals_follow(struct usage_totals *totals, const struct policy *polic
     totals->policy = policy_ref(policy);
     g_clear_pointer(&old, policy_unref);
     if (totals->slices && !slices_fit(totals->slices, policy)) {
-        slices_destroy(totals->slices);
+        slices_unref(totals->slices);
         totals->slices = slices_create(policy, NULL);
     }
     assign(totals);

@@ -1,4 +1,5 @@
 libcore_la_SOURCES += \
+	lib/query/centre.c lib/query/centre.h \
 	lib/query/managed.c lib/query/managed.h \
 	lib/query/members.c lib/query/members.h \
 	lib/query/query.c lib/query/query.h \

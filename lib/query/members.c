@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "lib/accounting/slices.h"
 #include "lib/accounting/usage_table.h"
 #include "lib/query/statement.h"
 #include "lib/util/text.h"
@@ -35,6 +36,8 @@ struct members *members_copy(const struct members_request *request, GHashTable *
     *members = (struct members){*request, json_incref(balance),
                                 g_array_new(FALSE, FALSE, sizeof(struct member)),
                                 g_string_chunk_new(1024)};
+    if (slices_ref(request->slices))
+        members->request.account = g_string_chunk_insert(members->names, request->account);
     if (!users)
         return members;
     if (request->only_user) {
@@ -54,6 +57,7 @@ void members_destroy(void *data)
 {
     struct members *members = data;
     json_decref(members->balance);
+    slices_unref(members->request.slices);
     g_array_unref(members->lines);
     g_string_chunk_free(members->names);
     g_free(members);
@@ -86,8 +90,12 @@ static json_t *member_to_json(const struct members *members, const struct member
     }
     struct amounts figures =
         member_figures(units, limit_of(members, member->name), &members->request.whole);
+    const struct members_request *request = &members->request;
+    if (request->slices)
+        totals.slice = slices_find(request->slices, request->allocation, request->account,
+                                   member->name, request->whole.period.start);
     struct balance own;
-    balance_set(&own, NULL, &figures, &totals, NULL);
+    balance_set(&own, request->allocation, &figures, &totals, NULL);
 
     json_t *object = json_pack("{s:o}", "user", json_text(member->name));
     json_t *by_key = json_object();

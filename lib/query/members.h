@@ -16,6 +16,11 @@ struct members_request {
     const char *only_user;        /* whose line alone is wanted; NULL for everyone's */
     const char *caller;           /* whose limit is the balance's `member`; or NULL */
     struct balance whole;
+
+    /* Only if `whole` is shared. A member who has a limit then gets the centre's figures. */
+    struct slices *slices;
+    const struct allocation *allocation;
+    const char *account;
 };
 
 /* `users` is as in struct account_usage. `balance` is the object that is to get the lines. */

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "lib/priority/inputs.h"
+#include "lib/query/centre.h"
 #include "lib/query/members.h"
 #include "lib/util/text.h"
 
@@ -165,6 +166,13 @@ static void add_units(const struct statement *statement, const struct subject *s
         json_object_set_new(figures, "carried", hours_to_json(balance->carried.of[unit]));
         json_object_set_new(figures, "borrowable", hours_to_json(balance->borrowable.of[unit]));
         json_object_set_new(figures, "runs_out", runs_out(statement, balance, unit));
+        if (balance->shared) {
+            json_object_set_new(figures, "used_elsewhere",
+                                hours_to_json(balance->used_elsewhere.of[unit]));
+            json_object_set_new(figures, "available_here",
+                                hours_to_json(fmin(balance->available_here.of[unit],
+                                                   balance->available.of[unit])));
+        }
         if (json_array_size(subject->binds))
             json_object_set_new(figures, "binding",
                                 json_boolean(isfinite(balance->granted.of[unit]) &&
@@ -251,6 +259,9 @@ static json_t *balance_to_json(const struct statement *statement, const struct s
                                "enforced", allocation && !allocation->audit);
     add_dates(statement, subject, balance->period, object);
     add_units(statement, subject, balance, object);
+    json_object_set_new(object, "shared", json_boolean(allocation && allocation->shared));
+    if (balance->shared && balance->period.end > statement->now)
+        json_object_set_new(object, "centre", centre_to_json(statement->context));
     json_object_set(object, "binds", subject->binds);
     json_object_set_new(object, "managed", json_boolean(is_managed(statement, subject->account)));
     /* What would refuse a parent's own jobs does not concern those under it. */
@@ -293,6 +304,11 @@ static void copy_members(struct statement *statement, const struct subject *subj
     bool over = balance->period.end <= statement->now;
     if (!over)
         request.limits = subject->budget;
+    if (balance->shared) {
+        request.slices = statement->context->meter->totals->slices;
+        request.allocation = subject->allocation;
+        request.account = subject->account;
+    }
     if (subject->binds_caller)
         request.caller = statement->caller;
     if (is_managed(statement, subject->account)) {

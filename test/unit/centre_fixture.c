@@ -45,7 +45,7 @@ void cluster_follow(struct member_cluster *cluster)
 {
     g_autoptr(GArray) peers = g_array_new(FALSE, FALSE, sizeof(struct ledger_peer));
     struct usage_totals *totals = cluster->context.meter->totals;
-    slices_destroy(totals->slices);
+    slices_unref(totals->slices);
     totals->slices = slices_create(cluster->context.policy,
                                    &(struct ledger_sync){.peers = peers, .slices = cluster->slices});
 }

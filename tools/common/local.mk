@@ -1,6 +1,7 @@
 libtools_la_SOURCES += \
 	tools/common/answer.c tools/common/answer.h \
 	tools/common/ask.c tools/common/ask.h \
+	tools/common/centre.c tools/common/centre.h \
 	tools/common/command.c tools/common/command.h \
 	tools/common/csv.c tools/common/csv.h \
 	tools/common/html.c tools/common/html.h \

@@ -5,6 +5,7 @@
 #include "lib/query/statement.h"
 #include "lib/util/text.h"
 #include "tools/common/ask.h"
+#include "tools/common/centre.h"
 #include "tools/common/command.h"
 #include "tools/myusage/figures.h"
 #include "tools/myusage/tables.h"
@@ -81,6 +82,10 @@ static void print_outlook(const json_t *balance, int unit)
                show_hours(figure(balance, unit, "committed")).text, suffix_of(unit));
     double available = figure(balance, unit, "available");
     print_line("  %s Available:  %s%s", label, show_hours(available).text, suffix_of(unit));
+    double here = figure(balance, unit, "available_here");
+    if (isfinite(here))
+        print_line("  %s Here:       %s%s can start without a sync", label,
+                   show_hours(fmax(here, 0)).text, suffix_of(unit));
     double borrowable = fmin(figure(balance, unit, "borrowable"), available);
     if (isfinite(figure(balance, unit, "borrowable")) && borrowable > 0)
         print_line("  %s May borrow: %s%s of that, which the next %s repays", label,
@@ -157,6 +162,24 @@ static void print_award(const json_t *balance)
                    text_at(next, "last_day"));
 }
 
+static void print_sharing(const json_t *balance)
+{
+    const json_t *centre = json_object_get(balance, "centre");
+    if (!centre) {
+        puts("  Shared:         as the period is over, these are only this cluster's figures");
+        return;
+    }
+    puts("  Shared:         the totals are all clusters'; a user's, unless limited, this one's");
+    g_autofree char *own = centre_describe_sync(centre);
+    print_line("  Synced:         %s", own);
+    const json_t *others = json_object_get(centre, "others");
+    for (size_t i = 0; i < json_array_size(others); i++) {
+        const json_t *other = json_array_get(others, i);
+        g_autofree char *when = centre_describe_sync(other);
+        print_line("                  %s %s", text_at(other, "cluster"), when);
+    }
+}
+
 static void print_balance(const json_t *answer, const json_t *balance)
 {
     const char *end = text_at(balance, "end");
@@ -175,6 +198,8 @@ static void print_balance(const json_t *answer, const json_t *balance)
                    flag_at(balance, "enforced") ? "" : " (not enforced yet)");
     if (is_award(balance))
         print_award(balance);
+    if (flag_at(balance, "shared"))
+        print_sharing(balance);
     print_binding(balance);
     for (int unit = 0; unit < units.count; unit++)
         print_carried(balance, unit);

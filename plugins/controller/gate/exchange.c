@@ -60,7 +60,7 @@ static bool install(const struct policy *policy, const struct ledger_sync *sync)
         invalidate((struct state_change){.kind = CHANGE_EVERYONE});
     }
     state_unlock();
-    slices_destroy(slices);
+    slices_unref(slices);
     worker_wake(&sweeper);
     return current;
 }

@@ -3,6 +3,7 @@
 
 #include "lib/accounting/balance.h"
 #include "lib/accounting/meter.h"
+#include "lib/accounting/slices.h"
 #include "lib/util/text.h"
 #include "plugins/controller/gate/ledger_writer.h"
 #include "plugins/controller/gate/sweep.h"
@@ -102,6 +103,24 @@ static void add_units(json_t *families, const struct units *units)
             sample(prices, unit->money, "resource", unit->resource, "currency", unit->currency,
                    NULL);
     }
+}
+
+static void add_centre(json_t *families, const struct ledger_sync *sync)
+{
+    json_t *synced = family(families, "centre_synced_timestamp_seconds",
+                            "How fresh this cluster's knowledge of each is; 0 if it has none.");
+    sample(synced, sync ? (double)sync->synced : 0, "cluster", slurm_conf.cluster_name, NULL);
+    if (!sync)
+        return;
+    for (guint i = 0; i < sync->peers->len; i++) {
+        const struct ledger_peer *peer = &g_array_index(sync->peers, struct ledger_peer, i);
+        if (!peer->retired)
+            sample(synced, (double)peer->synced, "cluster", peer->name, NULL);
+    }
+    single(families, "centre_disagreements", "Places in which the clusters' policies disagree.",
+           sync->disagreements);
+    single(families, "centre_needs_recovery",
+           "1 if this cluster has no slices until sitepolicy sync --recover.", sync->copied);
 }
 
 static void add_waiting(json_t *samples, const char *kind, const char *name)
@@ -214,7 +233,7 @@ static bool gather_balances(const struct policy *policy, const struct allocation
 
 /* Each family that an account's balance has a sample in. */
 struct balance_families {
-    json_t *granted, *used, *committed, *available, *carried, *borrowable;
+    json_t *granted, *used, *committed, *available, *available_here, *carried, *borrowable;
     json_t *active, *start, *end, *parent;
 };
 
@@ -254,6 +273,8 @@ static void add_balance(const struct balance_families *lists, const struct accou
     add_amounts(lists->used, entry, &balance->used);
     add_amounts(lists->committed, entry, &balance->committed);
     add_amounts(lists->available, entry, &balance->available);
+    if (balance->shared)
+        add_amounts(lists->available_here, entry, &balance->available_here);
     if (allocation_carries(allocation))
         add_amounts(lists->carried, entry, &balance->carried);
     if (allocation->borrow > 0)
@@ -268,6 +289,8 @@ static void add_balances(json_t *families, const GArray *balances)
     lists.committed = family(families, "committed_seconds", "What its running jobs may still use.");
     lists.available =
         family(families, "available_seconds", "Granted and borrowable, less used and committed.");
+    lists.available_here = family(families, "available_here_seconds",
+ "Of a shared allocation: what this cluster can start without a sync.");
     lists.carried =
         family(families, "carried_seconds",
                "The part of granted that is from earlier periods; negative for a debt.");
@@ -299,6 +322,8 @@ json_t *answer_metrics(const struct caller *caller)
         add_verdicts(families, policy);
         add_timings(families);
         add_notices(families);
+        if (policy->centre)
+            add_centre(families, slices_source(context.meter->totals->slices));
         add_units(families, &policy->units);
     }
     state_unlock();
