@@ -17,7 +17,7 @@ Source1:        slurm-%{slurm_version}.tar.bz2
 
 BuildRequires:  gcc libcsv-devel make pkgconfig tzdata
 BuildRequires:  pkgconfig(cmocka) pkgconfig(glib-2.0) pkgconfig(jansson) pkgconfig(sqlite3)
-BuildRequires:  pkgconfig(lua) >= 5.4
+BuildRequires:  pkgconfig(libmariadb) pkgconfig(lua) >= 5.4
 BuildRequires:  slurm-devel = %{slurm_version}
 Requires:       slurm = %{slurm_version}
 Requires:       tzdata
@@ -35,17 +35,19 @@ Installing it turns nothing on.
 Summary:        Site policy for Slurm: controller
 Requires:       %{name} = %{version}-%{release}
 Requires:       slurm-slurmctld = %{slurm_version}
+Suggests:       mariadb-connector-c
 
 %description controller
 The plugins with which slurmctld judges submissions and enforces caps and
-allocations. Installing them turns nothing on.
+allocations, and the service through which several clusters share an
+allocation, which needs mariadb-connector-c. Installing them turns nothing on.
 
 %prep
 %setup -q -a 1
 
 %build
 %configure --docdir=%{_docdir}/%{name} --with-slurm-source=slurm-%{slurm_version} \
-    --with-slurm-plugindir=%{_libdir}/slurm
+    --with-slurm-plugindir=%{_libdir}/slurm --with-mariadb
 %make_build
 
 %install
@@ -69,3 +71,4 @@ find %{buildroot} -name '*.la' -delete
 %files controller
 %{_libdir}/slurm/burst_buffer_sitepolicy.so
 %{_libdir}/slurm/job_submit_sitepolicy.so
+%{_prefix}/lib/systemd/system/sitepolicy-sync.service

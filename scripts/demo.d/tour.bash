@@ -8,31 +8,8 @@ trap 'exit 130' INT
 source "$(dirname "$0")/../lib/cluster.bash"
 # shellcheck source=scripts/demo.d/cluster.bash
 source "$TOP/scripts/demo.d/cluster.bash"
-
-bold='' plain=''
-[[ ! -t 1 ]] || bold=$'\e[1m' plain=$'\e[0m'
-
-heading() {
-    printf '\n%s== %s%s\n' "$bold" "$*" "$plain"
-}
-
-say() {
-    printf '\n# %s\n' "$*"
-}
-
-# show USER COMMAND: also leaves the output's last word, such as a job's id, in $last.
-show() {
-    local output status=0
-    printf '%s%s$ %s%s\n' "$bold" "$1" "$2" "$plain"
-    output=$(as "$1" bash -c "$2" 2>&1 </dev/null) || status=$?
-    [[ ! $output ]] || echo "$output"
-    last=${output##*[[:space:]]}
-    return "$status"
-}
-
-show_refused() {
-    ! show "$@" || fail "That should have been refused."
-}
+# shellcheck source=scripts/demo.d/show.bash
+source "$TOP/scripts/demo.d/show.bash"
 
 refusals() {
     heading "1. A refusal names every fault, and the fix"

@@ -96,7 +96,7 @@ centre_start() {
 }
 
 centre_stop() {
-    on_each sync_stop && on_each cluster_stop && cluster_stop
+    on_each sync_stop && on_each cluster_stop && CLUSTER=$CENTRE cluster_stop
 }
 
 # share_policy SECTIONS: gives this cluster a policy with those sections and the centre.

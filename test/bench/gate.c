@@ -1,8 +1,10 @@
 /* Times the core's gate decision, with few and with many running jobs. Prints a line for each
  * number of jobs: that number, then the median nanoseconds of CPU for a decision. */
+#include <math.h>
 #include <stdio.h>
 
 #include "lib/accounting/meter.h"
+#include "lib/accounting/slices.h"
 #include "lib/gate/gate.h"
 #include "lib/gate/node_limit.h"
 #include "lib/rules/site.h"
@@ -13,6 +15,7 @@
 #define CANDIDATES 256
 #define DECISIONS 100000
 #define ROUNDS 21
+#define LONGEST_JOB 4320 /* minutes */
 
 static const struct command command = {
     .name = "gate",
@@ -44,7 +47,7 @@ static struct job *generate(GRand *random)
     struct job *job = job_create();
     job->user = g_intern_string(name);
     job->account = g_strdup_printf("account%d", user % accounts);
-    job->time = g_rand_int_range(random, 10, 4320);
+    job->time = g_rand_int_range(random, 10, LONGEST_JOB);
     job->min_nodes = job->max_nodes = 1;
     job->cpus_per_task = g_rand_int_range(random, 1, 17);
     job->memory_per_node = job->cpus_per_task * 4096;
@@ -52,11 +55,39 @@ static struct job *generate(GRand *random)
     return job;
 }
 
+/* Ample ones, in each account, of the first allocation's periods that a job can touch. */
+static struct slices *slices_for(const struct context *context)
+{
+    const struct policy *policy = context->policy;
+    g_auto(ledger_sync_t) sync = {
+        .peers = g_array_new(FALSE, FALSE, sizeof(struct ledger_peer)),
+        .slices = g_array_new(FALSE, FALSE, sizeof(struct ledger_slice)),
+    };
+    const struct allocation *allocation = policy->allocations->pdata[0];
+    for (int account = 0; account < accounts; account++) {
+        g_autofree char *name = g_strdup_printf("account%d", account);
+        struct ledger_slice slice = {{allocation->name, g_intern_string(name), ""},
+                                     .size = 1e12,
+                                     .elsewhere.figure = INFINITY};
+        for (time_t at = context->now; at < context->now + LONGEST_JOB * 60L + 1;
+             at = slice.id.period.end) {
+            allocation_period(allocation, name, at, &slice.id.period);
+            for (int unit = 0; unit < policy->units.count; unit++) {
+                slice.id.unit = policy->units.of[unit].key;
+                g_array_append_val(sync.slices, slice);
+            }
+        }
+    }
+    return slices_create(policy, &sync);
+}
+
 static struct meter *meter_with_runs(const struct context *context, int count, GRand *random)
 {
     struct meter *meter = meter_create(context->policy);
     g_autoptr(GPtrArray) tables = usage_totals_wanted(meter->totals, context->now, true);
     meter_install(meter, tables);
+    if (context->policy->centre)
+        meter->totals->slices = slices_for(context);
     for (int i = 0; i < count; i++) {
         g_autoptr(job_t) job = generate(random);
         struct estimate estimate;
