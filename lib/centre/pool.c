@@ -83,9 +83,11 @@ static double hours_of(const struct terms *terms, double whole)
 static bool is_repeat(const GPtrArray *grants, guint index)
 {
     const struct shared_grant *grant = grants->pdata[index];
-    for (guint i = 0; *grant->id && i < index; i++)
-        if (((const struct shared_grant *)grants->pdata[i])->id == grant->id)
+    for (guint i = 0; *grant->id && i < index; i++) {
+        const struct shared_grant *earlier = grants->pdata[i];
+        if (earlier->id == grant->id && earlier->day == grant->day && earlier->hours == grant->hours)
             return true;
+    }
     return false;
 }
 

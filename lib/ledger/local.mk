@@ -10,6 +10,7 @@ libcore_la_SOURCES += \
 	lib/ledger/keyed.c lib/ledger/keyed.h \
 	lib/ledger/ledger.h \
 	lib/ledger/lists.c lib/ledger/lists.h \
+	lib/ledger/named_charges.c lib/ledger/named_charges.h \
 	lib/ledger/news.c lib/ledger/news.h \
 	lib/ledger/notices.c lib/ledger/notices.h \
 	lib/ledger/old_units.c lib/ledger/old_units.h \

@@ -36,6 +36,14 @@ assert_exports() {
     assert_equal "$(grep NEEDED <<<"$output" | grep -v '\[libc\.so')" ''
 }
 
+@test "nothing links MariaDB's library, and configure does without its headers" {
+    run -0 readelf --dynamic "$SITEPOLICY_PREFIX"/bin/* "$SITEPOLICY_PREFIX"/lib/slurm*/*.so
+    assert_lacks "$output" mariadb
+    configure --with-slurm-source="$SOURCE" --without-mariadb --enable-werror --disable-dependency-tracking
+    run -1 grep HAVE_MARIADB Makefile
+    make --silent CFLAGS=-O0 tools/sitepolicy/centre/mariadb.lo
+}
+
 @test "configure asks for Slurm's source, and says how to get it" {
     run configure
     assert_failure

@@ -106,8 +106,10 @@ centre_figure_is() {
 @test "grants and corrections count once, on whichever cluster they are made" {
     on_each sitepolicy grant granted --core-hours 50 --id extra --reason 'A paper'
     on beta sitepolicy grant granted --core-hours 7 --reason 'Lent'
-    on beta sitepolicy charge granted --amount core_hours=30 --reason 'Booked'
+    on_each sitepolicy charge granted --amount core_hours=30 --id night --reason 'Booked'
     centre_round 2
+    on alpha sitepolicy sync
+    assert_contains "$(on beta sitepolicy usage --corrections)" 'The same charge was made on alpha'
     for cluster in alpha beta; do
         centre_figure_is "$cluster" granted granted 157
         centre_figure_is "$cluster" granted used 30
@@ -138,7 +140,7 @@ centre_figure_is() {
     done
     run sitepolicy usage --centre --by account,cluster --account granted --period 2027-01
     assert_success
-    assert_matches "$output" 'granted +beta +1 +35\.0'
+    assert_matches "$output" 'granted +alpha +0 +30\.0.*granted +beta +1 +5\.0'
     assert_contains "$output" 'A paper' 'Lent' 'beta last synced'
     run sitepolicy usage --centre --by job
     assert_failure 2

@@ -20,6 +20,13 @@ no_daemon_is_left() {
     assert_contains "$output" allnodes 'This job has no time limit'
 }
 
+@test "--centre spends one award from two clusters" {
+    run "$TOP/scripts/demo" --centre
+    assert_success
+    assert_matches "$output" 'north +alice +1 +300\.[0-9].*south +bob +1 +660\.[0-9].*The clusters are gone'
+    no_daemon_is_left
+}
+
 @test "--site with another name lists the sites" {
     run "$TOP/scripts/demo" --site nowhere
     assert_failure

@@ -145,6 +145,18 @@ END
     assert_contains "$output" 'missing.txt: No such file'
 }
 
+@test "another cluster's job with a known id is not dropped as one that the ledger has" {
+    sitepolicy import past.txt
+    for change in s/alice/bob/ 's/T22:00/T22:10/; s/split/other/' 's/T22:00/T21:40/' 's/T22:00/T22:10/; s/T02:00/T02:10/'; do
+        sed -n "1p; 2{$change; s/04:00:00/03:00:00/; p}" past.txt >other.txt
+        run sitepolicy import other.txt
+        assert_failure 1
+        assert_contains "$output" 'job 1 in other.txt is not the job that ran here' 'Add Cluster'
+    done
+    sed '1s/^/Cluster|/; 2s/^/other|/' other.txt >named.txt
+    assert_contains "$(sitepolicy import named.txt)" 'Added 0 records' '1 of other clusters'
+}
+
 @test "a file read in another time zone than before is refused, not counted twice" {
     sitepolicy import --timezone America/Chicago past.txt
     run sitepolicy import past.txt

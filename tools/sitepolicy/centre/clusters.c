@@ -38,6 +38,16 @@ const struct centre_cluster *cluster_named(const GArray *clusters, const char *n
     return NULL;
 }
 
+struct centre_cluster cluster_read(struct centre *centre, const char *name)
+{
+    g_autoptr(GArray) clusters = clusters_read(centre);
+    const struct centre_cluster *own = cluster_named(clusters, name);
+    if (own)
+        return *own;
+    centre_fail(centre, "the centre's database has been replaced during this round. Try again.");
+    return (struct centre_cluster){0};
+}
+
 const struct centre_cluster *cluster_with_ledger(const GArray *clusters, const char *ledger)
 {
     for (guint i = 0; *ledger && i < clusters->len; i++) {
@@ -135,5 +145,6 @@ void cluster_start_afresh(struct centre *centre, const struct centre_cluster *cl
                "UPDATE sitepolicy_clusters SET name = ?, ledger = ?, retired = 0, grants = '',"
                " last_span = 0 WHERE id = ?",
                "tti", name, ledger, cluster->id);
+    centre_run(centre, "DELETE FROM sitepolicy_charges WHERE cluster = ?", "i", cluster->id);
     centre_run(centre, "DELETE FROM sitepolicy_days WHERE cluster = ?", "i", cluster->id);
 }

@@ -22,6 +22,9 @@ struct centre_cluster {
 /* All of them (struct centre_cluster), in order of name. */
 GArray *clusters_read(struct centre *centre);
 
+/* One that has synced in this round. Fails the transaction if it has no row. */
+struct centre_cluster cluster_read(struct centre *centre, const char *name);
+
 /* NULL if there is none. */
 const struct centre_cluster *cluster_named(const GArray *clusters, const char *name);
 const struct centre_cluster *cluster_with_ledger(const GArray *clusters, const char *ledger);
@@ -41,7 +44,7 @@ GArray *clusters_join(struct centre *centre, const char *name, const struct ledg
 /* Frees all that it holds beyond what it has drawn, and counts its commitments as used. */
 void cluster_retire(struct centre *centre, const struct centre_cluster *cluster);
 
-/* Makes it a cluster that syncs that ledger under that name, and has sent no grants or days. */
+/* Makes it a cluster that syncs that ledger under that name, and has sent no grants, charges or days. */
 void cluster_start_afresh(struct centre *centre, const struct centre_cluster *cluster,
                           const char *name, const char *ledger);
 

@@ -39,23 +39,12 @@ static void write_totals(struct centre *centre, int64_t cluster, const struct un
     centre_list_finish(&list);
 }
 
-/* Fails the transaction if the cluster has no row. */
-static struct centre_cluster read_cluster(struct centre *centre, const char *name)
-{
-    g_autoptr(GArray) clusters = clusters_read(centre);
-    const struct centre_cluster *own = cluster_named(clusters, name);
-    if (own)
-        return *own;
-    centre_fail(centre, "the centre's database has been replaced during this round. Try again.");
-    return (struct centre_cluster){0};
-}
-
 /* The ledger is read between two transactions, so that a slow disk holds up no other cluster. */
 static bool send_some(struct centre *centre, const char *cluster, struct ledger *ledger,
                       const struct policy *policy, bool *more, GError **error)
 {
     centre_begin(centre, CENTRE_READ);
-    struct centre_cluster before = read_cluster(centre, cluster);
+    struct centre_cluster before = cluster_read(centre, cluster);
     g_auto(daily_t) daily = {0};
     g_auto(ledger_sync_t) sync = {0};
     if (!centre_end(centre, error) ||
@@ -65,7 +54,7 @@ static bool send_some(struct centre *centre, const char *cluster, struct ledger 
     *more = daily.more;
 
     centre_begin(centre, CENTRE_WRITE);
-    struct centre_cluster own = read_cluster(centre, cluster);
+    struct centre_cluster own = cluster_read(centre, cluster);
     if (own.last_span != before.last_span || own.ledger != sync.id || sync.copied)
         centre_fail(centre, "another sync has run during this round, or the ledger was replaced. "
                             "Try again.");

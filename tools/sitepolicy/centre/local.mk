@@ -1,4 +1,5 @@
 libtools_la_SOURCES += \
+	tools/sitepolicy/centre/charges.c tools/sitepolicy/centre/charges.h \
 	tools/sitepolicy/centre/clusters.c tools/sitepolicy/centre/clusters.h \
 	tools/sitepolicy/centre/database.c tools/sitepolicy/centre/database.h \
 	tools/sitepolicy/centre/days.c tools/sitepolicy/centre/days.h \

@@ -2,6 +2,7 @@
 #include "tools/sitepolicy/centre/round.h"
 
 #include "lib/accounting/slices.h"
+#include "tools/sitepolicy/centre/charges.h"
 #include "tools/sitepolicy/centre/clusters.h"
 #include "tools/sitepolicy/centre/days.h"
 
@@ -134,7 +135,8 @@ bool round_run(const struct round *round, struct round_result *result, GError **
         return false;
     if (result->move.plan.gives_back && !free_given_back(round, &next, grants, error))
         return false;
-    return days_send(round->centre, round->cluster, round->ledger, round->policy, error);
+    return charges_send(round->centre, round->cluster, round->ledger, round->policy, error) &&
+ days_send(round->centre, round->cluster, round->ledger, round->policy, error);
 }
 
 /* The ledger counts as a copy until the last step, so no ordinary round can get in before then. */

@@ -43,6 +43,8 @@ static const char *const version_1[] = {
           " hours DOUBLE NOT NULL, made BIGINT NOT NULL, made_by BLOB NOT NULL,"
           " reason BLOB NOT NULL, PRIMARY KEY (cluster, number, unit)"),
 
+    TABLE("charges", "digest VARBINARY(64) PRIMARY KEY, cluster INT NOT NULL"),
+
     TABLE("days",
           "cluster INT NOT NULL, running BOOL NOT NULL, day INT NOT NULL, start_day INT NOT NULL,"
           " digest BINARY(16) NOT NULL, account BLOB NOT NULL, user BLOB NOT NULL,"
