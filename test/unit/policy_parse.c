@@ -150,6 +150,14 @@ static void each_mistake_is_named_with_its_place_and_a_fix(void **state G_GNUC_U
         {"{'a\\nb': 1}", "p.json: a?b: unknown key"},
         {"{'timezone': 'America/NewYork'}", "Did you mean \"America/New_York\"?"},
         {"{'timezone': '../../../etc/localtime'}", "there is no time zone"},
+        {"{'centre': {'database': 'mysql://me:secret@db'}}",
+         "centre.database: must be the absolute path of a MariaDB option file, such as "
+         "\"/etc/slurm/centre.cnf\". The address and the password go there."},
+        {"{'allocations': [{'name': 'a', 'shared': true, 'default': {}}]}",
+         "allocations[0].shared: needs the centre's database."},
+        {"{'centre': {'database': '/c'}, 'allocations': [{'name': 'a', 'shared': true, "
+         "'carry_over': 1, 'default': {}}]}",
+         "allocations[0].shared: cannot go with \"carry_over\" or \"borrow\"."},
         {"{'decision_log': 'log'}", "decision_log: must be an absolute path, not \"log\"."},
         {"{'help': 'a\\nb'}", "help: must be one line"},
         {"{'gpus': {'a': {}, 'b': {'aliases': ['A']}}}", "gpus.b.aliases[0]: \"A\" already names"},
