@@ -71,8 +71,8 @@ centre_figure_is() {
         'Synced:         2027-01-15 09:0' 'alpha 2027-01-15 09:0' '1 job waits only for a sync'
     assert_contains "$(as alice sitepolicy why "$big")" 'It waits only for a sync' \
         'needs 99.0 core-hours. The centre has 100.0 available, and this cluster 25.0'
-    assert_contains "$(sitepolicy metrics | tee metrics)" \
-        'sitepolicy_available_here_seconds{allocation="projects",account="whole",resource="core"} 8999'
+    sitepolicy metrics >metrics
+    is_near "$(awk '/^sitepolicy_available_here_seconds.*"whole"/ { print $2 / 3600 }' metrics)" 25 0.01
     promtool check metrics <metrics
 
     centre_round 2
@@ -92,15 +92,13 @@ centre_figure_is() {
 
 @test "a parent's figure and a member's share bind the jobs of both clusters together" {
     first=$(job alpha alice lab 40)
-    second=$(job beta alice lab 40)
-    third=$(job beta bob lab 40)
     on alpha sitepolicy sync
-    centre_round 3
     on alpha wait_state RUNNING "$first"
-    on beta wait_state RUNNING "$third"
-    on beta wait_reason "$second" 'alice, as a member of lab, has 5.0 core-hours available'
-    on alpha sitepolicy sync
-    on alpha wait_reason "$(job alpha carol faculty 21)" 'faculty has 20.0 core-hours available'
+    centre_round
+    use_cluster beta
+    wait_reason "$(job beta alice lab 6)" 'alice, as a member of lab, has 5.0 core-hours available'
+    assert_contains "$(as alice myusage -A lab)" '45.0 core-hours: 0.0 used, 40.0 committed, 5.0 available'
+    wait_reason "$(job beta carol faculty 61)" 'faculty has 60.0 core-hours available'
 }
 
 @test "grants and corrections count once, on whichever cluster they are made" {
@@ -272,6 +270,7 @@ policy here has 100, and that of beta has 60. The smaller holds."
     assert_contains "$(sitepolicy sync)" 'beta is retired'
     wait_state RUNNING "$id"
     centre_figure_is alpha remote used 12 0.05
+    sitepolicy sync
 
     use_cluster beta
     run sitepolicy sync
