@@ -12,6 +12,7 @@ source "$TOP/scripts/demo.d/show.bash"
 # at CLUSTER: the commands that follow are run there.
 at() {
     use_cluster "$1"
+    cd "$CLUSTER/work"
     export DEMO_HOST=@$1
 }
 
@@ -28,7 +29,6 @@ centre_start north south
 centre_policy '"accounts": {"physics": {"users": ["alice", "bob"]}},
  "allocations": [{"name": "projects", "shared": true, "period": "award", "accounts": {
    "physics": {"awards": [{"start": "2027-01-01", "end": "2027-12-31", "core_hours": 1000}]}}}]'
-cd "$CENTRE/work"
 
 heading "Two private clusters, north and south, with one award of 1,000 core-hours"
 at north
@@ -57,7 +57,7 @@ wait_state RUNNING "$second"
 show bob "squeue -o '%.5i %8u %8T %N'"
 
 heading "3. Then the other has none"
-sync_on north
+sync_on south north
 show alice "sbatch -n 30 -t 1:00:00 --wrap 'sleep infinity'"
 wait_reason "$last" 'core-hours available'
 show alice "squeue -h -o %r"

@@ -71,7 +71,7 @@ reconnect() {
 # centre_member_start NAME: a cluster of one node, NAME1, with 64 cores.
 centre_member_start() {
     mkdir -p "$CLUSTER"/{bin,local} && ln -s "$CENTRE/home" "$CLUSTER/home" &&
-        mkdir -m 1777 "$CLUSTER"/{log,run} && cluster_configure --no-nodes || return
+        mkdir -m 1777 "$CLUSTER"/{log,run,work} && cluster_configure --no-nodes || return
     slurm_conf "ClusterName=$1" "SlurmctldPort=$CONTROLLER_PORT" DefMemPerCPU=500 \
         "NodeName=${1}1 Sockets=2 CoresPerSocket=32 ThreadsPerCore=1 RealMemory=65536" \
         "PartitionName=cpu Nodes=${1}1 Default=YES"

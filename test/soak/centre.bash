@@ -7,8 +7,8 @@ source "$TOP/scripts/lib/centre.bash"
 
 SOAK_DIR=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 CLUSTERS=(alpha beta)
-CENTRE_ACTIONS=(job job job job job job job job job job grant kill_sync kill_sync cut mend mend mend
-    kill_controller kill_database)
+CENTRE_ACTIONS=(job job job job job job job job job job job job grant kill_sync kill_sync cut
+    kill_controller kill_database mend mend mend mend mend mend mend mend)
 
 # centre.sql has the same figures. A few jobs' commitments fill them, so they bind all the time.
 centre_soak_start() {
@@ -21,7 +21,8 @@ centre_soak_start() {
             "science": {"awards": [{'"$dates"', "core_hours": 2}]},
             "biology": {"awards": [{'"$dates"', "core_hours": 1}]},
             "physics": {"awards": [{'"$dates"', "core_hours": 1.5}],
-                        "members": {"alice": {"core_hours": "50%"}}}}}]' && on_each sync_start
+                        "members": {"alice": {"core_hours": "50%"}}}}}]' &&
+        centre_round && on_each sync_start
 }
 
 ## The actions. Each is run on a cluster, and given a random number.
@@ -29,8 +30,8 @@ centre_soak_start() {
 act_job() {
     local users=(alice bob carol)
     daemon_runs slurmctld || return 0
-    submit "${users[$1 % 3]}" -n $((2 + $1 / 3 % 30)) -t 1 --no-requeue --output /dev/null --chdir / \
-        --wrap "sleep $(($1 / 90 % 3))" >/dev/null
+    submit "${users[$1 % 3]}" -n $((2 + $1 / 3 % 30)) -t 1 --array 1-3 --no-requeue \
+        --output /dev/null --chdir / --wrap "sleep $(($1 / 90 % 3))" >/dev/null
 }
 
 # Now and then the same grant is made on both clusters.
