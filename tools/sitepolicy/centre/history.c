@@ -8,7 +8,7 @@ struct day_reader {
     const struct policy *policy;
     const struct ledger_scan *scan;
     GHashTable *starts; /* a day_number -> when that day begins */
-    GHashTable *notes;  /* an account, user, partition and QOS in one text -> a span's note */
+    GHashTable *notes;  /* an account, user, partition, QOS and cluster -> a span's note */
 };
 
 static time_t start_of_day(const struct day_reader *reader, const char *cell)
@@ -28,7 +28,7 @@ static time_t start_of_day(const struct day_reader *reader, const char *cell)
 
 static void **note_for(const struct day_reader *reader, char **names)
 {
-    g_autofree char *key = g_strjoin("\n", names[0], names[1], names[2], names[3], NULL);
+    g_autofree char *key = g_strjoin("\n", names[0], names[1], names[2], names[3], names[4], NULL);
     void **note = g_hash_table_lookup(reader->notes, key);
     if (!note) {
         note = g_new0(void *, 1);
