@@ -363,6 +363,24 @@ bool figure_holder_pays(const struct allocation *allocation, const struct figure
     return budget && !budget->from_default[unit];
 }
 
+struct amounts figure_holder_cost(const struct allocation *allocation,
+                                  const struct figure_holder *holder, const struct spending *jobs,
+                                  size_t count, time_t start, struct period period)
+{
+    struct bill bill;
+    bill.allocation = allocation;
+    bill.payer = (struct payer){holder->account, allocation_budget(allocation, holder->account)};
+    bill.start = start;
+    bill.count = 0;
+    if (!bill.payer.budget || period.end <= start)
+        return (struct amounts){0};
+    for (size_t i = 0; i < MIN(count, COMPONENTS_MAX); i++)
+        if (is_on_bill(&bill, &jobs[i]) &&
+            (!holder->member || !strcmp(holder->member, jobs[i].facts->user)))
+            bill.jobs[bill.count++] = &jobs[i];
+    return cost_in(&bill, stretch_of(&bill, period));
+}
+
 int64_t job_least_time(const struct job *job, const struct job_facts *facts)
 {
     /* The components of a heterogeneous job end together, so none is cut alone. */

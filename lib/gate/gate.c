@@ -26,11 +26,12 @@ bool gate_cap_blocks(const struct policy *policy, const struct holdings *holding
             nodes_held += holdings_nodes_held(holdings, cap, holder, claims[j].nodes);
         }
         struct load held = holdings_held(holdings, cap, holder);
-        enum cap_resource over = cap_exceeded(limits, NULL, &load);
+        const double *max = cap_max(limits, holder);
+        enum cap_resource over = cap_exceeded(max, NULL, &load);
         bool never = over != CAP_RESOURCES;
         if (!never) {
             load.of[CAP_NODES] -= (double)nodes_held;
-            over = cap_exceeded(limits, &held, &load);
+            over = cap_exceeded(max, &held, &load);
         }
         if (over != CAP_RESOURCES) {
             *obstacle = (struct obstacle){.kind = OBSTACLE_CAP,
@@ -73,14 +74,13 @@ static struct spending claim_spending(const struct policy *policy,
     return spending;
 }
 
-/* Fills `jobs` from the claims that the allocation covers, and returns their number. */
-static size_t list_spending(const struct context *context, const struct allocation *allocation,
-                            const struct claim *claims, size_t count, struct spending *jobs)
+size_t gate_spendings(const struct policy *policy, const struct allocation *allocation,
+                      const struct claim *claims, size_t count, struct spending *jobs)
 {
     size_t spenders = 0;
-    for (size_t i = 0; i < count; i++)
+    for (size_t i = 0; i < MIN(count, COMPONENTS_MAX); i++)
         if (allocation_applies(allocation, claims[i].facts))
-            jobs[spenders++] = claim_spending(context->policy, allocation, &claims[i]);
+            jobs[spenders++] = claim_spending(policy, allocation, &claims[i]);
     return spenders;
 }
 
@@ -93,7 +93,7 @@ void gate_list_needs(const struct context *context, const struct claim *claims, 
         if (!allocation_needs_slices(allocation))
             continue;
         struct spending jobs[COMPONENTS_MAX];
-        size_t spenders = list_spending(context, allocation, claims, count, jobs);
+        size_t spenders = gate_spendings(context->policy, allocation, claims, count, jobs);
         allocation_list_needs(context, allocation, jobs, spenders, needs);
     }
 }
@@ -102,7 +102,7 @@ bool gate_allocation_blocks(const struct context *context, const struct allocati
                             const struct claim *claims, size_t count, struct obstacle *obstacle)
 {
     struct spending jobs[COMPONENTS_MAX];
-    size_t spenders = list_spending(context, allocation, claims, count, jobs);
+    size_t spenders = gate_spendings(context->policy, allocation, claims, count, jobs);
     if (!spenders)
         return false;
     struct shortfall shortfall =
@@ -130,6 +130,16 @@ static bool any_allocation_blocks(const struct context *context, const struct cl
             return true;
     }
     return false;
+}
+
+const struct allocation *gate_short_allocation(const struct context *context,
+                                               const struct claim *claims, size_t count)
+{
+    struct obstacle obstacle;
+    if (any_allocation_blocks(context, claims, count, false, &obstacle) &&
+        obstacle.shortfall.cover == COVER_SHORT)
+        return obstacle.allocation;
+    return NULL;
 }
 
 bool gate_blocks(const struct context *context, const struct holdings *holdings,

@@ -1,6 +1,8 @@
 /* Which running jobs are in a waiting job's way, and until when at the latest. */
 #include "lib/gate/in_the_way.h"
 
+#include "lib/gate/kept_hours.h"
+
 time_t run_latest_end(const struct run *run)
 {
     if (run->progress.suspended || run->progress.limit == UNLIMITED)
@@ -83,16 +85,13 @@ static time_t room_under_cap(const struct context *context, const struct queued_
 static time_t room_in_allocation(const struct context *context, const struct queued_job *queued,
                                  const struct obstacle *obstacle)
 {
-    struct context later = *context;
-    for (int tries = 0; tries < TABLE_PERIODS / 2; tries++) {
-        if (!allocation_next_start(obstacle->allocation, obstacle->holder, later.now, &later.now))
-            break;
-        struct obstacle then;
-        if (!gate_allocation_blocks(&later, obstacle->allocation, queued->claims, queued->count,
-                                    &then))
-            return later.now;
-    }
-    return UNLIMITED;
+    struct outlay *outlay =
+        outlay_create(context->policy, obstacle->allocation, queued->claims, queued->count);
+    if (!outlay)
+        return context->now;
+    time_t room = outlay_payable_from(context, outlay);
+    outlay_destroy(outlay);
+    return room;
 }
 
 time_t obstacle_passes_by(const struct context *context, const struct queued_job *queued,

@@ -2,6 +2,7 @@
 #include "plugins/controller/gate/metering.h"
 
 #include "lib/accounting/slices.h"
+#include "plugins/controller/gate/lineup.h"
 #include "plugins/controller/runtime/invalidate.h"
 #include "plugins/controller/runtime/lock_check.h"
 
@@ -16,11 +17,22 @@ void metering_start(const struct policy *policy)
     metering_stop(false);
     metering.meter = meter_create(policy);
     metering.meter->totals->slices = slices_create(policy, NULL);
+    lineup_follow(policy);
+}
+
+void metering_follow(const struct policy *policy)
+{
+    NEEDS_STATE();
+    if (!metering.meter)
+        return;
+    meter_follow(metering.meter, policy);
+    lineup_follow(policy);
 }
 
 void metering_stop(bool in_use)
 {
     NEEDS_STATE();
+    lineup_follow(NULL);
     if (!in_use)
         g_clear_pointer(&metering.meter, meter_destroy);
     metering.recovered = false;

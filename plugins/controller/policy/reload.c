@@ -61,8 +61,7 @@ static void replace_site(struct site *site, time_t loaded)
     reload.in_force.site = site;
     reload.in_force.loaded = loaded;
     invalidate((struct state_change){.kind = CHANGE_CONFIGURATION});
-    if (metering_meter())
-        meter_follow(metering_meter(), site->policy);
+    metering_follow(site->policy);
     state_unlock();
     g_clear_pointer(&old, site_destroy);
     worker_wake(&ledger_writer);
