@@ -168,6 +168,11 @@ static void check_sharing(struct check *check, guint index, const struct allocat
                   "allocations[%u].notify: each cluster that has this mails for itself. Keep it in "
                   "the policy of one.",
                   index);
+    if (allocation->ordered)
+        check_add(check, check->warnings,
+                  "allocations[%u].order: hours are kept only from this cluster's jobs. Those of the "
+                  "other clusters may still take them.",
+                  index);
     if (allocation->exhausted == EXHAUSTED_DEMOTE)
         check_add(check, check->notes,
                   "allocations[%u]: jobs are demoted by what the other clusters had used at their "

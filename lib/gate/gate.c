@@ -123,13 +123,18 @@ static bool any_allocation_blocks(const struct context *context, const struct cl
                                   size_t count, bool audit, struct obstacle *obstacle)
 {
     const GPtrArray *allocations = context->policy->allocations;
+    bool blocks = false;
+    /* A lack of slice is the obstacle only if there is no other. */
     for (guint i = 0; i < allocations->len; i++) {
         const struct allocation *allocation = allocations->pdata[i];
-        if (allocation->audit == audit &&
-            gate_allocation_blocks(context, allocation, claims, count, obstacle))
+        if (allocation->audit != audit ||
+            !gate_allocation_blocks(context, allocation, claims, count, obstacle))
+            continue;
+        if (!obstacle_is_lack_of_slice(obstacle))
             return true;
+        blocks = true;
     }
-    return false;
+    return blocks;
 }
 
 const struct allocation *gate_short_allocation(const struct context *context,

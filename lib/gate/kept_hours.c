@@ -97,10 +97,15 @@ static struct shortfall shortfall_supposing(const struct supposition *supposed,
     return shortfall_at(&context, outlay, at);
 }
 
+/* What a sync can bring to this cluster counts as there. */
+static bool is_payable(enum cover cover)
+{
+    return cover == COVER_ENOUGH || cover == COVER_UNSYNCED;
+}
+
 static bool may_be_payable_at(const struct context *context, const struct outlay *outlay, time_t at)
 {
-    return shortfall_supposing(&(struct supposition){.context = context}, outlay, at).cover ==
-           COVER_ENOUGH;
+    return is_payable(shortfall_supposing(&(struct supposition){.context = context}, outlay, at).cover);
 }
 
 /* Moves `at` to when the figure that is short next gets hours. False if it never will. */
@@ -115,7 +120,7 @@ time_t outlay_payable_from(const struct context *context, const struct outlay *o
     time_t at = context->now;
     for (int periods = 0; periods <= PERIODS_TRIED; periods++) {
         struct shortfall lack = shortfall_at(context, outlay, at);
-        if (lack.cover == COVER_ENOUGH)
+        if (is_payable(lack.cover))
             return at;
         if (!go_to_next_period(outlay, &lack, &at))
             break;
@@ -129,7 +134,7 @@ bool outlay_may_be_payable(const struct context *context, const struct outlay *o
     for (int periods = 0; periods <= PERIODS_TRIED; periods++) {
         struct shortfall lack =
             shortfall_supposing(&(struct supposition){.context = context}, outlay, at);
-        if (lack.cover == COVER_ENOUGH)
+        if (is_payable(lack.cover))
             return true;
         if (!go_to_next_period(outlay, &lack, &at))
             break;

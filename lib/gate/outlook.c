@@ -22,6 +22,8 @@ static int longest_first(const void *left, const void *right)
     const struct hindrance *b = right;
     if (a->obstacle.never != b->obstacle.never)
         return COMPARE(b->obstacle.never, a->obstacle.never);
+    if (obstacle_is_lack_of_slice(&a->obstacle) != obstacle_is_lack_of_slice(&b->obstacle))
+        return obstacle_is_lack_of_slice(&a->obstacle) ? 1 : -1;
     return COMPARE(b->passes_by, a->passes_by);
 }
 

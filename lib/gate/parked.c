@@ -10,6 +10,7 @@ struct group {
 
 struct parked {
     GHashTable *groups; /* struct parked_key -> struct group */
+    struct parked *for_sync; /* those among them that wait only for a sync; or NULL */
 };
 
 static guint key_hash(const void *data)
@@ -37,7 +38,7 @@ static void group_destroy(void *data)
 
 struct parked *parked_create(void)
 {
-    struct parked *parked = g_new(struct parked, 1);
+    struct parked *parked = g_new0(struct parked, 1);
     parked->groups = g_hash_table_new_full(key_hash, key_equal, NULL, group_destroy);
     return parked;
 }
@@ -47,6 +48,9 @@ void parked_destroy(struct parked *parked)
     if (!parked)
         return;
     g_hash_table_unref(parked->groups);
+    if (parked->for_sync)
+        g_hash_table_unref(parked->for_sync->groups);
+    g_free(parked->for_sync);
     g_free(parked);
 }
 
@@ -69,6 +73,20 @@ void parked_add(struct parked *parked, const struct parked_key *key, uint32_t ar
         g_hash_table_insert(parked->groups, &group->key, group);
     }
     add_jobs(&group->jobs, &(struct parked_jobs){tasks, array, tasks});
+}
+
+void parked_add_for_sync(struct parked *parked, const struct parked_key *key, int64_t tasks)
+{
+    if (!parked->for_sync)
+        parked->for_sync = parked_create();
+    parked_add(parked->for_sync, key, 0, tasks);
+}
+
+const struct parked *parked_for_sync(const struct parked *parked)
+{
+    if (!parked)
+        return NULL;
+    return parked->for_sync;
 }
 
 bool parked_is_empty(const struct parked *parked)

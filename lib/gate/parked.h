@@ -24,6 +24,10 @@ void parked_destroy(struct parked *parked);
 /* `array` is 0 for a job that is in none. */
 void parked_add(struct parked *parked, const struct parked_key *key, uint32_t array, int64_t tasks);
 
+/* Says that jobs which have been added wait only for a sync, and gives those alone, or NULL. */
+void parked_add_for_sync(struct parked *parked, const struct parked_key *key, int64_t tasks);
+const struct parked *parked_for_sync(const struct parked *parked);
+
 bool parked_is_empty(const struct parked *parked);
 
 /* Adds up those that match. A NULL user or account matches any, and `parked` may be NULL. */

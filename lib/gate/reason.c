@@ -5,6 +5,7 @@
 
 #include "lib/util/text.h"
 
+#define WAITS_FOR_SYNC "WaitsForSync"
 #define ALSO_LACKS "; it also lacks hours in "
 
 static const char *code_of(const struct obstacle *obstacle)
@@ -15,6 +16,8 @@ static const char *code_of(const struct obstacle *obstacle)
         return "OverTheCap";
     if (obstacle->kind == OBSTACLE_CAP)
         return "CapIsFull";
+    if (obstacle_is_lack_of_slice(obstacle))
+        return WAITS_FOR_SYNC;
     if (obstacle->kind == OBSTACLE_ALLOCATION)
         return "CannotPayYet";
     return "NotAllowed";
@@ -93,6 +96,12 @@ const char *reason_second_name_in(const char *reason, const struct policy *polic
     if (!allocation)
         return NULL;
     return allocation->name;
+}
+
+bool reason_is_for_sync(const char *reason, const char *name)
+{
+    return g_str_has_prefix(g_utf8_offset_to_pointer(reason, g_utf8_strlen(name, -1)),
+                            ":" WAITS_FOR_SYNC);
 }
 
 bool reason_changes_name(const char *name)

@@ -67,7 +67,7 @@ static const char *text_of(const json_t *balance, const char *key)
 }
 
 static void add_waiting_for(const struct allocation *allocation, const struct parked *parked,
-                            const struct statement *statement, json_t *balances)
+                            const struct statement *statement, const char *key, json_t *balances)
 {
     g_autoptr(GHashTable) counts = NULL;
     for (size_t i = 0; i < json_array_size(balances); i++) {
@@ -80,15 +80,24 @@ static void add_waiting_for(const struct allocation *allocation, const struct pa
             counts = parked_by_account(parked, allocation, statement->only_user);
         const int64_t *count = g_hash_table_lookup(counts, or_empty(text_of(balance, "account")));
         if (count)
-            json_object_set_new(balance, "waiting_jobs", json_integer(*count));
+            json_object_set_new(balance, key, json_integer(*count));
     }
 }
 
 void balances_add_waiting(const struct context *context, const struct parked *parked,
                           const struct statement *statement, json_t *balances)
 {
-    for (size_t i = 0; i < json_array_size(balances); i++)
-        json_object_set_new(json_array_get(balances, i), "waiting_jobs", json_integer(0));
-    for (guint i = 0; i < context->policy->allocations->len; i++)
-        add_waiting_for(context->policy->allocations->pdata[i], parked, statement, balances);
+    for (size_t i = 0; i < json_array_size(balances); i++) {
+        json_t *balance = json_array_get(balances, i);
+        json_object_set_new(balance, "waiting_jobs", json_integer(0));
+        if (json_object_get(balance, "centre"))
+            json_object_set_new(balance, "waiting_for_sync", json_integer(0));
+    }
+    for (guint i = 0; i < context->policy->allocations->len; i++) {
+        const struct allocation *allocation = context->policy->allocations->pdata[i];
+        add_waiting_for(allocation, parked, statement, "waiting_jobs", balances);
+        if (allocation->shared)
+            add_waiting_for(allocation, parked_for_sync(parked), statement, "waiting_for_sync",
+                            balances);
+    }
 }

@@ -7,6 +7,7 @@
 #include "lib/gate/order.h"
 #include "lib/gate/outlook.h"
 #include "lib/gate/reason.h"
+#include "lib/query/centre.h"
 #include "lib/query/statement.h"
 #include "lib/query/why.h"
 #include "lib/util/text.h"
@@ -56,11 +57,11 @@ static json_t *shortfall_to_json(const struct context *context, const struct obs
     const struct shortfall *lack = &obstacle->shortfall;
     if (lack->cover == COVER_NO_AWARD)
         return json_pack("{s:b}", "no_award", true);
-    if (lack->cover != COVER_SHORT)
+    if (lack->cover != COVER_SHORT && lack->cover != COVER_UNSYNCED)
         return json_object();
     const struct balance *balance = &lack->balance;
     const struct unit *unit = &obstacle->allocation->units->of[lack->unit];
-    return json_pack(
+    json_t *object = json_pack(
         "{s:s, s:o, s:s, s:o, s:o, s:o, s:b, s:o, s:o, s:o, s:o, s:o}", "resource", unit->key,
         "label", json_text(unit->label), "figure_of", whose_figure(&lack->holder), "member",
         json_text(lack->holder.member), "period_start",
@@ -70,6 +71,13 @@ static json_t *shortfall_to_json(const struct context *context, const struct obs
         hours_to_json(balance->used.of[lack->unit]), "committed",
         hours_to_json(balance->committed.of[lack->unit]), "available",
         hours_to_json(balance->available.of[lack->unit]), "needed", hours_to_json(lack->needed));
+    if (balance->shared) {
+        json_object_set_new(object, "for_sync", json_boolean(obstacle_is_lack_of_slice(obstacle)));
+        json_object_set_new(object, "available_here",
+                            hours_to_json(balance->available_here.of[lack->unit]));
+        json_object_set_new(object, "centre", centre_to_json(context));
+    }
+    return object;
 }
 
 static json_t *figures_to_json(const struct context *context, const struct obstacle *obstacle)
@@ -173,6 +181,9 @@ static bool is_next_everywhere(const struct wait *wait, const GArray *hindrances
 {
     for (guint i = 0; i < hindrances->len; i++) {
         const struct obstacle *obstacle = &g_array_index(hindrances, struct hindrance, i).obstacle;
+        /* The other clusters' queues are not known. */
+        if (!obstacle->cap && obstacle->allocation->shared)
+            return false;
         if (obstacle->kept || count_rivals(wait, obstacle) ||
             (is_ordered(obstacle) && !wait->standing.is_keeper))
             return false;

@@ -66,9 +66,10 @@ centre_figure_is() {
     run as alice sbatch -A whole -n 1 -t 101:00:00 --wrap true
     assert_contains "$output" 'account whole has 100.0 for the whole award'
     big=$(job beta alice whole 99)
-    wait_reason "$big" 'waits for a sync'
+    wait_reason "$big" projects:WaitsForSync
+    wait_for figure_is alice waiting_for_sync 1 0 -A whole
     assert_contains "$(as alice myusage -A whole)" 'CPU Here:       25.0 hours can start without a sync' \
-        'Synced:         2027-01-15 09:0' 'alpha 2027-01-15 09:0' '1 job waits only for a sync'
+        'Synced:         2027-01-15 09:0' 'alpha 2027-01-15 09:0' '1 job, only for a sync'
     assert_contains "$(as alice sitepolicy why "$big")" 'It waits only for a sync' \
         'needs 99.0 core-hours. The centre has 100.0 available, and this cluster 25.0'
     sitepolicy metrics >metrics

@@ -48,9 +48,14 @@ void print_caps(const json_t *caps)
     table_destroy(table);
 }
 
+static int64_t waiting_for_sync(const json_t *balance)
+{
+    return json_integer_value(json_object_get(balance, "waiting_for_sync"));
+}
+
 int64_t balance_waiting_jobs(const json_t *balance)
 {
-    return json_integer_value(json_object_get(balance, "waiting_jobs"));
+    return json_integer_value(json_object_get(balance, "waiting_jobs")) - waiting_for_sync(balance);
 }
 
 void print_waiting_jobs(const json_t *balance)
@@ -59,4 +64,7 @@ void print_waiting_jobs(const json_t *balance)
     if (count > 0)
         printf("  Waiting:        %.0f job%s, for hours. `sitepolicy why` says more.\n", count,
                plural(count));
+    count = (double)waiting_for_sync(balance);
+    if (count > 0)
+        printf("  Waiting:        %.0f job%s, only for a sync.\n", count, plural(count));
 }

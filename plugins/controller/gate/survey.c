@@ -2,6 +2,7 @@
 #include "plugins/controller/gate/survey.h"
 
 #include "lib/gate/needs.h"
+#include "plugins/controller/gate/eligible.h"
 #include "plugins/controller/gate/ledger_writer.h"
 #include "plugins/controller/gate/parking.h"
 #include "plugins/controller/gate/pending_job.h"
@@ -33,10 +34,8 @@ GArray *survey_take(int64_t serial)
 /* A heterogeneous job is counted with its first component. */
 static bool could_start(const job_record_t *record, time_t now)
 {
-    return IS_JOB_PENDING(record) && record->details && record->priority &&
-           record->state_reason != WAIT_DEPENDENCY && record->state_reason != WAIT_DEP_INVALID &&
-           record->details->begin_time <= now &&
-           (!record->het_job_id || record->het_job_id == record->job_id);
+    return IS_JOB_PENDING(record) && record->details && record_leader(record) == record &&
+           eligible_reason_is_turn(eligible_real_reason(record, now));
 }
 
 static int64_t tasks_that_could_start(const job_record_t *record)

@@ -39,6 +39,8 @@ static void count_parked(const struct policy *policy, const job_record_t *record
     if (!key.account)
         key.account = key.user;
     parked_add(parked, &key, record->array_job_id, record_queued_tasks(record));
+    if (reason_is_for_sync(record->state_desc, key.name))
+        parked_add_for_sync(parked, &key, record_queued_tasks(record));
     key.name = reason_second_name_in(record->state_desc, policy);
     if (key.name)
         parked_add(parked, &key, record->array_job_id, record_queued_tasks(record));

@@ -6,6 +6,7 @@
 
 #include "lib/accounting/load.h"
 #include "tools/common/answer.h"
+#include "tools/common/centre.h"
 #include "tools/common/table.h"
 
 /* Of a cap. One that this release does not know is shown as a plain count. */
@@ -160,7 +161,10 @@ static void print_wait(const char *job, const json_t *wait)
     print_jobs_in_the_way(wait, cap);
     for (size_t i = 0; i < json_array_size(also); i++)
         print_cause("It also waits for", json_array_get(also, i));
-    print_outlook(wait, cap);
+    if (json_object_get(wait, "centre"))
+        centre_print_wait(wait);
+    if (!flag_at(wait, "for_sync"))
+        print_outlook(wait, cap);
     print_advice(job, wait);
 }
 
