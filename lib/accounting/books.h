@@ -9,7 +9,7 @@
 struct books {
     struct usage_table *table;
     struct grants *grants;
-    struct slices *slices; /* NULL unless books_join_centre was called */
+    struct slices *slices;      /* NULL unless books_join_centre was called */
     struct usage_source source; /* for allocation_balance and member_balance */
 };
 

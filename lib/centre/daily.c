@@ -30,7 +30,8 @@ static gboolean total_equal(const void *one, const void *other)
 {
     const struct day_total *a = one;
     const struct day_total *b = other;
-    return a->day == b->day && a->start_day == b->start_day && a->open == b->open && !memcmp(&a->names, &b->names, sizeof a->names);
+    return a->day == b->day && a->start_day == b->start_day && a->open == b->open &&
+           !memcmp(&a->names, &b->names, sizeof a->names);
 }
 
 static int day_at(struct adding *adding, time_t at)
@@ -88,7 +89,8 @@ static struct day_total *open_total(struct adding *adding, struct day_total *key
 static void add_span(const struct ledger_span *span, bool open, void *user_data)
 {
     struct adding *adding = user_data;
-    struct day_total key = {.start_day = day_at(adding, span->start), .open = open, .names = *names_of(adding, span)};
+    struct day_total key = {
+        .start_day = day_at(adding, span->start), .open = open, .names = *names_of(adding, span)};
     if (span->counted)
         open_total(adding, &key, span->start)->jobs += span->counted;
     for (time_t at = span->since, end; at < span->until; at = end) {

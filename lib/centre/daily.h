@@ -9,9 +9,9 @@ struct day_names {
 };
 
 struct day_total {
-    int day;   /* as in day_number */
+    int day;       /* as in day_number */
     int start_day; /* of the runs, which says what award pays for them */
-    bool open; /* it is of runs that go on, and replaces what the centre has of those */
+    bool open;     /* it is of runs that go on, and replaces what the centre has of those */
     struct day_names names;
     int64_t jobs;
     struct amounts cost; /* in seconds of each unit */

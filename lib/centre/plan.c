@@ -68,9 +68,8 @@ static bool stakes_are_alike(const struct stake *a, const struct stake *b)
            a->last_day == b->last_day && a->terms.stated == b->terms.stated &&
            a->terms.takes == b->terms.takes && a->terms.is_share == b->terms.is_share &&
            a->terms.figure == b->terms.figure && a->terms.above == b->terms.above &&
- a->terms.limits_members == b->terms.limits_members &&
-           a->held == b->held && a->used == b->used && a->committed == b->committed &&
-           a->wanted == b->wanted;
+           a->terms.limits_members == b->terms.limits_members && a->held == b->held &&
+           a->used == b->used && a->committed == b->committed && a->wanted == b->wanted;
 }
 
 /* Returns the slice's new size. */

@@ -57,8 +57,9 @@ static void compare_terms(const struct tally *tally, const struct stake *other, 
                  name, show_day(own->last_day).text, other->cluster,
                  show_day(other->first_day).text, show_day(other->last_day).text);
     if (!same_figure)
-        add_line(found, "%s: the policy here has %s, and that of %s has %s. The smaller holds.", name,
-                 show_terms(&own->terms).text, other->cluster, show_terms(&other->terms).text);
+        add_line(found, "%s: the policy here has %s, and that of %s has %s. The smaller holds.",
+                 name, show_terms(&own->terms).text, other->cluster,
+                 show_terms(&other->terms).text);
     if (!same_members)
         add_line(found, "%s: members have limits %s %s. They hold on both.", name,
                  own->terms.limits_members ? "here, and none on" : "not here, but on",
@@ -85,7 +86,8 @@ static bool is_repeat(const GPtrArray *grants, guint index)
     const struct shared_grant *grant = grants->pdata[index];
     for (guint i = 0; *grant->id && i < index; i++) {
         const struct shared_grant *earlier = grants->pdata[i];
-        if (earlier->id == grant->id && earlier->day == grant->day && earlier->hours == grant->hours)
+        if (earlier->id == grant->id && earlier->day == grant->day &&
+            earlier->hours == grant->hours)
             return true;
     }
     return false;

@@ -57,8 +57,8 @@ int plan_first_day(const struct allocation *allocation, time_t now)
 }
 
 /* As allocation_period. Working out a calendar period takes long, and most calls are for a few. */
-static bool period_of(struct tallies *tallies, const struct allocation *allocation, const char *account,
-                      time_t at, struct period *period)
+static bool period_of(struct tallies *tallies, const struct allocation *allocation,
+                      const char *account, time_t at, struct period *period)
 {
     if (allocation->cycle.kind == PERIOD_AWARD)
         return allocation_period(allocation, account, at, period);
@@ -124,7 +124,7 @@ static struct tally *open_alone(struct tallies *tallies, struct figure_id id)
         return tally;
 
     struct tally fresh = {.own = {.id = id, .cluster = tallies->input->cluster},
-                         .allocation = allocation};
+                          .allocation = allocation};
     read_terms(tallies, &fresh, unit);
     if (fresh.own.id.period.end <= tallies->input->now)
         return NULL;
@@ -274,7 +274,8 @@ static void take_ledger(struct tallies *tallies)
     if (!input->answer)
         return;
     for (guint i = 0; i < input->answer->draws->len; i++) {
-        const struct ledger_draw *draw = &g_array_index(input->answer->draws, struct ledger_draw, i);
+        const struct ledger_draw *draw =
+            &g_array_index(input->answer->draws, struct ledger_draw, i);
         struct tally *tally = open_tally(tallies, draw->id);
         if (tally) {
             tally->own.used = draw->used;

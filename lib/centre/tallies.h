@@ -37,8 +37,8 @@ void tallies_clear(struct tallies *tallies);
 /* What `index`, one of the two above, has for that figure in any period; or NULL. */
 const GPtrArray *tallies_related(GHashTable *index, const struct figure_id *id);
 
-/* pool.c: fills in the tally's `elsewhere` and the rest of its portion, and adds to `disagreements`.
- * For a member, the account's tally must have had its turn. */
+/* pool.c: fills in the tally's `elsewhere` and the rest of its portion, and adds to
+ * `disagreements`. For a member, the account's tally must have had its turn. */
 void tally_pool(const struct tallies *tallies, struct tally *tally, GPtrArray *disagreements);
 
 /* "the su of physics in 'projects' from 2027-01-21" */

@@ -169,10 +169,11 @@ static void check_sharing(struct check *check, guint index, const struct allocat
                   "the policy of one.",
                   index);
     if (allocation->ordered)
-        check_add(check, check->warnings,
-                  "allocations[%u].order: hours are kept only from this cluster's jobs. Those of the "
-                  "other clusters may still take them.",
-                  index);
+        check_add(
+            check, check->warnings,
+            "allocations[%u].order: hours are kept only from this cluster's jobs. Those of the "
+            "other clusters may still take them.",
+            index);
     if (allocation->exhausted == EXHAUSTED_DEMOTE)
         check_add(check, check->notes,
                   "allocations[%u]: jobs are demoted by what the other clusters had used at their "

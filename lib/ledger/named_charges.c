@@ -11,13 +11,13 @@ GArray *ledger_named_charges(struct ledger *ledger, GError **error)
 {
     g_autoptr(GArray) charges = g_array_new(FALSE, FALSE, sizeof(struct named_charge));
     db_begin(ledger, DB_READ);
-    sqlite3_stmt *rows = db_query(
-        ledger,
-        "SELECT id, given_id, account, since, core_seconds, gpu_seconds, unit_seconds"
-        " FROM corrections AS charge CROSS JOIN correction_totals ON correction = id"
-        " WHERE given_id <> '' AND made_by <> ? AND NOT EXISTS (SELECT 1 FROM corrections"
-        "  WHERE given_id <> '' AND given_id = charge.given_id || ?)",
-        "tt", BY_SYNC, TAKEN_BACK);
+    sqlite3_stmt *rows =
+        db_query(ledger,
+                 "SELECT id, given_id, account, since, core_seconds, gpu_seconds, unit_seconds"
+                 " FROM corrections AS charge CROSS JOIN correction_totals ON correction = id"
+                 " WHERE given_id <> '' AND made_by <> ? AND NOT EXISTS (SELECT 1 FROM corrections"
+                 "  WHERE given_id <> '' AND given_id = charge.given_id || ?)",
+                 "tt", BY_SYNC, TAKEN_BACK);
     while (db_next(ledger, rows)) {
         struct keyed seconds = db_keyed(ledger, rows, 4);
         struct named_charge charge = {sqlite3_column_int64(rows, 0),

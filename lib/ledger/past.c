@@ -7,7 +7,8 @@
 
 #define ZONE_STEP 900 /* seconds: all zones are whole quarter-hours apart */
 #define ZONES_APART_MAX (26 * 3600)
-#define STAMPS_APART_MAX 60 /* seconds by which sacct and the controller may differ on one moment */
+#define STAMPS_APART_MAX 60 /* seconds by which sacct and the controller may differ on one moment  \
+                             */
 
 struct stored_run {
     time_t start, until;

@@ -23,10 +23,10 @@ bool ledger_import(struct ledger *ledger, struct ledger_past *pasts, size_t coun
 /* Signs that records were read in the wrong time zone, which would count their runs twice; or that
  * they are another cluster's, so that some would be taken for runs that the ledger has. */
 struct ledger_likeness {
-    int64_t same;    /* records whose run the ledger has, with that very start */
-    int64_t shifted; /* those whose job ran once, for just as long, some quarter-hours away */
-    uint32_t job_id; /* one of the latter, */
-    int64_t shift;   /* and by how many seconds its record is later than the ledger's */
+    int64_t same;      /* records whose run the ledger has, with that very start */
+    int64_t shifted;   /* those whose job ran once, for just as long, some quarter-hours away */
+    uint32_t job_id;   /* one of the latter, */
+    int64_t shift;     /* and by how many seconds its record is later than the ledger's */
     uint32_t stranger; /* the id of a record that overlaps another job's run with that id; or 0 */
 };
 

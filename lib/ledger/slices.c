@@ -56,7 +56,7 @@ static void read_slices(struct ledger *ledger, struct ledger_sync *sync)
             .id = db_figure_id(rows),
             .elsewhere = {sqlite3_column_double(rows, 7), sqlite3_column_double(rows, 8),
                           sqlite3_column_double(rows, 9), sqlite3_column_double(rows, 10),
- sqlite3_column_int(rows, 11)},
+                          sqlite3_column_int(rows, 11)},
         };
         if (!sync->copied)
             slice.size = sqlite3_column_double(rows, 6);
@@ -155,7 +155,8 @@ static void replace_slices(struct ledger *ledger, const GArray *old, const GArra
         const struct ledger_slice *before = g_hash_table_lookup(left, slice);
         g_hash_table_remove(left, slice);
         if (!before || !slices_are_alike(before, slice))
-            db_run(ledger, "INSERT OR REPLACE INTO slices VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            db_run(ledger,
+                   "INSERT OR REPLACE INTO slices VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                    FIGURE_ID_TYPES "dddddi", FIGURE_ID_VALUES(&slice->id), slice->size,
                    slice->elsewhere.figure, slice->elsewhere.granted, slice->elsewhere.used,
                    slice->elsewhere.committed, (int64_t)slice->elsewhere.limits_members);

@@ -1,10 +1,10 @@
 /* What `sitepolicy sync` and the controller tell each other through the ledger.
  *
- * Each write by sync has a new serial number, and most are questions. The controller puts the slices in
- * force, and only then answers, with what it has drawn on each figure and what its waiting jobs
- * need. So once the latest question is answered, and for as long as no slice grows, the cluster can
- * spend no more of a figure than the larger of its slice and that draw. docs/centre.md has the
- * rest of the protocol.
+ * Each write by sync has a new serial number, and most are questions. The controller puts the
+ * slices in force, and only then answers, with what it has drawn on each figure and what its
+ * waiting jobs need. So once the latest question is answered, and for as long as no slice grows,
+ * the cluster can spend no more of a figure than the larger of its slice and that draw.
+ * docs/centre.md has the rest of the protocol.
  *
  * A slice is good only in the file that it was written to. In a copy, such as a backup that has
  * been put in the ledger's place, every slice reads as empty. */

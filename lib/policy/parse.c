@@ -134,9 +134,9 @@ static void parse_top(struct place top, const struct sources *sources, struct po
     if (version.value && json_number_value(version.value) != VERSION_KNOWN)
         place_wrong(version, "1, the only version that this release reads");
     place_object(top, NAMES("version", "timezone", "help", "mode", "decision_log", "gpus", "rules",
-                            "caps", "accounts", "default_accounts", "allocations", "rates",
-                            "units", "refund_states", "priority", "lua", "accounts_from", "tables",
-                            "centre", "$schema"));
+                            "caps", "accounts", "default_accounts", "allocations", "rates", "units",
+                            "refund_states", "priority", "lua", "accounts_from", "tables", "centre",
+                            "$schema"));
     place_text(place_member(&top, "$schema"), TEXT_SIZE_MAX);
     parse_zone(place_member(&top, "timezone"), policy);
     policy->help = g_strdup(place_text(place_member(&top, "help"), TEXT_SIZE_MAX));

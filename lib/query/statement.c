@@ -169,9 +169,9 @@ static void add_units(const struct statement *statement, const struct subject *s
         if (balance->shared) {
             json_object_set_new(figures, "used_elsewhere",
                                 hours_to_json(balance->used_elsewhere.of[unit]));
-            json_object_set_new(figures, "available_here",
-                                hours_to_json(fmin(balance->available_here.of[unit],
-                                                   balance->available.of[unit])));
+            json_object_set_new(
+                figures, "available_here",
+                hours_to_json(fmin(balance->available_here.of[unit], balance->available.of[unit])));
         }
         if (json_array_size(subject->binds))
             json_object_set_new(figures, "binding",

@@ -58,8 +58,8 @@ static void two_clusters_do_not_wait_for_each_others_halves(G_GNUC_UNUSED void *
     assert_float_equal(centre_drawn(&centre, "biology", NULL), 190, 1e-6);
 }
 
-static void a_job_that_waits_for_nodes_keeps_its_hours_until_another_needs_them(
-    G_GNUC_UNUSED void **state)
+static void
+a_job_that_waits_for_nodes_keeps_its_hours_until_another_needs_them(G_GNUC_UNUSED void **state)
 {
     g_auto(test_centre_t) centre;
     centre_init(&centre, HUNDRED);
@@ -106,12 +106,12 @@ static void a_members_limit_on_one_cluster_holds_on_all(G_GNUC_UNUSED void **sta
 {
     g_auto(test_centre_t) centre;
     centre_init(&centre, SHARED("'accounts': {'lab': {'core_hours': 100}}"));
-    cluster_set_policy(&centre.clusters[0],
-                       SHARED("'accounts': {'lab': {'core_hours': 100,"
-                              " 'members': {'a*': {'core_hours': 10}}}}"));
+    cluster_set_policy(&centre.clusters[0], SHARED("'accounts': {'lab': {'core_hours': 100,"
+                                                   " 'members': {'a*': {'core_hours': 10}}}}"));
     submit(&centre.clusters[2], "lab", 8);
     sync_times(&centre, 3);
-    assert_non_null(strstr(centre.disagreements->pdata[0], "members have limits not here, but on alpha"));
+    assert_non_null(
+        strstr(centre.disagreements->pdata[0], "members have limits not here, but on alpha"));
     submit(&centre.clusters[2], "lab", 8);
     assert_waits(&centre.clusters[2], "monthly: alice, as a member of lab, has 2.0 core-hours "
                                       "available until 2027-02-01 and this job needs 8.0");

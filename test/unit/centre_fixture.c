@@ -46,8 +46,8 @@ void cluster_follow(struct member_cluster *cluster)
     g_autoptr(GArray) peers = g_array_new(FALSE, FALSE, sizeof(struct ledger_peer));
     struct usage_totals *totals = cluster->context.meter->totals;
     slices_unref(totals->slices);
-    totals->slices = slices_create(cluster->context.policy,
-                                   &(struct ledger_sync){.peers = peers, .slices = cluster->slices});
+    totals->slices = slices_create(
+        cluster->context.policy, &(struct ledger_sync){.peers = peers, .slices = cluster->slices});
 }
 
 static bool must_wait(const struct context *context, struct queued_job *queued,
@@ -163,8 +163,8 @@ double centre_drawn(const struct test_centre *centre, const char *account, const
     for (int i = 0; i < CLUSTERS; i++) {
         const struct context *context = &centre->clusters[i].context;
         struct account_totals totals;
-        assert_true(usage_table_of_account(context->meter->totals->of_allocation[0], account, member,
-                                           context->now, &totals));
+        assert_true(usage_table_of_account(context->meter->totals->of_allocation[0], account,
+                                           member, context->now, &totals));
         drawn += totals.used.of[UNIT_CORE_HOURS] + totals.committed.of[UNIT_CORE_HOURS];
     }
     return drawn;

@@ -1,4 +1,5 @@
-/* A centre in memory: clusters with real meters and plans, whose ledgers and database are arrays. */
+/* A centre in memory: clusters with real meters and plans, whose ledgers and database are arrays.
+ */
 #ifndef TEST_UNIT_CENTRE_FIXTURE_H
 #define TEST_UNIT_CENTRE_FIXTURE_H
 
@@ -37,9 +38,9 @@ guint cluster_schedule(struct member_cluster *cluster);
 
 /* How far a round gets. */
 enum round_end {
-    ROUND_UNANSWERED,  /* to its end, but the controller does not answer */
-    ROUND_AT_CENTRE,   /* it is killed once the centre has its move */
-    ROUND_IN_LEDGER,   /* or once the ledger has the slices, which the controller has yet to read */
+    ROUND_UNANSWERED, /* to its end, but the controller does not answer */
+    ROUND_AT_CENTRE,  /* it is killed once the centre has its move */
+    ROUND_IN_LEDGER,  /* or once the ledger has the slices, which the controller has yet to read */
     ROUND_WHOLE,
 };
 

@@ -34,7 +34,8 @@ char *centre_describe_sync(const json_t *cluster)
 static void print_age(const char *name, const json_t *cluster)
 {
     if (text_at(cluster, "synced"))
-        print_line("%s last synced %s ago.", name, show_age(number_at(cluster, "age_seconds")).text);
+        print_line("%s last synced %s ago.", name,
+                   show_age(number_at(cluster, "age_seconds")).text);
     else
         print_line("%s has never been synced.", name);
 }
@@ -43,11 +44,12 @@ void centre_print_wait(const json_t *wait)
 {
     const json_t *centre = json_object_get(wait, "centre");
     if (flag_at(wait, "for_sync"))
-        print_line("It waits only for a sync: it needs %s %s. The centre has %s available, and this "
-                   "cluster %s of that.",
-                   show_hours(number_at(wait, "needed")).text, text_at(wait, "label"),
-                   show_hours(number_at(wait, "available")).text,
-                   show_hours(number_at(wait, "available_here")).text);
+        print_line(
+            "It waits only for a sync: it needs %s %s. The centre has %s available, and this "
+            "cluster %s of that.",
+            show_hours(number_at(wait, "needed")).text, text_at(wait, "label"),
+            show_hours(number_at(wait, "available")).text,
+            show_hours(number_at(wait, "available_here")).text);
     else
         puts("Those figures are for all the centre's clusters.");
     print_age("This cluster", centre);

@@ -8,7 +8,8 @@
  * "never". */
 char *centre_describe_sync(const json_t *cluster);
 
-/* For `why`: what a job that waits only for a sync lacks, and how old each cluster's figures are. */
+/* For `why`: what a job that waits only for a sync lacks, and how old each cluster's figures are.
+ */
 void centre_print_wait(const json_t *wait);
 
 #endif

@@ -29,16 +29,17 @@ static GHashTable *claim(struct centre *centre, const char *cluster, const struc
     struct centre_cluster own = cluster_read(centre, cluster);
     struct centre_list list = {centre, .head = "INSERT IGNORE INTO sitepolicy_charges VALUES "};
     for (guint i = 0; i < charges->len; i++)
-        centre_list_add(&list, "(?, ?)", "ti",
-                        digest_of_charge(units, &g_array_index(charges, struct named_charge, i)).text,
-                        own.id);
+        centre_list_add(
+            &list, "(?, ?)", "ti",
+            digest_of_charge(units, &g_array_index(charges, struct named_charge, i)).text, own.id);
     centre_list_finish(&list);
 
     GHashTable *owners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    centre_run(centre,
-               "SELECT digest, name FROM sitepolicy_charges JOIN sitepolicy_clusters ON cluster = id"
-               " WHERE id <> ?",
-               "i", own.id);
+    centre_run(
+        centre,
+        "SELECT digest, name FROM sitepolicy_charges JOIN sitepolicy_clusters ON cluster = id"
+        " WHERE id <> ?",
+        "i", own.id);
     for (char **row; (row = centre_next(centre));)
         g_hash_table_insert(owners, g_strdup(row[0]), g_strdup(row[1]));
     return owners;

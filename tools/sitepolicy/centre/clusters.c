@@ -130,8 +130,8 @@ void cluster_retire(struct centre *centre, const struct centre_cluster *cluster)
     centre_run(centre, "UPDATE sitepolicy_clusters SET retired = 1, unheard = 0 WHERE id = ?", "i",
                cluster->id);
     centre_run(centre, "DELETE FROM sitepolicy_allocations WHERE cluster = ?", "i", cluster->id);
-    centre_run(centre, "UPDATE sitepolicy_stakes SET used = used + committed WHERE cluster = ?", "i",
-               cluster->id);
+    centre_run(centre, "UPDATE sitepolicy_stakes SET used = used + committed WHERE cluster = ?",
+               "i", cluster->id);
     centre_run(centre,
                "UPDATE sitepolicy_stakes SET held = used, committed = 0, wanted = 0, stated = 0,"
                " takes = 0, limits_members = 0 WHERE cluster = ?",

@@ -13,7 +13,7 @@ struct centre_cluster {
     int64_t serial;     /* of the last question on which it made a move */
     time_t synced;      /* when its controller last answered; 0 if never */
     bool retired;
-    bool unheard;       /* the database has lost data since, so it may hold more than its rows say */
+    bool unheard; /* the database has lost data since, so it may hold more than its rows say */
     const char *grants; /* a digest of those that the centre has from it */
     int64_t last_span;  /* that the centre's days include */
     const char *scope;  /* a digest of the shared_scope outside which it holds nothing */
@@ -44,7 +44,8 @@ GArray *clusters_join(struct centre *centre, const char *name, const struct ledg
 /* Frees all that it holds beyond what it has drawn, and counts its commitments as used. */
 void cluster_retire(struct centre *centre, const struct centre_cluster *cluster);
 
-/* Makes it a cluster that syncs that ledger under that name, and has sent no grants, charges or days. */
+/* Makes it a cluster that syncs that ledger under that name, and has sent no grants, charges or
+ * days. */
 void cluster_start_afresh(struct centre *centre, const struct centre_cluster *cluster,
                           const char *name, const char *ledger);
 

@@ -21,8 +21,9 @@
 
 static const struct command command = {
     .name = "sitepolicy sync",
-    .summary = "Tells the centre's database what this cluster has used, and takes or gives back "
-               "slices of the\nshared allocations. Run it on each controller, as root or SlurmUser.",
+    .summary =
+        "Tells the centre's database what this cluster has used, and takes or gives back "
+        "slices of the\nshared allocations. Run it on each controller, as root or SlurmUser.",
     .example = "sitepolicy sync\nsitepolicy sync --every 30\nsitepolicy sync --retire old-cluster",
     .failure = "the database, the ledger or the controller failed",
 };
@@ -87,7 +88,8 @@ static void add_warnings(const struct round *round, const struct move_result *mo
         add_line(warnings, "warning: the policies disagree in %u more places. --json lists all.",
                  disagreements->len - LISTED_MAX);
     for (guint i = 0; i < move->clusters->len; i++) {
-        const struct centre_cluster *other = &g_array_index(move->clusters, struct centre_cluster, i);
+        const struct centre_cluster *other =
+            &g_array_index(move->clusters, struct centre_cluster, i);
         if (other->unheard && other != cluster_named(move->clusters, round->cluster))
             add_line(warnings,
                      "warning: the centre's database has lost data, so no slice grows until %s has "
@@ -247,7 +249,8 @@ static bool give_up_slices(void)
 {
     g_autoptr(ledger_t) ledger = NULL;
     g_autoptr(GError) error = NULL;
-    if (ledger_file_open(NULL, MISSING_IS_NULL, &ledger) && (!ledger || ledger_disown(ledger, &error)))
+    if (ledger_file_open(NULL, MISSING_IS_NULL, &ledger) &&
+        (!ledger || ledger_disown(ledger, &error)))
         return true;
     if (error)
         notice("%s", error->message);

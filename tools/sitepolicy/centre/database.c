@@ -9,9 +9,9 @@
 
 #include "lib/util/text.h"
 
-#define OPTION_FILE_MAX 65536   /* bytes */
-#define STATEMENT_SIZE 500000   /* bytes; well within any server's max_allowed_packet */
-#define DIGEST_LENGTH 32        /* hexadecimal digits */
+#define OPTION_FILE_MAX 65536 /* bytes */
+#define STATEMENT_SIZE 500000 /* bytes; well within any server's max_allowed_packet */
+#define DIGEST_LENGTH 32      /* hexadecimal digits */
 
 /* MariaDB's codes. */
 #define ERROR_NO_RIGHTS 1044

@@ -16,9 +16,9 @@ static void add_total(struct centre_list *list, int64_t cluster, const struct un
         struct shown digest =
             digest_of(names->account, names->user, names->partition, names->qos, key, NULL);
         centre_list_add(list, "(?,?,?,?,UNHEX(?),?,?,?,?,?,?,?)", "iiiittttttdi", cluster,
-                        (int64_t)total->open, (int64_t)total->day, (int64_t)total->start_day, digest.text, names->account,
-                        names->user, names->partition, names->qos, key, total->cost.of[unit],
-                        is_first * total->jobs);
+                        (int64_t)total->open, (int64_t)total->day, (int64_t)total->start_day,
+                        digest.text, names->account, names->user, names->partition, names->qos, key,
+                        total->cost.of[unit], is_first * total->jobs);
     }
 }
 

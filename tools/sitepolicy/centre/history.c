@@ -104,12 +104,13 @@ static void add_grants(struct centre *centre, const struct policy *policy,
                        const struct allocation *allocation, const char *name, GPtrArray *grants)
 {
     g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    centre_run(centre,
-               "SELECT account, period_start, period_end, made, made_by, reason, given_id, name,"
-               " unit, hours, CONCAT_WS(' ', account, unit, day, hours, given_id), CONCAT(id, ' ', number)"
-               " FROM sitepolicy_grants JOIN sitepolicy_clusters ON cluster = id"
-               " WHERE allocation = ? ORDER BY made, cluster, number",
-               "t", name);
+    centre_run(
+        centre,
+        "SELECT account, period_start, period_end, made, made_by, reason, given_id, name,"
+        " unit, hours, CONCAT_WS(' ', account, unit, day, hours, given_id), CONCAT(id, ' ', number)"
+        " FROM sitepolicy_grants JOIN sitepolicy_clusters ON cluster = id"
+        " WHERE allocation = ? ORDER BY made, cluster, number",
+        "t", name);
     struct ledger_grant *grant = NULL;
     g_autofree char *number = NULL; /* of that one */
     for (char **row; (row = centre_next(centre));) {

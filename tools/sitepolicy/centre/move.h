@@ -29,8 +29,8 @@ typedef struct move_result move_result_t;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(move_result_t, move_result_clear)
 
 /* Has the centre accept the ledger as the cluster's, and sets `serial` to the number that its
- * questions must be above. Adds a line (char *) to `losses` for all that the centre has had from the
- * cluster, and the ledger lacks. If there are any, it fails unless it is `forced`. */
+ * questions must be above. Adds a line (char *) to `losses` for all that the centre has had from
+ * the cluster, and the ledger lacks. If there are any, it fails unless it is `forced`. */
 bool recover_at_centre(const struct move_input *input, bool forced, GPtrArray *losses,
                        int64_t *serial, GError **error);
 

@@ -1,5 +1,6 @@
-/* The allocations as the centre knows them. It keeps each under the first name that it heard for it,
- * so that the clusters need not all rename one at the same moment. All of this needs a transaction.
+/* The allocations as the centre knows them. It keeps each under the first name that it heard for
+ * it, so that the clusters need not all rename one at the same moment. All of this needs a
+ * transaction.
  */
 #ifndef TOOLS_SITEPOLICY_CENTRE_NAMES_H
 #define TOOLS_SITEPOLICY_CENTRE_NAMES_H

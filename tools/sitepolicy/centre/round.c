@@ -42,7 +42,8 @@ static bool ask_controller_for_draws(const struct round *round, struct ledger_sy
     return true;
 }
 
-static struct move_input move_input_of(const struct round *round, const struct ledger_sync *question,
+static struct move_input move_input_of(const struct round *round,
+                                       const struct ledger_sync *question,
                                        const struct ledger_answer *answer, const GPtrArray *grants)
 {
     struct move_input input = {round->centre, round->policy, round->cluster,
@@ -136,7 +137,7 @@ bool round_run(const struct round *round, struct round_result *result, GError **
     if (result->move.plan.gives_back && !free_given_back(round, &next, grants, error))
         return false;
     return charges_send(round->centre, round->cluster, round->ledger, round->policy, error) &&
- days_send(round->centre, round->cluster, round->ledger, round->policy, error);
+           days_send(round->centre, round->cluster, round->ledger, round->policy, error);
 }
 
 /* The ledger counts as a copy until the last step, so no ordinary round can get in before then. */

@@ -1,5 +1,5 @@
-/* A round of sync for one cluster: it asks the controller, makes a move at the centre, and gives the
- * controller its new slices. It may be killed at any point. */
+/* A round of sync for one cluster: it asks the controller, makes a move at the centre, and gives
+ * the controller its new slices. It may be killed at any point. */
 #ifndef TOOLS_SITEPOLICY_CENTRE_ROUND_H
 #define TOOLS_SITEPOLICY_CENTRE_ROUND_H
 
@@ -22,8 +22,8 @@ struct round_result {
 /* `result->move` must be cleared afterwards, also after a failure. */
 bool round_run(const struct round *round, struct round_result *result, GError **error);
 
-/* Lets a cluster take part again whose ledger has been replaced, or that was retired or renamed. The
- * arguments are as for recover_at_centre. */
+/* Lets a cluster take part again whose ledger has been replaced, or that was retired or renamed.
+ * The arguments are as for recover_at_centre. */
 bool round_recover(const struct round *round, bool forced, GPtrArray *losses, GError **error);
 
 #endif

@@ -21,8 +21,8 @@ static void add_grant(struct centre_list *list, const struct policy *policy, int
     int64_t end = MAX(grant->period_end, ledger_grant_moment(grant) + 1);
     for (int unit = 0; unit < policy->units.count; unit++)
         if (grant->hours.of[unit] != 0)
-            centre_list_add(list, "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "iittttiiiditt", cluster,
-                            number, policy->units.of[unit].key, allocation, grant->account,
+            centre_list_add(list, "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", "iittttiiiditt",
+                            cluster, number, policy->units.of[unit].key, allocation, grant->account,
                             grant->id, (int64_t)grant->period_start, end, day,
                             grant->hours.of[unit], (int64_t)grant->made, grant->by, grant->reason);
 }
@@ -108,8 +108,8 @@ void shared_grants_find_lost(struct centre *centre, const struct policy *policy,
                    "it", own->id, key);
         for (char **row; (row = centre_next(centre));)
             if (!take_like(left, row, unit))
-                add_line(losses, "the ledger lacks a grant of %s=%s to %s in '%s' from %s (%s).", key,
-                         row[1], row[0], row[3], show_date(policy->zone, whole_in(row[2])).text,
-                         row[4]);
+                add_line(losses, "the ledger lacks a grant of %s=%s to %s in '%s' from %s (%s).",
+                         key, row[1], row[0], row[3],
+                         show_date(policy->zone, whole_in(row[2])).text, row[4]);
     }
 }

@@ -43,9 +43,10 @@ GArray *stakes_read(struct centre *centre, const struct policy *policy, GHashTab
         if (!allocation->shared)
             continue;
         const char *name = g_intern_string(allocation->name);
-        centre_run(centre,
-                   "SELECT " COLUMNS " FROM sitepolicy_stakes WHERE allocation = ? AND last_day >= ?",
-                   "ti", g_hash_table_lookup(names, name), (int64_t)plan_first_day(allocation, now));
+        centre_run(
+            centre,
+            "SELECT " COLUMNS " FROM sitepolicy_stakes WHERE allocation = ? AND last_day >= ?",
+            "ti", g_hash_table_lookup(names, name), (int64_t)plan_first_day(allocation, now));
         for (char **row; (row = centre_next(centre));) {
             struct stake stake = stake_in(row, name, clusters);
             g_array_append_val(stakes, stake);
@@ -81,14 +82,13 @@ void stakes_write(struct centre *centre, GHashTable *names, const struct centre_
         const struct stake *stake = &g_array_index(plan->changed, struct stake, i);
         const struct figure_id *id = &stake->id;
         const struct terms *terms = &stake->terms;
-        centre_list_add(&changed, "(?,UNHEX(?),?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)",
-                        "ttitttiiiiiiiidtdddd", g_hash_table_lookup(names, id->allocation),
-                        digest_of_stake(stake).text, own->id, id->account, id->member, id->unit,
-                        (int64_t)id->period.start, (int64_t)id->period.end,
-                        (int64_t)stake->first_day, (int64_t)stake->last_day, (int64_t)terms->stated,
-                        (int64_t)terms->takes, (int64_t)terms->is_share,
-                        (int64_t)terms->limits_members, terms->figure, terms->above, stake->held,
-                        stake->used, stake->committed, stake->wanted);
+        centre_list_add(
+            &changed, "(?,UNHEX(?),?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?,?)", "ttitttiiiiiiiidtdddd",
+            g_hash_table_lookup(names, id->allocation), digest_of_stake(stake).text, own->id,
+            id->account, id->member, id->unit, (int64_t)id->period.start, (int64_t)id->period.end,
+            (int64_t)stake->first_day, (int64_t)stake->last_day, (int64_t)terms->stated,
+            (int64_t)terms->takes, (int64_t)terms->is_share, (int64_t)terms->limits_members,
+            terms->figure, terms->above, stake->held, stake->used, stake->committed, stake->wanted);
     }
     centre_list_finish(&changed);
 }

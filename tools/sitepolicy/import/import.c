@@ -22,9 +22,9 @@ struct import {
     struct ledger *ledger;
     GHashTable *seen; /* the records so far, each as its record_key */
 
-    bool checking; /* this is the first pass, which writes nothing */
+    bool checking;      /* this is the first pass, which writes nothing */
     bool names_cluster; /* the file has that column */
-    GArray *batch; /* of struct ledger_past */
+    GArray *batch;      /* of struct ledger_past */
     GStringChunk *texts;
     struct ledger_likeness likeness;
     struct import_outcome outcome;
@@ -244,10 +244,11 @@ static int run_import(struct import *import)
                     likeness->job_id, show_number((double)ABS(likeness->shift) / 3600).text,
                     likeness->shift > 0 ? "later" : "earlier", import->request->name);
     if (likeness->stranger && !import->names_cluster)
-        return fail("job %" PRIu32 " in %s is not the job that ran here with that id at that time, so "
-                    "the file seems to have another cluster's jobs. Add Cluster to sacct's --format, "
-                    "and import the file on each cluster. Nothing was imported.",
-                    likeness->stranger, import->request->name);
+        return fail(
+            "job %" PRIu32 " in %s is not the job that ran here with that id at that time, so "
+            "the file seems to have another cluster's jobs. Add Cluster to sacct's --format, "
+            "and import the file on each cluster. Nothing was imported.",
+            likeness->stranger, import->request->name);
     if (!read_file(import, false, &error))
         return fail("%s Import the file again: what is already in will not count twice.",
                     error->message);

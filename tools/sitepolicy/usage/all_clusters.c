@@ -37,8 +37,9 @@ static int check_query(const struct report_query *query)
         return fail_usage("the centre has totals by the day, and no jobs. For those, leave out "
                           "--centre, on the cluster where they ran.");
     if ((query->parts & PART_CORRECTIONS) && !(query->parts & PART_ROWS))
-        return fail_usage("the centre's totals include the corrections, but it has no list of them. "
-                          "For that, leave out --centre, on each cluster.");
+        return fail_usage(
+            "the centre's totals include the corrections, but it has no list of them. "
+            "For that, leave out --centre, on each cluster.");
     if (!is_start_of_day(policy->zone, query->span.start) ||
         !is_start_of_day(policy->zone, query->span.end))
         return fail_usage("the centre has totals by the day. Give --start and --end as dates.");
@@ -48,9 +49,10 @@ static int check_query(const struct report_query *query)
         const struct allocation *allocation = policy->allocations->pdata[i];
         enum field field = unknown_field_of(allocation);
         if (field != FIELD_COUNT && needs_jobs_of(query, allocation))
-            return fail("the allocation '%s' goes by a job's %s, and the centre keeps only the "
-                        "account, user, partition and QOS. Report by those, as a table, CSV or JSON.",
-                        allocation->name, fields[field].name);
+            return fail(
+                "the allocation '%s' goes by a job's %s, and the centre keeps only the "
+                "account, user, partition and QOS. Report by those, as a table, CSV or JSON.",
+                allocation->name, fields[field].name);
     }
     return EXIT_SUCCESS;
 }

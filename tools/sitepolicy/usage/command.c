@@ -44,7 +44,7 @@ static struct {
 static const GOptionEntry options[] = {
     {"by", 0, 0, G_OPTION_ARG_STRING, &given.by,
      "One row for each account (the default), user, partition, job, month, qos, allocation, "
- "parent or cluster; or several, with commas",
+     "parent or cluster; or several, with commas",
      "WHAT"},
     {"period", 0, 0, G_OPTION_ARG_STRING, &given.dates.period,
      "2027-01, 2027-Q1, 2027, all, or a day in an allocation's year or award", "PERIOD"},
@@ -61,7 +61,7 @@ static const GOptionEntry options[] = {
     {"job", 0, 0, G_OPTION_ARG_STRING_ARRAY, &given.jobs,
      "Only these jobs, as 123,124_7; by default each run, whenever it was", "JOBID"},
     {"centre", 0, 0, G_OPTION_ARG_NONE, &given.centre,
- "Report on all the clusters that sync with the centre", NULL},
+     "Report on all the clusters that sync with the centre", NULL},
     {"awards", 0, 0, G_OPTION_ARG_NONE, &given.awards, "List only what was awarded against used",
      NULL},
     {"corrections", 0, 0, G_OPTION_ARG_NONE, &given.corrections, "List only the corrections", NULL},

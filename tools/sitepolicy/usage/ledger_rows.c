@@ -36,7 +36,8 @@ struct span_reader {
     struct progress_bar progress;
 };
 
-static struct profile_note *note_create(struct span_reader *reader, const struct job_facts *facts, const char *cluster)
+static struct profile_note *note_create(struct span_reader *reader, const struct job_facts *facts,
+                                        const char *cluster)
 {
     const struct report_query *query = reader->query;
     struct profile_note *note = g_new0(struct profile_note, 1);

@@ -16,7 +16,7 @@ enum report_part {
 
 struct report_query {
     const struct policy *policy;
-    const char *cluster; /* NULL for a ledger that was named by its path */
+    const char *cluster;   /* NULL for a ledger that was named by its path */
     struct centre *centre; /* if the report is of all its clusters; in a transaction */
     time_t now;
     struct period span; /* it starts at 0 for "since the beginning" */
