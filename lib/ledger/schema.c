@@ -62,7 +62,8 @@
 #define SYNC_TABLES_2(create)                                                                      \
     create " sync (id TEXT NOT NULL, file INTEGER NOT NULL, serial INTEGER NOT NULL,"              \
     " answered INTEGER NOT NULL, scope TEXT NOT NULL, agreed INTEGER NOT NULL,"                    \
-    " synced INTEGER NOT NULL, disagreements INTEGER NOT NULL, writes INTEGER NOT NULL);"          \
+    " synced INTEGER NOT NULL, disagreements INTEGER NOT NULL, writes INTEGER NOT NULL,"           \
+    " wants_draws INTEGER NOT NULL);"                                                              \
     create " peers (name TEXT NOT NULL, synced INTEGER NOT NULL, retired INTEGER NOT NULL);"       \
     create " slices (" FIGURE_ID_2 ", size REAL NOT NULL, figure_elsewhere REAL NOT NULL,"         \
     " granted_elsewhere REAL NOT NULL, used_elsewhere REAL NOT NULL,"                              \

@@ -71,7 +71,9 @@ static void read_sync(struct ledger *ledger, struct ledger_sync *sync)
         .peers = g_array_new(FALSE, FALSE, sizeof(struct ledger_peer)),
     };
     sqlite3_stmt *row = db_query(
-        ledger, "SELECT id, file, serial, answered, agreed, synced, disagreements FROM sync", "");
+        ledger,
+        "SELECT id, file, serial, answered, agreed, synced, disagreements, wants_draws FROM sync",
+        "");
     if (!db_next(ledger, row))
         return;
     sync->id = g_intern_string(db_text(row, 0));
@@ -81,6 +83,7 @@ static void read_sync(struct ledger *ledger, struct ledger_sync *sync)
     sync->agreed = sqlite3_column_int64(row, 4);
     sync->synced = sqlite3_column_int64(row, 5);
     sync->disagreements = sqlite3_column_int(row, 6);
+    sync->wants_draws = sqlite3_column_int(row, 7);
 
     sqlite3_stmt *peers =
         db_query(ledger, "SELECT name, synced, retired FROM peers ORDER BY name", "");
@@ -110,7 +113,7 @@ static void give_id_if_new(struct ledger *ledger)
 {
     g_autofree char *id = g_uuid_string_random();
     db_run(ledger,
-           "INSERT INTO sync SELECT ?, ?, 0, 0, '', 0, 0, 0, 0"
+           "INSERT INTO sync SELECT ?, ?, 0, 0, '', 0, 0, 0, 0, 0"
            " WHERE NOT EXISTS (SELECT 1 FROM sync)",
            "ti", id, file_number(ledger));
 }
@@ -119,7 +122,7 @@ bool ledger_ask(struct ledger *ledger, struct ledger_sync *sync, GError **error)
 {
     db_begin(ledger, DB_EXCHANGE);
     give_id_if_new(ledger);
-    db_run(ledger, "UPDATE sync SET serial = serial + 1", "");
+    db_run(ledger, "UPDATE sync SET serial = serial + 1, wants_draws = 1", "");
     read_sync(ledger, sync);
     read_slices(ledger, sync);
     return db_end(ledger, error);
@@ -169,7 +172,7 @@ static void replace_slices(struct ledger *ledger, const GArray *old, const GArra
 }
 
 bool ledger_put_slices(struct ledger *ledger, const struct ledger_sync *old,
-                       struct ledger_sync *next, bool ask, GError **error)
+                       struct ledger_sync *next, GError **error)
 {
     next->serial = old->serial + 1;
     db_begin(ledger, DB_EXCHANGE);
@@ -179,10 +182,11 @@ bool ledger_put_slices(struct ledger *ledger, const struct ledger_sync *old,
                 "another sync has written to the ledger %s during this round, or the file was "
                 "replaced. Try again.",
                 ledger->path);
-    db_run(ledger, "UPDATE sync SET serial = ?, agreed = ?, synced = ?, disagreements = ?", "iiii",
-           next->serial, next->agreed, (int64_t)next->synced, (int64_t)next->disagreements);
-    if (!ask)
-        db_run(ledger, "UPDATE sync SET answered = serial, scope = ''", "");
+    db_run(ledger,
+           "UPDATE sync SET serial = ?, agreed = ?, synced = ?, disagreements = ?,"
+           " wants_draws = ?",
+           "iiiii", next->serial, next->agreed, (int64_t)next->synced, (int64_t)next->disagreements,
+           (int64_t)next->wants_draws);
     replace_slices(ledger, old->slices, next->slices);
     db_run(ledger, "DELETE FROM peers", "");
     for (guint i = 0; i < next->peers->len; i++) {

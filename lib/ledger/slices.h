@@ -1,6 +1,6 @@
 /* What `sitepolicy sync` and the controller tell each other through the ledger.
  *
- * Each write by sync has a new serial number, and most are questions. The controller puts the
+ * Each write by sync is a question, and has a new serial number. The controller puts the
  * slices in force, and only then answers, with what it has drawn on each figure and what its
  * waiting jobs need. So once the latest question is answered, and for as long as no slice grows,
  * the cluster can spend no more of a figure than the larger of its slice and that draw.
@@ -64,6 +64,7 @@ struct ledger_sync {
     const char *id; /* interned; tells this ledger from any other */
     bool copied;    /* this is not the file that was synced, so its slices are empty */
     int64_t serial, answered;
+    bool wants_draws;  /* if not, the answer only says that the slices are in force */
     int64_t agreed;    /* the last serial number that the centre is known to have taken in */
     time_t synced;     /* when that was */
     int disagreements; /* between the clusters' policies, at that time */
@@ -100,10 +101,10 @@ bool ledger_ask(struct ledger *ledger, struct ledger_sync *sync, GError **error)
  * have numbers above `serial`. */
 bool ledger_adopt(struct ledger *ledger, int64_t serial, GError **error);
 
-/* For sync: replaces `old` by `next`, and sets the number of that. With `ask`, it is a question.
+/* For sync: replaces `old` by `next`, as the next question, and sets its number.
  * Fails with LEDGER_ERROR_BUSY if another has been asked since `old` was read. */
 bool ledger_put_slices(struct ledger *ledger, const struct ledger_sync *old,
-                       struct ledger_sync *next, bool ask, GError **error);
+                       struct ledger_sync *next, GError **error);
 
 /* For sync: makes the file count as a copy, until it is adopted. */
 bool ledger_disown(struct ledger *ledger, GError **error);

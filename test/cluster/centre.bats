@@ -68,12 +68,14 @@ centre_figure_is() {
     big=$(job beta alice whole 99)
     wait_reason "$big" projects:WaitsForSync
     wait_for figure_is alice waiting_for_sync 1 0 -A whole
-    assert_contains "$(as alice myusage -A whole)" 'CPU Here:       25.0 hours can start without a sync' \
+    here=$(printf %.1f "$(figure alice core_hours.available_here -A whole)")
+    is_near "$here" 19 7
+    assert_contains "$(as alice myusage -A whole)" "CPU Here:       $here hours can start without a sync" \
         'Synced:         2027-01-15 09:0' 'alpha 2027-01-15 09:0' '1 job, only for a sync'
     assert_contains "$(as alice sitepolicy why "$big")" 'It waits only for a sync' \
-        'needs 99.0 core-hours. The centre has 100.0 available, and this cluster 25.0'
+        "needs 99.0 core-hours. The centre has 100.0 available, and this cluster $here"
     sitepolicy metrics >metrics
-    is_near "$(awk '/^sitepolicy_available_here_seconds.*"whole"/ { print $2 / 3600 }' metrics)" 25 0.01
+    is_near "$(awk '/^sitepolicy_available_here_seconds.*"whole"/ { print $2 / 3600 }' metrics)" "$here" 0.06
     promtool check metrics <metrics
 
     centre_round 2

@@ -59,8 +59,8 @@ INSERT INTO correction_totals VALUES(5,'biology',1,1798761600,1798768800,0.0,0.0
 CREATE TABLE figures (id INTEGER PRIMARY KEY, allocation TEXT NOT NULL, account TEXT NOT NULL, period_start INTEGER NOT NULL, period_end INTEGER NOT NULL, amounts TEXT NOT NULL, UNIQUE (allocation, account, period_start));
 INSERT INTO figures VALUES(1,'monthly','physics',1798761600,1801440000,'{"su":1000.0}');
 CREATE TABLE notices (allocation TEXT NOT NULL, account TEXT NOT NULL, period_start INTEGER NOT NULL, threshold TEXT NOT NULL, sent INTEGER NOT NULL, PRIMARY KEY (allocation, account, period_start, threshold)) WITHOUT ROWID;
-CREATE TABLE sync (id TEXT NOT NULL, file INTEGER NOT NULL, serial INTEGER NOT NULL, answered INTEGER NOT NULL, scope TEXT NOT NULL, agreed INTEGER NOT NULL, synced INTEGER NOT NULL, disagreements INTEGER NOT NULL, writes INTEGER NOT NULL);
-INSERT INTO sync VALUES('8c1f0c0e-5b1e-4d0c-9a57-3f6f1d2b7e41',0,2,2,'',1,1798765200,0,7);
+CREATE TABLE sync (id TEXT NOT NULL, file INTEGER NOT NULL, serial INTEGER NOT NULL, answered INTEGER NOT NULL, scope TEXT NOT NULL, agreed INTEGER NOT NULL, synced INTEGER NOT NULL, disagreements INTEGER NOT NULL, writes INTEGER NOT NULL, wants_draws INTEGER NOT NULL);
+INSERT INTO sync VALUES('8c1f0c0e-5b1e-4d0c-9a57-3f6f1d2b7e41',0,2,2,'',1,1798765200,0,7,0);
 CREATE TABLE peers (name TEXT NOT NULL, synced INTEGER NOT NULL, retired INTEGER NOT NULL);
 INSERT INTO peers VALUES('beta',1798765140,0);
 CREATE TABLE slices (allocation TEXT NOT NULL, account TEXT NOT NULL, member TEXT NOT NULL, unit TEXT NOT NULL, period_start INTEGER NOT NULL, period_end INTEGER NOT NULL, size REAL NOT NULL, figure_elsewhere REAL NOT NULL, granted_elsewhere REAL NOT NULL, used_elsewhere REAL NOT NULL, committed_elsewhere REAL NOT NULL, members_elsewhere INTEGER NOT NULL, PRIMARY KEY (allocation, account, member, unit, period_start)) WITHOUT ROWID;

@@ -16,7 +16,7 @@ static bool put_slice(struct ledger *ledger, const struct ledger_sync *question,
                                  size,
                                  {.figure = INFINITY}};
     g_array_append_val(next.slices, slice);
-    return ledger_put_slices(ledger, question, &next, false, NULL);
+    return ledger_put_slices(ledger, question, &next, NULL);
 }
 
 static void give_slice(struct ledger *ledger, double size)

@@ -10,10 +10,12 @@
 #include "plugins/controller/runtime/walk.h"
 
 #define ACCOUNTS_PER_LOCK 500
+#define MOVE_US (3 * G_TIME_SPAN_SECOND) /* longer than sync takes from an answer to new slices */
 
 /* Only the ledger's thread uses these. */
 static struct {
     int64_t question;      /* the number of the slices in force, if they await an answer; or 0 */
+    gint64 answered_at;    /* when draws were last given, if no question has come since; or 0 */
     const char *complaint; /* the last that was logged, or NULL */
 } exchange;
 
@@ -80,9 +82,22 @@ static bool follow(struct ledger *ledger, const struct policy *policy, GError **
         in_force = install(policy, &sync);
         log_complaint(&sync);
     }
-    if (in_force && sync.answered != sync.serial)
+    if (!in_force || sync.answered == sync.serial)
+        return true;
+    exchange.answered_at = 0;
+    if (sync.wants_draws) {
         exchange.question = sync.serial;
+        return true;
+    }
+    /* If this cannot be written, the writing of runs reports it. */
+    g_auto(ledger_answer_t) receipt = ledger_answer_create("");
+    ledger_write_answer(ledger, sync.serial, &receipt, NULL);
     return true;
+}
+
+bool exchange_is_under_way(void)
+{
+    return exchange.answered_at && g_get_monotonic_time() - exchange.answered_at < MOVE_US;
 }
 
 bool exchange_follow(struct ledger *ledger, GError **failure)
@@ -144,6 +159,6 @@ void exchange_answer(struct ledger *ledger, GError **failure)
         whole = !allocation->shared || add_draws(policy, allocation, answer.draws);
     }
     policy_unref(policy);
-    if (whole)
-        ledger_write_answer(ledger, exchange.question, &answer, failure);
+    if (whole && ledger_write_answer(ledger, exchange.question, &answer, failure))
+        exchange.answered_at = g_get_monotonic_time();
 }

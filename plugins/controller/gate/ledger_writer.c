@@ -254,7 +254,7 @@ static int take_turn(bool last)
     if (!last) {
         write_and_read(false);
         rest(BATCH_MS);
-        return REST_MS;
+        return exchange_is_under_way() ? 0 : REST_MS;
     }
     bool written = write_and_read(true);
     for (int tries = 1; !written && tries < LAST_TRIES; tries++) {

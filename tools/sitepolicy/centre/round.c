@@ -65,7 +65,7 @@ static GArray *peers_among(const GArray *clusters, const char *own)
     return peers;
 }
 
-/* Fills `next` with what it has put in the ledger. That is a question if hours are given back. */
+/* Fills `next` with what it has put in the ledger. */
 static bool move_and_put(const struct round *round, const struct move_input *input,
                          struct move_result *result, struct ledger_sync *next, GError **error)
 {
@@ -73,23 +73,25 @@ static bool move_and_put(const struct round *round, const struct move_input *inp
         return false;
     *next = (struct ledger_sync){
         .id = input->question->id,
+        .wants_draws = result->plan.gives_back,
         .agreed = input->question->serial,
         .synced = input->now,
         .disagreements = (int)result->plan.disagreements->len,
         .peers = peers_among(result->clusters, round->cluster),
         .slices = g_array_ref(result->plan.slices),
     };
-    return ledger_put_slices(round->ledger, input->question, next, result->plan.gives_back, error);
+    return ledger_put_slices(round->ledger, input->question, next, error);
 }
 
-/* Another cluster waits for the hours, so they are freed now and not in the next round. */
-static bool free_given_back(const struct round *round, const struct ledger_sync *question,
-                            const GPtrArray *grants, GError **error)
+/* Waits until the controller has the slices that were put, so that whoever ran sync sees them. If
+ * another cluster may lack hours that they give back, those are then freed in a second move. */
+static bool see_slices_in_force(const struct round *round, const struct ledger_sync *question,
+                                const GPtrArray *grants, GError **error)
 {
     g_auto(ledger_answer_t) answer = {0};
     if (!await_answer(round->ledger, question->serial, deadline_from_now(), &answer, error))
         return false;
-    if (answer.scope != shared_scope(round->policy))
+    if (!question->wants_draws || answer.scope != shared_scope(round->policy))
         return true;
     struct move_input input = move_input_of(round, question, &answer, grants);
     input.keeps_sizes = true;
@@ -134,7 +136,7 @@ bool round_run(const struct round *round, struct round_result *result, GError **
     g_auto(ledger_sync_t) next = {0};
     if (!move_and_put(round, &input, &result->move, &next, error))
         return false;
-    if (result->move.plan.gives_back && !free_given_back(round, &next, grants, error))
+    if (result->answered && !see_slices_in_force(round, &next, grants, error))
         return false;
     return charges_send(round->centre, round->cluster, round->ledger, round->policy, error) &&
            days_send(round->centre, round->cluster, round->ledger, round->policy, error);
