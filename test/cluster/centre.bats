@@ -283,3 +283,23 @@ policy here has 100, and that of beta has 60. The smaller holds."
     sitepolicy sync --recover
     centre_figure_is beta remote available 1 0.05
 }
+
+@test "the service gives any account, array and heterogeneous job its month's hours in a site's unit" {
+    centre_policy '"units": {"su": {"label": "SU", "charge": [{"per_hour": "cores * 2"}]}},
+        "allocations": [{"name": "monthly", "shared": true, "default": {"su": 100}}]'
+    on_each sync_start
+    account="x'); drop table days; -- \\<b>$(printf 'a%.0s' {1..400})"
+    array=$(on alpha submit alice -A "$account" -t 10:00:00 --array 1-3)
+    on alpha wait_for has_jobs 3 RUNNING
+    use_cluster beta
+    as bob sbatch --parsable -A "$account" -t 10:00:00 -o /dev/null : -A "$account" -t 10:00:00 \
+        <<<$'#!/bin/sh\nexec sleep infinity'
+    wait_for has_jobs 2 RUNNING
+    on alpha wait_reason "$(on alpha submit alice -A "$account" -t 1:00:00)" 'has 0.0 SU available'
+
+    on alpha scancel "$array"
+    wait_for "sitepolicy usage --centre --format csv | grep -F 'drop table days' | grep -F ,6,"
+    assert_contains "$(sitepolicy usage --centre --format html)" '&lt;b&gt;aaa' 'on all clusters'
+    daemon_stop sync
+    assert_equal "$(grep -c 'beta is synced' "$CLUSTER/log/sync.out")" 1
+}

@@ -142,6 +142,22 @@ static void under_demote_no_job_waits_for_a_slice(G_GNUC_UNUSED void **state)
                                       "this job has not been moved to a lower partition");
 }
 
+static void hours_are_kept_for_a_job_that_waits_only_for_a_sync(G_GNUC_UNUSED void **state)
+{
+    g_auto(test_centre_t) centre;
+    centre_init(&centre, SHARED("'default': {'core_hours': 100}, 'order': 'priority'"));
+    submit(&centre.clusters[0], "alice", 1);
+    centre_sync(&centre);
+    const struct context *context = &centre.clusters[0].context;
+    struct obstacle obstacle;
+    g_auto(queued_t) large = ranked_of(context, 10, "time=90:00:00");
+    assert_true(has_to_wait(context, &large, &obstacle));
+    assert_true(obstacle_is_lack_of_slice(&obstacle));
+    g_auto(queued_t) small = ranked_of(context, 11, "time=10:00:00");
+    assert_true(has_to_wait(context, &small, &obstacle));
+    assert_true(obstacle.kept);
+}
+
 static void end_a_run(struct member_cluster *cluster, GRand *random)
 {
     uint32_t id = (uint32_t)g_rand_int_range(random, 1, (int)cluster->last_job + 2);
@@ -210,6 +226,7 @@ int main(void)
         cmocka_unit_test(a_job_across_the_months_end_gets_both_months_hours),
         cmocka_unit_test(a_members_limit_on_one_cluster_holds_on_all),
         cmocka_unit_test(clusters_in_two_time_zones_share_one_month),
+        cmocka_unit_test(hours_are_kept_for_a_job_that_waits_only_for_a_sync),
         cmocka_unit_test(under_demote_no_job_waits_for_a_slice),
         cmocka_unit_test(
             whatever_fails_the_centre_stays_within_and_then_gives_one_cluster_all_the_rest),
