@@ -3,6 +3,9 @@
 # Slurm loads a plugin only if it was built for its very version, so each gets its own packages.
 %{!?slurm_version: %global slurm_version %(rpm -q --qf '%%{VERSION}' slurm-devel)}
 
+# Only clusters that share an allocation need it.
+%bcond_without mariadb
+
 # The shared library is private: no other package links it.
 %global __provides_exclude sitepolicy.*[.]so
 %global __requires_exclude ^libsitepolicy-controller
@@ -17,7 +20,10 @@ Source1:        slurm-%{slurm_version}.tar.bz2
 
 BuildRequires:  gcc libcsv-devel make pkgconfig tzdata
 BuildRequires:  pkgconfig(cmocka) pkgconfig(glib-2.0) pkgconfig(jansson) pkgconfig(sqlite3)
-BuildRequires:  pkgconfig(libmariadb) pkgconfig(lua) >= 5.4
+BuildRequires:  pkgconfig(lua) >= 5.4
+%if %{with mariadb}
+BuildRequires:  pkgconfig(libmariadb)
+%endif
 BuildRequires:  slurm-devel = %{slurm_version}
 Requires:       slurm = %{slurm_version}
 Requires:       tzdata
@@ -47,7 +53,7 @@ allocation, which needs mariadb-connector-c. Installing them turns nothing on.
 
 %build
 %configure --docdir=%{_docdir}/%{name} --with-slurm-source=slurm-%{slurm_version} \
-    --with-slurm-plugindir=%{_libdir}/slurm --with-mariadb
+    --with-slurm-plugindir=%{_libdir}/slurm
 %make_build
 
 %install

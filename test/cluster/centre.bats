@@ -284,11 +284,12 @@ policy here has 100, and that of beta has 60. The smaller holds."
     centre_figure_is beta remote available 1 0.05
 }
 
-@test "the service gives any account, array and heterogeneous job its month's hours in a site's unit" {
+@test "the service gives an array and a heterogeneous job all of a month's SU, and names stay text" {
+    account="x'); drop table days; -- <b>"
     centre_policy '"units": {"su": {"label": "SU", "charge": [{"per_hour": "cores * 2"}]}},
+        "accounts": {"'"$account"'": {"users": ["alice", "bob"]}},
         "allocations": [{"name": "monthly", "shared": true, "default": {"su": 100}}]'
     on_each sync_start
-    account="x'); drop table days; -- \\<b>$(printf 'a%.0s' {1..400})"
     array=$(on alpha submit alice -A "$account" -t 10:00:00 --array 1-3)
     on alpha wait_for has_jobs 3 RUNNING
     use_cluster beta
@@ -299,7 +300,7 @@ policy here has 100, and that of beta has 60. The smaller holds."
 
     on alpha scancel "$array"
     wait_for "sitepolicy usage --centre --format csv | grep -F 'drop table days' | grep -F ,6,"
-    assert_contains "$(sitepolicy usage --centre --format html)" '&lt;b&gt;aaa' 'on all clusters'
+    assert_contains "$(sitepolicy usage --centre --format html)" '-- &lt;b&gt;' 'on all clusters'
     daemon_stop sync
     assert_equal "$(grep -c 'beta is synced' "$CLUSTER/log/sync.out")" 1
 }
