@@ -68,13 +68,13 @@ reconnect() {
     ip route flush table local exact "$DATABASE_ADDRESS"
 }
 
-# centre_member_start NAME: a cluster of one node, NAME1, with 64 cores.
+# centre_member_start NAME: a cluster of two nodes, NAME1 and NAME2, with 64 cores each.
 centre_member_start() {
     mkdir -p "$CLUSTER"/{bin,local} && ln -s "$CENTRE/home" "$CLUSTER/home" &&
         mkdir -m 1777 "$CLUSTER"/{log,run,work} && cluster_configure --no-nodes || return
     slurm_conf "ClusterName=$1" "SlurmctldPort=$CONTROLLER_PORT" DefMemPerCPU=500 \
-        "NodeName=${1}1 Sockets=2 CoresPerSocket=32 ThreadsPerCore=1 RealMemory=65536" \
-        "PartitionName=cpu Nodes=${1}1 Default=YES"
+        "NodeName=${1}[1-2] Sockets=2 CoresPerSocket=32 ThreadsPerCore=1 RealMemory=65536" \
+        "PartitionName=cpu Nodes=${1}[1-2] Default=YES"
     printf '%s\n' '[client]' "host=$DATABASE_ADDRESS" user=sitepolicy \
         "password=\"$CENTRE_PASSWORD\"" database=centre | install -m 600 /dev/stdin "$CONF_DIR/centre.cnf"
     cluster_start
