@@ -74,9 +74,9 @@ centre_figure_is() {
         'Synced:         2027-01-15 09:0' 'alpha 2027-01-15 09:0' '1 job, only for a sync'
     assert_contains "$(as alice sitepolicy why "$big")" 'It waits only for a sync' \
         "needs 99.0 core-hours. The centre has 100.0 available, and this cluster $here"
-    sitepolicy metrics >metrics
-    is_near "$(awk '/^sitepolicy_available_here_seconds.*"whole"/ { print $2 / 3600 }' metrics)" "$here" 0.06
-    promtool check metrics <metrics
+    sitepolicy metrics >all.prom
+    is_near "$(awk '/^sitepolicy_available_here_seconds.*"whole"/ { print $2 / 3600 }' all.prom)" "$here" 0.06
+    promtool check metrics <all.prom
 
     centre_round 2
     wait_state RUNNING "$big"
