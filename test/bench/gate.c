@@ -66,7 +66,7 @@ static struct slices *slices_for(const struct context *context)
     const struct allocation *allocation = policy->allocations->pdata[0];
     for (int account = 0; account < accounts; account++) {
         g_autofree char *name = g_strdup_printf("account%d", account);
-        struct ledger_slice slice = {{allocation->name, g_intern_string(name), ""},
+        struct ledger_slice slice = {{allocation->name, g_intern_string(name), .member = ""},
                                      .size = 1e12,
                                      .elsewhere.figure = INFINITY};
         for (time_t at = context->now; at < context->now + LONGEST_JOB * 60L + 1;
