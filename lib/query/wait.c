@@ -84,11 +84,10 @@ static json_t *figures_to_json(const struct context *context, const struct obsta
 {
     if (!obstacle->cap)
         return shortfall_to_json(context, obstacle);
-    return json_pack("{s:s, s:o, s:o, s:o}", "resource", cap_resources[obstacle->resource].key,
-                     "limit",
-                     hours_to_json(cap_max(obstacle->cap, obstacle->holder)[obstacle->resource]),
-                     "held", hours_to_json(obstacle->held), "needed",
-                     hours_to_json(obstacle->needed));
+    return json_pack(
+        "{s:s, s:o, s:o, s:o}", "resource", cap_resources[obstacle->resource].key, "limit",
+        hours_to_json(cap_max(obstacle->cap, obstacle->holder)[obstacle->resource]), "held",
+        hours_to_json(obstacle->held), "needed", hours_to_json(obstacle->needed));
 }
 
 static bool is_ordered(const struct obstacle *obstacle)

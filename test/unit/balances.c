@@ -159,6 +159,52 @@ static void an_edit_of_the_policy_leaves_past_periods_as_they_were(void **state 
     assert_hours(january.granted.of[SU], 100);
 }
 
+#define ONE_AWARD(names, end, hours)                                                               \
+    "'allocations': [{" names ", 'period': 'award', 'accounts': {'physics': {'awards': ["          \
+    "{'start': '2027-01-01', 'end': '" end "', 'core_hours': " #hours "}]}}}]"
+
+static void
+an_award_that_is_over_keeps_its_figure_when_the_allocation_is_renamed(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(scene_t) scene = scene_create(ONE_AWARD("'name': 'a'", "2027-01-31", 100), JANUARY);
+    scene_reload(scene, ONE_AWARD("'name': 'b', 'was': ['a']", "2027-01-31", 7), MARCH);
+    assert_hours(balance_of(scene, "physics", JANUARY).granted.of[UNIT_CORE_HOURS], 100);
+}
+
+static void an_award_that_is_closed_early_is_on_record_as_it_was_closed(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(scene_t) scene = scene_create(ONE_AWARD("'name': 'a'", "2027-12-31", 1200), JANUARY);
+    scene_reload(scene, ONE_AWARD("'name': 'a'", "2027-01-31", 100), FEBRUARY);
+    assert_hours(balance_of(scene, "physics", JANUARY).granted.of[UNIT_CORE_HOURS], 100);
+
+    scene_reload(scene, "'allocations': [{'name': 'a', 'period': 'award', 'accounts': {}}]", MARCH);
+    assert_int_equal(balance_of(scene, "physics", JANUARY).period.end, FEBRUARY);
+}
+
+static void the_end_of_the_default_award_leaves_an_account_s_own_alone(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(scene_t) scene = scene_create(
+        "'allocations': [{'name': 'a', 'period': 'award', "
+        "'default': {'awards': [{'start': '2027-01-01', 'end': '2027-01-31', 'core_hours': 5}]}, "
+        "'accounts': {'physics': {'awards': [{'start': '2027-01-01', 'end': '2027-12-31', "
+        "'core_hours': 900}]}}}]",
+        JANUARY);
+    read_totals(scene, FEBRUARY);
+    assert_hours(balance_of(scene, "physics", FEBRUARY).granted.of[UNIT_CORE_HOURS], 900);
+    assert_hours(balance_of(scene, "art", JANUARY).granted.of[UNIT_CORE_HOURS], 5);
+}
+
+static void an_entry_that_is_removed_carries_what_the_default_gave(void **state G_GNUC_UNUSED)
+{
+#define UNLISTED(entries)                                                                          \
+    "'allocations': [{'name': 'a', 'carry_over': 1, 'default': {'core_hours': 100}, "              \
+    "'accounts': {" entries "}}]"
+    g_autoptr(scene_t) scene = scene_create(UNLISTED("'physics': {'core_hours': 9000}"), JANUARY);
+    scene_reload(scene, UNLISTED(""), JANUARY + DAY);
+    read_totals(scene, FEBRUARY);
+    assert_hours(balance_of(scene, "physics", FEBRUARY).carried.of[UNIT_CORE_HOURS], 100);
+}
+
 static void carry_over_starts_with_the_first_period_on_record(void **state G_GNUC_UNUSED)
 {
     g_autoptr(scene_t) scene = scene_create(SITE("'carry_over': 6, 'default': {'su': 100}"), MARCH);
@@ -192,6 +238,20 @@ static void a_parent_s_own_figure_binds_all_under_it(void **state G_GNUC_UNUSED)
 
     scene_reload(scene, SITE("'default': {'su': 100}, 'accounts': {'science': {}}"), JANUARY);
     assert_fits(shortfall_of(scene, ALICE, 1, JANUARY, 100));
+}
+
+static void the_default_s_members_do_not_bind_those_under_a_parent(void **state G_GNUC_UNUSED)
+{
+#define MEMBERS(of_science)                                                                        \
+    SITE("'default': {'su': 100, 'members': {'*': {'su': 10}}}, 'accounts': {'science': {'su': "   \
+         "150" of_science "}, 'physics': {'members': {'alice': {'su': 80}}}}")
+    g_autoptr(scene_t) scene = scene_create(MEMBERS(""), JANUARY);
+    assert_fits(shortfall_of(scene, ALICE, 1, JANUARY, 80));
+    assert_short(shortfall_of(scene, owner("dave", "science"), 1, JANUARY, 11),
+                 "dave, as a member of science,", 10);
+
+    scene_reload(scene, MEMBERS(", 'members': {'alice': {'su': 20}}"), JANUARY);
+    assert_short(shortfall_of(scene, ALICE, 1, JANUARY, 21), "alice, as a member of science,", 20);
 }
 
 static void a_short_run_pays_its_minimum_and_commits_it(void **state G_GNUC_UNUSED)
@@ -248,9 +308,14 @@ int main(void)
         cmocka_unit_test(what_is_borrowed_is_repaid_by_the_next_period),
         cmocka_unit_test(hours_that_a_running_job_counts_on_next_month_are_kept),
         cmocka_unit_test(an_edit_of_the_policy_leaves_past_periods_as_they_were),
+        cmocka_unit_test(an_award_that_is_over_keeps_its_figure_when_the_allocation_is_renamed),
+        cmocka_unit_test(an_award_that_is_closed_early_is_on_record_as_it_was_closed),
+        cmocka_unit_test(the_end_of_the_default_award_leaves_an_account_s_own_alone),
+        cmocka_unit_test(an_entry_that_is_removed_carries_what_the_default_gave),
         cmocka_unit_test(carry_over_starts_with_the_first_period_on_record),
         cmocka_unit_test(a_job_must_fit_its_member_and_its_account),
         cmocka_unit_test(a_parent_s_own_figure_binds_all_under_it),
+        cmocka_unit_test(the_default_s_members_do_not_bind_those_under_a_parent),
         cmocka_unit_test(a_short_run_pays_its_minimum_and_commits_it),
         cmocka_unit_test(a_run_that_ends_twice_pays_its_minimum_once),
         cmocka_unit_test(a_run_that_ends_in_a_refund_state_costs_nothing),
