@@ -35,16 +35,16 @@ static void join_centre(struct balance *balance, const struct allocation *alloca
 {
     const struct slice *slice = totals->slice;
     balance->members_elsewhere = slice->limits_members;
-    balance->used_elsewhere = slice->used;
-    amounts_add(&balance->used, &slice->used, 1);
-    amounts_add(&balance->committed, &slice->committed, 1);
-    balance->available_here = balance->available;
+    bool needs_slices = allocation_needs_slices(allocation);
     for (int unit = 0; unit < allocation->units->count; unit++) {
+        balance->used_elsewhere.of[unit] = slice->used.of[unit];
+        balance->used.of[unit] += slice->used.of[unit];
+        balance->committed.of[unit] += slice->committed.of[unit];
         double granted = MIN(figures->of[unit], slice->figures.of[unit]) +
                          totals->adjusted.of[unit] + slice->granted.of[unit];
         double available = granted - balance->used.of[unit] - balance->committed.of[unit];
         double in_slice = slice->size.of[unit] - totals->used.of[unit] - totals->committed.of[unit];
-        if (isinf(granted) || !allocation_needs_slices(allocation))
+        if (isinf(granted) || !needs_slices)
             in_slice = INFINITY;
         balance->granted.of[unit] = granted;
         balance->available.of[unit] = available;

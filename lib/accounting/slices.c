@@ -27,12 +27,18 @@ static guint entry_hash(const void *data)
            (guint)entry->period_start;
 }
 
+/* The gate mostly asks with the very texts that an entry has. */
+static bool same_text(const char *a, const char *b)
+{
+    return a == b || (*a == *b && (!*a || !strcmp(a, b)));
+}
+
 static gboolean entry_equal(const void *one, const void *other)
 {
     const struct entry *a = one;
     const struct entry *b = other;
     return a->period_start == b->period_start && !strcmp(a->account, b->account) &&
-           !strcmp(a->member, b->member) && !strcmp(a->allocation, b->allocation);
+           same_text(a->member, b->member) && same_text(a->allocation, b->allocation);
 }
 
 static struct slice *open_slice(struct slices *slices, const struct allocation *allocation,
