@@ -130,6 +130,7 @@ include tools/myusage/local.mk
 include tools/sitepolicy/local.mk
 include tools/sitepolicy/centre/local.mk
 include tools/sitepolicy/check/local.mk
+include tools/sitepolicy/convert/local.mk
 include tools/sitepolicy/correct/local.mk
 include tools/sitepolicy/describe/local.mk
 include tools/sitepolicy/import/local.mk

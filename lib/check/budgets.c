@@ -1,4 +1,5 @@
 /* Finds awards, members' limits and notices that will not do what they seem to say. */
+#include <math.h>
 #include <string.h>
 
 #include "lib/check/parts.h"
@@ -22,12 +23,6 @@ void check_each_budget(struct check *check, guint index, budget_visitor *visit,
     }
 }
 
-bool has_default_members(const struct allocation *allocation, const struct budget *budget)
-{
-    return budget->account && allocation->fallback &&
-           budget->members == allocation->fallback->members;
-}
-
 /* A parent's limits are for the users of all accounts under it, and who is in a group is unknown.
  */
 static bool is_surely_outside(struct check *check, const struct budget *budget, const char *user)
@@ -43,9 +38,30 @@ static bool is_surely_outside(struct check *check, const struct budget *budget, 
     return !globs_match(account->users, user, false);
 }
 
+/* A parent adds up the accounts under it only in the units for which it has a figure of its own. */
+static void check_parents_members(struct check *check, const char *path, const struct units *units,
+                                  const struct budget *budget)
+{
+    for (int unit = 0; unit < units->count; unit++) {
+        bool limited = false;
+        for (guint i = 0; !limited && i < budget->members->len; i++) {
+            const struct member_limit *member = budget->members->pdata[i];
+            limited = isfinite(member->figures.of[unit]);
+        }
+        if (limited && budget->from_default[unit])
+            check_add(
+                check, check->warnings,
+                "%s.members: the limits on %s do not reach the accounts under \"%s\", as its "
+                "figure is the default's. Give it a figure of its own, which may be \"unlimited\".",
+                path, units->of[unit].label, budget->account);
+    }
+}
+
 static void check_members(struct check *check, const char *path,
                           const struct allocation *allocation, const struct budget *budget)
 {
+    if (budget->is_parent)
+        check_parents_members(check, path, allocation->units, budget);
     bool everyone_matched = false;
     for (guint i = 0; i < budget->members->len; i++) {
         const struct member_limit *member = budget->members->pdata[i];
@@ -105,7 +121,7 @@ static void check_awards(struct check *check, const char *path, const struct bud
 static void check_budget(struct check *check, const char *path, const struct allocation *allocation,
                          const struct budget *budget, const void *user_data G_GNUC_UNUSED)
 {
-    if (budget->members && !has_default_members(allocation, budget))
+    if (budget->members && !budget->members_from_default)
         check_members(check, path, allocation, budget);
     if (budget->awards)
         check_awards(check, path, budget);

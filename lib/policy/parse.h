@@ -9,6 +9,13 @@
 
 #define GPU_NAMES_MAX 1024
 #define COUNT_MAX INT64_C(1000000000)
+#define CAPS_MAX 256
+#define ALLOCATIONS_MAX 64
+#define RATES_MAX 256
+#define FACTOR_MAX 1e6 /* of a rate */
+#define HOURS_MAX 1e12
+#define SHARES_MIN 1e-3
+#define SHARES_MAX 1e9
 
 /* A policy with empty lists, for the parser to fill in. */
 struct policy *policy_create(void);

@@ -5,9 +5,6 @@
 #include "lib/policy/slurm_tree.h"
 #include "lib/util/suggest.h"
 
-#define SHARES_MIN 1e-3
-#define SHARES_MAX 1e9
-
 char *parse_account_name(struct place entry, GHashTable *taken)
 {
     if (!place_key_is_name(entry, NAME_SIZE_MAX))

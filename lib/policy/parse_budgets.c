@@ -4,7 +4,6 @@
 
 #include "lib/policy/parse.h"
 
-#define HOURS_MAX 1e12
 #define AWARDS_MAX 1000
 #define GLOB_MEMBERS_MAX 100
 
@@ -166,6 +165,7 @@ static void parse_members(struct place members, const struct allocation *allocat
 {
     const struct budget *fallback = allocation->fallback;
     if (!members.value && budget->account && fallback && fallback->members) {
+        budget->members_from_default = true;
         budget->members = g_ptr_array_ref(fallback->members);
         budget->named_members = g_hash_table_ref(fallback->named_members);
         budget->glob_members = g_ptr_array_ref(fallback->glob_members);
