@@ -74,6 +74,14 @@ static bool period_of(struct tallies *tallies, const struct allocation *allocati
     return true;
 }
 
+/* Members that a parent has from the default do not bind the accounts under it (payer_member). */
+static bool limits_members_of_all_jobs(const struct budget *budget)
+{
+    if (budget->is_parent && budget->members_from_default)
+        return false;
+    return budget->members && budget->members->len;
+}
+
 /* Also gives the tally the end that the policy has for its period. */
 static void read_terms(struct tallies *tallies, struct tally *tally, int unit)
 {
@@ -97,7 +105,7 @@ static void read_terms(struct tallies *tallies, struct tally *tally, int unit)
         return;
     if (!*id->member) {
         terms->figure = budget_figures(budget, period.start)->of[unit];
-        terms->limits_members = budget->members && budget->members->len;
+        terms->limits_members = limits_members_of_all_jobs(budget);
         return;
     }
     const struct member_limit *limit = budget_member(budget, id->member);

@@ -117,6 +117,24 @@ static void a_members_limit_on_one_cluster_holds_on_all(G_GNUC_UNUSED void **sta
                                       "available until 2027-02-01 and this job needs 8.0");
 }
 
+static void the_defaults_members_do_not_bind_those_under_a_parent(G_GNUC_UNUSED void **state)
+{
+#define DEFAULT_MEMBERS                                                                            \
+    SHARED("'default': {'core_hours': 100, 'members': {'*': {'core_hours': 10}}}, 'accounts': {"   \
+           "'science': {'core_hours': 150}, 'physics': {'members': {'*': {'core_hours': 80}}}}")
+    g_auto(test_centre_t) centre;
+    centre_init(&centre,
+                "'accounts': {'science': {'users': ['alice']},"
+                " 'physics': {'parent': 'science', 'users': ['alice']}}, " DEFAULT_MEMBERS);
+    submit(&centre.clusters[0], "science", 6);
+    submit(&centre.clusters[1], "science", 6);
+    sync_times(&centre, 3);
+    assert_float_equal(centre_drawn(&centre, "science", NULL), 6, 1e-6);
+    submit(&centre.clusters[2], "physics", 80);
+    sync_times(&centre, 3);
+    assert_float_equal(centre_drawn(&centre, "physics", NULL), 80, 1e-6);
+}
+
 static void clusters_in_two_time_zones_share_one_month(G_GNUC_UNUSED void **state)
 {
     g_auto(test_centre_t) centre;
@@ -225,6 +243,7 @@ int main(void)
         cmocka_unit_test(a_job_that_waits_for_nodes_keeps_its_hours_until_another_needs_them),
         cmocka_unit_test(a_job_across_the_months_end_gets_both_months_hours),
         cmocka_unit_test(a_members_limit_on_one_cluster_holds_on_all),
+        cmocka_unit_test(the_defaults_members_do_not_bind_those_under_a_parent),
         cmocka_unit_test(clusters_in_two_time_zones_share_one_month),
         cmocka_unit_test(hours_are_kept_for_a_job_that_waits_only_for_a_sync),
         cmocka_unit_test(under_demote_no_job_waits_for_a_slice),
