@@ -132,6 +132,7 @@ void plan_make(const struct plan_input *input, struct plan *plan)
     };
     struct tallies tallies;
     tallies_gather(&tallies, input);
+    tallies_find_unknown_units(&tallies, plan->disagreements);
     for (guint i = 0; i < tallies.all->len; i++) {
         struct tally *tally = tallies.all->pdata[i];
         if (!input->answer && tally->before) {

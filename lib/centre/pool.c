@@ -71,6 +71,24 @@ static void compare_terms(const struct tally *tally, const struct stake *other, 
                  name, parent_name(&own->terms), parent_name(&other->terms), other->cluster);
 }
 
+void tallies_find_unknown_units(const struct tallies *tallies, GPtrArray *disagreements)
+{
+    const struct plan_input *input = tallies->input;
+    g_autoptr(GHashTable) told = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (guint i = 0; i < input->stakes->len; i++) {
+        const struct stake *other = &g_array_index(input->stakes, struct stake, i);
+        if (other->cluster == input->cluster || !other->terms.stated ||
+            isinf(other->terms.figure) || other->id.period.end <= input->now ||
+            unit_with_key(&input->policy->units, other->id.unit) >= 0)
+            continue;
+        char *line = g_strdup_printf("%s limits '%s' in %s, and the policy here has no such unit. "
+                                     "This cluster's jobs do not count against those figures.",
+                                     other->cluster, other->id.allocation, other->id.unit);
+        if (g_hash_table_add(told, line))
+            add_line(disagreements, "%s", line);
+    }
+}
+
 /* `whole` is what the account is granted. */
 static double hours_of(const struct terms *terms, double whole)
 {

@@ -41,6 +41,10 @@ const GPtrArray *tallies_related(GHashTable *index, const struct figure_id *id);
  * `disagreements`. For a member, the account's tally must have had its turn. */
 void tally_pool(const struct tallies *tallies, struct tally *tally, GPtrArray *disagreements);
 
+/* pool.c: adds a line for each unit in which another cluster has figures, and that this policy
+ * lacks. Those figures have no tally. */
+void tallies_find_unknown_units(const struct tallies *tallies, GPtrArray *disagreements);
+
 /* "the su of physics in 'projects' from 2027-01-21" */
 char *tally_name(const struct tally *tally);
 

@@ -135,6 +135,21 @@ static void the_defaults_members_do_not_bind_those_under_a_parent(G_GNUC_UNUSED 
     assert_float_equal(centre_drawn(&centre, "physics", NULL), 80, 1e-6);
 }
 
+static void a_unit_that_one_cluster_lacks_is_reported_once(G_GNUC_UNUSED void **state)
+{
+#define IN_UNIT(key)                                                                               \
+    "'units': {'" key "': {'charge': [{'per_hour': 'cores'}]}}, " SHARED(                          \
+        "'accounts': {'physics': {'" key "': 100}, 'biology': {'" key "': 100}}")
+    g_auto(test_centre_t) centre;
+    centre_init(&centre, IN_UNIT("su"));
+    cluster_set_policy(&centre.clusters[1], IN_UNIT("billing"));
+    centre_sync(&centre);
+    assert_int_equal(centre.disagreements->len, 1);
+    assert_string_equal(centre.disagreements->pdata[0],
+                        "beta limits 'monthly' in billing, and the policy here has no such unit. "
+                        "This cluster's jobs do not count against those figures.");
+}
+
 static void clusters_in_two_time_zones_share_one_month(G_GNUC_UNUSED void **state)
 {
     g_auto(test_centre_t) centre;
@@ -244,6 +259,7 @@ int main(void)
         cmocka_unit_test(a_job_across_the_months_end_gets_both_months_hours),
         cmocka_unit_test(a_members_limit_on_one_cluster_holds_on_all),
         cmocka_unit_test(the_defaults_members_do_not_bind_those_under_a_parent),
+        cmocka_unit_test(a_unit_that_one_cluster_lacks_is_reported_once),
         cmocka_unit_test(clusters_in_two_time_zones_share_one_month),
         cmocka_unit_test(hours_are_kept_for_a_job_that_waits_only_for_a_sync),
         cmocka_unit_test(under_demote_no_job_waits_for_a_slice),
