@@ -289,6 +289,7 @@ policy here has 100, and that of beta has 60. The smaller holds."
     centre_policy '"units": {"su": {"label": "SU", "charge": [{"per_hour": "cores * 2"}]}},
         "accounts": {"'"$account"'": {"users": ["alice", "bob"]}},
         "allocations": [{"name": "monthly", "shared": true, "default": {"su": 100}}]'
+    centre_round
     on_each sync_start
     array=$(on alpha submit alice -A "$account" -t 10:00:00 --array 1-3)
     on alpha wait_for has_jobs 3 RUNNING
@@ -303,4 +304,14 @@ policy here has 100, and that of beta has 60. The smaller holds."
     assert_contains "$(sitepolicy usage --centre --format html)" '-- &lt;b&gt;' 'on all clusters'
     daemon_stop sync
     assert_equal "$(grep -c 'beta is synced' "$CLUSTER/log/sync.out")" 1
+}
+
+@test "an allocation that no other cluster has by that name is reported" {
+    on_each sync_stop
+    centre_policy '"allocations": [{"name": "yearly", "shared": true, "default": {"core_hours": 9}}]'
+    on beta share_policy '"allocations": [{"name": "annual", "shared": true, "default": {"core_hours": 9}}]'
+    centre_round
+    assert_contains "$(on alpha sitepolicy sync 2>&1)" \
+        "the allocation 'yearly' is shared, but no other cluster has one of that name"
+    assert_contains "$(on beta sitepolicy sync 2>&1)" "the allocation 'annual' is shared, but no other"
 }

@@ -67,6 +67,16 @@ static const char *treatment(bool shared, bool binds)
     return "shared and enforced";
 }
 
+/* False while no other cluster has told the centre of its allocations. */
+static bool all_others_lack(struct centre *centre, const struct centre_cluster *own,
+                            const char *name)
+{
+    centre_run(centre, "SELECT SUM(allocation = ?) FROM sitepolicy_allocations WHERE cluster <> ?",
+               "ti", name, own->id);
+    char **row = centre_next(centre);
+    return row && row[0] && whole_in(row[0]) == 0;
+}
+
 void names_compare(struct centre *centre, const struct policy *policy, GHashTable *names,
                    const GArray *clusters, const struct centre_cluster *own,
                    GPtrArray *disagreements)
@@ -88,5 +98,10 @@ void names_compare(struct centre *centre, const struct policy *policy, GHashTabl
                      allocation->name, treatment(allocation->shared, binds),
                      treatment(whole_in(row[1]), whole_in(row[2])),
                      cluster_name_of(clusters, whole_in(row[0])));
+        if (allocation->shared && all_others_lack(centre, own, name))
+            add_line(disagreements,
+                     "the allocation '%s' is shared, but no other cluster has one of that name, so "
+                     "it binds only this cluster's jobs. Give it the same name on each.",
+                     allocation->name);
     }
 }
