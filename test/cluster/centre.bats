@@ -315,3 +315,17 @@ policy here has 100, and that of beta has 60. The smaller holds."
         "the allocation 'yearly' is shared, but no other cluster has one of that name"
     assert_contains "$(on beta sitepolicy sync 2>&1)" "the allocation 'annual' is shared, but no other"
 }
+
+@test "grants that an allocation takes over by \"was\" reach the other clusters" {
+    accounts='"accounts": {"heir": {"users": ["alice"]}}'
+    budget='"accounts": {"heir": {"core_hours": 100}}'
+    on alpha share_policy "$accounts, \"allocations\": [{\"name\": \"old\", $budget}]"
+    on alpha sitepolicy grant heir --core-hours -30 --reason 'Lent'
+    centre_policy "$accounts, \"allocations\": [{\"name\": \"new\", \"shared\": true, $budget}]"
+    centre_round
+    centre_figure_is beta heir granted 100
+    on alpha share_policy "$accounts,
+        \"allocations\": [{\"name\": \"new\", \"was\": [\"old\"], \"shared\": true, $budget}]"
+    centre_round
+    centre_figure_is beta heir granted 70
+}

@@ -6,12 +6,20 @@
 #include "lib/accounting/slices.h"
 #include "lib/util/text.h"
 
-/* A ledger only adds grants, so their number tells whether there are new ones. */
+/* A ledger only adds grants, so their number tells whether there are new ones. The policy says
+ * which of the old ones are shared, and on what day each falls. */
 static struct shown digest_of_grants(const struct policy *policy, const GPtrArray *grants)
 {
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < policy->allocations->len; i++) {
+        const struct allocation *allocation = policy->allocations->pdata[i];
+        for (char **name = allocation->was; *name; name++)
+            g_string_append_printf(names, "%s was %s\n", allocation->name, *name);
+    }
     struct shown count;
     g_snprintf(count.text, sizeof count.text, "%u", grants->len);
-    return digest_of(count.text, shared_scope(policy), NULL);
+    return digest_of(count.text, shared_scope(policy), names->str, or_empty(policy->zone_name),
+                     NULL);
 }
 
 static void add_grant(struct centre_list *list, const struct policy *policy, int64_t cluster,
