@@ -148,7 +148,7 @@ static void take_round(const struct policy *policy, struct outcome *outcome)
     g_autoptr(GError) error = NULL;
     g_autoptr(centre_t) centre = centre_open(policy->centre, &error);
     g_autoptr(ledger_t) ledger = NULL;
-    if (centre && ledger_file_open(NULL, MISSING_FAILS, &ledger)) {
+    if (centre && ledger_file_open_to_write(false, MISSING_FAILS, &ledger)) {
         int lock = wait_for_turn(cluster);
         struct round round = {centre, ledger, policy, g_intern_string(cluster->cluster_name)};
         sync_cluster(&round, outcome, &error);
@@ -249,7 +249,7 @@ static bool give_up_slices(void)
 {
     g_autoptr(ledger_t) ledger = NULL;
     g_autoptr(GError) error = NULL;
-    if (ledger_file_open(NULL, MISSING_IS_NULL, &ledger) &&
+    if (ledger_file_open_to_write(false, MISSING_IS_NULL, &ledger) &&
         (!ledger || ledger_disown(ledger, &error)))
         return true;
     if (error)
