@@ -5,14 +5,15 @@
 ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(top_srcdir) $(CORE_CFLAGS) $(CMOCKA_CFLAGS) $(SLURM_CPPFLAGS) \
-	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_56 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_56
+	$(MARIADB_CFLAGS) -DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_56 \
+	-DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_56
 AM_CFLAGS = -std=c11 -pthread $(WARNING_CFLAGS) $(SANITIZER_CFLAGS) $(SPEED_CFLAGS)
 
 ## Without NDEBUG, Slurm's headers call functions that a production slurmctld lacks.
 SLURM_PRIVATE_CPPFLAGS = $(AM_CPPFLAGS) -DNDEBUG -isystem slurm-config -isystem $(SLURM_SOURCE)
 PLUGIN_LDFLAGS = -module -avoid-version -shared
 PLUGIN_LIBADD = libsitepolicy-controller.la $(LAZY_BINDING)
-TOOL_LDADD = libtools.la libcore.la $(SLURM_LIBS)
+TOOL_LDADD = libtools.la libcore.la $(SLURM_LIBS) $(DL_LIBS)
 UNIT_LDADD = $(TOOL_LDADD) $(CMOCKA_LIBS)
 
 bin_PROGRAMS =
@@ -109,6 +110,7 @@ include lib/lua/local.mk
 include lib/rules/local.mk
 include lib/check/local.mk
 include lib/query/local.mk
+include lib/centre/local.mk
 include plugins/controller/local.mk
 include plugins/controller/slurm/local.mk
 include plugins/controller/runtime/local.mk
@@ -126,6 +128,7 @@ include tools/common/local.mk
 include tools/formats/local.mk
 include tools/myusage/local.mk
 include tools/sitepolicy/local.mk
+include tools/sitepolicy/centre/local.mk
 include tools/sitepolicy/check/local.mk
 include tools/sitepolicy/convert/local.mk
 include tools/sitepolicy/correct/local.mk

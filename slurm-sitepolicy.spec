@@ -3,6 +3,9 @@
 # Slurm loads a plugin only if it was built for its very version, so each gets its own packages.
 %{!?slurm_version: %global slurm_version %(rpm -q --qf '%%{VERSION}' slurm-devel)}
 
+# Only clusters that share an allocation need it.
+%bcond_without mariadb
+
 # The shared library is private: no other package links it.
 %global __provides_exclude sitepolicy.*[.]so
 %global __requires_exclude ^libsitepolicy-controller
@@ -18,6 +21,9 @@ Source1:        slurm-%{slurm_version}.tar.bz2
 BuildRequires:  gcc libcsv-devel make pkgconfig tzdata
 BuildRequires:  pkgconfig(cmocka) pkgconfig(glib-2.0) pkgconfig(jansson) pkgconfig(sqlite3)
 BuildRequires:  pkgconfig(lua) >= 5.4
+%if %{with mariadb}
+BuildRequires:  pkgconfig(libmariadb)
+%endif
 BuildRequires:  slurm-devel = %{slurm_version}
 Requires:       slurm = %{slurm_version}
 Requires:       tzdata
@@ -35,10 +41,12 @@ Installing it turns nothing on.
 Summary:        Site policy for Slurm: controller
 Requires:       %{name} = %{version}-%{release}
 Requires:       slurm-slurmctld = %{slurm_version}
+Suggests:       mariadb-connector-c
 
 %description controller
 The plugins with which slurmctld judges submissions and enforces caps and
-allocations. Installing them turns nothing on.
+allocations, and the service through which several clusters share an
+allocation, which needs mariadb-connector-c. Installing them turns nothing on.
 
 %prep
 %setup -q -a 1
@@ -69,3 +77,4 @@ find %{buildroot} -name '*.la' -delete
 %files controller
 %{_libdir}/slurm/burst_buffer_sitepolicy.so
 %{_libdir}/slurm/job_submit_sitepolicy.so
+%{_prefix}/lib/systemd/system/sitepolicy-sync.service

@@ -1,6 +1,8 @@
 /* Whether there is room for a job now, under each cap and allocation. */
 #include "lib/gate/gate.h"
 
+#include "lib/accounting/slices.h"
+
 bool gate_cap_blocks(const struct policy *policy, const struct holdings *holdings, guint cap,
                      const struct claim *claims, size_t count, struct obstacle *obstacle)
 {
@@ -82,6 +84,20 @@ size_t gate_spendings(const struct policy *policy, const struct allocation *allo
     return spenders;
 }
 
+void gate_list_needs(const struct context *context, const struct claim *claims, size_t count,
+                     GArray *needs)
+{
+    const GPtrArray *allocations = context->policy->allocations;
+    for (guint i = 0; i < allocations->len; i++) {
+        const struct allocation *allocation = allocations->pdata[i];
+        if (!allocation_needs_slices(allocation))
+            continue;
+        struct spending jobs[COMPONENTS_MAX];
+        size_t spenders = gate_spendings(context->policy, allocation, claims, count, jobs);
+        allocation_list_needs(context, allocation, jobs, spenders, needs);
+    }
+}
+
 bool gate_allocation_blocks(const struct context *context, const struct allocation *allocation,
                             const struct claim *claims, size_t count, struct obstacle *obstacle)
 {
@@ -107,13 +123,18 @@ static bool any_allocation_blocks(const struct context *context, const struct cl
                                   size_t count, bool audit, struct obstacle *obstacle)
 {
     const GPtrArray *allocations = context->policy->allocations;
+    bool blocks = false;
+    /* A lack of slice is the obstacle only if there is no other. */
     for (guint i = 0; i < allocations->len; i++) {
         const struct allocation *allocation = allocations->pdata[i];
-        if (allocation->audit == audit &&
-            gate_allocation_blocks(context, allocation, claims, count, obstacle))
+        if (allocation->audit != audit ||
+            !gate_allocation_blocks(context, allocation, claims, count, obstacle))
+            continue;
+        if (!obstacle_is_lack_of_slice(obstacle))
             return true;
+        blocks = true;
     }
-    return false;
+    return blocks;
 }
 
 const struct allocation *gate_short_allocation(const struct context *context,

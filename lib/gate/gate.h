@@ -31,6 +31,10 @@ const struct allocation *gate_short_allocation(const struct context *context,
 size_t gate_spendings(const struct policy *policy, const struct allocation *allocation,
                       const struct claim *claims, size_t count, struct spending *jobs);
 
+/* As allocation_list_needs, for each allocation of which the cluster keeps slices. */
+void gate_list_needs(const struct context *context, const struct claim *claims, size_t count,
+                     GArray *needs);
+
 /* Whether the policy can make a job wait: some cap, allocation or list of members is enforced. If
  * not, the controller does not put jobs to the gate at all. */
 bool gate_is_needed(const struct policy *policy);

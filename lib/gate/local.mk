@@ -7,6 +7,7 @@ libcore_la_SOURCES += \
 	lib/gate/keeper.c lib/gate/keeper.h \
 	lib/gate/kept_hours.c lib/gate/kept_hours.h \
 	lib/gate/lines.c lib/gate/lines.h \
+	lib/gate/needs.c lib/gate/needs.h \
 	lib/gate/node_limit.c lib/gate/node_limit.h \
 	lib/gate/obstacle.c lib/gate/obstacle.h \
 	lib/gate/order.c lib/gate/order.h \

@@ -132,6 +132,7 @@ bool ledger_grant(struct ledger *ledger, const struct ledger_grant *grant, GErro
 
 /* All the grants (struct ledger_grant), the oldest first. */
 GPtrArray *ledger_grants(struct ledger *ledger, GError **error);
+void ledger_grant_destroy(void *data);
 
 /* A moment in the period that the grant is for, also if the policy's time zone has changed. */
 time_t ledger_grant_moment(const struct ledger_grant *grant);
@@ -140,7 +141,7 @@ time_t ledger_grant_moment(const struct ledger_grant *grant);
 bool ledger_knows_account(struct ledger *ledger, const char *account, bool *known, GError **error);
 
 /* Sets `changed` if another process has written or replaced the file since the last call, or
- * since it was opened. Cheap enough to poll. */
+ * since it was opened. A round of sync alone is no change. Cheap enough to poll. */
 bool ledger_changed(struct ledger *ledger, bool *changed, GError **error);
 
 #endif

@@ -10,6 +10,8 @@ libcore_la_SOURCES += \
 	lib/ledger/keyed.c lib/ledger/keyed.h \
 	lib/ledger/ledger.h \
 	lib/ledger/lists.c lib/ledger/lists.h \
+	lib/ledger/named_charges.c lib/ledger/named_charges.h \
+	lib/ledger/news.c lib/ledger/news.h \
 	lib/ledger/notices.c lib/ledger/notices.h \
 	lib/ledger/old_units.c lib/ledger/old_units.h \
 	lib/ledger/past.c lib/ledger/past.h \
@@ -18,6 +20,8 @@ libcore_la_SOURCES += \
 	lib/ledger/reprice.c \
 	lib/ledger/scan.c lib/ledger/scan.h \
 	lib/ledger/schema.c \
+	lib/ledger/slice_answer.c lib/ledger/slice_row.h \
+	lib/ledger/slices.c lib/ledger/slices.h \
 	lib/ledger/span_row.c lib/ledger/span_row.h \
 	lib/ledger/totals.c \
 	lib/ledger/walk.c lib/ledger/walk.h \

@@ -90,6 +90,7 @@ void policy_unref(struct policy *policy)
     g_free(policy->zone_name);
     g_free(policy->help);
     g_free(policy->decision_log);
+    g_free(policy->centre);
     g_ptr_array_unref(policy->gpu_types);
     g_ptr_array_unref(policy->rules);
     g_ptr_array_unref(policy->caps);
@@ -123,6 +124,14 @@ const struct allocation *policy_allocation_ever_called(const struct policy *poli
     for (guint i = 0; i < policy->allocations->len; i++)
         if (allocation_is_called(policy->allocations->pdata[i], name))
             return policy->allocations->pdata[i];
+    return NULL;
+}
+
+const struct allocation *policy_shared_allocation(const struct policy *policy, const char *name)
+{
+    const struct allocation *allocation = policy_allocation_ever_called(policy, name);
+    if (allocation && allocation->shared)
+        return allocation;
     return NULL;
 }
 

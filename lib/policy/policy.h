@@ -97,6 +97,7 @@ struct policy {
     char *help;
     bool audit;
     char *decision_log; /* an absolute path, or NULL */
+    char *centre;       /* likewise: the option file for the centre's database */
     GPtrArray *gpu_types, *rules, *caps, *allocations, *rates;
     struct units units;
     GStringChunk *unit_texts;
@@ -129,7 +130,10 @@ const struct allocation *policy_allocation(const struct policy *policy, const ch
 const struct allocation *policy_allocation_ever_called(const struct policy *policy,
                                                        const char *name);
 
-/* The same. `name` is in lower case, or NULL. */
+/* The same, if that one is shared. */
+const struct allocation *policy_shared_allocation(const struct policy *policy, const char *name);
+
+/* NULL if it has none. `name` is in lower case, or NULL. */
 const struct account *policy_account(const struct policy *policy, const char *name);
 
 /* A mail program takes a word that begins with - for an option, and some take one with | or / for

@@ -21,5 +21,6 @@ int transfer_main(int argc, char **argv);
 int charge_main(int argc, char **argv);
 int reprice_main(int argc, char **argv);
 int import_main(int argc, char **argv);
+int sync_main(int argc, char **argv);
 
 #endif

@@ -36,13 +36,15 @@ struct span_reader {
     struct progress_bar progress;
 };
 
-static struct profile_note *note_create(struct span_reader *reader, const struct job_facts *facts)
+static struct profile_note *note_create(struct span_reader *reader, const struct job_facts *facts,
+                                        const char *cluster)
 {
     const struct report_query *query = reader->query;
     struct profile_note *note = g_new0(struct profile_note, 1);
     note->key.of[BY_ACCOUNT] = row_name(facts->account);
     note->key.of[BY_USER] = row_name(facts->user);
     note->key.of[BY_PARTITION] = row_name(facts->partition);
+    note->key.of[BY_CLUSTER] = cluster;
     note->key.of[BY_QOS] = row_name(facts->qos);
     note->key.of[BY_PARENT] = row_name(query_parent_of(query, facts->account));
     note->wanted = query_has_account(query, facts->account);
@@ -162,7 +164,7 @@ static void add_span(const struct ledger_span *span, void *user_data)
     struct report *report = reader->report;
     const struct report_query *query = reader->query;
     if (!*span->note)
-        *span->note = note_create(reader, span->facts);
+        *span->note = note_create(reader, span->facts, span->cluster);
     const struct profile_note *note = *span->note;
     if (!note->wanted || (query->jobs && !is_of_jobs(span, query->jobs)) ||
         (query->allocation && !draws_on(span, query->allocation)))
@@ -278,7 +280,7 @@ bool report_read_ledger(struct report *report, struct ledger *ledger, GError **e
     };
     if (query->jobs && !narrow_to_jobs(&scan, query->jobs, ledger, error))
         return false;
-    bool read = scan.period.start >= scan.period.end || ledger_scan(ledger, &scan, error);
+    bool read = scan.period.start >= scan.period.end || query_scan(query, ledger, &scan, error);
     progress_clear(&reader.progress);
     for (guint i = 0; i < notes->len; i++)
         add_to_report(&reader, notes->pdata[i]);
