@@ -147,6 +147,8 @@ void exchange_answer(struct ledger *ledger, GError **failure)
     NEEDS_NO_LOCK();
     if (!exchange.question)
         return;
+    /* The draws must be read after the survey. That has taken Slurm's job lock since the slices
+     * were put in force, so a job that passed the gate under the old ones has started by now. */
     g_autoptr(GArray) needs = survey_take(exchange.question);
     if (!needs)
         return;
