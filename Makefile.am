@@ -108,6 +108,7 @@ include lib/lua/local.mk
 include lib/rules/local.mk
 include lib/check/local.mk
 include lib/query/local.mk
+include lib/simulate/local.mk
 include plugins/controller/local.mk
 include plugins/controller/slurm/local.mk
 include plugins/controller/runtime/local.mk
@@ -128,6 +129,7 @@ include tools/sitepolicy/check/local.mk
 include tools/sitepolicy/describe/local.mk
 include tools/sitepolicy/import/local.mk
 include tools/sitepolicy/replay/local.mk
+include tools/sitepolicy/simulate/local.mk
 include tools/sitepolicy/test/local.mk
 include tools/sitepolicy/usage/local.mk
 include tools/sitepolicy/why/local.mk
@@ -137,3 +139,4 @@ include test/unit/local.mk
 include test/bench/local.mk
 include test/fuzz/local.mk
 include test/soak/local.mk
+include test/oracle/local.mk

@@ -9,6 +9,7 @@ libcore_la_SOURCES += \
 	lib/job/field_table.c \
 	lib/job/fields.def \
 	lib/job/fit.c \
+	lib/job/footprint.c lib/job/footprint.h \
 	lib/job/gpu_list.c lib/job/gpu_list.h \
 	lib/job/gpu_type.c lib/job/gpu_type.h \
 	lib/job/gpu_weight.c \

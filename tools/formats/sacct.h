@@ -39,6 +39,7 @@ enum sacct_column {
     SACCT_NODE_LIST,
     SACCT_STATE,
     SACCT_SUBMIT,
+    SACCT_ELIGIBLE,
     SACCT_START,
     SACCT_END,
     SACCT_ELAPSED, /* or ElapsedRaw */
@@ -74,6 +75,8 @@ struct sacct_row {
 
     time_t submit, start, end; /* 0 where unknown: `end` is, while a job runs */
     time_t other_start;        /* if the clocks went back and `start` may as well be this; else 0 */
+    time_t eligible;           /* 0 where unknown, and UNSET if it is no time */
+    int64_t elapsed;           /* as written, whether or not the row has a start */
     int64_t seconds;           /* that it ran, without suspended time */
     int64_t time_limit;        /* minutes, UNLIMITED, or UNSET for the partition's */
     bool resized;              /* the run goes on in another record */

@@ -24,6 +24,7 @@ static const char *const column_names[SACCT_COLUMNS][2] = {
     [SACCT_NODE_LIST] = {"NodeList"},
     [SACCT_STATE] = {"State"},
     [SACCT_SUBMIT] = {"Submit"},
+    [SACCT_ELIGIBLE] = {"Eligible"},
     [SACCT_START] = {"Start"},
     [SACCT_END] = {"End"},
     [SACCT_ELAPSED] = {"Elapsed", "ElapsedRaw"},

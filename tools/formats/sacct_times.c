@@ -200,6 +200,12 @@ const char *sacct_read_times(struct sacct_row *row, GTimeZone *zone, enum sacct_
     if (fault)
         return fault;
 
+    /* Only a simulation needs this column, so a mistake in it is left to that. */
+    struct instant eligible = {0};
+    row->eligible = UNSET;
+    if (!read_instant(row->text[SACCT_ELIGIBLE], zone, &eligible))
+        row->eligible = eligible.early;
+    row->elapsed = elapsed;
     row->submit = submit.early;
     settle_times(row, start, end, elapsed + suspended);
     row->seconds = 0;
