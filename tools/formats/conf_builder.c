@@ -66,3 +66,31 @@ GPtrArray *conf_hosts(struct conf_builder *builder, const char *key)
     conf_bad_value(builder, key, list);
     return g_ptr_array_new();
 }
+
+static void copy_values(GHashTable *to, GHashTable *from)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, from);
+    for (void *key, *value; g_hash_table_iter_next(&each, &key, &value);)
+        g_hash_table_insert(to, g_strdup(key), g_strdup(value));
+}
+
+void conf_keep_entry(const struct conf_builder *builder, GPtrArray *entries, GPtrArray *nodes)
+{
+    struct conf_entry *entry = g_new(struct conf_entry, 1);
+    entry->place = g_strdup(builder->line->place);
+    entry->values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    entry->nodes = nodes;
+    copy_values(entry->values, builder->defaults);
+    copy_values(entry->values, builder->line->values);
+    g_ptr_array_add(entries, entry);
+}
+
+void conf_entry_destroy(void *entry)
+{
+    struct conf_entry *own = entry;
+    g_free(own->place);
+    g_hash_table_unref(own->values);
+    g_ptr_array_unref(own->nodes);
+    g_free(own);
+}

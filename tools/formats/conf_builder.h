@@ -31,6 +31,10 @@ int64_t conf_to_figure(struct conf_builder *builder, const char *key, const char
 int64_t conf_figure(struct conf_builder *builder, const char *key, int64_t most, int64_t fallback);
 GPtrArray *conf_hosts(struct conf_builder *builder, const char *key); /* never NULL */
 
+/* Adds the line in hand to `entries`, and takes `nodes`. */
+void conf_keep_entry(const struct conf_builder *builder, GPtrArray *entries, GPtrArray *nodes);
+void conf_entry_destroy(void *entry);
+
 /* In slurm_conf_nodes.c: a line of gres.conf, a NodeName line, and a partition's Nodes. */
 void conf_read_gres_line(struct conf_builder *builder);
 void conf_read_node_line(struct conf_builder *builder);

@@ -219,6 +219,11 @@ bool history_is_log(const struct history *history)
     return !history->sacct;
 }
 
+const struct sacct_reader *history_sacct(const struct history *history)
+{
+    return history->sacct;
+}
+
 void history_caveats(const struct history *history, const struct policy *policy, GPtrArray *lines)
 {
     if (history->sacct)
@@ -234,5 +239,5 @@ void history_caveats(const struct history *history, const struct policy *policy,
         add_line(lines, "The last line is not whole, and was left out.");
     if (policy->caps->len)
         add_line(lines, "A cap counts here only where a job alone exceeds it: waits are not "
-                        "simulated.");
+                        "simulated. 'sitepolicy simulate' does that.");
 }

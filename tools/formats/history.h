@@ -27,6 +27,9 @@ double history_progress(const struct history *history);
 
 bool history_is_log(const struct history *history);
 
+/* The reader of sacct's output; NULL for a log. */
+const struct sacct_reader *history_sacct(const struct history *history);
+
 /* Adds a line (char *) for each thing that the file could not tell about `policy`. */
 void history_caveats(const struct history *history, const struct policy *policy, GPtrArray *lines);
 

@@ -1,6 +1,9 @@
 libtools_la_SOURCES += \
+	tools/formats/closure_list.c tools/formats/closure_list.h \
 	tools/formats/conf_builder.c tools/formats/conf_builder.h \
 	tools/formats/conf_file.c tools/formats/conf_file.h \
+	tools/formats/conf_machine.c tools/formats/conf_machine.h \
+	tools/formats/conf_unmodelled.c \
 	tools/formats/history.c tools/formats/history.h \
 	tools/formats/sacct.c tools/formats/sacct.h \
 	tools/formats/sacct_caveats.c tools/formats/sacct_caveats.h \
@@ -16,4 +19,5 @@ libtools_la_SOURCES += \
 	tools/formats/sbatch_setters.c tools/formats/sbatch_setters.h \
 	tools/formats/sbatch_table.c tools/formats/sbatch_table.h \
 	tools/formats/slurm_conf.c tools/formats/slurm_conf.h \
-	tools/formats/slurm_conf_nodes.c
+	tools/formats/slurm_conf_nodes.c \
+	tools/formats/swf.c tools/formats/swf.h

@@ -4,6 +4,7 @@
  * itself writes. */
 #include "tools/formats/sacct.h"
 
+#include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -56,6 +57,11 @@ void sacct_reader_destroy(struct sacct_reader *reader)
 void sacct_ignore(struct sacct_reader *reader, enum sacct_column column)
 {
     reader->ignored[column] = true;
+}
+
+bool sacct_can_go_on(const struct sacct_reader *reader)
+{
+    return !reader->broken;
 }
 
 double sacct_progress(const struct sacct_reader *reader)
@@ -156,14 +162,17 @@ static bool take_row(struct sacct_reader *reader, GError **error)
         reader->text[length] = '\n';
         count += count_fields(reader, reader->text + length) - 1;
     }
-    if (count != reader->columns)
-        return sacct_refuse(
-            reader, error,
-            "the row has %d field%s and the header %d. Fix or remove it: the file may "
-            "be cut short, or a job's name may hold a line break",
-            first, plural((double)first), reader->columns);
-    split_row(reader, NO_COLUMN, 0);
-    return true;
+    if (count == reader->columns) {
+        split_row(reader, NO_COLUMN, 0);
+        return true;
+    }
+    char rest[64] = "";
+    if (reader->line > reader->row.line)
+        g_snprintf(rest, sizeof rest, ". It was taken to go on to line %" PRId64, reader->line);
+    return sacct_refuse(reader, error,
+                        "the row has %d field%s and the header %d. Fix or remove it: the file may "
+                        "be cut short, or a job's name may hold a line break%s",
+                        first, plural((double)first), reader->columns, rest);
 }
 
 static bool is_blank(const struct sacct_reader *reader)

@@ -1,8 +1,7 @@
 /* Reads the output of `sacct --parsable2` a job at a time, in constant memory.
  *
  * A row is returned only if all the values in it could be read. Any other row, unless it is
- * of a step, ends the file with an error that names its line, so no job is left out
- * unnoticed. */
+ * of a step, gives an error that names its line, so no job is left out unnoticed. */
 #ifndef TOOLS_FORMATS_SACCT_H
 #define TOOLS_FORMATS_SACCT_H
 
@@ -17,8 +16,8 @@
 /* What to ask sacct for. The job's name goes last, where a '|' in it can do no harm. */
 #define SACCT_COMMAND "SLURM_TIME_FORMAT=%s sacct --allusers --allocations --duplicates --parsable2"
 #define SACCT_FORMAT                                                                               \
-    "JobID,JobIDRaw,User,Account,Partition,QOS,Reservation,State,Submit,Start,End,ElapsedRaw,"     \
-    "Timelimit,ReqTRES,AllocTRES,NodeList,WorkDir,JobName"
+    "JobID,JobIDRaw,User,Account,Partition,QOS,Reservation,State,Submit,Eligible,Start,End,"       \
+    "ElapsedRaw,Timelimit,ReqTRES,AllocTRES,NodeList,WorkDir,JobName"
 #define SACCT_NOT_JSON                                                                             \
     "Run sacct with --parsable2 instead of --json, and with --format=" SACCT_FORMAT
 
@@ -98,6 +97,9 @@ void sacct_ignore(struct sacct_reader *reader, enum sacct_column column);
 /* The next job's row, which lasts until the next call; steps are passed over. NULL at the end,
  * or with `error` set. */
 const struct sacct_row *sacct_next(struct sacct_reader *reader, GError **error);
+
+/* After an error: whether it was in one row only, so that the rows after it can still be read. */
+bool sacct_can_go_on(const struct sacct_reader *reader);
 
 /* How much of the file has been read, from 0 to 1; negative for a pipe. */
 double sacct_progress(const struct sacct_reader *reader);

@@ -50,7 +50,8 @@ static uint64_t unsure_fields(const struct rule *rule, uint64_t unknown)
     return (stated & filled_in) | ((stated | used) & unknown);
 }
 
-void sacct_caveats(const struct sacct_reader *sacct, const struct policy *policy, GPtrArray *lines)
+void sacct_request_caveats(const struct sacct_reader *sacct, const struct policy *policy,
+                           GPtrArray *lines)
 {
     add_line(lines, "sacct does not tell a value that the user gave from Slurm's default. Each "
                     "counts as given, except the default partition and the QOS normal.");
@@ -71,6 +72,11 @@ void sacct_caveats(const struct sacct_reader *sacct, const struct policy *policy
             add_line(lines, "So the count for the rule \"%s\" is unsure, as it turns on: %s.",
                      rule->name, names->str);
     }
+}
+
+void sacct_caveats(const struct sacct_reader *sacct, const struct policy *policy, GPtrArray *lines)
+{
+    sacct_request_caveats(sacct, policy, lines);
     if (policy->allocations->len && !sacct_has(sacct, SACCT_START))
         add_line(lines, "The file has no column Start, so no hours were counted.");
     else if (policy->allocations->len)

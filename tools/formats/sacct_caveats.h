@@ -8,4 +8,8 @@
 /* Adds a line (char *) for each. */
 void sacct_caveats(const struct sacct_reader *sacct, const struct policy *policy, GPtrArray *lines);
 
+/* The same, but only on how jobs were requested, and not on their hours. */
+void sacct_request_caveats(const struct sacct_reader *sacct, const struct policy *policy,
+                           GPtrArray *lines);
+
 #endif

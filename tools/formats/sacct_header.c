@@ -160,6 +160,8 @@ bool sacct_take_later_header(struct sacct_reader *reader, GError **error)
             sacct_refuse(reader, error,
                          "only one of this header and the first has %s. Split the file",
                          sacct_column_name(i));
+    if (*error)
+        reader->broken = true;
     return true;
 }
 

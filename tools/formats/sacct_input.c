@@ -26,6 +26,8 @@ bool sacct_read_line(struct sacct_reader *reader, size_t at, GError **error)
         reader->row.line = reader->line + 1;
     size_t length = 0;
     int byte;
+    bool was_broken = reader->broken;
+    reader->broken = true;
     while ((byte = getc_unlocked(reader->file)) != EOF && byte != '\n') {
         if (byte == '\0')
             return sacct_refuse(
@@ -39,6 +41,7 @@ bool sacct_read_line(struct sacct_reader *reader, size_t at, GError **error)
     }
     if (ferror(reader->file))
         return sacct_refuse(reader, error, "cannot read it: %s", g_strerror(errno));
+    reader->broken = was_broken;
     if (byte == EOF && length == 0)
         return false;
     reader->line++;

@@ -21,6 +21,7 @@ struct sacct_reader {
     int free_count;
     bool ignored[SACCT_COLUMNS];
     int64_t header_without_id; /* its line, or 0 */
+    bool broken;               /* an error has left no way to find the next row */
 
     char text[SACCT_LINE_MAX + 2];  /* the row as read */
     char split[SACCT_LINE_MAX + 2]; /* a copy, cut into fields */

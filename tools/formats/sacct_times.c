@@ -109,6 +109,14 @@ static const char *read_instant(const char *text, GTimeZone *zone, struct instan
     return NULL;
 }
 
+const char *sacct_read_time(const char *text, GTimeZone *zone, time_t *at)
+{
+    struct instant instant;
+    const char *fault = read_instant(text, zone, &instant);
+    *at = instant.early;
+    return fault;
+}
+
 /* Seconds, m:s, h:m:s or d-h:m:s */
 static bool read_duration(const char *text, int64_t *seconds)
 {
@@ -201,10 +209,8 @@ const char *sacct_read_times(struct sacct_row *row, GTimeZone *zone, enum sacct_
         return fault;
 
     /* Only a simulation needs this column, so a mistake in it is left to that. */
-    struct instant eligible = {0};
-    row->eligible = UNSET;
-    if (!read_instant(row->text[SACCT_ELIGIBLE], zone, &eligible))
-        row->eligible = eligible.early;
+    if (sacct_read_time(row->text[SACCT_ELIGIBLE], zone, &row->eligible))
+        row->eligible = UNSET;
     row->elapsed = elapsed;
     row->submit = submit.early;
     settle_times(row, start, end, elapsed + suspended);

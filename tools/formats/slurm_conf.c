@@ -209,12 +209,14 @@ struct slurm_conf *slurm_conf_load(const char *path, GPtrArray *errors)
     conf->path = g_strdup(path);
     conf->settings = text_table();
     conf->listed = g_ptr_array_new();
+    conf->node_entries = g_ptr_array_new_with_free_func(conf_entry_destroy);
+    conf->partition_entries = g_ptr_array_new_with_free_func(conf_entry_destroy);
     conf->ignored_gpu_types = text_table();
     conf->caveats = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) gres =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GHashTable) sets = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GPtrArray) nodes = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) nodes = g_ptr_array_new();
     struct conf_builder builder = {conf, errors, NULL, NULL, gres, sets, nodes};
     read_lines(&builder, lines, NULL, read_setting_line);
     read_settings(conf);
@@ -234,6 +236,8 @@ void slurm_conf_free(struct slurm_conf *conf)
     g_free(conf->path);
     g_hash_table_unref(conf->settings);
     g_ptr_array_unref(conf->listed);
+    g_ptr_array_unref(conf->node_entries);
+    g_ptr_array_unref(conf->partition_entries);
     g_hash_table_unref(conf->ignored_gpu_types);
     g_ptr_array_unref(conf->caveats);
     cluster_destroy(conf->cluster);

@@ -4,11 +4,20 @@
 
 #include "lib/job/cluster.h"
 
+/* A NodeName or PartitionName line, for the values that struct cluster has no place for. */
+struct conf_entry {
+    char *place;        /* file:line */
+    GHashTable *values; /* key in lower case -> value, with those of the DEFAULT lines before it */
+    GPtrArray *nodes;   /* the names (char *) of the nodes that it defines, or has */
+};
+
 struct slurm_conf {
     char *path;
     GHashTable *settings;    /* key in lower case -> value, for lines about no node or partition */
     struct cluster *cluster; /* has no partition if the file names none */
     GPtrArray *listed;       /* its partitions (struct partition), but for those with Hidden=YES */
+    GPtrArray *node_entries; /* of struct conf_entry */
+    GPtrArray *partition_entries; /* likewise, in the order of the cluster's partitions */
     /* It names a controller, so what it leaves out has Slurm's default. A part of a file is taken
      * to go with select/cons_tres, and with the GresTypes and the slurmdbd that its lines need. */
     bool whole;

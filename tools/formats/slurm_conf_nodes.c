@@ -198,7 +198,8 @@ void conf_read_node_line(struct conf_builder *builder)
         features = conf_value(builder, "feature");
     if (!features)
         features = conf_value(builder, "features");
-    g_autoptr(GPtrArray) names = conf_hosts(builder, "nodename");
+    GPtrArray *names = conf_hosts(builder, "nodename");
+    conf_keep_entry(builder, builder->conf->node_entries, names);
     for (guint i = 0; i < names->len; i++) {
         if (g_hash_table_contains(builder->conf->cluster->nodes, names->pdata[i])) {
             add_line(builder->errors, "%s: the node %s is defined twice.", builder->line->place,
@@ -209,7 +210,7 @@ void conf_read_node_line(struct conf_builder *builder)
         apply_gres_conf(builder, names->pdata[i], shares, &kind);
         cluster_add_node(builder->conf->cluster, names->pdata[i], &kind);
         cluster_set_features(builder->conf->cluster, names->pdata[i], features);
-        g_ptr_array_add(builder->nodes, g_strdup(names->pdata[i]));
+        g_ptr_array_add(builder->nodes, names->pdata[i]);
     }
 }
 
@@ -281,7 +282,13 @@ void conf_read_members(struct conf_builder *builder, struct partition *partition
             return;
         }
     }
-    for (guint i = 0; i < builder->nodes->len; i++)
-        if (all || g_hash_table_contains(members, builder->nodes->pdata[i]))
-            partition_add_node(partition, g_hash_table_lookup(known, builder->nodes->pdata[i]));
+    GPtrArray *own = g_ptr_array_new(); /* it borrows the names from the nodes' entries */
+    for (guint i = 0; i < builder->nodes->len; i++) {
+        char *name = builder->nodes->pdata[i];
+        if (all || g_hash_table_contains(members, name)) {
+            partition_add_node(partition, g_hash_table_lookup(known, name));
+            g_ptr_array_add(own, name);
+        }
+    }
+    conf_keep_entry(builder, builder->conf->partition_entries, own);
 }

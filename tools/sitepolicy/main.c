@@ -16,6 +16,7 @@ static const struct subcommand {
     {"check", check_main, "Check a policy and its Lua rules, and compare them with slurm.conf"},
     {"test", test_main, "Run example jobs through a policy, and compare the verdicts"},
     {"replay", replay_main, "Show what a policy would have done to past jobs"},
+    {"simulate", simulate_main, "Show who would wait more, and who less, under a policy"},
     {"describe", describe_main, "Write the policy as a page for the site's users"},
 
     /* About the running cluster: these work on any login node. */

@@ -6,6 +6,7 @@
 int check_main(int argc, char **argv);
 int test_main(int argc, char **argv);
 int replay_main(int argc, char **argv);
+int simulate_main(int argc, char **argv);
 int describe_main(int argc, char **argv);
 
 /* About the running cluster. */
