@@ -9,8 +9,6 @@
 #include "lib/accounting/holdings.h"
 #include "lib/gate/obstacle.h"
 
-#define COMPONENTS_MAX 128 /* of a heterogeneous job: Slurm's own limit */
-
 /* Whether the claims, which start together, must wait. Asks the caps and allocations that are
  * enforced, or with `audit` only the others. */
 bool gate_blocks(const struct context *context, const struct holdings *holdings,

@@ -46,13 +46,14 @@ static json_t *figures_to_json(const struct obstacle *obstacle)
     const struct shortfall *lack = &obstacle->shortfall;
     if (lack->cover != COVER_SHORT)
         return json_object();
-    enum unit unit = lack->unit;
-    return json_pack("{s:s, s:o, s:o, s:o, s:o, s:o}", "resource", units[unit].key, "granted",
-                     hours_to_json(lack->balance.granted.of[unit]), "used",
-                     hours_to_json(lack->balance.used.of[unit]), "committed",
-                     hours_to_json(lack->balance.committed.of[unit]), "available",
-                     hours_to_json(lack->balance.available.of[unit]), "needed",
-                     hours_to_json(lack->needed));
+    int unit = lack->unit;
+    return json_pack(
+        "{s:s, s:o, s:o, s:o, s:o, s:o, s:o}", "resource",
+        obstacle->allocation->units->of[unit].key, "member", json_text(lack->holder.member),
+        "granted", hours_to_json(lack->balance.granted.of[unit]), "used",
+        hours_to_json(lack->balance.used.of[unit]), "committed",
+        hours_to_json(lack->balance.committed.of[unit]), "available",
+        hours_to_json(lack->balance.available.of[unit]), "needed", hours_to_json(lack->needed));
 }
 
 json_t *obstacle_to_json(const struct context *context, const struct queued_job *queued,
@@ -88,17 +89,21 @@ json_t *split_to_json(const char *text)
 static json_t *factors_to_json(const struct priority_policy *policy, const struct score *score)
 {
     json_t *list = json_array();
-    for (enum factor f = 0; f < FACTORS; f++)
+    for (enum factor f = 0; f < FACTORS; f++) {
+        /* These are not worked out unless they count. */
+        if ((f == FACTOR_ACCOUNT_FAIRSHARE || f == FACTOR_PACE) && policy->weights[f] == 0)
+            continue;
         json_array_append_new(list,
                               json_pack("{s:s, s:f, s:f, s:f}", "name", factor_names[f], "value",
                                         score->factors[f], "weight", policy->weights[f], "points",
                                         policy->weights[f] * score->factors[f]));
+    }
     return list;
 }
 
 /* The figures that went into the factors. */
-static json_t *basis_to_json(const struct priority_policy *policy, const struct rating *rating,
-                             const struct estimate *estimate)
+static json_t *basis_to_json(const struct units *units, const struct priority_policy *policy,
+                             const struct rating *rating, const struct estimate *estimate)
 {
     const struct candidate *candidate = &rating->candidate;
     json_t *time = json_null();
@@ -111,8 +116,13 @@ static json_t *basis_to_json(const struct priority_policy *policy, const struct 
         (json_int_t)candidate->eligible, "max_age_minutes", (json_int_t)policy->max_age, "cores",
         (json_int_t)estimate->least.cores, "nodes", (json_int_t)estimate->least.nodes,
         "time_minutes", time);
-    json_t *basis = cost_to_json(&candidate->usage.used);
+    json_t *basis = cost_to_json(units, &candidate->usage.used);
     json_object_update(basis, rest);
+    json_object_set_new(basis, "unit", json_string(units->of[policy->unit].key));
+    if (policy->weights[FACTOR_ACCOUNT_FAIRSHARE] != 0) {
+        json_object_set_new(basis, "account_usage", hours_to_json(rating->score.account_usage));
+        json_object_set_new(basis, "account_shares", json_real(candidate->standing.shares));
+    }
     return basis;
 }
 
@@ -125,35 +135,42 @@ json_t *rating_to_json(const struct context *context, const struct rating *ratin
                      POINTS_BASE, "factors", factors_to_json(policy, &rating->score), "hook_points",
                      (json_int_t)rating->candidate.extra, "hooks", split_to_json(hook_lines),
                      "resets", instant(context, rating->period.end), "basis",
-                     basis_to_json(policy, rating, estimate));
-}
-
-/* What it has cost so far, plus its price for the seconds that it may still run. */
-static json_t *at_most(struct amounts cost, const struct amounts *price, double seconds)
-{
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
-        if (price->of[unit] > 0)
-            cost.of[unit] += price->of[unit] * seconds / 3600;
-    return cost_to_json(&cost);
+                     basis_to_json(&context->policy->units, policy, rating, estimate));
 }
 
 json_t *queued_cost_to_json(const struct context *context, const struct estimate *estimate)
 {
-    struct amounts price = estimate_price(context->policy, estimate);
-    double seconds = field_measure(estimate, &estimate->most, FIELD_TIME) * 60;
-    return json_pack("{s:o, s:o}", "per_hour", cost_to_json(&price), "at_most",
-                     at_most((struct amounts){0}, &price, seconds));
+    const struct units *units = &context->policy->units;
+    struct price price = estimate_price(context->policy, estimate);
+    struct amounts most =
+        price_cost(&price, field_measure(estimate, &estimate->most, FIELD_TIME) * 60);
+    return json_pack("{s:o, s:o}", "per_hour", cost_to_json(units, &price.per_hour), "at_most",
+                     cost_to_json(units, &most));
 }
 
-json_t *run_cost_to_json(const struct run *run)
+/* What it has cost so far, plus its price for the seconds that it may still run or must pay for. */
+static struct amounts most_of_run(const struct run *run)
 {
-    json_t *cost = json_pack("{s:o}", "so_far", cost_to_json(&run->cost));
+    const struct price *price = &run->spec->price;
+    double last_second = INFINITY;
+    if (run->progress.limit != UNLIMITED)
+        last_second = (double)run->progress.limit;
+    struct amounts cost = run->cost;
+    for (int unit = 0; unit < UNITS_MAX; unit++) {
+        double seconds = fmax(last_second, price->minimum[unit]) - (double)run->progress.seconds;
+        if (price->per_hour.of[unit] > 0 && seconds > 0)
+            cost.of[unit] += price->per_hour.of[unit] * seconds / 3600;
+    }
+    return cost;
+}
+
+json_t *run_cost_to_json(const struct units *units, const struct run *run)
+{
+    json_t *cost = json_pack("{s:o}", "so_far", cost_to_json(units, &run->cost));
     if (!run->spec)
         return cost;
-    double seconds_left = INFINITY;
-    if (run->progress.limit != UNLIMITED)
-        seconds_left = (double)MAX(run->progress.limit - run->progress.seconds, 0);
-    json_object_set_new(cost, "per_hour", cost_to_json(&run->spec->price));
-    json_object_set_new(cost, "at_most", at_most(run->cost, &run->spec->price, seconds_left));
+    struct amounts most = most_of_run(run);
+    json_object_set_new(cost, "per_hour", cost_to_json(units, &run->spec->price.per_hour));
+    json_object_set_new(cost, "at_most", cost_to_json(units, &most));
     return cost;
 }

@@ -16,7 +16,10 @@ bool flag_at(const json_t *object, const char *key);
 double number_at(const json_t *object, const char *key);
 
 /* The figure that the object has under each unit's key, as number_at reads it. */
-struct amounts amounts_from_json(const json_t *object);
+struct amounts amounts_from_json(const struct units *units, const json_t *object);
+
+/* The built-in units, and those of the answer's `labels`. They borrow from the answer. */
+struct units units_from_answer(const json_t *answer);
 
 /* An instant, as people read it: 2027-01-31 22:00, in the policy's time zone. */
 struct shown show_minute(const char *instant);

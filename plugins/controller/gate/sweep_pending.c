@@ -99,7 +99,8 @@ void sweep_pending_decide(const struct context *context, job_record_t *record,
         return;
     if (was_just_turned_back(record, context->now))
         due = false;
-    if (due || dirty_has(&pass->dirty, owner->name, record->account)) {
+    if (due || dirty_has(&pass->dirty, owner->name, record->account) ||
+        dirty_has_above(&pass->dirty, context->policy, record->account)) {
         time_limit_note(record);
         decide_on(context, record, owner, pass);
     }

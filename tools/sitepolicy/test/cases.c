@@ -12,7 +12,7 @@
 
 #define CIRCUMSTANCES                                                                              \
     "interactive", "user", "groups", "now", "default_account", "default_qos", "usage", "running",  \
-        "balance"
+        "balance", "member_used"
 
 const char *const outcome_names[] = {"accepted", "unchanged", "rewritten", "refused", NULL};
 
@@ -41,17 +41,17 @@ static struct place circumstance(const struct place *test, const struct place *d
 }
 
 /* Reads an object with an amount for each unit. It may also have `other_key`, unless NULL. */
-static struct amounts parse_hours(const struct place *object, const char *other_key, double least,
-                                  double fallback)
+static struct amounts parse_hours(const struct place *object, const struct units *units,
+                                  const char *other_key, double least, double fallback)
 {
-    const char *keys[UNIT_COUNT + 2] = {NULL};
-    unit_keys(keys);
-    keys[UNIT_COUNT] = other_key;
+    const char *keys[UNITS_MAX + 2] = {NULL};
+    unit_keys(units, keys);
+    keys[units->count] = other_key;
     place_object(*object, keys);
-    struct amounts hours;
-    for (enum unit unit = 0; unit < UNIT_COUNT; unit++)
+    struct amounts hours = amounts_all(fallback);
+    for (int unit = 0; unit < units->count; unit++)
         hours.of[unit] =
-            place_number(place_member(object, units[unit].key), least, HOURS_LIMIT, fallback);
+            place_number(place_member(object, keys[unit]), least, HOURS_LIMIT, fallback);
     return hours;
 }
 
@@ -62,13 +62,13 @@ static int64_t parse_count(const struct place *object, const char *key)
 
 /* Returns a job with nothing stated but who submits it, and how. */
 static struct job *parse_circumstances(const struct place *item, const struct place *defaults,
-                                       GTimeZone *zone, struct test_case *test)
+                                       const struct policy *policy, struct test_case *test)
 {
     struct place now = circumstance(item, defaults, "now");
     const char *moment = place_text(now, NAME_SIZE_MAX);
     if (!moment)
         moment = "2027-01-15T10:00:00";
-    if (!parse_instant(zone, moment, &test->now))
+    if (!parse_instant(policy->zone, moment, &test->now))
         place_wrong(now, "a time such as \"2027-01-15T10:00:00\"");
     test->submission.default_account =
         place_text(circumstance(item, defaults, "default_account"), NAME_SIZE_MAX);
@@ -76,14 +76,16 @@ static struct job *parse_circumstances(const struct place *item, const struct pl
         place_text(circumstance(item, defaults, "default_qos"), NAME_SIZE_MAX);
 
     struct place usage = circumstance(item, defaults, "usage");
-    test->usage.used = parse_hours(&usage, "jobs", 0, 0);
+    test->usage.used = parse_hours(&usage, &policy->units, "jobs", 0, 0);
     test->usage.jobs = parse_count(&usage, "jobs");
     struct place running = circumstance(item, defaults, "running");
     place_object(running, NAMES("jobs", "nodes", "cpus", "gpus"));
     test->running = (struct holding){parse_count(&running, "jobs"), parse_count(&running, "nodes"),
                                      parse_count(&running, "cpus"), parse_count(&running, "gpus")};
     struct place balance = circumstance(item, defaults, "balance");
-    test->balance = parse_hours(&balance, NULL, -HOURS_LIMIT, NAN);
+    test->balance = parse_hours(&balance, &policy->units, NULL, -HOURS_LIMIT, NAN);
+    struct place member_used = circumstance(item, defaults, "member_used");
+    test->member_used = parse_hours(&member_used, &policy->units, NULL, 0, 0);
 
     struct job *job = job_create();
     job->user = place_text(circumstance(item, defaults, "user"), NAME_SIZE_MAX);
@@ -134,10 +136,13 @@ static struct field_value parse_field(struct place place, enum field field)
     return value;
 }
 
-static void parse_expectation(struct place expect, struct expectation *expected)
+static void parse_expectation(struct place expect, const struct units *units,
+                              struct expectation *expected)
 {
     place_object(expect, NAMES("verdict", "rule", "message", "warning", "audit", "job", "priority",
-                               "lua_error"));
+                               "lua_error", "cost"));
+    struct place cost = place_member(&expect, "cost");
+    expected->cost = parse_hours(&cost, units, NULL, 0, NAN);
     expected->outcome = place_choice(place_member(&expect, "verdict"), outcome_names, 0);
     expected->rules = parse_parts(&expect, "rule");
     expected->messages = parse_parts(&expect, "message");
@@ -170,24 +175,24 @@ static void parse_expectation(struct place expect, struct expectation *expected)
     }
 }
 
-static void parse_case(const struct place *item, const struct place *defaults, GTimeZone *zone,
-                       struct test_case *test)
+static void parse_case(const struct place *item, const struct place *defaults,
+                       const struct policy *policy, struct test_case *test)
 {
     test->name = place_text(place_required(item, "name"), TEXT_SIZE_MAX);
-    g_autoptr(job_t) base = parse_circumstances(item, defaults, zone, test);
+    g_autoptr(job_t) base = parse_circumstances(item, defaults, policy, test);
     struct place options = place_required(item, "options");
     test->options = json_string_value(options.value);
-    test->components = parse_options(options, base, zone, test->now);
+    test->components = parse_options(options, base, policy->zone, test->now);
 
     struct place update = place_member(item, "update");
     test->update = json_string_value(update.value);
-    g_autoptr(GPtrArray) changed = parse_options(update, base, zone, test->now);
+    g_autoptr(GPtrArray) changed = parse_options(update, base, policy->zone, test->now);
     if (changed && (changed->len > 1 || (test->components && test->components->len > 1)))
         place_error(update, "cannot be tested on a heterogeneous job.");
-    parse_expectation(place_required(item, "expect"), &test->expected);
+    parse_expectation(place_required(item, "expect"), &policy->units, &test->expected);
 }
 
-struct cases *cases_parse(const struct source *file, GTimeZone *zone, GPtrArray *errors)
+struct cases *cases_parse(const struct source *file, const struct policy *policy, GPtrArray *errors)
 {
     struct document document = {.file = file->path, .errors = errors};
     struct cases *cases = g_new(struct cases, 1);
@@ -202,7 +207,7 @@ struct cases *cases_parse(const struct source *file, GTimeZone *zone, GPtrArray 
     unsigned earlier = document.mistakes;
     place_object(defaults, NAMES(CIRCUMSTANCES));
     struct test_case *blank = g_new0(struct test_case, 1);
-    job_destroy(parse_circumstances(&defaults, &defaults, zone, blank));
+    job_destroy(parse_circumstances(&defaults, &defaults, policy, blank));
     case_destroy(blank);
     if (document.mistakes > earlier)
         defaults.value = NULL;
@@ -215,7 +220,7 @@ struct cases *cases_parse(const struct source *file, GTimeZone *zone, GPtrArray 
             continue;
         struct test_case *test = g_new0(struct test_case, 1);
         g_ptr_array_add(cases->list, test);
-        parse_case(&item, &defaults, zone, test);
+        parse_case(&item, &defaults, policy, test);
     }
     if (document.mistakes)
         g_clear_pointer(&cases, cases_destroy);
