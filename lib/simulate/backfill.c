@@ -303,7 +303,6 @@ void backfill_run(struct simulation *sim)
     }
     tally_clear(&tally, sim->machine);
     backfill->savings = MAX(backfill->savings - (steps_taken(sim) - steps_before), 0);
-    sim->results->backfill_passes++;
     if (!can_afford_promises)
-        sim->results->shortened_passes++;
+        sim->results->shortcuts.backfill_passes++;
 }

@@ -1,43 +1,22 @@
-/* Puts simulated jobs to the real gate, as the controller's hook and its sweep do.
- *
- * The controller looks again at all of a holder's jobs whenever one of them starts or ends. That
- * would take too long here. An end can only free a job, so only the parked ones are looked at. A
- * start can only park one, so the others are marked stale, and looked at when a scheduler gets to
- * them. */
+/* Puts simulated jobs to the real gate, as the controller's hook and its sweep do. */
+#include "lib/gate/census.h"
 #include "lib/gate/demote.h"
-#include "lib/gate/queued.h"
+#include "lib/gate/order.h"
 #include "lib/rules/judge.h"
 #include "lib/simulate/state.h"
 
 #define REVIEW_SECONDS_AT_LEAST 60
 
-/* The waiting jobs of one user or account. */
-struct holder_jobs {
-    GQueue jobs;
-    bool gained, lost; /* room, since the last sweep */
-};
-
 struct gating {
-    bool needed, moves_jobs;
-    bool limits[HOLDER_KINDS];         /* whether the policy gives each such holder room of its own */
-    GHashTable *holders[HOLDER_KINDS]; /* name -> struct holder_jobs */
-    GPtrArray *changed;                /* of those */
-    GSequence *reviews;                /* of struct waiting_job, by `review_at` */
-    unsigned sweeps;
+    bool needed;
+    GSequence *reviews;     /* of struct waiting_job, by `review_at` */
     struct choices choices; /* a simulated job has one QOS and one reservation */
 };
 
 struct gating *gating_create(struct simulation *sim)
 {
-    const struct policy *policy = sim->context.policy;
     struct gating *gating = g_new0(struct gating, 1);
-    gating->needed = gate_is_needed(policy);
-    gating->moves_jobs = gating->needed && allocations_can_demote(policy);
-    gating->limits[HOLDER_USER] = policy->caps->len > 0;
-    gating->limits[HOLDER_ACCOUNT] = policy_limits_accounts(policy);
-    for (enum holder_kind kind = 0; kind < HOLDER_KINDS; kind++)
-        gating->holders[kind] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    gating->changed = g_ptr_array_new();
+    gating->needed = gate_is_needed(sim->context.policy);
     gating->reviews = g_sequence_new(NULL);
     gating->choices = (struct choices){g_ptr_array_new(), g_ptr_array_new()};
     g_ptr_array_set_size(gating->choices.qos, 1);
@@ -48,43 +27,10 @@ struct gating *gating_create(struct simulation *sim)
 void gating_destroy(struct simulation *sim)
 {
     struct gating *gating = sim->gating;
-    for (enum holder_kind kind = 0; kind < HOLDER_KINDS; kind++)
-        g_hash_table_unref(gating->holders[kind]);
-    g_ptr_array_unref(gating->changed);
     g_sequence_free(gating->reviews);
     g_ptr_array_unref(gating->choices.qos);
     g_ptr_array_unref(gating->choices.reservations);
     g_free(gating);
-}
-
-static struct holder_jobs *holder_of(struct gating *gating, enum holder_kind kind, const char *user,
-                                     const char *account)
-{
-    const char *name = user;
-    if (kind == HOLDER_ACCOUNT)
-        name = account;
-    struct holder_jobs *holder = g_hash_table_lookup(gating->holders[kind], name);
-    if (!holder) {
-        holder = g_new0(struct holder_jobs, 1);
-        g_hash_table_insert(gating->holders[kind], g_strdup(name), holder);
-    }
-    return holder;
-}
-
-void gating_note_run(struct simulation *sim, const struct job_facts *facts, bool ended)
-{
-    struct gating *gating = sim->gating;
-    for (enum holder_kind kind = 0; gating->needed && kind < HOLDER_KINDS; kind++) {
-        if (!gating->limits[kind])
-            continue;
-        struct holder_jobs *holder = holder_of(gating, kind, facts->user, facts->account);
-        if (!holder->gained && !holder->lost)
-            g_ptr_array_add(gating->changed, holder);
-        if (ended)
-            holder->gained = true;
-        else
-            holder->lost = true;
-    }
 }
 
 /* Adds the time for which the job has been parked to the results. */
@@ -157,10 +103,14 @@ void gating_park(struct simulation *sim, struct waiting_job *job, const struct o
 {
     struct delay *delay = results_delay(sim->results, obstacle->name, kind_of(obstacle));
     time_t review = NEVER;
-    if (obstacle->kind == OBSTACLE_ALLOCATION) {
+    if (obstacle->kept) {
+        review = MAX(obstacle->kept_until, sim->context.now + REVIEW_SECONDS_AT_LEAST);
+    } else if (obstacle->kind == OBSTACLE_ALLOCATION) {
         review = review_time(sim, job, &obstacle->shortfall);
-        if (!job->parked || job->delay != delay)
-            runs_note_shortage(sim, obstacle->allocation, obstacle->holder);
+        /* A job that still waits when a period begins makes that one short too. */
+        if (!job->parked || job->delay != delay ||
+            job->parked_since < obstacle->shortfall.balance.period.start)
+            runs_note_shortage(sim, obstacle->allocation, &obstacle->shortfall);
     }
     set_review(sim->gating, job, review);
     count_delay(sim, job);
@@ -173,11 +123,63 @@ void gating_park(struct simulation *sim, struct waiting_job *job, const struct o
     job->parked_since = sim->context.now;
 }
 
+static struct rank rank_of(const struct waiting_job *job)
+{
+    struct rank rank = {.submitted = job->submit, .id = job->job->id};
+    for (guint i = 0; i < job->entry_count; i++) {
+        rank.tier = MAX(rank.tier, (uint32_t)job->entries[i].shape.partition->tier);
+        rank.priority = MAX(rank.priority, (uint32_t)job->entries[i].priority);
+    }
+    return rank;
+}
+
+void gating_rerank(struct simulation *sim, const struct waiting_job *job)
+{
+    if (!sim->context.order)
+        return;
+    struct rank rank = rank_of(job);
+    order_rerank(sim->context.order, job->job->id, &rank);
+}
+
+static void queued_init(struct queued_job *queued, const struct waiting_job *job)
+{
+    queued_job_init(queued, job->job, true, 1);
+    queued->id = job->job->id;
+    queued->rank = rank_of(job);
+}
+
 /* Unlike the controller's, this queued job only borrows its job. */
 static void queued_clear(struct queued_job *queued)
 {
     queued->components->job = NULL;
     queued_job_clear(queued);
+}
+
+static bool has_nodes_in(const struct simulation *sim, const struct waiting_job *job,
+                         const struct partition *partition)
+{
+    for (guint i = 0; i < job->entry_count; i++) {
+        const struct shape *shape = &job->entries[i].shape;
+        if (shape->partition->partition == partition)
+            return node_set_overlap(shape->suitable, sim->closures->up, sim->machine->words) >=
+                   shape->nodes;
+    }
+    return false;
+}
+
+/* Puts the job in line for the ordered limits that it waits for. */
+static void line_up(struct simulation *sim, const struct waiting_job *job, struct queued_job *queued)
+{
+    if (!sim->context.order)
+        return;
+    g_autoptr(GPtrArray) partitions = job_partitions(job->job, sim->context.cluster);
+    g_autoptr(GPtrArray) closed = g_ptr_array_new();
+    for (guint i = 0; i < partitions->len; i++) {
+        const struct partition *partition = partitions->pdata[i];
+        if (!has_nodes_in(sim, job, partition))
+            g_ptr_array_add(closed, partition->name);
+    }
+    order_consider(&sim->context, queued, &sim->gating->choices, closed);
 }
 
 void gating_decide(struct simulation *sim, struct waiting_job *job)
@@ -193,12 +195,14 @@ void gating_decide(struct simulation *sim, struct waiting_job *job)
     choices->reservations->pdata[0] = reservation;
     struct queued_job queued;
     struct obstacle obstacle;
-    queued_job_init(&queued, job->job, true, 1);
-    if (queued_job_is_barred(context, &queued, &obstacle) ||
-        queued_job_lacks_room(context, &queued, choices, &obstacle))
+    queued_init(&queued, job);
+    bool barred = queued_job_is_barred(context, &queued, &obstacle);
+    if (barred || queued_job_lacks_room(context, &queued, choices, &obstacle))
         gating_park(sim, job, &obstacle);
     else
         unpark(sim, job);
+    if (!barred)
+        line_up(sim, job, &queued);
     queued_clear(&queued);
 }
 
@@ -208,7 +212,7 @@ bool gating_admits(struct simulation *sim, struct queue_entry *entry)
         return true;
     struct queued_job queued;
     struct obstacle obstacle;
-    queued_job_init(&queued, entry->job->job, true, 1);
+    queued_init(&queued, entry->job);
     bool waits =
         queued_job_waits_in(&sim->context, &queued, entry->shape.partition->partition, &obstacle);
     queued_clear(&queued);
@@ -217,23 +221,35 @@ bool gating_admits(struct simulation *sim, struct queue_entry *entry)
     return !waits;
 }
 
+static void count_queued(struct simulation *sim, const struct waiting_job *job)
+{
+    if (!sim->context.census)
+        return;
+    g_autoptr(GArray) caps = census_caps_of(&sim->context, job->job);
+    census_enter(sim->context.census, job->job->id, caps, job->job->user, job->job->account,
+                 tasks_left(job));
+}
+
 void gating_follow(struct simulation *sim, struct waiting_job *job)
 {
-    if (!sim->gating->needed)
-        return;
-    for (enum holder_kind kind = 0; kind < HOLDER_KINDS; kind++) {
-        job->holders[kind] = holder_of(sim->gating, kind, job->job->user, job->job->account);
-        job->in_holders[kind].data = job;
-        g_queue_push_tail_link(&job->holders[kind]->jobs, &job->in_holders[kind]);
-    }
-    gating_decide(sim, job);
+    count_queued(sim, job);
+    if (sim->gating->needed)
+        gating_decide(sim, job);
+}
+
+void gating_note_start(struct simulation *sim, struct waiting_job *job)
+{
+    order_withdraw(sim->context.order, job->job->id);
+    if (sim->context.census)
+        census_update(sim->context.census, job->job->id, tasks_left(job));
 }
 
 /* The last wait of a job that never starts has no length, and is not counted. */
-void gating_forget(struct simulation *sim G_GNUC_UNUSED, struct waiting_job *job)
+void gating_forget(struct simulation *sim, struct waiting_job *job)
 {
-    for (enum holder_kind kind = 0; kind < HOLDER_KINDS && job->holders[kind]; kind++)
-        g_queue_unlink(&job->holders[kind]->jobs, &job->in_holders[kind]);
+    order_withdraw(sim->context.order, job->job->id);
+    if (sim->context.census)
+        census_update(sim->context.census, job->job->id, 0);
     g_clear_pointer(&job->in_reviews, g_sequence_remove);
     g_slist_free(job->past_delays);
 }
@@ -245,8 +261,7 @@ static void set_partitions(struct waiting_job *job, const char *partitions, int6
     job->job->time = time;
 }
 
-/* Demotes the job, or takes it back home, if that is due. Returns whether it did. */
-static bool move(struct simulation *sim, struct waiting_job *job)
+bool gating_move(struct simulation *sim, struct waiting_job *job)
 {
     struct move *move = move_plan(&sim->context, job->job, job->home, judge_move);
     if (!move)
@@ -260,30 +275,17 @@ static bool move(struct simulation *sim, struct waiting_job *job)
     if (moved) {
         g_free(job->home);
         job->home = g_strdup(move->home);
+        count_queued(sim, job);
     } else {
         /* Slurm will not move a job to where it could never run. */
         queue_leave(sim, job);
         set_partitions(job, move->from, time);
         queue_enter(sim, job);
     }
-    if (move->home)
-        runs_note_demotion(sim, move->home, job->job->account);
+    if (moved && job->home)
+        runs_note_demotion(sim, job);
     move_destroy(move);
     return moved;
-}
-
-static void look_at(struct simulation *sim, struct waiting_job *job, bool gained, bool lost)
-{
-    struct gating *gating = sim->gating;
-    if (job->decided == gating->sweeps)
-        return;
-    bool moved = gating->moves_jobs && move(sim, job);
-    if (moved || (gained && job->parked)) {
-        job->decided = gating->sweeps;
-        gating_decide(sim, job);
-    } else if (lost && !job->parked) {
-        job->stale = true;
-    }
 }
 
 time_t gating_due(const struct simulation *sim)
@@ -294,23 +296,8 @@ time_t gating_due(const struct simulation *sim)
     return ((const struct waiting_job *)g_sequence_get(first))->review_at;
 }
 
-void gating_sweep(struct simulation *sim, bool all)
+void gating_review(struct simulation *sim)
 {
-    struct gating *gating = sim->gating;
-    if (!gating->needed)
-        return;
-    gating->sweeps++;
-    for (const GList *each = sim->waiting.head; all && each; each = each->next) {
-        look_at(sim, each->data, true, true);
-        gating_catch_up(sim, each->data);
-    }
-    for (guint i = 0; i < gating->changed->len; i++) {
-        struct holder_jobs *holder = gating->changed->pdata[i];
-        for (const GList *each = holder->jobs.head; each; each = each->next)
-            look_at(sim, each->data, holder->gained, holder->lost);
-        holder->gained = holder->lost = false;
-    }
-    g_ptr_array_set_size(gating->changed, 0);
     while (gating_due(sim) <= sim->context.now)
-        gating_decide(sim, g_sequence_get(g_sequence_get_begin_iter(gating->reviews)));
+        gating_decide(sim, g_sequence_get(g_sequence_get_begin_iter(sim->gating->reviews)));
 }

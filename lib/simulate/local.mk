@@ -4,6 +4,7 @@ libtools_la_SOURCES += \
 	lib/simulate/closures.c lib/simulate/closures.h \
 	lib/simulate/comparison.c lib/simulate/comparison.h \
 	lib/simulate/gating.c \
+	lib/simulate/holders.c \
 	lib/simulate/machine.c lib/simulate/machine.h \
 	lib/simulate/main_scheduler.c \
 	lib/simulate/node_set.h \

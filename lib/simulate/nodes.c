@@ -49,6 +49,7 @@ static void add_to_size(struct job_size *size, const struct node_kind *kind,
 {
     size->cpus += footprint->cpus;
     size->cores += footprint->cores;
+    size->total_memory += footprint->memory;
     for (size_t i = 0; i < kind->gpus.length; i++)
         if (held->typed[i] && !gpu_list_add(&size->gpus, kind->gpus.of[i].type, held->typed[i]))
             size->gpus.of[0].count += held->typed[i];
@@ -62,7 +63,7 @@ struct tenancy *nodes_divide(const struct nodes *nodes, const struct estimate *e
     struct tenancy *tenancy = g_malloc0(sizeof *tenancy + (size_t)count * sizeof *tenancy->parts);
     *size = estimate->least;
     size->nodes = count;
-    size->cpus = size->cores = 0;
+    size->cpus = size->cores = size->total_memory = 0;
     /* A part of a GPU is charged as it was estimated. */
     if (!job_asks_shares(estimate->job))
         size->gpus.length = 0;
@@ -76,6 +77,9 @@ struct tenancy *nodes_divide(const struct nodes *nodes, const struct estimate *e
         settle_types(&part->held, footprint.untyped_gpus, &nodes->free[node]);
         add_to_size(size, kind, &footprint, &part->held);
     }
+    /* Where Slurm hands out no memory, a job pays for what it asked. */
+    if (!size->total_memory)
+        size->total_memory = estimate->least.total_memory;
     return tenancy;
 }
 

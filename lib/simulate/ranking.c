@@ -143,7 +143,8 @@ void ranking_refresh(struct simulation *sim)
         return;
     int64_t interval = affordable_interval(sim);
     if (interval > ranking->interval)
-        sim->results->longest_refresh = MAX(sim->results->longest_refresh, interval);
+        sim->results->shortcuts.longest_refresh =
+            MAX(sim->results->shortcuts.longest_refresh, interval);
     ranking->refreshed = sim->context.now;
     runs_meter(sim);
     struct priority_pass pass = {.number = ++ranking->passes};
@@ -152,6 +153,7 @@ void ranking_refresh(struct simulation *sim)
         job->points = priority_pass_points(&sim->context, &pass, job->inputs, eligible_since(job));
         for (guint i = 0; i < job->entry_count; i++)
             job->entries[i].priority = ranking_priority(sim, &job->entries[i]);
+        gating_rerank(sim, job);
         /* This keeps the time lost to a cap right for jobs that no scheduler reaches. */
         gating_catch_up(sim, job);
     }

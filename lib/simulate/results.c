@@ -4,12 +4,16 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "lib/util/text.h"
+
+#define NAMES_BLOCK 1024
+
 static void setback_destroy(void *data)
 {
     struct setback *setback = data;
     g_free(setback->rule);
     g_free(setback->text);
-    g_array_unref(setback->examples);
+    g_array_unref(setback->jobs);
     g_free(setback);
 }
 
@@ -20,21 +24,14 @@ static void delay_destroy(void *data)
     g_free(delay);
 }
 
-static void shortage_destroy(void *data)
-{
-    struct shortage *shortage = data;
-    g_free(shortage->allocation);
-    g_free(shortage->account);
-    g_free(shortage);
-}
-
 struct results *results_create(const struct workload *workload)
 {
     struct results *results = g_new0(struct results, 1);
     results->jobs = g_new0(struct job_result, workload->jobs->len);
     results->setbacks = g_ptr_array_new_with_free_func(setback_destroy);
     results->delays = g_ptr_array_new_with_free_func(delay_destroy);
-    results->shortages = g_ptr_array_new_with_free_func(shortage_destroy);
+    results->shortages = g_ptr_array_new_with_free_func(g_free);
+    results->names = g_string_chunk_new(NAMES_BLOCK);
     results->known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return results;
 }
@@ -63,6 +60,7 @@ void results_destroy(struct results *results)
     g_ptr_array_unref(results->delays);
     g_ptr_array_unref(results->shortages);
     g_hash_table_unref(results->known);
+    g_string_chunk_free(results->names);
     g_free(results);
 }
 
@@ -85,16 +83,14 @@ void results_add_setback(struct results *results, enum fate fate, const char *ru
     struct setback *setback = g_hash_table_lookup(results->known, key);
     if (!setback) {
         setback = g_new(struct setback, 1);
-        *setback = (struct setback){fate, g_strdup(rule), g_strdup(text), 0,
+        *setback = (struct setback){fate, g_strdup(rule), g_strdup(text),
                                     g_array_new(FALSE, FALSE, sizeof(guint))};
         g_ptr_array_add(results->setbacks, setback);
         g_hash_table_insert(results->known, g_steal_pointer(&key), setback);
     }
     for (guint job = first; job < end; job++) {
         results->jobs[job].fate = fate;
-        setback->jobs++;
-        if (setback->examples->len < EXAMPLES_MAX)
-            g_array_append_val(setback->examples, job);
+        g_array_append_val(setback->jobs, job);
     }
 }
 
@@ -111,13 +107,17 @@ struct delay *results_delay(struct results *results, const char *name, const cha
     return delay;
 }
 
-void results_add_shortage(struct results *results, const char *allocation, const char *account,
-                          time_t at, time_t period_end)
+void results_add_shortage(struct results *results, const struct shortage *shortage)
 {
-    char *key = g_strdup_printf("shortage %" PRId64 " %s\n%s", (int64_t)period_end, allocation, account);
+    char *key = g_strdup_printf("shortage %" PRId64 " %s\n%s\n%s", (int64_t)shortage->period_end,
+                                shortage->allocation, shortage->account, or_empty(shortage->member));
     if (!g_hash_table_add(results->known, key))
         return;
-    struct shortage *shortage = g_new(struct shortage, 1);
-    *shortage = (struct shortage){g_strdup(allocation), g_strdup(account), at, period_end};
-    g_ptr_array_add(results->shortages, shortage);
+    struct shortage *copy = g_new(struct shortage, 1);
+    *copy = *shortage;
+    copy->allocation = g_string_chunk_insert_const(results->names, shortage->allocation);
+    copy->account = g_string_chunk_insert_const(results->names, shortage->account);
+    if (shortage->member)
+        copy->member = g_string_chunk_insert_const(results->names, shortage->member);
+    g_ptr_array_add(results->shortages, copy);
 }

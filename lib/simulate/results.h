@@ -4,8 +4,6 @@
 
 #include "lib/simulate/workload.h"
 
-#define EXAMPLES_MAX 100
-
 enum fate {
     FATE_NEVER_STARTED,
     FATE_REFUSED, /* by the policy, at submission */
@@ -23,8 +21,7 @@ struct setback {
     enum fate fate;
     char *rule; /* the rule, cap or allocation; NULL for what is built in */
     char *text; /* as it was put for the first such job */
-    int64_t jobs;
-    GArray *examples; /* of guint: the places of the first EXAMPLES_MAX in the workload */
+    GArray *jobs; /* of guint: their places in the workload */
 };
 
 /* The time that jobs spent waiting for one cap or allocation. */
@@ -36,19 +33,25 @@ struct delay {
 
 /* The first time in a period that a job was held, refused or demoted for want of hours. */
 struct shortage {
-    char *allocation, *account;
+    const char *allocation, *account;
+    const char *member; /* NULL unless the figure is one member's */
     time_t at, period_end;
+};
+
+/* Where the model saved time; see struct simulation_input. */
+struct shortcuts {
+    int64_t backfill_passes, sweeps; /* that were cut short */
+    int64_t longest_refresh; /* seconds between two refreshes of priorities, if over the site's */
 };
 
 struct results {
     struct job_result *jobs; /* in the workload's order */
     GPtrArray *setbacks, *delays, *shortages;
-    GHashTable *known; /* finds a setback or a shortage */
+    GHashTable *known;   /* finds a setback or a shortage */
+    GStringChunk *names; /* of the shortages */
 
     int64_t cut_short; /* jobs that the policy gave less time than they ran for */
-    /* Where the model saved time; see struct simulation_input. */
-    int64_t backfill_passes, shortened_passes;
-    int64_t longest_refresh; /* seconds between two refreshes of priorities, if over the site's */
+    struct shortcuts shortcuts;
 };
 
 /* In which no job has started. */
@@ -66,8 +69,7 @@ void results_add_setback(struct results *results, enum fate fate, const char *ru
 /* The entry of that name, which is added if it is new. */
 struct delay *results_delay(struct results *results, const char *name, const char *kind);
 
-/* Does nothing if the account has been short in that period before. */
-void results_add_shortage(struct results *results, const char *allocation, const char *account,
-                          time_t at, time_t period_end);
+/* Copies it. Does nothing if that figure has been short in that period before. */
+void results_add_shortage(struct results *results, const struct shortage *shortage);
 
 #endif

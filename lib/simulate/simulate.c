@@ -29,6 +29,7 @@ static void waiting_job_destroy(struct waiting_job *job)
 static void remove_waiting(struct simulation *sim, struct waiting_job *job)
 {
     gating_forget(sim, job);
+    holders_forget(job);
     queue_leave(sim, job);
     g_queue_unlink(&sim->waiting, &job->in_waiting);
     waiting_job_destroy(job);
@@ -98,6 +99,7 @@ bool simulation_start(struct simulation *sim, struct queue_entry *entry, const n
     g_sequence_insert_sorted(sim->running, running, by_end, NULL);
     sim->results->jobs[job->next++] = (struct job_result){
         now, (int32_t)seconds, (int32_t)size.cpus, (int32_t)gpu_list_total(&size.gpus), FATE_STARTED};
+    gating_note_start(sim, job);
     if (!tasks_left(job))
         g_ptr_array_add(sim->emptied, job);
     count_progress(sim, 1);
@@ -162,10 +164,12 @@ static void arrive(struct simulation *sim, struct agenda *agenda)
     job->in_waiting.data = job;
     g_queue_push_tail_link(&sim->waiting, &job->in_waiting);
     const char *why = queue_enter(sim, job);
-    if (why)
+    if (why) {
         simulation_give_up(sim, job, NULL, why);
-    else
-        gating_follow(sim, job);
+        return;
+    }
+    holders_follow(sim, job);
+    gating_follow(sim, job);
 }
 
 static void finish_pass(struct simulation *sim)
@@ -173,7 +177,7 @@ static void finish_pass(struct simulation *sim)
     for (guint i = 0; i < sim->emptied->len; i++)
         remove_waiting(sim, sim->emptied->pdata[i]);
     g_ptr_array_set_size(sim->emptied, 0);
-    gating_sweep(sim, false);
+    holders_sweep(sim, false);
 }
 
 static time_t next_midnight(const struct simulation *sim)
@@ -187,7 +191,7 @@ static time_t next_midnight(const struct simulation *sim)
     return MAX(midnight - g_time_zone_get_offset(zone, interval), now + 1);
 }
 
-/* Every period begins at a midnight, so all jobs get a fresh look then. */
+/* Every period begins at a midnight, so under an allocation all jobs get a fresh look then. */
 static void begin_day(struct simulation *sim)
 {
     while (sim->waiting.head) {
@@ -201,7 +205,7 @@ static void begin_day(struct simulation *sim)
                            "It was still waiting after " G_STRINGIFY(GIVE_UP_DAYS) " days.");
     }
     ranking_refresh(sim);
-    gating_sweep(sim, true);
+    holders_sweep(sim, sim->context.policy->allocations->len > 0);
 }
 
 static void run_schedulers(struct simulation *sim, struct agenda *agenda)
@@ -262,6 +266,9 @@ static void take_step(struct simulation *sim, struct agenda *agenda)
     if (sim->closures->next_change <= now) {
         closures_advance(sim->closures, now);
         sim->changed = true;
+        /* No room is kept for a job whose nodes are out. */
+        if (sim->context.order)
+            holders_sweep(sim, true);
     }
     if (agenda->midnight <= now) {
         agenda->midnight = NEVER;
@@ -269,13 +276,13 @@ static void take_step(struct simulation *sim, struct agenda *agenda)
     } else if (ranking_due(sim) <= now) {
         ranking_refresh(sim);
     }
-    gating_sweep(sim, false);
+    holders_sweep(sim, false);
     run_schedulers(sim, agenda);
     while (next_end(sim) <= now)
         end_first(sim);
     while (next_arrival(sim, agenda) <= now)
         arrive(sim, agenda);
-    gating_sweep(sim, false);
+    holders_sweep(sim, false);
     request_passes(sim, agenda);
 }
 
@@ -293,6 +300,7 @@ struct results *simulate(const struct simulation_input *input)
     };
     runs_open(&sim);
     sim.gating = gating_create(&sim);
+    sim.holders = holders_create(&sim);
     sim.ranking = ranking_create(&sim);
     sim.backfill = backfill_create(&sim);
     sim.context.now = input->workload->first;
@@ -307,6 +315,7 @@ struct results *simulate(const struct simulation_input *input)
 
     backfill_destroy(sim.backfill);
     ranking_destroy(sim.ranking);
+    holders_destroy(sim.holders);
     gating_destroy(&sim);
     runs_close(&sim);
     g_sequence_free(sim.running);

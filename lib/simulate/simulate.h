@@ -22,8 +22,8 @@ struct simulation_input {
     unsigned seed;
 
     /* Without this, the model bounds its work for each job, so that a deep queue cannot make it run
-     * for days. Backfill then plans for fewer jobs, and priorities are refreshed less often. A
-     * small workload never meets the bound. */
+     * for days. Backfill then plans for fewer jobs, the gate looks at fewer at a time, and
+     * priorities are refreshed less often. A small workload never meets the bound. */
     bool exact;
 
     atomic_int_fast64_t *progress; /* if not NULL, counts each job whose fate is settled */

@@ -5,18 +5,20 @@
  *   main_scheduler.c   and backfill.c: Slurm's two schedulers
  *   runs.c             the calls to the rules and the meter: a job's submission, start and end
  *   gating.c           the calls to the gate, as the controller's hook and its sweep make them
+ *   holders.c          which jobs the gate must look at again
  *   ranking.c          our points and multifactor's */
 #ifndef LIB_SIMULATE_STATE_H
 #define LIB_SIMULATE_STATE_H
 
-#include "lib/policy/context.h"
+#include "lib/accounting/shortfall.h"
 #include "lib/simulate/closures.h"
 #include "lib/simulate/simulate.h"
 
 /* Whose room a job may need. */
 enum holder_kind {
     HOLDER_USER,
-    HOLDER_ACCOUNT,
+    HOLDER_ACCOUNT, /* with all that are under it, if they share its hours */
+    HOLDER_EVERYONE,
     HOLDER_KINDS,
 };
 
@@ -51,6 +53,8 @@ struct waiting_job {
     GSList *past_delays; /* those that have counted it */
     time_t review_at;    /* when time alone will free it */
     GSequenceIter *in_reviews;
+
+    /* holders.c's */
     struct holder_jobs *holders[HOLDER_KINDS];
     GList in_holders[HOLDER_KINDS];
     unsigned decided; /* the sweep that last looked at it */
@@ -77,6 +81,7 @@ struct simulation {
     bool changed;       /* the schedulers have something new to look at */
 
     struct gating *gating;
+    struct holders *holders;
     struct ranking *ranking;
     struct backfill *backfill;
 };
@@ -144,12 +149,12 @@ void runs_end(struct simulation *sim, const struct running_job *running);
 /* Charges what the running jobs have used so far. */
 void runs_meter(struct simulation *sim);
 
-/* Puts in the results that the account lacks hours now. */
+/* Puts it in the results, if it is a lack of hours. */
 void runs_note_shortage(struct simulation *sim, const struct allocation *allocation,
-                        const char *account);
+                        const struct shortfall *shortfall);
 
-/* The same for the allocation that has demoted a job from the partitions `home`. */
-void runs_note_demotion(struct simulation *sim, const char *home, const char *account);
+/* The same for what has just demoted the job. */
+void runs_note_demotion(struct simulation *sim, const struct waiting_job *job);
 
 /* gating.c */
 struct obstacle;
@@ -160,8 +165,11 @@ void gating_destroy(struct simulation *sim);
 void gating_follow(struct simulation *sim, struct waiting_job *job);
 void gating_forget(struct simulation *sim, struct waiting_job *job);
 
-/* A run has begun, or has `ended`. */
-void gating_note_run(struct simulation *sim, const struct job_facts *facts, bool ended);
+/* One of its tasks has started. */
+void gating_note_start(struct simulation *sim, struct waiting_job *job);
+
+/* Its priority has changed. */
+void gating_rerank(struct simulation *sim, const struct waiting_job *job);
 
 void gating_park(struct simulation *sim, struct waiting_job *job, const struct obstacle *obstacle);
 
@@ -178,10 +186,23 @@ static inline void gating_catch_up(struct simulation *sim, struct waiting_job *j
         gating_decide(sim, job);
 }
 
-/* Parks, frees and moves the jobs for which something has changed, or with `all` every job. */
-void gating_sweep(struct simulation *sim, bool all);
+/* Demotes the job, or takes it back home, if that is due. Returns whether it did. */
+bool gating_move(struct simulation *sim, struct waiting_job *job);
 
-/* When time alone will next free a job, or NEVER. */
+/* When time alone will next free a job, or NEVER; and the decisions on those that it has. */
 time_t gating_due(const struct simulation *sim);
+void gating_review(struct simulation *sim);
+
+/* holders.c */
+struct holders *holders_create(const struct simulation *sim);
+void holders_destroy(struct holders *holders);
+void holders_follow(struct simulation *sim, struct waiting_job *job);
+void holders_forget(struct waiting_job *job);
+
+/* A run has begun, or has `ended`. */
+void holders_note_run(struct simulation *sim, const struct job_facts *facts, bool ended);
+
+/* Parks, frees and moves the jobs for which something has changed, or with `all` every job. */
+void holders_sweep(struct simulation *sim, bool all);
 
 #endif

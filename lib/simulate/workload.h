@@ -4,6 +4,7 @@
 #ifndef LIB_SIMULATE_WORKLOAD_H
 #define LIB_SIMULATE_WORKLOAD_H
 
+#include "lib/job/end_state.h"
 #include "lib/job/identity.h"
 #include "lib/job/job.h"
 
@@ -31,6 +32,7 @@ struct workload_job {
     /* What really happened. */
     time_t start; /* UNSET if the record does not say */
     int32_t cpus, gpus;
+    enum end_state state;
 };
 
 struct workload {

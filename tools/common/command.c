@@ -131,3 +131,12 @@ void print_json(const json_t *value)
     json_dumpf(value, stdout, JSON_INDENT(2) | JSON_OUTPUT_FLAGS);
     putchar('\n');
 }
+
+int command_choose(const char *option, const char *word, const char *const *names)
+{
+    for (int i = 0; names[i]; i++)
+        if (!word || !g_ascii_strcasecmp(word, names[i]))
+            return i;
+    g_autofree char *list = g_strjoinv(", ", (char **)names);
+    exit(fail_usage("%s cannot be '%s'. Use one of: %s.", option, word, list));
+}

@@ -31,6 +31,9 @@ void command_start(const char *name);
 char **command_parse(const struct command *command, const GOptionEntry *options, int argc,
                      char **argv);
 
+/* The place of `word` among `names`, the first of which is the default. Exits if it has none. */
+int command_choose(const char *option, const char *word, const char *const *names);
+
 void print_version(void);
 
 /* Each prints "NAME: text" on stderr, with every line made printable. The `fail` ones return the

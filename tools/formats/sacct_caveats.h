@@ -8,8 +8,8 @@
 /* Adds a line (char *) for each. */
 void sacct_caveats(const struct sacct_reader *sacct, const struct policy *policy, GPtrArray *lines);
 
-/* The same, but only on how jobs were requested, and not on their hours. */
-void sacct_request_caveats(const struct sacct_reader *sacct, const struct policy *policy,
-                           GPtrArray *lines);
+/* Only the lines on rules that turn on what the file does not tell. */
+void sacct_unsure_rules(const struct sacct_reader *sacct, const struct policy *policy,
+                        GPtrArray *lines);
 
 #endif

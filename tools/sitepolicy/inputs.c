@@ -64,12 +64,9 @@ static bool takes_tree(const struct site *site, const struct slurm_conf *conf)
     return site && conf && conf->slurmdbd && policy_takes_tree(site->policy, conf->associations);
 }
 
-struct site *load_site_quietly_on(const struct slurm_conf *conf, const char *path,
-                                  GPtrArray *errors)
+static struct site *create_quietly_on(const struct slurm_conf *conf, struct sources *sources,
+                                      GPtrArray *errors)
 {
-    struct sources *sources = sources_read(path, errors);
-    if (!sources)
-        return NULL;
     struct site *site = site_create(sources, errors);
     if (takes_tree(site, conf) && is_local_cluster(conf)) {
         sources->slurm_tree = slurm_accounts_ask(conf->associations);
@@ -77,6 +74,25 @@ struct site *load_site_quietly_on(const struct slurm_conf *conf, const char *pat
             sources->slurm_tree = slurm_accounts_saved(conf->associations);
         site = site_with_tree(site, sources, errors);
     }
+    return site;
+}
+
+struct site *site_create_on(const struct slurm_conf *conf, struct sources *sources,
+                            GPtrArray *errors)
+{
+    struct site *site = create_quietly_on(conf, sources, errors);
+    if (takes_tree(site, conf))
+        warn_if_tree_is_missing(site);
+    return site;
+}
+
+struct site *load_site_quietly_on(const struct slurm_conf *conf, const char *path,
+                                  GPtrArray *errors)
+{
+    struct sources *sources = sources_read(path, errors);
+    if (!sources)
+        return NULL;
+    struct site *site = create_quietly_on(conf, sources, errors);
     sources_destroy(sources);
     return site;
 }

@@ -33,6 +33,10 @@ struct site *load_site_quietly_on(const struct slurm_conf *conf, const char *pat
                                   GPtrArray *errors);
 struct site *load_site_on(const struct slurm_conf *conf, const char *path, GPtrArray *errors);
 
+/* As load_site_on, from files that have been read. It leaves the tree in `sources`. */
+struct site *site_create_on(const struct slurm_conf *conf, struct sources *sources,
+                            GPtrArray *errors);
+
 /* Takes `site`, and makes it again if its sources have been given Slurm's tree since. */
 struct site *site_with_tree(struct site *site, const struct sources *sources, GPtrArray *errors);
 
