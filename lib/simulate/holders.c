@@ -146,7 +146,7 @@ static void mark_reordered(struct simulation *sim)
         return;
     struct dirty dirty = {0};
     order_take_dirty(sim->context.order, &dirty);
-    if (dirty.everyone)
+    if (dirty.everyone || dirty_has(&dirty, HOLDER_ALL, HOLDER_ALL))
         mark(sim, HOLDER_EVERYONE, HOLDER_ALL, true);
     mark_each(sim, HOLDER_USER, dirty.users);
     mark_each(sim, HOLDER_ACCOUNT, dirty.accounts);

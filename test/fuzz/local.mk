@@ -1,6 +1,6 @@
 ## libFuzzer targets. scripts/fuzz builds them, with clang, in a build folder of their own.
 FUZZERS = test/fuzz/cases test/fuzz/decision test/fuzz/gres test/fuzz/lua test/fuzz/policy \
-	test/fuzz/query test/fuzz/sacct test/fuzz/slurm_conf test/fuzz/submission
+	test/fuzz/query test/fuzz/sacct test/fuzz/simulate test/fuzz/slurm_conf test/fuzz/submission
 EXTRA_PROGRAMS += $(FUZZERS)
 EXTRA_LTLIBRARIES = libfuzz.la
 libfuzz_la_SOURCES = test/fuzz/fuzz.c test/fuzz/fuzz.h
@@ -12,6 +12,7 @@ test_fuzz_lua_LDADD = $(FUZZ_LDADD)
 test_fuzz_policy_LDADD = $(FUZZ_LDADD)
 test_fuzz_query_LDADD = $(FUZZ_LDADD)
 test_fuzz_sacct_LDADD = $(FUZZ_LDADD)
+test_fuzz_simulate_LDADD = $(FUZZ_LDADD)
 test_fuzz_slurm_conf_LDADD = $(FUZZ_LDADD)
 test_fuzz_submission_LDADD = $(FUZZ_LDADD)
 EXTRA_DIST += test/fuzz/seeds test/fuzz/site test/fuzz/words.dict

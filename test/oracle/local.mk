@@ -9,5 +9,6 @@ EXTRA_LTLIBRARIES += test/oracle/libclock.la
 test_oracle_libclock_la_SOURCES = test/oracle/clock.c test/oracle/clock.h
 test_oracle_libclock_la_LDFLAGS = $(PLUGIN_LDFLAGS) -rpath $(abs_builddir)
 CLEANFILES += test/oracle/driver test/oracle/libclock.la
-EXTRA_DIST += test/oracle/record test/oracle/compare test/oracle/windows.bash test/oracle/windows.txt \
+EXTRA_DIST += test/oracle/record test/oracle/compare test/oracle/compare.jq \
+	test/oracle/windows.bash test/oracle/windows.txt \
 	test/oracle/clusters test/oracle/policies test/oracle/golden

@@ -18,6 +18,8 @@ check_PROGRAMS += test/unit/policy_sources
 test_unit_policy_sources_SOURCES = test/unit/policy_sources.c $(POLICY_FIXTURE)
 check_PROGRAMS += test/unit/sbatch_options
 test_unit_sbatch_options_SOURCES = test/unit/sbatch_options.c $(POLICY_FIXTURE)
+check_PROGRAMS += test/unit/simulate
+test_unit_simulate_SOURCES = test/unit/simulate.c $(POLICY_FIXTURE)
 check_PROGRAMS += test/unit/slurm_conf
 test_unit_slurm_conf_SOURCES = test/unit/slurm_conf.c $(POLICY_FIXTURE)
 
