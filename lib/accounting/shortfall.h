@@ -64,6 +64,11 @@ struct shortfall allocation_shortfall(const struct context *context,
 bool figure_holder_pays(const struct allocation *allocation, const struct figure_holder *holder,
                         int unit, const struct job_facts *facts);
 
+/* What jobs that start at `start` can take of the holder's figure in one of its periods. */
+struct amounts figure_holder_cost(const struct allocation *allocation,
+                                  const struct figure_holder *holder, const struct spending *jobs,
+                                  size_t count, time_t start, struct period period);
+
 /* Whether the policy has yet to hear where the account is in Slurm's tree, and that may matter. */
 bool account_is_unplaced(const struct policy *policy, const struct allocation *allocation,
                          const char *account);

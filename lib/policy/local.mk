@@ -2,6 +2,7 @@ libcore_la_SOURCES += \
 	lib/policy/account_index.c \
 	lib/policy/account_tree.c \
 	lib/policy/allocation.c lib/policy/allocation.h \
+	lib/policy/cap.c lib/policy/cap.h \
 	lib/policy/condition.c lib/policy/condition.h \
 	lib/policy/context.c lib/policy/context.h \
 	lib/policy/decision_log.c lib/policy/decision_log.h \

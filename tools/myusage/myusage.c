@@ -7,6 +7,7 @@
 #include "tools/common/ask.h"
 #include "tools/common/command.h"
 #include "tools/common/table.h"
+#include "tools/myusage/caps.h"
 
 #define RULER "=================================================="
 
@@ -120,6 +121,8 @@ static void print_outlook(const json_t *balance, int unit)
     const char *runs_out = text_at(figures_of(balance, unit), "runs_out");
     if (figure(balance, unit, "used") >= granted)
         printf("  %s Runs out:   used up\n", label);
+    else if (balance_waiting_jobs(balance) && !runs_out)
+        printf("  %s Runs out:   hours are short already, as jobs wait for them\n", label);
     else if (runs_out)
         printf("  %s Runs out:   %s, at the present rate\n", label, show_minute(runs_out).text);
     else
@@ -151,6 +154,7 @@ static void print_balance(const json_t *answer, const json_t *balance)
     for (int unit = 0; unit < units.count; unit++)
         if (is_shown(balance, unit))
             print_outlook(balance, unit);
+    print_waiting_jobs(balance);
     printf("  Resets:         %s\n", show_minute(end).text);
 }
 
@@ -205,6 +209,7 @@ static void print_answer(const json_t *answer)
             putchar('\n');
         print_balance(answer, json_array_get(balances, i));
     }
+    print_caps(json_object_get(answer, "caps"));
     if (json_object_get(answer, "jobs"))
         print_jobs(json_object_get(answer, "jobs"));
 }
