@@ -3,6 +3,8 @@
 #ifndef TOOLS_SITEPOLICY_SIMULATE_TRACE_H
 #define TOOLS_SITEPOLICY_SIMULATE_TRACE_H
 
+#include <stdio.h>
+
 #include "lib/policy/policy.h"
 #include "lib/simulate/workload.h"
 #include "tools/common/progress.h"
