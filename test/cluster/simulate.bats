@@ -141,8 +141,9 @@ load simulating
     policy '"rules": [{"name": "hour", "when": {"user": ["alice"]}, "set": {"time": "1:00:00"}}]'
     mkdir sitepolicy.d
     cat >sitepolicy.d/rule.lua <<'END'
-site.on_submit("no-carol", function(job) if job.user == "carol" then return site.reject("Not you.") end end)
-site.on_priority("dave-first", function(job) return job.user == "dave" and 1000 or 0 end)
+local policy = require "sitepolicy"
+policy.on_submit("no-carol", function(job) if job.user == "carol" then return policy.reject("Not you.") end end)
+policy.on_priority("dave-first", function(job) return job.user == "dave" and 1000 or 0 end)
 END
     job 1 alice 0 120 120 nodes=2
     job 2 bob 1 60 60 nodes=2

@@ -5,7 +5,7 @@
 
 #include "lib/util/text.h"
 
-const char *const grouping_names[GROUPINGS] = {"partition", "account", "user", "size"};
+const char *const division_names[DIVISIONS] = {"partition", "account", "user", "size"};
 
 /* A job is of the first size that holds it. */
 static const struct size {
@@ -34,15 +34,15 @@ static const char *size_of(const struct past_request *request)
 }
 
 static const char *name_of(const struct past_request *request, const struct cluster *cluster,
-                           enum grouping grouping)
+                           enum division division)
 {
-    if (grouping == GROUPING_USER)
+    if (division == DIVISION_USER)
         return request->owner->name;
-    if (grouping == GROUPING_SIZE)
+    if (division == DIVISION_SIZE)
         return size_of(request);
-    if (grouping == GROUPING_ACCOUNT && request->account)
+    if (division == DIVISION_ACCOUNT && request->account)
         return request->account;
-    if (grouping == GROUPING_ACCOUNT)
+    if (division == DIVISION_ACCOUNT)
         return or_empty(request->default_account);
     if (!request->partition && cluster->default_partition)
         return cluster->default_partition->name;
@@ -81,12 +81,12 @@ static int by_size(const void *a, const void *b)
 }
 
 GPtrArray *groups_of(const struct workload *workload, const struct cluster *cluster,
-                     enum grouping grouping)
+                     enum division division)
 {
     GPtrArray *groups = g_ptr_array_new_with_free_func(group_destroy);
     g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint job = 0; job < workload->jobs->len; job++) {
-        const char *name = name_of(workload_job(workload, job)->request, cluster, grouping);
+        const char *name = name_of(workload_job(workload, job)->request, cluster, division);
         struct group *group = g_hash_table_lookup(named, name);
         if (!group) {
             group = g_new(struct group, 1);
@@ -96,6 +96,6 @@ GPtrArray *groups_of(const struct workload *workload, const struct cluster *clus
         }
         g_array_append_val(group->members, job);
     }
-    g_ptr_array_sort(groups, grouping == GROUPING_SIZE ? by_size : by_jobs);
+    g_ptr_array_sort(groups, division == DIVISION_SIZE ? by_size : by_jobs);
     return groups;
 }

@@ -5,15 +5,15 @@
 
 #include "lib/simulate/workload.h"
 
-enum grouping {
-    GROUPING_PARTITION,
-    GROUPING_ACCOUNT,
-    GROUPING_USER,
-    GROUPING_SIZE,
-    GROUPINGS,
+enum division {
+    DIVISION_PARTITION,
+    DIVISION_ACCOUNT,
+    DIVISION_USER,
+    DIVISION_SIZE,
+    DIVISIONS,
 };
 
-extern const char *const grouping_names[GROUPINGS];
+extern const char *const division_names[DIVISIONS];
 
 struct group {
     char *name;
@@ -22,6 +22,6 @@ struct group {
 
 /* Of struct group. Sizes are in rising order; of the others, those with the most jobs come first. */
 GPtrArray *groups_of(const struct workload *workload, const struct cluster *cluster,
-                     enum grouping grouping);
+                     enum division division);
 
 #endif

@@ -181,11 +181,11 @@ static json_t *groups_to_json(const struct study *study, const GPtrArray *groups
 static void add_groups(const struct study *study, json_t *report)
 {
     json_t *by = json_object();
-    for (enum grouping grouping = 0; grouping < GROUPINGS; grouping++) {
+    for (enum division division = 0; division < DIVISIONS; division++) {
         g_autoptr(GPtrArray) groups =
-            groups_of(study->trace->workload, study->machine->cluster, grouping);
-        json_object_set_new(by, grouping_names[grouping], groups_to_json(study, groups));
-        if (grouping != GROUPING_USER)
+            groups_of(study->trace->workload, study->machine->cluster, division);
+        json_object_set_new(by, division_names[division], groups_to_json(study, groups));
+        if (division != DIVISION_USER)
             continue;
         json_object_set_new(report, "winners", affected_to_json(study, groups, FORTUNE_WINS));
         json_object_set_new(report, "losers", affected_to_json(study, groups, FORTUNE_LOSES));

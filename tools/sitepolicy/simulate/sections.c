@@ -188,15 +188,15 @@ static struct shown show_group_wait(const json_t *group, enum view view, const c
     return show_wait(figure(group, view, key));
 }
 
-static void write_groups(struct writer *writer, enum grouping grouping)
+static void write_groups(struct writer *writer, enum division division)
 {
     static const char *const waits[][2] = {
         {"Mean wait", "mean_wait"}, {"Median", "median_wait"}, {"90th percentile", "p90_wait"}};
     const json_t *report = writer->report;
-    const json_t *groups = json_object_get(json_object_get(report, "by"), grouping_names[grouping]);
+    const json_t *groups = json_object_get(json_object_get(report, "by"), division_names[division]);
     bool all_run = not_run(report, VIEW_CANDIDATE) == 0 &&
                    (!writer->has[VIEW_AGAINST] || not_run(report, VIEW_AGAINST) == 0);
-    g_autofree char *title = g_strconcat("By ", grouping_names[grouping], NULL);
+    g_autofree char *title = g_strconcat("By ", division_names[division], NULL);
     begin(writer, title);
     add_column(writer, 'l', "");
     add_column(writer, 'r', "Jobs");
@@ -356,8 +356,8 @@ GPtrArray *sections_of(const json_t *report, const struct layout *layout)
     write_time_lost(&writer);
     write_runs_out(&writer);
     write_not_run(&writer);
-    for (enum grouping grouping = 0; grouping < GROUPINGS; grouping++)
-        write_groups(&writer, grouping);
+    for (enum division division = 0; division < DIVISIONS; division++)
+        write_groups(&writer, division);
     write_left_out(&writer);
     write_lines(&writer, "Not modelled", "not_modelled");
     write_lines(&writer, "What this cannot tell", "caveats");
