@@ -18,6 +18,7 @@
 /* What bf_max_job_user and its like count, in one pass. */
 struct tally {
     int64_t tested, started, promised;
+    bool overflowed;
     GHashTable *of_user, *of_association, **of_user_in; /* the last for each partition */
     int64_t *tested_in, *promised_in;                   /* for each partition */
 };
@@ -35,6 +36,7 @@ enum attempt {
     ATTEMPT_FAILED,
     ATTEMPT_PROMISED,
     ATTEMPT_STARTED,
+    ATTEMPT_OVERFLOWED, /* the plan has no place for its promise, and that ends the pass */
 };
 
 struct backfill *backfill_create(const struct simulation *sim)
@@ -133,6 +135,8 @@ static enum attempt attempt(struct simulation *sim, struct queue_entry *entry, b
         /* Slurm also keeps nodes, for this pass, for a job that the gate has just turned away. */
         if (!may_promise)
             break;
+        if (plan_is_full(backfill->plan))
+            return ATTEMPT_OVERFLOWED;
         if (plan_promise(backfill->plan, start, start + shape->limit, backfill->picked))
             return ATTEMPT_PROMISED;
         if (start > from)
@@ -262,7 +266,8 @@ static void try_tasks(struct simulation *sim, struct tally *tally, struct queue_
         if (!may_promise && !could_start(sim, entry))
             return;
         enum attempt outcome = attempt(sim, entry, may_promise);
-        if (outcome == ATTEMPT_FAILED)
+        tally->overflowed = outcome == ATTEMPT_OVERFLOWED;
+        if (outcome == ATTEMPT_FAILED || tally->overflowed)
             return;
         if (outcome == ATTEMPT_STARTED) {
             tally->started++;
@@ -279,12 +284,24 @@ static int64_t steps_taken(const struct simulation *sim)
     return sim->nodes->steps + sim->backfill->plan->steps;
 }
 
-void backfill_run(struct simulation *sim)
+static bool has_jobs_left(const GPtrArray *entries)
+{
+    for (guint i = 0; i < entries->len; i++) {
+        const struct waiting_job *job = ((const struct queue_entry *)entries->pdata[i])->job;
+        if (tasks_left(job) && !job->parked)
+            return true;
+    }
+    return false;
+}
+
+bool backfill_run(struct simulation *sim)
 {
     struct backfill *backfill = sim->backfill;
     int64_t steps_before = steps_taken(sim);
     int64_t allowance = backfill->savings / PASSES_SAVED_FOR;
     gather_entries(sim);
+    if (!backfill->entries->len)
+        return false;
     find_most_free(sim);
     plan_start(backfill->plan, sim->context.now);
     struct tally tally;
@@ -294,7 +311,7 @@ void backfill_run(struct simulation *sim)
     for (guint i = 0; tally.tested < sim->machine->scheduler.bf_max_job_test; i++) {
         while (end > i && !could_start(sim, backfill->entries->pdata[end - 1]))
             end--;
-        if (end <= i || has_started_enough(sim, &tally))
+        if (end <= i || tally.overflowed || has_started_enough(sim, &tally))
             break;
         if (!sim->input->exact && tally.promised >= PROMISES_AT_LEAST &&
             steps_taken(sim) - steps_before > allowance)
@@ -305,4 +322,5 @@ void backfill_run(struct simulation *sim)
     backfill->savings = MAX(backfill->savings - (steps_taken(sim) - steps_before), 0);
     if (!can_afford_promises)
         sim->results->shortcuts.backfill_passes++;
+    return has_jobs_left(backfill->entries);
 }

@@ -15,6 +15,7 @@ struct scheduler_parameters {
     int64_t bf_interval; /* 0 if there is no backfill */
     int64_t bf_window, bf_resolution, bf_window_linear;
     int64_t bf_max_job_test, bf_max_job_start, bf_max_job_array_resv;
+    int64_t bf_node_space_size; /* 0 for as much as bf_max_job_test */
     int64_t bf_max_job_user, bf_max_job_part, bf_max_job_user_part, bf_max_job_assoc;
     int64_t bf_job_part_count_reserve, bf_min_age_reserve, bf_min_prio_reserve;
 };

@@ -40,6 +40,7 @@ void plan_start(struct plan *plan, time_t now)
 {
     const struct machine *machine = plan->machine;
     plan->end = round_down(plan, now + machine->scheduler.bf_window);
+    plan->records = 1;
     g_array_set_size(plan->starts, 1);
     g_array_set_size(plan->unpromised, 1);
     g_array_index(plan->starts, time_t, 0) = round_down(plan, now);
@@ -110,7 +111,16 @@ static guint split_at(struct plan *plan, time_t at)
     node_set_copy(nodes, nodes_of(plan, slice), plan->machine->words);
     g_array_insert_val(plan->starts, slice + 1, at);
     g_array_insert_vals(plan->unpromised, slice + 1, nodes, 1);
+    plan->records++;
     return slice + 1;
+}
+
+bool plan_is_full(const struct plan *plan)
+{
+    const struct scheduler_parameters *parameters = &plan->machine->scheduler;
+    if (parameters->bf_node_space_size)
+        return plan->records >= parameters->bf_node_space_size;
+    return plan->records >= parameters->bf_max_job_test;
 }
 
 bool plan_promise(struct plan *plan, time_t from, time_t to, const node_word *nodes)

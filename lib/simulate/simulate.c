@@ -11,6 +11,7 @@ struct agenda {
     guint arrived; /* how many of the workload's jobs */
     time_t main, full_main, backfill, midnight;
     time_t last_main, last_backfill;
+    bool backfill_ticks; /* its last pass left jobs that wait for nodes */
 };
 
 static void count_progress(const struct simulation *sim, guint jobs)
@@ -222,27 +223,35 @@ static void run_schedulers(struct simulation *sim, struct agenda *agenda)
         finish_pass(sim);
     }
     if (agenda->backfill <= now) {
-        backfill_run(sim);
+        agenda->backfill_ticks = backfill_run(sim);
         agenda->last_backfill = now;
         agenda->backfill = NEVER;
         finish_pass(sim);
     }
 }
 
+/* While jobs wait for nodes, Slurm's backfill never rests. The passes that are skipped here still
+ * set the time of the next. */
+static time_t next_backfill(const struct simulation *sim, const struct agenda *agenda)
+{
+    int64_t interval = sim->machine->scheduler.bf_interval;
+    time_t now = sim->context.now;
+    if (agenda->backfill_ticks)
+        return now + interval - (now - agenda->last_backfill) % interval;
+    return MAX(now + 1, agenda->last_backfill + interval);
+}
+
 static void request_passes(struct simulation *sim, struct agenda *agenda)
 {
     const struct scheduler_parameters *parameters = &sim->machine->scheduler;
-    time_t soonest = sim->context.now + 1;
     if (!sim->waiting.length)
         agenda->midnight = NEVER;
     else if (agenda->midnight == NEVER)
         agenda->midnight = next_midnight(sim);
-    if (sim->changed && sim->waiting.length) {
-        if (parameters->sched_interval)
-            agenda->main = MAX(soonest, agenda->last_main + parameters->batch_sched_delay);
-        if (parameters->bf_interval)
-            agenda->backfill = MAX(soonest, agenda->last_backfill + parameters->bf_interval);
-    }
+    if (sim->changed && sim->waiting.length && parameters->sched_interval)
+        agenda->main = MAX(sim->context.now + 1, agenda->last_main + parameters->batch_sched_delay);
+    if (sim->changed && parameters->bf_interval)
+        agenda->backfill = next_backfill(sim, agenda);
     sim->changed = false;
 }
 
@@ -307,7 +316,7 @@ struct results *simulate(const struct simulation_input *input)
     closures_advance(sim.closures, sim.context.now);
 
     time_t long_ago = sim.context.now - DAY_SECONDS;
-    struct agenda agenda = {0, NEVER, NEVER, NEVER, NEVER, long_ago, long_ago};
+    struct agenda agenda = {0, NEVER, NEVER, NEVER, NEVER, long_ago, long_ago, false};
     while (next_arrival(&sim, &agenda) != NEVER || next_end(&sim) != NEVER || sim.waiting.length) {
         sim.context.now = next_event(&sim, &agenda);
         take_step(&sim, &agenda);

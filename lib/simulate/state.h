@@ -117,7 +117,9 @@ bool main_scheduler_run(struct simulation *sim, bool full);
 struct backfill *backfill_create(const struct simulation *sim);
 void backfill_destroy(struct backfill *backfill);
 void backfill_note_arrivals(struct backfill *backfill, guint jobs);
-void backfill_run(struct simulation *sim);
+
+/* Returns whether it has left a job that waits for nodes. */
+bool backfill_run(struct simulation *sim);
 
 /* ranking.c */
 struct ranking *ranking_create(const struct simulation *sim);

@@ -26,6 +26,7 @@ static const struct parameter {
     {PARAMETER(bf_resolution), 1, 3600, 1},
     {PARAMETER(bf_window_linear), 0, INT32_MAX, 1},
     {PARAMETER(bf_max_job_test), 1, 1000000, 1},
+    {PARAMETER(bf_node_space_size), 2, 2000000, 1},
     {PARAMETER(bf_max_job_start), 0, 10000, 1},
     {PARAMETER(bf_max_job_array_resv), 0, 1000, 1},
     {PARAMETER(bf_max_job_user), 0, INT32_MAX, 1},
