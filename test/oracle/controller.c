@@ -10,6 +10,7 @@
 #include <poll.h>
 #include <sys/mman.h>
 
+#include "src/common/gres.h"
 #include "src/common/slurm_protocol_api.h"
 #include "test/oracle/clock.h"
 
@@ -64,6 +65,64 @@ void controller_attach(pid_t pid, launch_listener *listener)
         bind(controller.listener, (struct sockaddr *)&address, sizeof address) != 0 ||
         listen(controller.listener, SOMAXCONN) != 0)
         err(1, "cannot attach to slurmctld");
+}
+
+/* As slurmd packs the lines of a gres.conf with File=, from such as gpu:a100:4,gpu:v100:2. */
+static buf_t *pack_gpus(const node_info_t *node)
+{
+    buf_t *buffer = init_buf(BUF_SIZE);
+    g_auto(GStrv) entries = g_strsplit(node->gres, ",", -1);
+    pack16(SLURM_PROTOCOL_VERSION, buffer);
+    pack16((uint16_t)g_strv_length(entries), buffer);
+    for (GStrv entry = entries; *entry; entry++) {
+        g_auto(GStrv) words = g_strsplit(*entry, ":", -1);
+        if (g_strv_length(words) != 3)
+            errx(1, "write the Gres of %s as gpu:TYPE:COUNT", node->name);
+        pack32(GRES_MAGIC, buffer);
+        pack64(g_ascii_strtoull(words[2], NULL, 10), buffer);
+        pack32(node->cpus, buffer);
+        pack32(GRES_CONF_HAS_FILE | GRES_CONF_HAS_TYPE, buffer);
+        pack32(gres_build_id(words[0]), buffer);
+        packnull(buffer); /* cores */
+        packnull(buffer); /* links */
+        packmem(words[0], (uint32_t)strlen(words[0]) + 1, buffer);
+        packmem(words[1], (uint32_t)strlen(words[1]) + 1, buffer);
+        packnull(buffer); /* unique id */
+    }
+    return buffer;
+}
+
+static void register_node(const node_info_t *node)
+{
+    slurm_node_registration_status_msg_t status = {.node_name = node->name,
+                                                   .cpus = node->cpus,
+                                                   .boards = node->boards,
+                                                   .sockets = node->sockets,
+                                                   .cores = node->cores,
+                                                   .threads = node->threads,
+                                                   .real_memory = node->real_memory,
+                                                   .hash_val = NO_VAL,
+                                                   .timestamp = controller_now(),
+                                                   .gres_info = pack_gpus(node)};
+    slurm_msg_t message;
+    slurm_msg_t_init(&message);
+    message.msg_type = MESSAGE_NODE_REGISTRATION_STATUS;
+    message.data = &status;
+    int result = SLURM_ERROR;
+    if (slurm_send_recv_controller_rc_msg(&message, &result, NULL) != SLURM_SUCCESS || result)
+        errx(1, "cannot register %s: %s", node->name, slurm_strerror(result));
+    free_buf(status.gres_info);
+}
+
+void controller_register_gpus(void)
+{
+    node_info_msg_t *nodes;
+    if (slurm_load_node(0, &nodes, SHOW_ALL) != SLURM_SUCCESS)
+        errx(1, "cannot list the nodes");
+    for (uint32_t i = 0; i < nodes->record_count; i++)
+        if (nodes->node_array[i].gres)
+            register_node(&nodes->node_array[i]);
+    slurm_free_node_info_msg(nodes);
 }
 
 time_t controller_now(void)

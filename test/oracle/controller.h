@@ -18,6 +18,10 @@ void controller_create_clock(time_t second);
 void controller_attach(pid_t pid, launch_listener *listener);
 time_t controller_now(void);
 
+/* Registers each node that has GPUs. Until then, slurmctld does not know one GPU from another, and
+ * backfill never expects a job that named no type to give its GPUs back. */
+void controller_register_gpus(void);
+
 /* Returns once slurmctld has nothing more to do in this second. */
 void controller_settle(void);
 

@@ -217,6 +217,7 @@ int main(int argc, char **argv)
     read_jobs(argv[1]);
     slurm_init(NULL);
     controller_attach((pid_t)number, on_launch);
+    controller_register_gpus();
     introduce_users();
     for (time_t ready = controller_now() + LEAD_SECONDS; controller_now() < ready;)
         controller_advance(controller_now() + 1);
