@@ -103,9 +103,7 @@ void gating_park(struct simulation *sim, struct waiting_job *job, const struct o
 {
     struct delay *delay = results_delay(sim->results, obstacle->name, kind_of(obstacle));
     time_t review = NEVER;
-    if (obstacle->kept) {
-        review = MAX(obstacle->kept_until, sim->context.now + REVIEW_SECONDS_AT_LEAST);
-    } else if (obstacle->kind == OBSTACLE_ALLOCATION) {
+    if (obstacle->kind == OBSTACLE_ALLOCATION && !obstacle->kept) {
         review = review_time(sim, job, &obstacle->shortfall);
         /* A job that still waits when a period begins makes that one short too. */
         if (!job->parked || job->delay != delay ||
