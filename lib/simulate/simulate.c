@@ -45,16 +45,16 @@ void simulation_give_up(struct simulation *sim, struct waiting_job *job, const c
     sim->changed = true;
 }
 
-/* The same for a job whatever the policy, so that two policies meet the same jitter. This is the
- * finaliser of SplitMix64. */
-static int64_t jitter(unsigned seed, guint job)
+/* A number below `bound`, and 0 with no seed. It is the same for a `subject` whatever the policy, so
+ * that two policies meet the same jitter. This is the finaliser of SplitMix64. */
+static int64_t jitter(unsigned seed, uint32_t subject, int64_t bound)
 {
     if (!seed)
         return 0;
-    uint64_t bits = (uint64_t)seed << 32 | job;
+    uint64_t bits = (uint64_t)seed << 32 | subject;
     bits = (bits ^ bits >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
     bits = (bits ^ bits >> 27) * UINT64_C(0x94d049bb133111eb);
-    return (int64_t)((bits ^ bits >> 31) % (JITTER_SECONDS + 1));
+    return (int64_t)((bits ^ bits >> 31) % (uint64_t)bound);
 }
 
 /* A job that really ran past its limit does so again, unless the policy has lowered the limit. */
@@ -67,7 +67,7 @@ static int64_t run_time(struct simulation *sim, guint index, int64_t minutes)
         seconds = minutes * 60;
         sim->results->cut_short++;
     }
-    return MAX(seconds - jitter(sim->input->seed, index), MIN(seconds, 1));
+    return MAX(seconds - jitter(sim->input->seed, index, JITTER_SECONDS + 1), MIN(seconds, 1));
 }
 
 static int by_end(const void *left, const void *right, void *unused G_GNUC_UNUSED)
@@ -236,9 +236,13 @@ static time_t next_backfill(const struct simulation *sim, const struct agenda *a
 {
     int64_t interval = sim->machine->scheduler.bf_interval;
     time_t now = sim->context.now;
+    time_t next = MAX(now + 1, agenda->last_backfill + interval);
     if (agenda->backfill_ticks)
-        return now + interval - (now - agenda->last_backfill) % interval;
-    return MAX(now + 1, agenda->last_backfill + interval);
+        next = now + interval - (now - agenda->last_backfill) % interval;
+    /* On a real cluster, where in its interval backfill stands is a matter of chance. */
+    if (now - agenda->last_backfill > interval && sim->input->seed)
+        next = now + 1 + jitter(sim->input->seed, (uint32_t)now, interval);
+    return next;
 }
 
 static void request_passes(struct simulation *sim, struct agenda *agenda)
@@ -250,7 +254,7 @@ static void request_passes(struct simulation *sim, struct agenda *agenda)
         agenda->midnight = next_midnight(sim);
     if (sim->changed && sim->waiting.length && parameters->sched_interval)
         agenda->main = MAX(sim->context.now + 1, agenda->last_main + parameters->batch_sched_delay);
-    if (sim->changed && parameters->bf_interval)
+    if (sim->changed && parameters->bf_interval && agenda->backfill == NEVER)
         agenda->backfill = next_backfill(sim, agenda);
     sim->changed = false;
 }
