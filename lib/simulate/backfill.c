@@ -284,24 +284,29 @@ static int64_t steps_taken(const struct simulation *sim)
     return sim->nodes->steps + sim->backfill->plan->steps;
 }
 
-static bool has_jobs_left(const GPtrArray *entries)
+static enum backfill_outcome outcome_of(const struct simulation *sim)
 {
+    const GPtrArray *entries = sim->backfill->entries;
+    enum backfill_outcome outcome = BACKFILL_DONE;
     for (guint i = 0; i < entries->len; i++) {
-        const struct waiting_job *job = ((const struct queue_entry *)entries->pdata[i])->job;
-        if (tasks_left(job) && !job->parked)
-            return true;
+        const struct queue_entry *entry = entries->pdata[i];
+        if (!tasks_left(entry->job) || entry->job->parked)
+            continue;
+        if (node_set_overlap(entry->shape.suitable, sim->nodes->open, sim->machine->words))
+            return BACKFILL_PLANS;
+        outcome = BACKFILL_FULL;
     }
-    return false;
+    return outcome;
 }
 
-bool backfill_run(struct simulation *sim)
+enum backfill_outcome backfill_run(struct simulation *sim)
 {
     struct backfill *backfill = sim->backfill;
     int64_t steps_before = steps_taken(sim);
     int64_t allowance = backfill->savings / PASSES_SAVED_FOR;
     gather_entries(sim);
     if (!backfill->entries->len)
-        return false;
+        return BACKFILL_DONE;
     find_most_free(sim);
     plan_start(backfill->plan, sim->context.now);
     struct tally tally;
@@ -322,5 +327,5 @@ bool backfill_run(struct simulation *sim)
     backfill->savings = MAX(backfill->savings - (steps_taken(sim) - steps_before), 0);
     if (!can_afford_promises)
         sim->results->shortcuts.backfill_passes++;
-    return has_jobs_left(backfill->entries);
+    return outcome_of(sim);
 }

@@ -11,7 +11,7 @@ struct agenda {
     guint arrived; /* how many of the workload's jobs */
     time_t main, full_main, backfill, midnight;
     time_t last_main, last_backfill;
-    bool backfill_ticks; /* its last pass left jobs that wait for nodes */
+    enum backfill_outcome outcome; /* of the last */
 };
 
 static void count_progress(const struct simulation *sim, guint jobs)
@@ -223,7 +223,7 @@ static void run_schedulers(struct simulation *sim, struct agenda *agenda)
         finish_pass(sim);
     }
     if (agenda->backfill <= now) {
-        agenda->backfill_ticks = backfill_run(sim);
+        agenda->outcome = backfill_run(sim);
         agenda->last_backfill = now;
         agenda->backfill = NEVER;
         finish_pass(sim);
@@ -237,8 +237,13 @@ static time_t next_backfill(const struct simulation *sim, const struct agenda *a
     int64_t interval = sim->machine->scheduler.bf_interval;
     time_t now = sim->context.now;
     time_t next = MAX(now + 1, agenda->last_backfill + interval);
-    if (agenda->backfill_ticks)
-        next = now + interval - (now - agenda->last_backfill) % interval;
+    time_t beat = agenda->last_backfill;
+    /* With nothing to plan it rests, until the main scheduler's timer wakes it. */
+    int64_t timer = sim->machine->scheduler.sched_interval;
+    if (agenda->outcome == BACKFILL_FULL && timer > interval && now - beat >= timer + interval)
+        beat = now - now % timer;
+    if (agenda->outcome != BACKFILL_DONE)
+        next = now + interval - (now - beat) % interval;
     /* On a real cluster, where in its interval backfill stands is a matter of chance. */
     if (now - agenda->last_backfill > interval && sim->input->seed)
         next = now + 1 + jitter(sim->input->seed, (uint32_t)now, interval);
@@ -320,7 +325,7 @@ struct results *simulate(const struct simulation_input *input)
     closures_advance(sim.closures, sim.context.now);
 
     time_t long_ago = sim.context.now - DAY_SECONDS;
-    struct agenda agenda = {0, NEVER, NEVER, NEVER, NEVER, long_ago, long_ago, false};
+    struct agenda agenda = {0, NEVER, NEVER, NEVER, NEVER, long_ago, long_ago, BACKFILL_DONE};
     while (next_arrival(&sim, &agenda) != NEVER || next_end(&sim) != NEVER || sim.waiting.length) {
         sim.context.now = next_event(&sim, &agenda);
         take_step(&sim, &agenda);

@@ -118,8 +118,12 @@ struct backfill *backfill_create(const struct simulation *sim);
 void backfill_destroy(struct backfill *backfill);
 void backfill_note_arrivals(struct backfill *backfill, guint jobs);
 
-/* Returns whether it has left a job that waits for nodes. */
-bool backfill_run(struct simulation *sim);
+enum backfill_outcome {
+    BACKFILL_DONE,  /* no job waits for nodes */
+    BACKFILL_FULL,  /* some do, and all their nodes are full */
+    BACKFILL_PLANS, /* it keeps free CPUs for one */
+};
+enum backfill_outcome backfill_run(struct simulation *sim);
 
 /* ranking.c */
 struct ranking *ranking_create(const struct simulation *sim);
