@@ -115,6 +115,20 @@ static guint split_at(struct plan *plan, time_t at)
     return slice + 1;
 }
 
+/* Of the slices from `first` up to `end`, the first that is like the next is joined to it. Slurm joins
+ * no more than that, and where slices end decides how far plan_narrow looks. */
+static void join_one(struct plan *plan, guint first, guint end)
+{
+    size_t bytes = plan->machine->words * sizeof(node_word);
+    for (guint slice = first; slice < end && slice + 1 < plan->starts->len; slice++) {
+        if (memcmp(nodes_of(plan, slice), nodes_of(plan, slice + 1), bytes) == 0) {
+            g_array_remove_index(plan->starts, slice + 1);
+            g_array_remove_index(plan->unpromised, slice + 1);
+            return;
+        }
+    }
+}
+
 bool plan_is_full(const struct plan *plan)
 {
     const struct scheduler_parameters *parameters = &plan->machine->scheduler;
@@ -141,5 +155,6 @@ bool plan_promise(struct plan *plan, time_t from, time_t to, const node_word *no
     struct node_walk walk = node_walk_start(nodes, nodes, words);
     for (size_t node; first < end && node_walk_next(&walk, &node);)
         plan->promised_from[node] = MIN(plan->promised_from[node], from);
+    join_one(plan, MAX(first, 2) - 2, end);
     return true;
 }
