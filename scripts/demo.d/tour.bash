@@ -141,13 +141,13 @@ mistake() {
 }
 
 simulation() {
-    heading "9. Who would win, and who would lose, with a cap of 4 GPUs?"
+    heading "9. Who would win, and who would lose, if a cap went from 16 GPUs to 8?"
     say "jobs.txt has a made-up month of 12 users' jobs, in the form of sacct's output."
-    awk -v seed=5 -v jobs=2000 -v days=30 -v users=12 -v accounts=4 -v arrays=0.02 \
-        -v partitions='gpu:1:0.6:3.5:1:32:128000:4' -f "$TOP/scripts/lib/workload.awk" >jobs.txt
-    echo '{"caps": [{"name": "gpus", "per": "user", "max": {"gpus": 8}}]}' >current.json
+    awk -v seed=3 -v jobs=2000 -v days=30 -v users=12 -v accounts=4 -v arrays=0.02 \
+        -v partitions='gpu:1:0.8:7:1:32:128000:4' -f "$TOP/scripts/lib/workload.awk" >jobs.txt
+    echo '{"caps": [{"name": "gpus", "per": "user", "max": {"gpus": 16}}]}' >current.json
     show root "head -n 3 jobs.txt; cat current.json"
-    show root "sed 's/8/4/' current.json >new.json"
+    show root "sed 's/16/8/' current.json >new.json"
     show root "sitepolicy simulate jobs.txt --policy new.json --against current.json >report.txt"
     show root "sed '/^By /,\$d' report.txt"
     ! grep -q '^  - Nobody' report.txt || fail "There should have been winners and losers."

@@ -45,7 +45,7 @@ rule() {
 }
 
 @test "each offline command has help with an example and exit codes, and a version" {
-    for name in check test replay describe; do
+    for name in check test replay simulate describe; do
         run -0 sitepolicy "$name" --help
         assert_contains "$output" "Example:" "sitepolicy $name" "Exit codes:"
         run -0 sitepolicy "$name" --version

@@ -164,3 +164,22 @@ raw_usage_at_least() {
     assert_contains "$(as oper myusage --account physics)" $'\nalice '
     assert_contains "$(as oper sitepolicy metrics)" 'account="physics"'
 }
+
+@test "simulate reads what sacct and sacctmgr really print, by the commands in the manual" {
+    local id start
+    id=$(submit alice -p gpu --gres=gpu:a100:2 -t 10 --exclusive)
+    wait_state RUNNING "$id"
+    wait_for in_sacct "$id"
+    start=$(job_field "$id" SubmitTime)
+    scontrol update NodeName=smt1 State=DRAIN Reason=test
+    scontrol create reservation ReservationName=class Nodes='cpu[1-2]' StartTime=now Duration=60 Users=bob
+    sed -n '/^SLURM_TIME_FORMAT/,/>jobs.txt/p; /^sacctmgr/p' "$TOP/docs/simulation.md" | sed "s/2027-01-01/$start/" >dump
+    wait_for 'bash dump && grep -q smt1 outages.txt && grep -q class reservations.txt'
+    scontrol delete ReservationName=class
+    scontrol update NodeName=smt1 State=RESUME
+    run -0 --separate-stderr sitepolicy simulate jobs.txt --outages outages.txt --reservations reservations.txt --json --jobs jobs.csv
+    assert_equal "$(jq -c '[.left_out.unreadable, .candidate.never_started, .recorded.jobs > 0]' <<<"$output")" '[[],0,true]'
+    assert_contains "$output" 'Fair Tree' '"2-4 GPUs"'
+    assert_lacks "$output" 'No node is ever down' 'slurm.conf lacks'
+    assert_matches "$(grep "^$id," jobs.csv)" '^[0-9]+,alice(,[0-9]+){4}$'
+}

@@ -4,8 +4,8 @@
 
 #include "lib/simulate/machine.h"
 
-#define OUTAGES_COMMAND "sacctmgr --parsable2 show event event=node format=NodeName,Start,End"
-#define RESERVATIONS_COMMAND "sacctmgr --parsable2 show reservation format=Name,NodeName,Start,End"
+#define OUTAGES_COMMAND "sacctmgr --parsable2 show event event=node start=DATE format=NodeName,Start,End"
+#define RESERVATIONS_COMMAND "sacctmgr --parsable2 show reservation start=DATE format=Name,NodeName,Start,End"
 
 #define CLOSURE_LIST_MAX (64 << 20) /* bytes */
 
