@@ -66,7 +66,7 @@ END
     holds report.json '.candidate.jobs == 2 and .candidate.mean_wait < 5 and .recorded.mean_wait == 1200'
     holds report.json '.left_out | .never_ran == ["2"] and (.unreadable | map(.[:11])) == ["jobs.txt:5:", "jobs.txt:6:", "jobs.txt:7:"]'
     run -0 simulate
-    assert_contains "$output" Recorded "jobs.txt:5: Submit 'yesterday'" '1 job (2), which never ran' 'count once: 1.'
+    assert_contains "$output" Recorded '3 lines could not be read' "jobs.txt:5: Submit 'yesterday'" '1 job (2), which never ran' 'count once: 1.'
     sed -i '1s/^/\xEF\xBB\xBF/; s/$/\r/' jobs.txt
     assert_equal "$(simulate)" "$output"
 }

@@ -375,5 +375,8 @@ char *report_summary(const json_t *report)
     if (against)
         g_string_append_printf(text, " (candidate) and %s (current)", against);
     g_string_append_c(text, '.');
+    size_t unreadable = json_array_size(json_object_get(json_object_get(report, "left_out"), "unreadable"));
+    if (unreadable)
+        g_string_append_printf(text, " %zu line%s could not be read.", unreadable, plural((double)unreadable));
     return printable(text->str);
 }
