@@ -112,6 +112,7 @@ static void cut(struct meter *meter, struct run *run, bool recovered)
                                 .first = run->counted && !run->announced,
                                 .recovered = recovered,
                                 .closing = run->announced && run->progress.ended};
+    segment->may_repeat_end = run->recovered && run->progress.ended && !run->unwritten;
     run->unwritten = 0;
     if (queue(meter, segment))
         run->announced = true;
@@ -192,14 +193,13 @@ static void end(struct meter *meter, struct run *run)
 }
 
 void meter_charge_past(struct meter *meter, const struct charged_run *run,
-                       struct run_progress progress, bool new_job)
+                       struct run_progress progress, int64_t added, bool new_job)
 {
     static const struct price nothing;
     struct charged_run paid = *run;
     if (progress.ended && meter->totals->policy->refunds[progress.state])
         paid.price = &nothing;
-    charge_tables(meter->totals->tables, &paid, progress.until - progress.seconds, progress.until,
-                  new_job);
+    charge_tables(meter->totals->tables, &paid, progress.until - added, progress.until, new_job);
     top_up(meter->totals->tables, &paid, progress);
 }
 
@@ -311,6 +311,7 @@ struct run *meter_recover(struct meter *meter, struct run_spec *spec, struct run
     update_ceiling(run, progress, false);
     run->progress = below_ceiling(run, progress);
     run->progress.ended = false;
+    run->recovered = true;
     run->counted = true;
     add_cost(run, run->progress.seconds);
     cut(meter, run, true);

@@ -3,13 +3,13 @@
 #ifndef LIB_GATE_PARKED_H
 #define LIB_GATE_PARKED_H
 
-#include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "lib/policy/allocation.h"
 
 struct parked_key {
     const char *name; /* of the cap or allocation */
     const char *user, *account;
+    /* Only for parked_count: the accounts that are under `account` here match too. May be NULL. */
+    const struct allocation *allocation;
 };
 
 struct parked_jobs {
@@ -28,5 +28,10 @@ bool parked_is_empty(const struct parked *parked);
 
 /* Adds up those that match. A NULL user or account matches any, and `parked` may be NULL. */
 struct parked_jobs parked_count(const struct parked *parked, const struct parked_key *key);
+
+/* How many wait for the allocation, by account (-> int64_t), each with those under it. Only the
+ * jobs of `user` count, unless that is NULL. */
+GHashTable *parked_by_account(const struct parked *parked, const struct allocation *allocation,
+                              const char *user);
 
 #endif

@@ -16,13 +16,16 @@
 /* A unit's key stands beside these: in a policy's figures, in the columns of tables and reports,
  * in JSON and Lua, and as a metric's `resource`. */
 static const char *const taken_keys[] = {
-    "account",  "allocation", "amounts", "awarded",  "awards",  "by",        "carried",  "cluster",
-    "comment",  "committed",  "core",    "currency", "dry_run", "end",       "enforced", "from",
-    "gpu",      "granted",    "id",      "job",      "jobs",    "kind",      "made",     "member",
-    "members",  "money",      "month",   "name",     "period",  "partition", "qos",      "reason",
-    "seconds",  "shares",     "start",   "state",    "to",      "total",     "units",    "usage",
-    "used",     "user",       "users",   "cores",    "nodes",   "added",     "known",    "running",
-    "repeated", NULL};
+    "account",  "allocation", "amounts",  "awarded",   "awards",      "by",
+    "carried",  "cluster",    "comment",  "committed", "core",        "currency",
+    "dry_run",  "end",        "enforced", "from",      "gpu",         "granted",
+    "id",       "job",        "jobs",     "kind",      "made",        "member",
+    "members",  "money",      "month",    "name",      "period",      "partition",
+    "qos",      "reason",     "seconds",  "shares",    "start",       "state",
+    "to",       "total",      "units",    "usage",     "used",        "user",
+    "users",    "cores",      "nodes",    "added",     "known",       "running",
+    "repeated", "refunded",   "warnings", "changed",   "not_started", "other_clusters",
+    "parent",   "job_id",     "runs",     NULL};
 
 static void tariff_destroy(void *data)
 {
@@ -39,6 +42,11 @@ static struct formula *parse_formula(struct place place)
         char digits[G_ASCII_DTOSTR_BUF_SIZE];
         double number = place_number(place, 0, FACTOR_MAX, 0);
         text = g_strdup(g_ascii_formatd(digits, sizeof digits, "%.9f", number));
+        /* The formula is shown to users, so 2.500000000 becomes 2.5. */
+        size_t length = strlen(text);
+        while (text[length - 1] == '0')
+            length--;
+        text[text[length - 1] == '.' ? length - 1 : length] = '\0';
     } else {
         text = g_strdup(place_text(place, FORMULA_LENGTH_MAX));
     }

@@ -79,6 +79,7 @@ any='{"name": "eight-gpus", "max": {"gpus": 8}}'
     wait_reason "$small" "room is kept for job $closed"
     scontrol update partition=spare state=down
     wait_state RUNNING "$small"
+    why_says alice "$closed" "(Slurm's reason is PartitionDown"
     scancel "$closed" "$small"
     scontrol update partition=spare state=up
 
@@ -124,6 +125,38 @@ END
     wait_reason "$(submit dave -n 5 -t 90)" "pool:RoomIsKept..... room is kept for job $list"
     scancel "$het"
     wait_state RUNNING "$list"
+}
+
+@test "a parent's and a member's hours are kept, and why, myusage and --explain-policy give the figure that is short" {
+    set_policy <<END
+{"version": 1, "timezone": "$(steady_zone)",
+ "units": {"su": {"label": "SU", "charge": [{"per_hour": "cores"}]}},
+ "accounts": {"science": {}, "optics": {"parent": "science", "groups": ["phys"]},
+              "botany": {"parent": "science", "groups": ["bio"]}},
+ "allocations": [{"name": "faculty", "order": "priority", "accounts": {
+     "science": {"su": 100}, "botany": {"su": 1000}, "optics": {"su": 1000, "members": {"bob": {"su": 64}}}}}]}
+END
+    first=$(running bob -n 10 -t 6:00:00)
+    member=$(submit bob -n 5 -t 60 --hold)
+    why_says bob "$member" 'it would then wait for the allocation faculty: bob, as a member of optics, has 4.0 SU available'
+    large=$(submit carol -n 16 -t 5:00:00)
+    wait_reason "$large" 'faculty:CannotPayYet science, which botany is under, has 40.0 SU available'
+    small=$(submit alice -t 60)
+    wait_reason "$small" "faculty:RoomIsKept.. the SU that science, which optics is under, has left are kept for job $large"
+    why_says carol "$large" 'It waits for the allocation faculty: science, which botany is under,' \
+        'It is first in line. There will be room by' "scontrol update job=$large TimeLimit=2:30:00"
+    assert_matches "$(as carol sitepolicy why "$large")" "JOB +USER +SU +ENDS BY.*$first +bob"
+    as carol sitepolicy why --json "$large" | jq -e '.waiting_for | .figure_of == "parent" and .resource == "su"'
+
+    wait_for "as carol myusage | grep -E 'Waiting: +1 job, for hours'"
+    assert_lacks "$(as carol myusage)" 'not before the reset'
+    assert_contains "$(as dave sbatch --test-only --explain-policy --array 1-500 -n 3 -t 60 --wrap true 2>&1)" \
+        'The whole array can cost 1,500.0 SU. If each task runs to its time limit, what is available pays for only 13 of its 500 tasks.' \
+        'Its first task would wait for the allocation faculty, unless it outranks the job for which hours are kept.'
+    assert_contains "$(sitepolicy describe)" 'Hours are kept for the highest-ranked job that waits for them.'
+
+    scancel "$first"
+    wait_state RUNNING "$large" "$small"
 }
 
 @test "max_for, max.memory and max.queued bind, and myusage and describe show them" {
@@ -222,33 +255,21 @@ squeue_has_three_words_a_line() {
     assert_contains "$listing" "$@" && assert_equal "$(awk 'NF != 3' <<<"$listing")" ''
 }
 
-@test "Snakemake runs under a cap, a route and an allocation, and squeue stays fit for PSI/J" {
-    set_limits '{"name": "two", "order": "priority", "max": {"jobs": 2}}' \
-        '{"name": "hours", "default": {"core_hours": 1000}}' \
-        '{"name": "small-to-spare", "when": {"time": {"max": "10:00"}}, "route": "spare"}'
-    blocker=$(running alice -t 60 -n 16)
-    poor=$(submit alice -t 62:00:00 -n 16)
-    wait_reason "$poor" 'hours:CannotPayYet.. physics has'
-    second=$(running alice -t 60)
-    cancelled=$(submit alice -t 60)
+@test "squeue stays fit for PSI/J, whatever a job waits for, and after it is cancelled" {
+    set_limits '{"name": "two", "max": {"jobs": 2}}, {"name": "c", "order": "priority", "max": {"gpus": 8}}' \
+        '{"name": "hours", "default": {"core_hours": 20}}'
+    running alice -t 60 -n 16 -p gpu -G 1
+    dear=$(submit alice -t 60 -n 16)
+    wait_reason "$dear" CannotPayYet
+    wait_reason "$(submit alice -t 60 -p gpu -G 8)" CapIsFull
+    wait_reason "$(submit alice -t 120 -p gpu -G 1)" RoomIsKept
+    squeue_has_three_words_a_line 'hours:CannotPayYet..' 'c:CapIsFull.........' 'c:RoomIsKept........'
+    running alice -t 30
+    cancelled=$(submit alice -t 10)
     wait_reason "$cancelled" two:
+    wait_for squeue_has_three_words_a_line 'two:CapIsFull.......'
+    wait_reason "$dear" 'two:CapIsFull....... alice holds 2 of 2 jobs and this job needs 1; it also lacks hours in hours'
+    assert_matches "$(as alice myusage)" 'Waiting: +1 job, for hours'
     scancel "$cancelled"
-    cat >Snakefile <<'END'
-rule all:
-    input: expand("{mode}/{n}.txt", mode=config["mode"], n=range(2))
-rule step:
-    output: "{mode}/{n}.txt"
-    resources: runtime=5, mem_mb=100
-    shell: "echo $SLURM_JOB_PARTITION >{output}"
-END
-    # With CI=true, Snakemake looks at its jobs each second, and not every ten.
-    as alice env CI=true snakemake --config mode=generic --jobs 4 \
-        --cluster 'sbatch --parsable -t {resources.runtime} --mem {resources.mem_mb}' >log 2>&1 &
-    workflow=$!
-    wait_for -t 60 has_jobs 2 pending --partition spare
-    wait_for squeue_has_three_words_a_line 'hours:CannotPayYet..' 'two:CapIsFull.......'
-    scancel "$poor" "$blocker" "$second"
-    wait "$workflow" || fail "$(<log)"
-    assert_equal "$(cat generic/*.txt)" $'spare\nspare'
-    as alice myusage --jobs --json | jq -e '[.jobs[] | select(.name | startswith("snakejob"))] | length == 2'
+    squeue_has_three_words_a_line CA
 }

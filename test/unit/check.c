@@ -144,7 +144,9 @@ static void slurm_conf_must_load_what_the_policy_needs(void **state G_GNUC_UNUSE
         {"{}", "JobSubmitPlugins=sitepolicy,lua", "warning: slurm.conf: JobSubmitPlugins has lua"},
         {"{}", PLUGINS "PluginDir=.", "priority_sitepolicy.so is not in this machine's PluginDir"},
         {"{}", NODES "PartitionName=both Nodes=ALL", "the partition both mixes whole GPUs"},
-        {"{'accounts': {}}", PLUGINS "AccountingStorageEnforce=safe", "accounts: is ignored"},
+        {"{'accounts': {'a': {'users': 'root'}}}", PLUGINS "AccountingStorageEnforce=safe",
+         "are ignored, as AccountingStorageEnforce"},
+        {"{'units': {'su': {'charge': {'per_hour': 1}}}}", "", "needs it for: units"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autofree char *found = review_of(cases[i][0], cases[i][1]);
@@ -196,6 +198,20 @@ static void a_policy_that_would_bind_nobody_is_found(void **state G_GNUC_UNUSED)
     }
 }
 
+static void notices_that_would_reach_nobody_are_named(void **state G_GNUC_UNUSED)
+{
+#define NOTIFYING                                                                                  \
+    "'allocations': [{'name': 'a', 'default': {'core_hours': 1}, 'notify': {'used': ['80%']}}]"
+    assert_finds("{" NOTIFYING "}", "allocations[0].notify: has nobody to mail. List");
+    assert_finds("{'accounts': {'p': {'users': ['root']}}, " NOTIFYING "}",
+                 "has nobody to mail for 1 account, such as \"p\"");
+    const char *managed =
+        "{'accounts': {'p': {'users': ['root'], 'managers': ['root']}}, " NOTIFYING "}";
+    assert_clean(managed);
+    g_autofree char *found = review_of(managed, NODES PLUGINS "MailProg=/usr/bin/smail\n");
+    assert_has(found, "MailProg=/usr/bin/smail is made for mail about jobs");
+}
+
 #define CAP_WITH(keys) "{'caps': [{'name': 'c', " keys "}]}"
 
 static void a_cap_that_does_less_than_it_says_is_found(void **state G_GNUC_UNUSED)
@@ -208,6 +224,9 @@ static void a_cap_that_does_less_than_it_says_is_found(void **state G_GNUC_UNUSE
                  "caps[0].max_for: this machine knows no user \"nobody-at-all\"");
     assert_finds("{'caps': [{'name': 'one job', 'max': {'jobs': 1}}]}",
                  "caps[0].name: squeue will show _ for its spaces");
+    assert_finds("{'allocations': [{'name': 'a', 'order': 'priority', 'default': {'core_hours': 1},"
+                 " 'exhausted': 'demote', 'demote_to': {'cpu': 'gpu'}}]}",
+                 "allocations[0].order: has no effect");
     g_autofree char *memory =
         review_of(CAP_WITH("'max': {'memory': '1T'}"),
                   NODES PLUGINS "SelectType=select/cons_tres\nSelectTypeParameters=CR_Core\n");
@@ -224,6 +243,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         scratch_test(names_that_do_not_exist_are_found),
+        scratch_test(notices_that_would_reach_nobody_are_named),
         scratch_test(limits_that_cannot_be_kept_are_named),
         scratch_test(a_cap_that_does_less_than_it_says_is_found),
         scratch_test(a_rule_that_can_never_match_is_found),

@@ -73,7 +73,7 @@ void sacct_caveats(const struct sacct_reader *sacct, const struct policy *policy
 {
     add_line(lines, "sacct does not tell a value that the user gave from Slurm's default. Each "
                     "counts as given, except the default partition and the QOS normal.");
-    add_line(lines, "sacct does not show interactive jobs, --exclusive, our submit options, jobs "
+    add_line(lines, "sacct does not show interactive jobs, --exclusive, --begin, our submit options, jobs "
                     "that were refused, or GPUs and types missing from AccountingStorageTRES. "
                     "Groups are today's.");
     sacct_unsure_rules(sacct, policy, lines);
