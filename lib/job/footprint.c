@@ -40,7 +40,8 @@ bool job_footprint(const struct estimate *estimate, const struct node_kind *kind
         gpus += count;
     }
     int64_t tasks = share_of(demand_tasks(&demand, nodes), nodes, index);
-    int64_t cpus = MAX(demand_cpus_on(&demand, kind, tasks, gpus), share_of(demand.cpus, nodes, index));
+    int64_t cpus =
+        MAX(demand_cpus_on(&demand, kind, tasks, gpus), share_of(demand.cpus, nodes, index));
     int64_t memory = demand_memory_on(&demand, kind, cpus, gpus);
     if (estimate->cluster->ignores_memory)
         memory = 0;

@@ -89,12 +89,14 @@ static bool could_start(struct simulation *sim, const struct queue_entry *entry)
 {
     const struct shape *shape = &entry->shape;
     struct backfill *backfill = sim->backfill;
-    if (shape->fewest_cpus > backfill->most_free[shape->partition->index] || !tasks_left(entry->job))
+    if (shape->fewest_cpus > backfill->most_free[shape->partition->index] ||
+        !tasks_left(entry->job))
         return false;
     time_t end = sim->context.now + shape->limit;
     int64_t wanted = shape->nodes;
     closures_allow(sim->closures, shape, sim->context.now, backfill->allowed);
-    struct node_walk walk = node_walk_start(backfill->allowed, sim->nodes->open, sim->machine->words);
+    struct node_walk walk =
+        node_walk_start(backfill->allowed, sim->nodes->open, sim->machine->words);
     for (size_t node; wanted && node_walk_next(&walk, &node); sim->nodes->steps++)
         if (backfill->plan->promised_from[node] > end && nodes_fit(sim->nodes, shape, node))
             wanted--;
@@ -261,7 +263,8 @@ static void try_tasks(struct simulation *sim, struct tally *tally, struct queue_
     const struct waiting_job *job = entry->job;
     int64_t promised = 0;
     while (promised < MIN(tasks_left(job), MAX(parameters->bf_max_job_array_resv, 1)) &&
-           !job->parked && !has_started_enough(sim, tally) && tally_test(tally, parameters, entry)) {
+           !job->parked && !has_started_enough(sim, tally) &&
+           tally_test(tally, parameters, entry)) {
         bool may_promise = can_afford_promises && may_be_promised(sim, tally, entry);
         if (!may_promise && !could_start(sim, entry))
             return;

@@ -90,7 +90,8 @@ struct comparison *comparison_run(const struct comparison_input *input, GPtrArra
 
     g_autoptr(GAsyncQueue) finished = g_async_queue_new();
     struct crew crew = {input, comparison, finished};
-    GThreadPool *pool = g_thread_pool_new(run_trial, &crew, (int)g_get_num_processors(), TRUE, NULL);
+    GThreadPool *pool =
+        g_thread_pool_new(run_trial, &crew, (int)g_get_num_processors(), TRUE, NULL);
     for (guint i = 0; i < trials->len; i++)
         g_thread_pool_push(pool, trials->pdata[i], NULL);
     double all = (double)trials->len * MAX(input->workload->jobs->len, 1);
@@ -139,7 +140,8 @@ void comparison_noise(const struct comparison *comparison, enum side side, doubl
 
 static enum fortune classify(const struct group_change *figures)
 {
-    double margin = fmax(CHANGE_SECONDS, CHANGE_SHARE * fmax(figures->mean_before, figures->mean_after));
+    double margin =
+        fmax(CHANGE_SECONDS, CHANGE_SHARE * fmax(figures->mean_before, figures->mean_after));
     bool waits_longer = figures->mean_after > figures->mean_before + margin;
     bool waits_less = figures->mean_after < figures->mean_before - margin;
     if (figures->not_run_after > figures->not_run_before)

@@ -37,8 +37,8 @@ struct comparison {
     int32_t **waits[SIDES];         /* for each run, each job's; UNSET if it did not start */
 };
 
-/* Runs on all of the machine's cores. On a mistake in a policy returns NULL, and adds lines (char *)
- * to `errors`. */
+/* Runs on all of the machine's cores. On a mistake in a policy returns NULL, and adds lines (char
+ * *) to `errors`. */
 struct comparison *comparison_run(const struct comparison_input *input, GPtrArray *errors);
 void comparison_destroy(struct comparison *comparison);
 
@@ -59,9 +59,9 @@ struct group_change {
     int64_t not_run_before, not_run_after;
 };
 
-/* `members` has the jobs' places (guint). A group that has more jobs that do not run loses, whatever
- * the others wait. One that has fewer wins, unless the others wait longer. With no repeats, every
- * change is unclear. */
+/* `members` has the jobs' places (guint). A group that has more jobs that do not run loses,
+ * whatever the others wait. One that has fewer wins, unless the others wait longer. With no
+ * repeats, every change is unclear. */
 struct group_change comparison_change(const struct comparison *comparison, const GArray *members);
 
 #endif

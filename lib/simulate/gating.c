@@ -67,7 +67,8 @@ static time_t review_time(const struct simulation *sim, const struct waiting_job
         return NEVER;
     time_t now = sim->context.now;
     time_t end = shortfall->balance.period.end;
-    double affordable = (double)MIN(job->entries->shape.limit, end - now) * available / shortfall->needed;
+    double affordable =
+        (double)MIN(job->entries->shape.limit, end - now) * available / shortfall->needed;
     return MAX(end - (time_t)affordable, now + REVIEW_SECONDS_AT_LEAST);
 }
 
@@ -166,7 +167,8 @@ static bool has_nodes_in(const struct simulation *sim, const struct waiting_job 
 }
 
 /* Puts the job in line for the ordered limits that it waits for. */
-static void line_up(struct simulation *sim, const struct waiting_job *job, struct queued_job *queued)
+static void line_up(struct simulation *sim, const struct waiting_job *job,
+                    struct queued_job *queued)
 {
     if (!sim->context.order)
         return;

@@ -1,16 +1,16 @@
 /* Which waiting jobs the gate must look at again, because their holders' room has changed.
  *
  * The controller looks at all of a holder's jobs whenever one of them starts or ends. That would
- * take too long here. An end can only free a job, so only the parked ones are looked at. A start can
- * only park one, so the others are marked stale, and looked at when a scheduler gets to them. Under
- * an order that would be too late, as a job must be in line before room comes. */
+ * take too long here. An end can only free a job, so only the parked ones are looked at. A start
+ * can only park one, so the others are marked stale, and looked at when a scheduler gets to them.
+ * Under an order that would be too late, as a job must be in line before room comes. */
 #include "lib/accounting/load.h"
 #include "lib/gate/demote.h"
 #include "lib/gate/order.h"
 #include "lib/simulate/state.h"
 
-/* Unless the simulation is exact, looks are paid for as backfill's steps are. Passing a job by costs
- * one step. A sweep that runs out leaves a holder's newest jobs for a later one. */
+/* Unless the simulation is exact, looks are paid for as backfill's steps are. Passing a job by
+ * costs one step. A sweep that runs out leaves a holder's newest jobs for a later one. */
 #define STEPS_PER_LOOK 50
 #define STEPS_AT_FIRST INT64_C(100000000)
 #define STEPS_IN_ALL INT64_C(200000000) /* shared among the jobs of a small workload */
@@ -66,13 +66,14 @@ static const char *top_payer(const struct policy *policy, const char *account)
 {
     for (const struct account *each = policy_account(policy, account); each; each = each->parent)
         for (guint i = 0; i < policy->allocations->len; i++)
-            if (g_hash_table_contains(((struct allocation *)policy->allocations->pdata[i])->accounts,
-                                      each->name))
+            if (g_hash_table_contains(
+                    ((struct allocation *)policy->allocations->pdata[i])->accounts, each->name))
                 account = each->name;
     return account;
 }
 
-static struct holder_jobs *holder_of(struct simulation *sim, enum holder_kind kind, const char *name)
+static struct holder_jobs *holder_of(struct simulation *sim, enum holder_kind kind,
+                                     const char *name)
 {
     if (kind == HOLDER_ACCOUNT)
         name = top_payer(sim->context.policy, name);
@@ -174,7 +175,8 @@ static int64_t look_at(struct simulation *sim, struct waiting_job *job,
 static void sweep_holder(struct simulation *sim, struct holder_jobs *holder)
 {
     struct holders *holders = sim->holders;
-    int64_t allowance = MAX(holders->savings / SWEEPS_SAVED_FOR, (int64_t)LOOKS_AT_LEAST * STEPS_PER_LOOK);
+    int64_t allowance =
+        MAX(holders->savings / SWEEPS_SAVED_FOR, (int64_t)LOOKS_AT_LEAST * STEPS_PER_LOOK);
     int64_t steps = 0;
     const GList *each = holder->jobs.head;
     for (; each && (steps < allowance || sim->input->exact); each = each->next)

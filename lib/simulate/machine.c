@@ -19,7 +19,8 @@ static const struct multifactor_parameters default_multifactor = {.max_age = 7 *
 
 static int by_name(const void *a, const void *b)
 {
-    return strverscmp(((const struct machine_node *)a)->name, ((const struct machine_node *)b)->name);
+    return strverscmp(((const struct machine_node *)a)->name,
+                      ((const struct machine_node *)b)->name);
 }
 
 static void add_nodes(struct machine *machine)
@@ -35,7 +36,8 @@ static void add_nodes(struct machine *machine)
     }
     qsort(machine->nodes, machine->node_count, sizeof *machine->nodes, by_name);
     for (size_t i = 0; i < machine->node_count; i++) {
-        g_hash_table_insert(machine->places, (char *)machine->nodes[i].name, GSIZE_TO_POINTER(i + 1));
+        g_hash_table_insert(machine->places, (char *)machine->nodes[i].name,
+                            GSIZE_TO_POINTER(i + 1));
         node_set_add(machine->all_nodes, i);
         node_set_add(machine->nodes_of_kind[machine->nodes[i].kind], i);
     }
@@ -71,11 +73,12 @@ struct machine *machine_create(const struct cluster *cluster)
     for (guint i = 0; i < cluster->kinds->len; i++)
         machine->nodes_of_kind[i] = node_set_create(words);
     for (guint i = 0; i < cluster->partitions->len; i++)
-        machine->partitions[i] = (struct machine_partition){.partition = cluster->partitions->pdata[i],
-                                                            .index = i,
-                                                            .nodes = node_set_create(words),
-                                                            .tier = 1,
-                                                            .job_factor = 1};
+        machine->partitions[i] =
+            (struct machine_partition){.partition = cluster->partitions->pdata[i],
+                                       .index = i,
+                                       .nodes = node_set_create(words),
+                                       .tier = 1,
+                                       .job_factor = 1};
     add_nodes(machine);
     return machine;
 }

@@ -1,5 +1,6 @@
-/* What the model knows of a cluster beyond struct cluster: each node, Slurm's scheduling parameters,
- * and when nodes are closed to jobs. Once it is built, any number of simulations may read it. */
+/* What the model knows of a cluster beyond struct cluster: each node, Slurm's scheduling
+ * parameters, and when nodes are closed to jobs. Once it is built, any number of simulations may
+ * read it. */
 #ifndef LIB_SIMULATE_MACHINE_H
 #define LIB_SIMULATE_MACHINE_H
 

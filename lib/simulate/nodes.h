@@ -60,9 +60,9 @@ void prospect_clear(struct prospect *prospect);
 
 /* Starts a prospect for a job from the present, and moves it on to a later time. */
 void prospect_start(struct prospect *prospect, struct nodes *nodes, const struct shape *shape,
-                   const node_word *allowed);
+                    const node_word *allowed);
 void prospect_advance(struct prospect *prospect, struct nodes *nodes, const struct shape *shape,
-                     time_t until);
+                      time_t until);
 
 /* What the job would hold of the picked nodes. Sets `size` too. Free it with g_free. */
 struct tenancy *nodes_divide(const struct nodes *nodes, const struct estimate *estimate,

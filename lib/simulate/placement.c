@@ -19,7 +19,7 @@ void prospect_clear(struct prospect *prospect)
 }
 
 void prospect_start(struct prospect *prospect, struct nodes *nodes, const struct shape *shape,
-                   const node_word *allowed)
+                    const node_word *allowed)
 {
     size_t words = nodes->machine->words;
     prospect->ended = 0;
@@ -67,7 +67,7 @@ static time_t next_due(const struct prospect *prospect, const struct nodes *node
 }
 
 void prospect_advance(struct prospect *prospect, struct nodes *nodes, const struct shape *shape,
-                     time_t until)
+                      time_t until)
 {
     while (next_due(prospect, nodes) <= until)
         end_next(prospect, nodes, shape, shape->suitable);

@@ -115,8 +115,8 @@ static guint split_at(struct plan *plan, time_t at)
     return slice + 1;
 }
 
-/* Of the slices from `first` up to `end`, the first that is like the next is joined to it. Slurm joins
- * no more than that, and where slices end decides how far plan_narrow looks. */
+/* Of the slices from `first` up to `end`, the first that is like the next is joined to it. Slurm
+ * joins no more than that, and where slices end decides how far plan_narrow looks. */
 static void join_one(struct plan *plan, guint first, guint end)
 {
     size_t bytes = plan->machine->words * sizeof(node_word);
@@ -142,8 +142,8 @@ bool plan_promise(struct plan *plan, time_t from, time_t to, const node_word *no
     size_t words = plan->machine->words;
     from = round_down(plan, from);
     to = round_down(plan, to);
-    for (guint slice = slice_at(plan, from); slice < plan->starts->len && start_of(plan, slice) < to;
-         slice++)
+    for (guint slice = slice_at(plan, from);
+         slice < plan->starts->len && start_of(plan, slice) < to; slice++)
         if (!node_set_includes(nodes_of(plan, slice), nodes, words))
             return false;
 

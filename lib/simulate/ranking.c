@@ -6,8 +6,8 @@
 #include "lib/priority/inputs.h"
 #include "lib/simulate/state.h"
 
-/* Unless the simulation is exact, refreshes visit about this many jobs in all, or this many for each
- * job of the workload if that is more. But they come at least every six hours. */
+/* Unless the simulation is exact, refreshes visit about this many jobs in all, or this many for
+ * each job of the workload if that is more. But they come at least every six hours. */
 #define VISITS_IN_ALL 1000000
 #define VISITS_PER_JOB 20
 #define LONGEST_INTERVAL (6 * 3600)
@@ -109,7 +109,8 @@ int64_t ranking_priority(const struct simulation *sim, const struct queue_entry 
     double priority = (double)multifactor->weight_age * MIN(age, 1) +
                       (double)multifactor->weight_partition * partition;
     if (multifactor->weight_size)
-        priority += (double)multifactor->weight_size * multifactor_size(sim->machine, &entry->shape);
+        priority +=
+            (double)multifactor->weight_size * multifactor_size(sim->machine, &entry->shape);
     /* Under an audit, the points are only reported. */
     if (!sim->context.policy->audit)
         priority += (double)entry->job->points;

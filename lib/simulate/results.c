@@ -76,8 +76,8 @@ static char *setback_key(enum fate fate, const char *rule, const char *text)
     return g_string_free(key, FALSE);
 }
 
-void results_add_setback(struct results *results, enum fate fate, const char *rule, const char *text,
-                         guint first, guint end)
+void results_add_setback(struct results *results, enum fate fate, const char *rule,
+                         const char *text, guint first, guint end)
 {
     g_autofree char *key = setback_key(fate, rule, text);
     struct setback *setback = g_hash_table_lookup(results->known, key);
@@ -109,8 +109,9 @@ struct delay *results_delay(struct results *results, const char *name, const cha
 
 void results_add_shortage(struct results *results, const struct shortage *shortage)
 {
-    char *key = g_strdup_printf("shortage %" PRId64 " %s\n%s\n%s", (int64_t)shortage->period_end,
-                                shortage->allocation, shortage->account, or_empty(shortage->member));
+    char *key =
+        g_strdup_printf("shortage %" PRId64 " %s\n%s\n%s", (int64_t)shortage->period_end,
+                        shortage->allocation, shortage->account, or_empty(shortage->member));
     if (!g_hash_table_add(results->known, key))
         return;
     struct shortage *copy = g_new(struct shortage, 1);

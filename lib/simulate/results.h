@@ -19,8 +19,8 @@ struct job_result {
 /* One reason for which jobs did not run. */
 struct setback {
     enum fate fate;
-    char *rule; /* the rule, cap or allocation; NULL for what is built in */
-    char *text; /* as it was put for the first such job */
+    char *rule;   /* the rule, cap or allocation; NULL for what is built in */
+    char *text;   /* as it was put for the first such job */
     GArray *jobs; /* of guint: their places in the workload */
 };
 
@@ -63,8 +63,8 @@ void results_destroy(struct results *results);
 
 /* For the jobs from `first` up to, and not including, `end`. Refusals by one rule are counted
  * together; those by no rule, if their texts differ only in figures. */
-void results_add_setback(struct results *results, enum fate fate, const char *rule, const char *text,
-                         guint first, guint end);
+void results_add_setback(struct results *results, enum fate fate, const char *rule,
+                         const char *text, guint first, guint end);
 
 /* The entry of that name, which is added if it is new. */
 struct delay *results_delay(struct results *results, const char *name, const char *kind);

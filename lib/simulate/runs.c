@@ -10,7 +10,8 @@ void runs_open(struct simulation *sim)
     const struct site *site = sim->input->site;
     struct meter *meter = meter_create(site->policy);
     /* Unlike the totals of a replay, these keep only the sum of the charges. */
-    g_autoptr(GPtrArray) tables = usage_totals_wanted(meter->totals, sim->input->workload->first, true);
+    g_autoptr(GPtrArray) tables =
+        usage_totals_wanted(meter->totals, sim->input->workload->first, true);
     usage_totals_install(meter->totals, tables);
     for (guint i = 0; i < meter->totals->tables->len; i++)
         usage_table_keep_all_periods(meter->totals->tables->pdata[i]);
@@ -154,8 +155,10 @@ static void refund(struct meter *meter, const struct run *run, struct run_progre
         back.per_hour.of[unit] = -back.per_hour.of[unit];
     progress.ended = false;
     struct charged_run charged = {&run->spec->facts, &back, run->start};
-    meter_charge_past(meter, &charged, progress, false);
-    for (guint i = 0; end_state_ran(progress.state, progress.seconds) && i < meter->totals->tables->len; i++)
+    meter_charge_past(meter, &charged, progress, progress.seconds, false);
+    if (!end_state_ran(progress.state, progress.seconds))
+        return;
+    for (guint i = 0; i < meter->totals->tables->len; i++)
         usage_table_top_up(meter->totals->tables->pdata[i], &charged, progress.seconds);
 }
 
@@ -180,5 +183,6 @@ void runs_meter(struct simulation *sim)
     GHashTableIter each;
     g_hash_table_iter_init(&each, sim->context.meter->runs);
     for (struct run *run; (run = meter_next_running(&each));)
-        meter_advance(sim->context.meter, run, progress_of(run, sim->context.now), sim->context.now);
+        meter_advance(sim->context.meter, run, progress_of(run, sim->context.now),
+                      sim->context.now);
 }

@@ -17,7 +17,8 @@ struct resources resources_of(const struct footprint *footprint)
     return resources;
 }
 
-static void apply_constraint(const struct machine *machine, const char *constraint, node_word *nodes)
+static void apply_constraint(const struct machine *machine, const char *constraint,
+                             node_word *nodes)
 {
     struct node_walk walk = node_walk_start(nodes, nodes, machine->words);
     for (size_t node; node_walk_next(&walk, &node);) {

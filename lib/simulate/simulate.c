@@ -45,8 +45,8 @@ void simulation_give_up(struct simulation *sim, struct waiting_job *job, const c
     sim->changed = true;
 }
 
-/* A number below `bound`, and 0 with no seed. It is the same for a `subject` whatever the policy, so
- * that two policies meet the same jitter. This is the finaliser of SplitMix64. */
+/* A number below `bound`, and 0 with no seed. It is the same for a `subject` whatever the policy,
+ * so that two policies meet the same jitter. This is the finaliser of SplitMix64. */
 static int64_t jitter(unsigned seed, uint32_t subject, int64_t bound)
 {
     if (!seed)
@@ -98,8 +98,9 @@ bool simulation_start(struct simulation *sim, struct queue_entry *entry, const n
     struct running_job *running = g_new(struct running_job, 1);
     *running = (struct running_job){now + seconds, job->next, tenancy};
     g_sequence_insert_sorted(sim->running, running, by_end, NULL);
-    sim->results->jobs[job->next++] = (struct job_result){
-        now, (int32_t)seconds, (int32_t)size.cpus, (int32_t)gpu_list_total(&size.gpus), FATE_STARTED};
+    sim->results->jobs[job->next++] =
+        (struct job_result){now, (int32_t)seconds, (int32_t)size.cpus,
+                            (int32_t)gpu_list_total(&size.gpus), FATE_STARTED};
     gating_note_start(sim, job);
     if (!tasks_left(job))
         g_ptr_array_add(sim->emptied, job);
@@ -135,7 +136,8 @@ static time_t next_arrival(const struct simulation *sim, const struct agenda *ag
 
 static bool are_of_one_array(const struct workload_job *a, const struct workload_job *b)
 {
-    return a->array && a->array == b->array && a->request == b->request && a->eligible == b->eligible;
+    return a->array && a->array == b->array && a->request == b->request &&
+           a->eligible == b->eligible;
 }
 
 /* The workload's next job arrives, with the other tasks of its array. */
@@ -267,9 +269,9 @@ static void request_passes(struct simulation *sim, struct agenda *agenda)
 static time_t next_event(const struct simulation *sim, const struct agenda *agenda)
 {
     const time_t times[] = {
-        next_arrival(sim, agenda), next_end(sim),        agenda->main,
-        agenda->full_main,         agenda->backfill,     agenda->midnight,
-        ranking_due(sim),          gating_due(sim), sim->closures->next_change,
+        next_arrival(sim, agenda), next_end(sim),    agenda->main,
+        agenda->full_main,         agenda->backfill, agenda->midnight,
+        ranking_due(sim),          gating_due(sim),  sim->closures->next_change,
     };
     time_t next = NEVER;
     for (size_t i = 0; i < G_N_ELEMENTS(times); i++)

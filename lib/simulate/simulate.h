@@ -16,9 +16,10 @@ struct simulation_input {
     const struct workload *workload;
     const struct machine *machine;
     const struct site *site; /* its hooks are used, so no other thread may have it meanwhile */
-    bool associations; /* as in struct context */
+    bool associations;       /* as in struct context */
 
-    /* Unless it is 0, it shortens each job by up to JITTER_SECONDS, and shifts backfill's passes. */
+    /* Unless it is 0, it shortens each job by up to JITTER_SECONDS, and shifts backfill's passes.
+     */
     unsigned seed;
 
     /* Without this, the model bounds its work for each job, so that a deep queue cannot make it run

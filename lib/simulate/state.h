@@ -31,8 +31,8 @@ struct queue_entry {
 
 /* As in Slurm, the tasks of an array that have yet to start are one job. */
 struct waiting_job {
-    bool parked; /* the gate holds it, so the schedulers pass it by */
-    bool stale;  /* others have started since the gate last looked at it */
+    bool parked;     /* the gate holds it, so the schedulers pass it by */
+    bool stale;      /* others have started since the gate last looked at it */
     guint next, end; /* its tasks' places in the workload; equal once all have started */
     guint first;     /* the place of the first that it had */
     time_t submit, eligible;
@@ -102,7 +102,8 @@ void simulation_give_up(struct simulation *sim, struct waiting_job *job, const c
 
 /* queue.c */
 
-/* Enters the job in each of its partitions that could run it. Returns NULL, or else why none can. */
+/* Enters the job in each of its partitions that could run it. Returns NULL, or else why none can.
+ */
 const char *queue_enter(struct simulation *sim, struct waiting_job *job);
 void queue_leave(struct simulation *sim, struct waiting_job *job);
 
@@ -144,7 +145,8 @@ void runs_open(struct simulation *sim);
 void runs_close(struct simulation *sim);
 
 /* Judges a new job, and rewrites it. False if it is refused, which is then in the results. */
-bool runs_judge(struct simulation *sim, struct waiting_job *job, const struct past_request *request);
+bool runs_judge(struct simulation *sim, struct waiting_job *job,
+                const struct past_request *request);
 
 /* Begins the run of the job's next task, which has been given `size` on the tenancy's nodes. False,
  * with the job parked, if that does not fit after all. */

@@ -213,7 +213,8 @@ int poll(struct pollfd *fds, nfds_t nfds, int timeout)
     if (timeout < 0)
         return ppoll(fds, nfds, NULL, NULL);
     if (timeout == 0 || strcmp(thread, "sp-sweep") != 0)
-        return ppoll(fds, nfds, &(struct timespec){timeout / 1000, timeout % 1000 * 1000000L}, NULL);
+        return ppoll(fds, nfds, &(struct timespec){timeout / 1000, timeout % 1000 * 1000000L},
+                     NULL);
     if (nfds == 0)
         return 0;
     return sleep_watching(MICROSECONDS, fds);

@@ -11,7 +11,8 @@
 
 struct shared_clock {
     _Atomic int64_t second; /* only the driver moves it */
-    /* Each reading of the time takes a microsecond, as some of Slurm's loops wait for it to move. */
+    /* Each reading of the time takes a microsecond, as some of Slurm's loops wait for it to move.
+     */
     _Atomic int64_t readings;
     atomic_int napping; /* threads in a short sleep of real time, which are not idle */
 

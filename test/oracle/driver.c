@@ -71,7 +71,8 @@ static struct traced_job *job_at(guint place)
 
 static void on_launch(uint32_t submitted_id, uint32_t task, uint32_t job_id)
 {
-    guint place = GPOINTER_TO_UINT(g_hash_table_lookup(drive.submitted, GUINT_TO_POINTER(submitted_id)));
+    guint place =
+        GPOINTER_TO_UINT(g_hash_table_lookup(drive.submitted, GUINT_TO_POINTER(submitted_id)));
     if (task != NO_TASK)
         place += task;
     struct traced_job *job = job_at(place);

@@ -137,7 +137,8 @@ static void no_cap_or_allocation_is_passed_and_no_job_starves(void **state G_GNU
         for (guint i = 0; i < workload->jobs->len; i++) {
             const struct past_request *request = workload_job(workload, i)->request;
             const struct job_result *result = &results->jobs[i];
-            assert_int_equal(result->fate, request->tasks > USER_CPUS ? FATE_REFUSED : FATE_STARTED);
+            assert_int_equal(result->fate,
+                             request->tasks > USER_CPUS ? FATE_REFUSED : FATE_STARTED);
             assert_true(held_at(workload, results, request->owner->name, result->start).cpus <=
                         USER_CPUS);
             assert_true(held_at(workload, results, NULL, result->start).gpus <= ALL_GPUS);
@@ -160,7 +161,8 @@ static bool start_alike(const struct workload *workload, const struct results *a
     return true;
 }
 
-static void a_seed_gives_the_same_starts_each_time_and_another_seed_others(void **state G_GNUC_UNUSED)
+static void
+a_seed_gives_the_same_starts_each_time_and_another_seed_others(void **state G_GNUC_UNUSED)
 {
     struct workload *workload = random_workload(1);
     struct results *runs[] = {run(workload, limits, 1), run(workload, limits, 1),
@@ -178,8 +180,7 @@ static void a_change_counts_only_if_it_is_large_in_every_repeat(void **state G_G
         int32_t before, after[3];
         enum fortune fortune;
     } cases[] = {
-        {1000, {3000, 2500, 4000}, FORTUNE_LOSES},
-        {5000, {0, 100, 3000}, FORTUNE_WINS},
+        {1000, {3000, 2500, 4000}, FORTUNE_LOSES},       {5000, {0, 100, 3000}, FORTUNE_WINS},
         {1000, {3000, 3000, 1500}, FORTUNE_UNCLEAR},     /* not in one repeat */
         {10, {800, 800, 800}, FORTUNE_UNCLEAR},          /* under 15 minutes */
         {50000, {55000, 55000, 55000}, FORTUNE_UNCLEAR}, /* under a fifth */

@@ -123,7 +123,8 @@ static bool read_row(struct list_reader *reader, GStrv fields)
     node_word *nodes = read_nodes(reader, text[COLUMN_NODES]);
     if (!nodes)
         return refuse(reader, COLUMN_NODES, text[COLUMN_NODES], "is not a list of nodes");
-    machine_close(reader->machine, text[COLUMN_NAME], times[COLUMN_START], times[COLUMN_END], nodes);
+    machine_close(reader->machine, text[COLUMN_NAME], times[COLUMN_START], times[COLUMN_END],
+                  nodes);
     return true;
 }
 
@@ -151,7 +152,8 @@ static bool read_lines(struct list_reader *reader, char *text)
         has_header = true;
     }
     if (!has_header)
-        add_line(reader->errors, "%s is empty. Make it with: %s", reader->path, command_for(reader));
+        add_line(reader->errors, "%s is empty. Make it with: %s", reader->path,
+                 command_for(reader));
     return has_header;
 }
 
@@ -159,8 +161,10 @@ bool closure_list_read(const char *path, enum closure_kind kind, GTimeZone *zone
                        struct machine *machine, GPtrArray *unmodelled, GPtrArray *errors)
 {
     struct stat status;
-    if (stat(path, &status) == 0 && (!S_ISREG(status.st_mode) || status.st_size > CLOSURE_LIST_MAX)) {
-        add_line(errors, "%s is not a regular file of at most %d MB.", path, CLOSURE_LIST_MAX >> 20);
+    if (stat(path, &status) == 0 &&
+        (!S_ISREG(status.st_mode) || status.st_size > CLOSURE_LIST_MAX)) {
+        add_line(errors, "%s is not a regular file of at most %d MB.", path,
+                 CLOSURE_LIST_MAX >> 20);
         return false;
     }
     g_autofree char *text = NULL;

@@ -1,4 +1,5 @@
-/* Reads the schedulers' parameters, multifactor's weights, and the order of nodes and partitions. */
+/* Reads the schedulers' parameters, multifactor's weights, and the order of nodes and partitions.
+ */
 #include "tools/formats/conf_machine.h"
 
 #include <stddef.h>
@@ -38,14 +39,32 @@ static const struct parameter {
     {PARAMETER(bf_min_prio_reserve), 0, UINT32_MAX, 1},
 };
 
-/* These only bound the controller's own time, or have no bearing on when a job starts. In the model,
- * a pass takes no time. */
+/* These only bound the controller's own time, or have no bearing on when a job starts. In the
+ * model, a pass takes no time. */
 static const char *const harmless_parameters[] = {
-    "bf_continue", "bf_max_time", "bf_yield_interval", "bf_yield_sleep", "bf_yield_rpc_cnt",
-    "build_queue_timeout", "defer", "defer_batch", "enable_user_top", "kill_invalid_depend",
-    "max_array_tasks", "max_depend_depth", "max_rpc_cnt", "max_sched_time", "max_script_size",
-    "no_env_cache", "nohold_on_prolog_fail", "permit_job_expansion", "requeue_setup_env_fail",
-    "salloc_wait_nodes", "sbatch_wait_nodes", "sched_min_interval", NULL,
+    "bf_continue",
+    "bf_max_time",
+    "bf_yield_interval",
+    "bf_yield_sleep",
+    "bf_yield_rpc_cnt",
+    "build_queue_timeout",
+    "defer",
+    "defer_batch",
+    "enable_user_top",
+    "kill_invalid_depend",
+    "max_array_tasks",
+    "max_depend_depth",
+    "max_rpc_cnt",
+    "max_sched_time",
+    "max_script_size",
+    "no_env_cache",
+    "nohold_on_prolog_fail",
+    "permit_job_expansion",
+    "requeue_setup_env_fail",
+    "salloc_wait_nodes",
+    "sbatch_wait_nodes",
+    "sched_min_interval",
+    NULL,
 };
 
 struct reading {

@@ -5,8 +5,9 @@
 #include "lib/simulate/machine.h"
 #include "tools/formats/slurm_conf.h"
 
-/* The machine borrows the cluster from `conf`. Adds a line (char *) to `unmodelled` for each setting
- * that bears on waits and is left out. On a mistake returns NULL, and adds lines to `errors`. */
+/* The machine borrows the cluster from `conf`. Adds a line (char *) to `unmodelled` for each
+ * setting that bears on waits and is left out. On a mistake returns NULL, and adds lines to
+ * `errors`. */
 struct machine *conf_machine(const struct slurm_conf *conf, GPtrArray *unmodelled,
                              GPtrArray *errors);
 

@@ -51,7 +51,7 @@ static uint64_t unsure_fields(const struct rule *rule, uint64_t unknown)
 }
 
 void sacct_unsure_rules(const struct sacct_reader *sacct, const struct policy *policy,
-                           GPtrArray *lines)
+                        GPtrArray *lines)
 {
     uint64_t unknown = unknown_fields(sacct);
     for (guint i = 0; i < policy->rules->len; i++) {
@@ -73,9 +73,10 @@ void sacct_caveats(const struct sacct_reader *sacct, const struct policy *policy
 {
     add_line(lines, "sacct does not tell a value that the user gave from Slurm's default. Each "
                     "counts as given, except the default partition and the QOS normal.");
-    add_line(lines, "sacct does not show interactive jobs, --exclusive, --begin, our submit options, jobs "
-                    "that were refused, or GPUs and types missing from AccountingStorageTRES. "
-                    "Groups are today's.");
+    add_line(lines,
+             "sacct does not show interactive jobs, --exclusive, --begin, our submit options, jobs "
+             "that were refused, or GPUs and types missing from AccountingStorageTRES. "
+             "Groups are today's.");
     sacct_unsure_rules(sacct, policy, lines);
     if (policy->allocations->len && !sacct_has(sacct, SACCT_START))
         add_line(lines, "The file has no column Start, so no hours were counted.");

@@ -105,7 +105,8 @@ static const struct swf_row *read_row(struct swf_reader *reader, char *text, GEr
         return refuse(reader, error, "the job has no time of submission");
     figures[SWF_SUBMIT] += reader->origin;
     if (figures[SWF_SUBMIT] + figures[SWF_WAIT] > EPOCH_MAX)
-        return refuse(reader, error, "the job starts after the year 2105. Times must be in seconds");
+        return refuse(reader, error,
+                      "the job starts after the year 2105. Times must be in seconds");
     return &reader->row;
 }
 
@@ -118,7 +119,8 @@ const struct swf_row *swf_next(struct swf_reader *reader, GError **error)
         reader->offset += (int64_t)length;
         reader->broken = !strchr(text, '\n') && !feof(reader->file);
         if (reader->broken)
-            return refuse(reader, error, "the line is not plain text, or is over the limit of %d MB",
+            return refuse(reader, error,
+                          "the line is not plain text, or is over the limit of %d MB",
                           SWF_LINE_MAX >> 20);
         reader->broken = strchr(g_strchomp(text), '\r') != NULL;
         if (reader->broken)

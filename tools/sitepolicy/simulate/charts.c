@@ -122,7 +122,8 @@ static double mean_wait(const json_t *group, enum view view)
 static void print_label(const char *name, int y)
 {
     g_autofree char *whole = printable(name);
-    g_autofree char *start = g_utf8_substring(whole, 0, MIN(g_utf8_strlen(whole, -1), LABEL_CHARACTERS));
+    g_autofree char *start =
+        g_utf8_substring(whole, 0, MIN(g_utf8_strlen(whole, -1), LABEL_CHARACTERS));
     g_autofree char *html = html_escape(start);
     printf("<text x=\"%d\" y=\"%d\">%s%s</text>\n", LABEL_WIDTH - 6, y, html,
            g_str_equal(start, whole) ? "" : "…");
@@ -167,7 +168,8 @@ void print_study_charts(const struct study *study, const json_t *report)
     for (int view = VIEWS - 1; view >= 0; view--) {
         if (!study->results[view])
             continue;
-        summarise_activity(study->trace->workload, study->results[view], activities.of[view], PARTS);
+        summarise_activity(study->trace->workload, study->results[view], activities.of[view],
+                           PARTS);
         printf("<b class=\"%s\">■ %s</b> ", view_keys[view], view_labels[view]);
     }
     puts("</p>\n<div class=\"charts\">");

@@ -27,12 +27,13 @@ static const struct command command = {
     .arguments = "FILE",
     .least = 1,
     .most = 1,
-    .summary = "Runs past jobs through a model of Slurm's schedulers, under a candidate policy and\n"
-               "the current one, and reports who would wait more and who less. FILE, or - for\n"
-               "standard input, is the output of sacct --parsable2, or a trace in SWF.",
-    .example = SACCT_COMMAND
-    " \\\n  --starttime=2027-01-01 --format=" SACCT_FORMAT " > jobs.txt\n"
-    "sitepolicy simulate jobs.txt --policy new/sitepolicy.json --against /etc/slurm/sitepolicy.json",
+    .summary =
+        "Runs past jobs through a model of Slurm's schedulers, under a candidate policy and\n"
+        "the current one, and reports who would wait more and who less. FILE, or - for\n"
+        "standard input, is the output of sacct --parsable2, or a trace in SWF.",
+    .example = SACCT_COMMAND " \\\n  --starttime=2027-01-01 --format=" SACCT_FORMAT " > jobs.txt\n"
+                             "sitepolicy simulate jobs.txt --policy new/sitepolicy.json --against "
+                             "/etc/slurm/sitepolicy.json",
     .failure = "a file cannot be read or written, or has a mistake",
 };
 
@@ -145,7 +146,8 @@ static void load(struct inputs *inputs, const char *trace_path, GPtrArray *error
     g_autofree char *path = choose_policy(given.policy, given.conf);
     g_autofree char *conf_path = choose_slurm_conf(given.conf, path);
     if (!conf_path)
-        add_line(errors, "a simulation needs the cluster's nodes. Give --slurm-conf its slurm.conf.");
+        add_line(errors,
+                 "a simulation needs the cluster's nodes. Give --slurm-conf its slurm.conf.");
     inputs->conf = load_slurm_conf(conf_path, errors);
     load_side(inputs, SIDE_CANDIDATE, sources_read(path, errors), errors);
     if (!g_strcmp0(given.against, "none")) {
@@ -204,7 +206,8 @@ static void print_report(const struct study *study, enum format format)
 }
 
 /* `jobs` may be NULL. */
-static void run_study(const struct inputs *inputs, enum format format, FILE *jobs, GPtrArray *errors)
+static void run_study(const struct inputs *inputs, enum format format, FILE *jobs,
+                      GPtrArray *errors)
 {
     struct comparison *comparison = compare(inputs, errors);
     if (!comparison)

@@ -20,7 +20,8 @@ struct group {
     GArray *members; /* of guint: the jobs' places in the workload */
 };
 
-/* Of struct group. Sizes are in rising order; of the others, those with the most jobs come first. */
+/* Of struct group. Sizes are in rising order; of the others, those with the most jobs come first.
+ */
 GPtrArray *groups_of(const struct workload *workload, const struct cluster *cluster,
                      enum division division);
 

@@ -49,10 +49,11 @@ static json_t *setbacks_to_json(const struct workload *workload, const GPtrArray
         for (guint j = 0; j < setback->jobs->len; j++)
             json_array_append_new(
                 ids, json_text(workload_job(workload, g_array_index(setback->jobs, guint, j))->id));
-        json_array_append_new(
-            list, json_pack("{s:s, s:o, s:o, s:o}", "fate",
-                            setback->fate == FATE_REFUSED ? "refused" : "never_started", "rule",
-                            json_text(setback->rule), "text", json_text(setback->text), "jobs", ids));
+        json_array_append_new(list,
+                              json_pack("{s:s, s:o, s:o, s:o}", "fate",
+                                        setback->fate == FATE_REFUSED ? "refused" : "never_started",
+                                        "rule", json_text(setback->rule), "text",
+                                        json_text(setback->text), "jobs", ids));
     }
     return list;
 }
@@ -63,10 +64,10 @@ static json_t *delays_to_json(const GPtrArray *delays)
     for (guint i = 0; i < delays->len; i++) {
         const struct delay *delay = delays->pdata[i];
         if (delay->seconds)
-            json_array_append_new(list, json_pack("{s:o, s:s, s:I, s:I}", "name",
-                                                  json_text(delay->name), "kind", delay->kind,
-                                                  "jobs", (json_int_t)delay->jobs, "seconds",
-                                                  (json_int_t)delay->seconds));
+            json_array_append_new(list,
+                                  json_pack("{s:o, s:s, s:I, s:I}", "name", json_text(delay->name),
+                                            "kind", delay->kind, "jobs", (json_int_t)delay->jobs,
+                                            "seconds", (json_int_t)delay->seconds));
     }
     return list;
 }
@@ -76,12 +77,12 @@ static json_t *shortages_to_json(const struct study *study, const GPtrArray *sho
     json_t *list = json_array();
     for (guint i = 0; i < shortages->len; i++) {
         const struct shortage *shortage = shortages->pdata[i];
-        json_array_append_new(
-            list, json_pack("{s:o, s:o, s:o, s:o, s:o}", "allocation",
-                            json_text(shortage->allocation), "account", json_text(shortage->account),
-                            "member", json_text(shortage->member), "at",
-                            instant_to_json(study, shortage->at), "period_end",
-                            instant_to_json(study, shortage->period_end)));
+        json_array_append_new(list, json_pack("{s:o, s:o, s:o, s:o, s:o}", "allocation",
+                                              json_text(shortage->allocation), "account",
+                                              json_text(shortage->account), "member",
+                                              json_text(shortage->member), "at",
+                                              instant_to_json(study, shortage->at), "period_end",
+                                              instant_to_json(study, shortage->period_end)));
     }
     return list;
 }

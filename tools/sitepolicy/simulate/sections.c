@@ -70,7 +70,8 @@ static void add_column(const struct writer *writer, char alignment, const char *
 static void add_change(const struct writer *writer, struct shown before, struct shown after)
 {
     if (writer->has[VIEW_AGAINST])
-        add_line(writer->section->cells, "%s %s %s", before.text, writer->layout->arrow, after.text);
+        add_line(writer->section->cells, "%s %s %s", before.text, writer->layout->arrow,
+                 after.text);
     else
         add_cell(writer, after.text);
 }
@@ -252,7 +253,8 @@ static void write_time_lost(struct writer *writer)
             add_cell(writer, text_at(delay, "name"));
             add_cell(writer, show_number(number_at(delay, "jobs")).text);
             add_cell(writer, show_wait(number_at(delay, "seconds")).text);
-            add_cell(writer, show_wait(number_at(delay, "seconds") / number_at(delay, "jobs")).text);
+            add_cell(writer,
+                     show_wait(number_at(delay, "seconds") / number_at(delay, "jobs")).text);
         }
     }
 }
@@ -375,8 +377,10 @@ char *report_summary(const json_t *report)
     if (against)
         g_string_append_printf(text, " (candidate) and %s (current)", against);
     g_string_append_c(text, '.');
-    size_t unreadable = json_array_size(json_object_get(json_object_get(report, "left_out"), "unreadable"));
+    size_t unreadable =
+        json_array_size(json_object_get(json_object_get(report, "left_out"), "unreadable"));
     if (unreadable)
-        g_string_append_printf(text, " %zu line%s could not be read.", unreadable, plural((double)unreadable));
+        g_string_append_printf(text, " %zu line%s could not be read.", unreadable,
+                               plural((double)unreadable));
     return printable(text->str);
 }

@@ -95,8 +95,8 @@ static struct workload_job record_of(const struct sacct_row *row)
 static bool merge_repeat(struct reading *reading, const struct workload_job *record)
 {
     GArray *jobs = reading->trace->workload->jobs;
-    g_autofree char *key = g_strdup_printf("%s %" PRIx64, record->id,
-                                           (uint64_t)MAX(record->start, record->submit));
+    g_autofree char *key =
+        g_strdup_printf("%s %" PRIx64, record->id, (uint64_t)MAX(record->start, record->submit));
     void *place;
     if (!g_hash_table_lookup_extended(reading->runs, key, NULL, &place)) {
         g_hash_table_insert(reading->runs, g_steal_pointer(&key), GUINT_TO_POINTER(jobs->len));

@@ -1,4 +1,5 @@
-/* Makes a workload of a trace in SWF. Its numbers become names: user7 runs on the account group2. */
+/* Makes a workload of a trace in SWF. Its numbers become names: user7 runs on the account group2.
+ */
 #include <inttypes.h>
 
 #include "lib/job/demand.h"

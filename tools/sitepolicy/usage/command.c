@@ -72,16 +72,6 @@ static const GOptionEntry options[] = {
     {0},
 };
 
-/* The place of `word` among `names`, the first of which is the default. Exits if it has none. */
-static int choose(const char *option, const char *word, const char *const *names)
-{
-    for (int i = 0; names[i]; i++)
-        if (!word || !g_ascii_strcasecmp(word, names[i]))
-            return i;
-    g_autofree char *list = g_strjoinv(", ", (char **)names);
-    exit(fail_usage("%s cannot be '%s'. Use one of: %s.", option, word, list));
-}
-
 /* Exits if it is wrong. */
 static struct groupings choose_groupings(void)
 {
@@ -92,12 +82,12 @@ static struct groupings choose_groupings(void)
     for (GStrv word = words; *word; word++) {
         if (!**word)
             continue;
-        enum grouping grouping = choose("--by", *word, grouping_names);
+        enum grouping grouping = command_choose("--by", *word, grouping_names);
         if (!groupings_have(&by, grouping))
             by.of[by.count++] = grouping;
     }
     if (!by.count)
-        choose("--by", given.by, grouping_names);
+        command_choose("--by", given.by, grouping_names);
     return by;
 }
 
@@ -183,7 +173,7 @@ int usage_main(int argc, char **argv)
 {
     command_parse(&command, options, argc, argv);
     struct groupings by = choose_groupings();
-    enum format format = choose("--format", given.format, format_names);
+    enum format format = command_choose("--format", given.format, format_names);
     if (given.json && given.format && format != FORMAT_JSON)
         return fail_usage("give --json or --format, but not both.");
     if (given.json)
