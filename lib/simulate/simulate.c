@@ -232,24 +232,24 @@ static void run_schedulers(struct simulation *sim, struct agenda *agenda)
     }
 }
 
-/* While jobs wait for nodes, Slurm's backfill never rests. The passes that are skipped here still
- * set the time of the next. */
+/* Slurm's backfill keeps its beat for as long as it has something to plan, so the passes that are
+ * skipped here still set the time of the next. With every node full it rests, until the main
+ * scheduler's timer wakes it. With no job waiting, it rests until something happens. */
 static time_t next_backfill(const struct simulation *sim, const struct agenda *agenda)
 {
     int64_t interval = sim->machine->scheduler.bf_interval;
-    time_t now = sim->context.now;
-    time_t next = MAX(now + 1, agenda->last_backfill + interval);
-    time_t beat = agenda->last_backfill;
-    /* With nothing to plan it rests, until the main scheduler's timer wakes it. */
     int64_t timer = sim->machine->scheduler.sched_interval;
-    if (agenda->outcome == BACKFILL_FULL && timer > interval && now - beat >= timer + interval)
-        beat = now - now % timer;
-    if (agenda->outcome != BACKFILL_DONE)
-        next = now + interval - (now - beat) % interval;
+    time_t now = sim->context.now;
+    time_t beat = agenda->last_backfill;
     /* On a real cluster, where in its interval backfill stands is a matter of chance. */
-    if (now - agenda->last_backfill > interval && sim->input->seed)
-        next = now + 1 + jitter(sim->input->seed, (uint32_t)now, interval);
-    return next;
+    if (sim->input->seed && now - beat > interval)
+        return now + 1 + jitter(sim->input->seed, (uint32_t)now, interval);
+    if (agenda->outcome == BACKFILL_DONE)
+        return MAX(now + 1, beat + interval);
+    if (agenda->outcome == BACKFILL_FULL && timer && timer > interval &&
+        now - beat >= timer + interval)
+        beat = now - now % timer;
+    return now + interval - (now - beat) % interval;
 }
 
 static void request_passes(struct simulation *sim, struct agenda *agenda)

@@ -20,7 +20,7 @@ a_cap_that_helps_bob() {
     holds report.json '.winners | map([.user, (.mean_wait_before, .mean_wait_after | . / 60 | round)]) == [["bob", 119, 0]]'
     holds report.json '.losers | map([.user, (.mean_wait_before, .mean_wait_after | . / 60 | round)]) == [["alice", 30, 90]]'
     holds report.json '.candidate | [.mean_wait, .median_wait, .p90_wait | . / 60 | round] == [60, 30, 150]'
-    holds report.json '[.candidate, .against | .utilisation * 100 | round] == [70, 70] and (.candidate.gpu_utilisation * 100 | round) == 49'
+    holds report.json '[.candidate, .against | .utilisation * 100 | round] == [70, 71] and (.candidate.gpu_utilisation * 100 | round) == 49'
     holds report.json '.by | map_values(map(.name)) == {partition: ["cpu", "gpu"], account: ["alice", "bob", "carol"],
         user: ["alice", "bob", "carol"], size: ["2-8 CPUs", "2-4 GPUs"]}'
     holds report.json '(.by.account | map(.change)) == ["loses", "wins", null] and .recorded == null'

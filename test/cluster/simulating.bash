@@ -12,7 +12,7 @@ NodeName=g1 CPUs=8 RealMemory=10000 Gres=gpu:a100:2,gpu:v100:2
 PartitionName=cpu Nodes=c[1-2] Default=YES
 PartitionName=gpu Nodes=g1
 END
-    policy
+    policy ''
     echo 'JobID|User|Account|Partition|Reservation|State|Submit|Eligible|ElapsedRaw|TimelimitRaw|ReqTRES|AllocTRES' >jobs.txt
 }
 

@@ -155,30 +155,30 @@ static int sleep_watching(int64_t microseconds, struct pollfd *watched)
     return both[1].revents != 0;
 }
 
-time_t time(time_t *result)
+time_t time(time_t *timer)
 {
     attach();
     time_t now = stepped.shared->second;
-    if (result)
-        *result = now;
+    if (timer)
+        *timer = now;
     return now;
 }
 
-int gettimeofday(struct timeval *restrict result, void *restrict zone)
+int gettimeofday(struct timeval *restrict tv, void *restrict tz)
 {
-    (void)zone;
+    (void)tz;
     int64_t now = read_clock();
-    *result = (struct timeval){now / MICROSECONDS, now % MICROSECONDS};
+    *tv = (struct timeval){now / MICROSECONDS, now % MICROSECONDS};
     return 0;
 }
 
-int clock_gettime(clockid_t clock, struct timespec *result)
+int clock_gettime(clockid_t clock_id, struct timespec *tp)
 {
     attach();
-    if (clock != CLOCK_REALTIME)
-        return stepped.clock_gettime(clock, result);
+    if (clock_id != CLOCK_REALTIME)
+        return stepped.clock_gettime(clock_id, tp);
     int64_t now = read_clock();
-    *result = (struct timespec){now / MICROSECONDS, now % MICROSECONDS * 1000};
+    *tp = (struct timespec){now / MICROSECONDS, now % MICROSECONDS * 1000};
     return 0;
 }
 

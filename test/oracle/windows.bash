@@ -3,9 +3,8 @@
 
 ORACLE=$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)
 
-# window_names [SET]
 window_names() {
-    awk -v set="${1-}" '/^[a-z]/ && (!set || $2 == set) { print $1 }' "$ORACLE/windows.txt"
+    awk '/^[a-z]/ { print $1 }' "$ORACLE/windows.txt"
 }
 
 # window_read NAME: sets WINDOW_SET, WINDOW_CONF, WINDOW_POLICY, WINDOW_AGAINST and WINDOW_VARIABLES.
@@ -19,6 +18,7 @@ window_read() {
 
 # window_jobs [VARIABLE=VALUE...]: prints the jobs of the window that was read. Its cluster's file
 # has the generator's partitions in a comment, which a window's `load` is put into.
+# shellcheck disable=SC2120 # only a run in real time gives one
 window_jobs() {
     local variable partitions options=()
     partitions=$(sed -n 's/^# partitions: //p' "$WINDOW_CONF" | xargs)
