@@ -27,6 +27,12 @@ struct holder_jobs {
     bool gained, lost; /* room, since the last sweep */
 };
 
+enum room_change {
+    ROOM_GAINED,
+    ROOM_LOST,
+    ROOM_REORDERED, /* it is kept for another job, so some gain and some lose */
+};
+
 struct holders {
     bool needed, moves_jobs;
     bool limits_users, limits_accounts;
@@ -102,14 +108,15 @@ void holders_forget(struct waiting_job *job)
         g_queue_unlink(&job->holders[kind]->jobs, &job->in_holders[kind]);
 }
 
-static void mark(struct simulation *sim, enum holder_kind kind, const char *name, bool gained)
+static void mark(struct simulation *sim, enum holder_kind kind, const char *name,
+                 enum room_change change)
 {
     struct holder_jobs *holder = holder_of(sim, kind, name);
     if (!holder->gained && !holder->lost)
         g_ptr_array_add(sim->holders->changed, holder);
-    if (gained)
+    if (change != ROOM_LOST)
         holder->gained = true;
-    else
+    if (change != ROOM_GAINED)
         holder->lost = true;
 }
 
@@ -117,16 +124,17 @@ void holders_note_run(struct simulation *sim, const struct job_facts *facts, boo
 {
     const struct holders *holders = sim->holders;
     const GPtrArray *caps = sim->context.policy->caps;
+    enum room_change change = ended ? ROOM_GAINED : ROOM_LOST;
     if (!holders->needed)
         return;
     if (holders->limits_users)
-        mark(sim, HOLDER_USER, facts->user, ended);
+        mark(sim, HOLDER_USER, facts->user, change);
     if (holders->limits_accounts)
-        mark(sim, HOLDER_ACCOUNT, facts->account, ended);
+        mark(sim, HOLDER_ACCOUNT, facts->account, change);
     for (guint i = 0; i < caps->len; i++) {
         const struct cap *cap = caps->pdata[i];
         if (cap->per == PER_ALL && !cap->audit && cap_holder(cap, facts))
-            mark(sim, HOLDER_EVERYONE, HOLDER_ALL, ended);
+            mark(sim, HOLDER_EVERYONE, HOLDER_ALL, change);
     }
 }
 
@@ -137,7 +145,7 @@ static void mark_each(struct simulation *sim, enum holder_kind kind, GHashTable 
         return;
     g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(set), (GCompareFunc)strcmp);
     for (const GList *each = names; each; each = each->next)
-        mark(sim, kind, each->data, true);
+        mark(sim, kind, each->data, ROOM_REORDERED);
 }
 
 /* Marks the holders for whom other room is now kept. */
@@ -148,7 +156,7 @@ static void mark_reordered(struct simulation *sim)
     struct dirty dirty = {0};
     order_take_dirty(sim->context.order, &dirty);
     if (dirty.everyone || dirty_has(&dirty, HOLDER_ALL, HOLDER_ALL))
-        mark(sim, HOLDER_EVERYONE, HOLDER_ALL, true);
+        mark(sim, HOLDER_EVERYONE, HOLDER_ALL, ROOM_REORDERED);
     mark_each(sim, HOLDER_USER, dirty.users);
     mark_each(sim, HOLDER_ACCOUNT, dirty.accounts);
     dirty_clear(&dirty);
@@ -162,12 +170,14 @@ static int64_t look_at(struct simulation *sim, struct waiting_job *job,
     if (job->decided == holders->rounds)
         return 1;
     bool moved = holders->moves_jobs && gating_move(sim, job);
-    if (moved || sim->context.order || (holder->gained && job->parked)) {
+    bool may_be_freed = holder->gained && job->parked;
+    bool may_be_parked = holder->lost && !job->parked;
+    if (moved || may_be_freed || (may_be_parked && sim->context.order)) {
         job->decided = holders->rounds;
         gating_decide(sim, job);
         return STEPS_PER_LOOK;
     }
-    if (holder->lost && !job->parked)
+    if (may_be_parked)
         job->stale = true;
     return holders->moves_jobs ? STEPS_PER_LOOK : 1;
 }

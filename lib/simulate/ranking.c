@@ -9,7 +9,7 @@
 /* Unless the simulation is exact, refreshes visit about this many jobs in all, or this many for
  * each job of the workload if that is more. But they come at least every six hours. */
 #define VISITS_IN_ALL 1000000
-#define VISITS_PER_JOB 20
+#define VISITS_PER_JOB 10
 #define LONGEST_INTERVAL (6 * 3600)
 
 #define STALE_INPUTS_MAX 4096
