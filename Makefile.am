@@ -111,6 +111,7 @@ include lib/rules/local.mk
 include lib/check/local.mk
 include lib/query/local.mk
 include lib/centre/local.mk
+include lib/simulate/local.mk
 include plugins/controller/local.mk
 include plugins/controller/slurm/local.mk
 include plugins/controller/runtime/local.mk
@@ -135,6 +136,7 @@ include tools/sitepolicy/correct/local.mk
 include tools/sitepolicy/describe/local.mk
 include tools/sitepolicy/import/local.mk
 include tools/sitepolicy/replay/local.mk
+include tools/sitepolicy/simulate/local.mk
 include tools/sitepolicy/test/local.mk
 include tools/sitepolicy/usage/local.mk
 include tools/sitepolicy/why/local.mk
@@ -144,3 +146,4 @@ include test/unit/local.mk
 include test/bench/local.mk
 include test/fuzz/local.mk
 include test/soak/local.mk
+include test/oracle/local.mk

@@ -239,5 +239,5 @@ void history_caveats(const struct history *history, const struct policy *policy,
         add_line(lines, "The last line is not whole, and was left out.");
     if (policy->caps->len)
         add_line(lines, "A cap counts here only where a job alone exceeds it: waits are not "
-                        "simulated.");
+                        "simulated. 'sitepolicy simulate' does that.");
 }

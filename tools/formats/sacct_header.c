@@ -24,6 +24,7 @@ static const char *const column_names[SACCT_COLUMNS][2] = {
     [SACCT_NODE_LIST] = {"NodeList"},
     [SACCT_STATE] = {"State"},
     [SACCT_SUBMIT] = {"Submit"},
+    [SACCT_ELIGIBLE] = {"Eligible"},
     [SACCT_START] = {"Start"},
     [SACCT_END] = {"End"},
     [SACCT_ELAPSED] = {"Elapsed", "ElapsedRaw"},
@@ -159,6 +160,8 @@ bool sacct_take_later_header(struct sacct_reader *reader, GError **error)
             sacct_refuse(reader, error,
                          "only one of this header and the first has %s. Split the file",
                          sacct_column_name(i));
+    if (*error)
+        reader->broken = true;
     return true;
 }
 
