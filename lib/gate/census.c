@@ -112,22 +112,35 @@ static struct tally *tally_for(struct census *census, guint cap, const char *hol
     return tally;
 }
 
-void census_enter(struct census *census, uint32_t job_id, const GArray *caps, const char *user,
-                  const char *account, int64_t tasks)
+/* Counts a job against those caps, as well as what it counts for already. */
+static void add_to_caps(struct census *census, uint32_t job_id, const GArray *caps,
+                        const char *user, const char *account, int64_t tasks)
 {
-    census_update(census, job_id, 0);
-    struct entry *entry = g_malloc0(sizeof *entry + caps->len * sizeof(struct tally *));
+    struct entry *entry = g_hash_table_lookup(census->entries, GUINT_TO_POINTER(job_id));
+    g_hash_table_steal(census->entries, GUINT_TO_POINTER(job_id));
+    if (!entry)
+        entry = g_new0(struct entry, 1);
+    entry = g_realloc(entry, sizeof *entry + (entry->count + caps->len) * sizeof(struct tally *));
     for (guint i = 0; i < caps->len; i++) {
         guint cap = g_array_index(caps, guint, i);
         if (!counts_queued(census->policy, cap))
             continue;
         const char *holder = census_holder(census->policy->caps->pdata[cap], user, account);
         struct tally *tally = tally_for(census, cap, holder);
-        if (g_hash_table_add(tally->jobs, GUINT_TO_POINTER(job_id)))
-            entry->tallies[entry->count++] = tally;
+        if (!g_hash_table_add(tally->jobs, GUINT_TO_POINTER(job_id)))
+            continue;
+        entry->tallies[entry->count++] = tally;
+        tally->tasks += entry->tasks;
     }
     g_hash_table_insert(census->entries, GUINT_TO_POINTER(job_id), entry);
     census_update(census, job_id, tasks);
+}
+
+void census_enter(struct census *census, uint32_t job_id, const GArray *caps, const char *user,
+                  const char *account, int64_t tasks)
+{
+    census_update(census, job_id, 0);
+    add_to_caps(census, job_id, caps, user, account, tasks);
 }
 
 bool census_update(struct census *census, uint32_t job_id, int64_t tasks)
@@ -216,4 +229,44 @@ char *census_describe_full(const struct context *context, guint cap, const char 
         "%s has %s queued or running, of at most %s, and this would add %s.", who,
         show_load(CAP_QUEUED, (double)census_total(context, cap, holder)).text,
         show_number(cap_max(limits, holder)[CAP_QUEUED]).text, show_number((double)more).text);
+}
+
+/* The numbers of the caps under which `after` has a holder that `before` has not. */
+static GArray *caps_moved_under(const struct context *context, const struct job *before,
+                                const struct job *after)
+{
+    g_autoptr(GArray) earlier = census_caps_of(context, before);
+    GArray *caps = census_caps_of(context, after);
+    for (guint i = caps->len; i-- > 0;) {
+        guint number = g_array_index(caps, guint, i);
+        const struct cap *cap = context->policy->caps->pdata[number];
+        if (has_number(earlier, number) &&
+            g_str_equal(census_holder(cap, before->user, before->account),
+                        census_holder(cap, after->user, after->account)))
+            g_array_remove_index(caps, i);
+    }
+    return caps;
+}
+
+struct verdict *census_admit_update(const struct context *context, uint32_t job_id, int64_t tasks,
+                                    const struct job *before, const struct job *after)
+{
+    g_autoptr(GArray) caps = caps_moved_under(context, before, after);
+    for (guint i = 0; i < caps->len; i++) {
+        guint number = g_array_index(caps, guint, i);
+        const struct cap *cap = context->policy->caps->pdata[number];
+        const char *holder = census_holder(cap, after->user, after->account);
+        /* There is no recount, as one request may name thousands of jobs. */
+        double total = (double)(census_total(context, number, holder) + tasks);
+        if (cap->audit || census_counts(context->census, job_id, number, holder) ||
+            total <= cap_max(cap, holder)[CAP_QUEUED])
+            continue;
+        g_autofree char *text = census_describe_full(context, number, holder, tasks);
+        struct verdict *verdict = verdict_create();
+        verdict_add(verdict, FINDING_FAULT, cap->name, false, "%s", text)->over_limit = true;
+        return verdict;
+    }
+    if (caps->len)
+        add_to_caps(context->census, job_id, caps, after->user, after->account, tasks);
+    return NULL;
 }

@@ -7,6 +7,7 @@
 #define LIB_GATE_CENSUS_H
 
 #include "lib/policy/context.h"
+#include "lib/policy/verdict.h"
 
 /* How many tasks of that job are in the queue at this moment; 0 if it has gone. */
 typedef int64_t census_recount(uint32_t job_id);
@@ -46,6 +47,13 @@ bool census_is_full(const struct context *context, guint cap, const char *holder
 /* A sentence that says so, with the figures. */
 char *census_describe_full(const struct context *context, guint cap, const char *holder,
                            int64_t more);
+
+/* For an update of a queued job that the rules have accepted. Returns a refusal if it moves the job
+ * under a cap that is full; else counts the job there at once, and returns NULL. Slurm may yet
+ * reject the update, so the job counts where it was too, until it is next entered. The context must
+ * have a census. */
+struct verdict *census_admit_update(const struct context *context, uint32_t job_id, int64_t tasks,
+                                    const struct job *before, const struct job *after);
 
 /* The holder of a cap that applies to a job of this user and account. */
 const char *census_holder(const struct cap *cap, const char *user, const char *account);

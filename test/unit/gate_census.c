@@ -153,6 +153,33 @@ static void jobs_that_have_gone_are_noticed_before_a_refusal(void **state G_GNUC
     assert_true(census_is_full(&context, 0, "alice", 5));
 }
 
+static bool takes_a_place(const struct context *context, uint32_t id, const char *from,
+                          const char *to)
+{
+    g_autoptr(job_t) before = account_job(context, from);
+    g_autoptr(job_t) after = account_job(context, to);
+    g_autoptr(GArray) caps = census_caps_of(context, before);
+    census_enter(context->census, id, caps, before->user, before->account, 1);
+    g_autoptr(verdict_t) refusal = census_admit_update(context, id, 1, before, after);
+    return !refusal;
+}
+
+static void a_job_that_an_update_moves_counts_at_once(void **state G_GNUC_UNUSED)
+{
+    g_auto(context_t) context =
+        context_create("'caps': [{'name': 'few', 'per': 'account', 'max': {'queued': 2}}]");
+    assert_true(takes_a_place(&context, 1, "account=a", "account=lab"));
+    assert_true(takes_a_place(&context, 2, "account=b", "account=lab"));
+    assert_false(takes_a_place(&context, 3, "account=c", "account=lab"));
+    assert_int_equal(census_total(&context, 0, "lab"), 2);
+    assert_int_equal(census_total(&context, 0, "a"), 1);
+    assert_true(takes_a_place(&context, 2, "account=lab", "account=lab time=5"));
+    assert_int_equal(census_total(&context, 0, "b"), 0);
+    census_update(context.census, 1, 0);
+    assert_int_equal(census_total(&context, 0, "lab"), 1);
+    assert_int_equal(census_total(&context, 0, "a"), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -163,6 +190,7 @@ int main(void)
         cmocka_unit_test(queued_counts_tasks_that_wait_and_jobs_that_run),
         cmocka_unit_test(an_update_cannot_move_a_job_into_a_full_queue),
         cmocka_unit_test(jobs_that_have_gone_are_noticed_before_a_refusal),
+        cmocka_unit_test(a_job_that_an_update_moves_counts_at_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,7 +1,10 @@
 /* What an update means for the gate, whatever the rules say of it. */
 #include "plugins/controller/gate/updates.h"
 
+#include "lib/gate/census.h"
+#include "lib/gate/queued.h"
 #include "lib/gate/running.h"
+#include "plugins/controller/gate/eligible.h"
 #include "plugins/controller/gate/runs.h"
 #include "plugins/controller/runtime/invalidate.h"
 #include "plugins/controller/runtime/lock_check.h"
@@ -23,6 +26,20 @@ struct verdict *update_check_resize(const struct context *context, const job_rec
     if (request->req_nodes && asked->nodelist)
         nodes = MIN(nodes, g_strv_length(asked->nodelist));
     return gate_decide_resize(context, run, nodes);
+}
+
+struct verdict *update_check_queued(const struct context *context, const job_record_t *record,
+                                    const struct job *before, const struct job *after)
+{
+    NEEDS_STATE();
+    if (!context->census || !IS_JOB_PENDING(record))
+        return NULL;
+    g_autoptr(job_t) charged_before = job_copy(before);
+    g_autoptr(job_t) charged_after = job_copy(after);
+    job_ensure_account(context->policy, charged_before);
+    job_ensure_account(context->policy, charged_after);
+    return census_admit_update(context, record->job_id, record_queued_tasks(record), charged_before,
+                               charged_after);
 }
 
 void update_note(job_record_t *record, const job_desc_msg_t *request, bool by_operator)

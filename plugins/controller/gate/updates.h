@@ -12,6 +12,10 @@
 struct verdict *update_check_resize(const struct context *context, const job_record_t *record,
                                     const job_desc_msg_t *request, const struct job *asked);
 
+/* As census_admit_update, if the job is queued and the policy has `max.queued`; otherwise NULL. */
+struct verdict *update_check_queued(const struct context *context, const job_record_t *record,
+                                    const struct job *before, const struct job *after);
+
 /* For an update that we let through. */
 void update_note(job_record_t *record, const job_desc_msg_t *request, bool by_operator);
 

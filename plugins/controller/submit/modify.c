@@ -117,6 +117,17 @@ static int apply(const struct context *context, const struct update *update,
     /* Only an audit accepts a job that was not judged. */
     if (!shared->previous)
         return SLURM_SUCCESS;
+    g_autoptr(verdict_t) queue_full = NULL;
+    if (!update->by_operator)
+        queue_full = update_check_queued(context, record, shared->previous, job);
+    if (queue_full) {
+        struct job refused = *job;
+        refused.id = record->job_id;
+        /* One request may name thousands of jobs. */
+        if (shared_verdicts_count_refusal() == 1)
+            verdict_log_request(context, NULL, &refused, queue_full);
+        return answer_verdict(queue_full, context->policy, job, message);
+    }
     request_write(update->request, shared->asked, job);
     if (update->by_operator)
         note_set(record, NOTE_RECHECK, NULL);
