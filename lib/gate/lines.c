@@ -121,14 +121,21 @@ struct stake *waiter_stake(struct order *order, struct waiter *waiter, const str
     return stake_at(waiter, waiter->stakes->len - 1);
 }
 
-void waiter_destroy(struct order *order, struct waiter *waiter)
+void waiter_destroy(struct waiter *waiter)
 {
-    for (guint i = 0; i < waiter->stakes->len; i++) {
-        struct line *line = stake_at(waiter, i)->line;
-        if (!--line->stakes)
-            g_hash_table_remove(order->lines, &line->key);
-    }
+    for (guint i = 0; i < waiter->stakes->len; i++)
+        stake_at(waiter, i)->line->stakes--;
     waiter_free(waiter);
+}
+
+static gboolean is_unused(void *key G_GNUC_UNUSED, void *line, void *user_data G_GNUC_UNUSED)
+{
+    return !((const struct line *)line)->stakes;
+}
+
+void lines_drop_unused(struct order *order)
+{
+    g_hash_table_foreach_remove(order->lines, is_unused, NULL);
 }
 
 static int by_rank(const void *left, const void *right, void *user_data G_GNUC_UNUSED)
@@ -219,7 +226,7 @@ void lines_add(struct order *order, struct waiter *waiter)
     if (earlier && waiters_alike(earlier, waiter)) {
         copy_figures(earlier, waiter);
         lines_rerank(order, earlier, &waiter->rank);
-        waiter_destroy(order, waiter);
+        waiter_destroy(waiter);
         return;
     }
     if (earlier)
@@ -248,7 +255,7 @@ void lines_remove(struct order *order, struct waiter *waiter)
     }
     update_keeper(order, waiter);
     g_hash_table_steal(order->waiters, GUINT_TO_POINTER(waiter->job_id));
-    waiter_destroy(order, waiter);
+    waiter_destroy(waiter);
 }
 
 void lines_rerank(struct order *order, struct waiter *waiter, const struct rank *rank)

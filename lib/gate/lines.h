@@ -23,7 +23,7 @@ struct line_key {
 struct line {
     struct line_key key;
     guint cap_number;   /* in the policy */
-    guint stakes;       /* it is dropped with the last */
+    guint stakes;       /* how many waiters have one here */
     GSequence *waiting; /* of struct waiter, by rank */
     GSequence *keepers; /* likewise, those that have a stake here; only if the limit is ordered */
     struct timeline timeline; /* of a cap */
@@ -63,7 +63,7 @@ struct order {
 void lines_init(struct order *order);
 void lines_clear(struct order *order);
 
-/* NULL if no waiter has a stake in it. */
+/* May be NULL if no waiter has a stake in it. */
 struct line *line_find(const struct order *order, const struct line_key *key);
 
 /* NULL if nobody waits in it. */
@@ -85,7 +85,11 @@ struct waiter *waiter_create(uint32_t job_id, const struct rank *rank);
 struct stake *waiter_stake(struct order *order, struct waiter *waiter, const struct line_key *key);
 
 /* For one that was never added. */
-void waiter_destroy(struct order *order, struct waiter *waiter);
+void waiter_destroy(struct waiter *waiter);
+
+/* A line outlasts its last stake until this is called. Else each job of a long queue that weighs a
+ * choice, and takes another, would have that line's timeline made afresh. */
+void lines_drop_unused(struct order *order);
 
 /* Takes `waiter`, in place of an earlier one for the job. */
 void lines_add(struct order *order, struct waiter *waiter);

@@ -150,7 +150,7 @@ static struct waiter *waiter_as_placed(const struct context *context,
     waiter->promised = lack == LACKS_NO_ORDERED_ROOM && was_kept;
     if (lack == LACKS_ORDERED_ROOM || waiter->promised)
         return waiter;
-    waiter_destroy(context->order, waiter);
+    waiter_destroy(waiter);
     return NULL;
 }
 
@@ -174,11 +174,11 @@ void order_consider(const struct context *context, struct queued_job *queued,
             continue;
         waiter->choice = choice;
         if (best && keeper_room_at(context, best) <= keeper_room_at(context, waiter)) {
-            waiter_destroy(order, waiter);
+            waiter_destroy(waiter);
             continue;
         }
         if (best)
-            waiter_destroy(order, best);
+            waiter_destroy(best);
         best = waiter;
     }
     if (best)
@@ -218,6 +218,7 @@ void order_drop_unseen(struct order *order)
             g_ptr_array_add(unseen, waiter);
     for (guint i = 0; i < unseen->len; i++)
         lines_remove(order, unseen->pdata[i]);
+    lines_drop_unused(order);
     order->pass++;
 }
 

@@ -47,18 +47,25 @@ GArray *outlook_hindrances(const struct context *context, const struct queued_jo
     return hindrances;
 }
 
-/* An allocation is asked as of now, because what running jobs have committed is counted from now.
- */
-static bool fits_with(const struct context *context, struct queued_job *queued, int64_t minutes)
+static bool fits_now(const struct context *context, struct queued_job *queued, int64_t minutes)
 {
     const struct partition *partition = queued->components->estimate.partition;
     struct obstacle obstacle;
     queued->components->job->time = minutes;
-    if (queued_job_waits_in(context, queued, partition, &obstacle))
-        return false;
+    return !queued_job_waits_in(context, queued, partition, &obstacle);
+}
+
+/* An allocation is asked as of now, because what running jobs have committed is counted from now.
+ * The order is asked only as of later: it sorts the running jobs again whenever the time changes.
+ */
+static bool fits_with(const struct context *context, struct queued_job *queued, int64_t minutes)
+{
+    struct context unordered = *context;
+    unordered.order = NULL;
     struct context later = *context;
     later.now += TYPING_SECONDS;
-    return !order_blocks(&later, queued, &obstacle);
+    struct obstacle obstacle;
+    return fits_now(&unordered, queued, minutes) && !order_blocks(&later, queued, &obstacle);
 }
 
 int64_t outlook_time_that_fits(const struct context *context, struct queued_job *queued)
@@ -80,7 +87,9 @@ int64_t outlook_time_that_fits(const struct context *context, struct queued_job 
         else
             too_long = middle;
     }
-    fits_with(context, queued, own);
+    if (fitting && !fits_now(context, queued, fitting))
+        fitting = 0;
+    fits_now(context, queued, own);
     return fitting;
 }
 

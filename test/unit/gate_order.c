@@ -1,4 +1,5 @@
 /* "order": "priority": for whom room is kept, and who may pass. */
+#include "lib/gate/lines.h"
 #include "lib/gate/order.h"
 #include "test/unit/gate_fixture.h"
 
@@ -192,6 +193,22 @@ static void with_several_partitions_room_is_kept_where_it_comes_first(void **sta
     assert_false(passes(&context, "partition=gpu tasks=1 time=1"));
 }
 
+static void the_timeline_of_a_choice_not_taken_lasts_for_the_pass(void **state G_GNUC_UNUSED)
+{
+    g_auto(context_t) context = context_create(
+        "'caps': [{'name': 'a', 'order': 'priority', 'max': {'cpus': 8}, 'when': {'partition': "
+        "'cpu'}},"
+        " {'name': 'b', 'order': 'priority', 'max': {'cpus': 8}, 'when': {'partition': 'gpu'}}]");
+    start_run(&context, 1, "partition=cpu tasks=1 time=600");
+    start_run(&context, 2, "partition=gpu tasks=1 time=60");
+    assert_true(waits(&context, 10, "partition=cpu,gpu tasks=8"));
+    struct line_key not_taken = {.cap = context.policy->caps->pdata[0], .holder = "alice"};
+    const struct line *line = line_find(context.order, &not_taken);
+    assert_true(line && line->timeline.steps);
+    order_drop_unseen(context.order);
+    assert_null(line_find(context.order, &not_taken));
+}
+
 static void a_heterogeneous_job_keeps_room_for_all_its_components(void **state G_GNUC_UNUSED)
 {
     g_auto(context_t) context = context_create("'caps': [" EIGHT "]");
@@ -234,6 +251,7 @@ int main(void)
         cmocka_unit_test(room_is_kept_in_all_its_caps_for_one_moment),
         cmocka_unit_test(a_job_that_waits_for_its_own_cap_does_not_hide_a_colleague),
         cmocka_unit_test(with_several_partitions_room_is_kept_where_it_comes_first),
+        cmocka_unit_test(the_timeline_of_a_choice_not_taken_lasts_for_the_pass),
         cmocka_unit_test(a_heterogeneous_job_keeps_room_for_all_its_components),
         cmocka_unit_test(a_shared_node_is_held_until_its_last_job_ends),
     };
