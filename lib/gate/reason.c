@@ -6,6 +6,7 @@
 #include "lib/util/text.h"
 
 #define ALSO_LACKS "; it also lacks hours in "
+#define BARRED_CODE "NotAllowed"
 
 static const char *code_of(const struct obstacle *obstacle)
 {
@@ -17,7 +18,7 @@ static const char *code_of(const struct obstacle *obstacle)
         return "CapIsFull";
     if (obstacle->kind == OBSTACLE_ALLOCATION)
         return "CannotPayYet";
-    return "NotAllowed";
+    return BARRED_CODE;
 }
 
 /* What the character at `at`, which is number `place` of a name, is in a reason. */
@@ -93,6 +94,11 @@ const char *reason_second_name_in(const char *reason, const struct policy *polic
     if (!allocation)
         return NULL;
     return allocation->name;
+}
+
+bool reason_is_bar(const char *reason)
+{
+    return strstr(or_empty(reason), ":" BARRED_CODE) != NULL;
 }
 
 bool reason_changes_name(const char *name)

@@ -23,6 +23,9 @@ const char *reason_name_in(const char *reason, const struct policy *policy);
 /* The name of the allocation that a cap's reason says is short too, or NULL. */
 const char *reason_second_name_in(const char *reason, const struct policy *policy);
 
+/* Whether it says that the job may not start, whatever room there is. */
+bool reason_is_bar(const char *reason);
+
 /* Whether a reason cannot start with this name as it is: whitespace in the first word becomes _. */
 bool reason_changes_name(const char *name);
 

@@ -151,6 +151,16 @@ loses_its_room() {
     loses_its_room "$large" '--begin time has not come' update "job=$large" StartTime=now+1hour
 }
 
+@test "why warns that any job may take the room, if one of a job's caps is not ordered" {
+    set_limits "$eight"', {"name": "lab", "per": "account", "max": {"cpus": 12}}'
+    first=$(running alice -p gpu -G 1 -t 120)
+    running bob -n 8 -t 60
+    large=$(submit alice -p gpu -G 8 -n 8 -t 60)
+    wait_reason "$large" CapIsFull
+    wait_for why_says alice "$large" 'It also waits for the cap lab' \
+        "There will be room by $(end_of "$first") at the latest, unless other jobs take it first."
+}
+
 @test "room is kept for a heterogeneous job and a partition list, under two caps at once" {
     set_limits "$eight"', {"name": "pool", "per": "all", "order": "priority", "max": {"cpus": 20}}'
     gpus=$(running alice -p gpu -G 2 -t 60)
@@ -170,6 +180,32 @@ loses_its_room() {
     wait_reason "$(submit dave -n 5 -t 90)" "pool:RoomIsKept..... room is kept for job $list"
     scancel "$het"
     wait_state RUNNING "$list"
+}
+
+@test "no room is kept for a heterogeneous job whose second component has no nodes in service" {
+    set_limits "$eight"
+    running alice -p gpu -G 1 -t 60
+    het=$(as alice sbatch --parsable -o /dev/null -p gpu -G 4 -t 60 : -p spare -G 4 -t 60 --wrap 'sleep infinity')
+    wait_reason "$het+0" CapIsFull
+    small=$(submit alice -p gpu -G 1 -t 600)
+    wait_reason "$small" "room is kept for job $het"
+    scontrol update node=gpu3 state=drain reason=test
+    wait_state RUNNING "$small"
+    scontrol update node=gpu3 state=resume
+}
+
+@test "no room is kept for a heterogeneous job whose second component has lost its account" {
+    local policy='{"version": 1, "caps": ['$eight'],
+        "accounts": {"physics": {"users": ["alice"]}, "optics": {"users": ["MEMBER"]}}}'
+    set_policy <<<"${policy/MEMBER/alice}"
+    running alice -A physics -p gpu -G 1 -t 60
+    het=$(as alice sbatch --parsable -o /dev/null -A physics -p gpu -G 4 -t 60 : -A optics -p gpu -G 4 -t 60 --wrap 'sleep infinity')
+    wait_reason "$het+0" CapIsFull
+    small=$(submit alice -A physics -p gpu -G 1 -t 600)
+    wait_reason "$small" "room is kept for job $het"
+    set_policy <<<"${policy/MEMBER/bob}"
+    wait_reason "$het+1" NotAllowed
+    wait_state RUNNING "$small"
 }
 
 @test "a parent's and a member's hours are kept, and why, myusage and --explain-policy give the figure that is short" {
@@ -242,6 +278,13 @@ END
     done
     wait "${clients[@]}" || true
     has_jobs 5 pending,running --user bob
+}
+
+@test "updates in quick succession cannot move more jobs under max.queued than it allows" {
+    set_limits '{"name": "few", "when": {"partition": "cpu"}, "max": {"queued": 2}}'
+    ids=$(for _ in {1..6}; do submit alice -p gpu --hold; done | paste -sd,)
+    run -1 as alice scontrol update "job=$ids" Partition=cpu
+    has_jobs 2 pending --partition cpu
 }
 
 @test "srun, salloc and --explain-policy say what a job will wait for, and sbatch stays silent" {

@@ -1,6 +1,8 @@
 /* Whether a pending job could start but for room, and how it ranks. */
 #include "plugins/controller/gate/eligible.h"
 
+#include "lib/gate/reason.h"
+#include "plugins/controller/gate/parking.h"
 #include "plugins/controller/slurm/notes.h"
 
 /* For how long no room is kept for a job after Slurm has found its nodes to be out of service. */
@@ -65,6 +67,8 @@ static bool is_eligible(const job_record_t *record, time_t now)
         return false;
     if (!eligible_reason_is_turn(record->state_reason) &&
         !(record->part_ptr_list && is_about_a_partition(record->state_reason)))
+        return false;
+    if (is_parked(record) && reason_is_bar(record->state_desc))
         return false;
     int64_t no_nodes = note_get_number(record, NOTE_NO_NODES);
     if (no_nodes != UNSET && now - no_nodes < NO_NODES_SECONDS)
@@ -132,14 +136,42 @@ static bool has_nodes_in_service(const job_record_t *record, const part_record_t
            MAX(record->details->min_nodes, 1);
 }
 
+static bool is_closed(const job_record_t *record, const part_record_t *partition)
+{
+    return !(partition->state_up & PARTITION_SCHED) || is_too_long(record, partition) ||
+           !has_nodes_in_service(record, partition);
+}
+
+static bool has_open_partition(const job_record_t *record)
+{
+    g_autoptr(GPtrArray) partitions = partitions_of(record);
+    for (guint i = 0; i < partitions->len; i++)
+        if (!is_closed(record, partitions->pdata[i]))
+            return true;
+    return false;
+}
+
+/* The components of a heterogeneous job start together or not at all. */
+static bool a_component_is_shut_out(const job_record_t *leader)
+{
+    if (!leader->het_job_list)
+        return false;
+    slurm_iterator *each = list_iterator_create(leader->het_job_list);
+    const job_record_t *component = list_next(each);
+    while (component && component->details && has_open_partition(component))
+        component = list_next(each);
+    list_iterator_destroy(each);
+    return component != NULL;
+}
+
 GPtrArray *eligible_closed_partitions(const job_record_t *record)
 {
     GPtrArray *closed = g_ptr_array_new();
+    bool all_closed = a_component_is_shut_out(record_leader(record));
     g_autoptr(GPtrArray) partitions = partitions_of(record);
     for (guint i = 0; i < partitions->len; i++) {
         const part_record_t *partition = partitions->pdata[i];
-        if (!(partition->state_up & PARTITION_SCHED) || is_too_long(record, partition) ||
-            !has_nodes_in_service(record, partition))
+        if (all_closed || is_closed(record, partition))
             g_ptr_array_add(closed, partition->name);
     }
     return closed;

@@ -83,10 +83,20 @@ static void print_whole_nodes(const json_t *wait)
         puts("--exclusive gives it whole nodes. Submit it without that, if it can share them.");
 }
 
+/* Under a limit that is not ordered, any job that comes later may take the room. */
+static bool is_ordered_everywhere(const json_t *wait)
+{
+    const json_t *also = json_object_get(wait, "also");
+    for (size_t i = 0; i < json_array_size(also); i++)
+        if (!flag_at(json_array_get(also, i), "ordered"))
+            return false;
+    return flag_at(wait, "ordered");
+}
+
 static void print_promise(const json_t *wait)
 {
     struct shown by = show_minute(text_at(wait, "room_by"));
-    if (flag_at(wait, "ordered"))
+    if (is_ordered_everywhere(wait))
         printf("It is first in line. There will be room by %s at the latest, unless a job that "
                "outranks it arrives.\n",
                by.text);
