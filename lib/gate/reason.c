@@ -7,6 +7,7 @@
 
 #define WAITS_FOR_SYNC "WaitsForSync"
 #define ALSO_LACKS "; it also lacks hours in "
+#define BARRED_CODE "NotAllowed"
 
 static const char *code_of(const struct obstacle *obstacle)
 {
@@ -20,7 +21,7 @@ static const char *code_of(const struct obstacle *obstacle)
         return WAITS_FOR_SYNC;
     if (obstacle->kind == OBSTACLE_ALLOCATION)
         return "CannotPayYet";
-    return "NotAllowed";
+    return BARRED_CODE;
 }
 
 /* What the character at `at`, which is number `place` of a name, is in a reason. */
@@ -102,6 +103,11 @@ bool reason_is_for_sync(const char *reason, const char *name)
 {
     return g_str_has_prefix(g_utf8_offset_to_pointer(reason, g_utf8_strlen(name, -1)),
                             ":" WAITS_FOR_SYNC);
+}
+
+bool reason_is_bar(const char *reason)
+{
+    return strstr(or_empty(reason), ":" BARRED_CODE) != NULL;
 }
 
 bool reason_changes_name(const char *name)

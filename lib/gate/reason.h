@@ -26,6 +26,9 @@ const char *reason_second_name_in(const char *reason, const struct policy *polic
 /* Whether it says that the job waits only for a sync. `name` is from reason_name_in. */
 bool reason_is_for_sync(const char *reason, const char *name);
 
+/* Whether it says that the job may not start, whatever room there is. */
+bool reason_is_bar(const char *reason);
+
 /* Whether a reason cannot start with this name as it is: whitespace in the first word becomes _. */
 bool reason_changes_name(const char *name);
 
