@@ -167,6 +167,9 @@ END
     assert_contains "$output" "outages.txt:4: TimeStart 'soon'"
     run -1 simulate --reservations outages.txt
     assert_contains "$output" 'no column Name' 'show reservation'
+    sed -i 'y/|/,/' reservations.txt
+    run -1 simulate --reservations reservations.txt
+    assert_contains "$output" 'separated by |'
 }
 
 @test "a job that can never run is named, and holds up no other" {

@@ -40,6 +40,18 @@ a_cap_that_helps_bob() {
     assert_contains "$output" 'give --against'
 }
 
+@test "jobs that do not run have no wait, and not one of 0" {
+    policy '"caps": [{"name": "small", "max": {"cpus": 1}}]'
+    job 1 alice 0 60 60
+    job 2 alice 1 60 60 nodes=2
+    run -0 simulate --against none
+    assert_matches "$output" $'Mean wait +30 min +-\n'
+    assert_matches "$output" $'Losers\n[^\n]*\n  alice +2 +- +0 -> 2\n'
+    assert_contains "$output" '2 jobs (1, 2) refused. For the first: This job needs 8 CPUs'
+    assert_lacks "$output" ' 0 s'
+    assert_lacks "$(simulate --against none --format html)" '>0 s<'
+}
+
 @test "the page has charts and fetches nothing, and names stay text in it and in the CSV" {
     a_cap_that_helps_bob '=<script>"x",y'
     simulate --against current.json --format html --jobs jobs.csv >page.html
@@ -113,6 +125,11 @@ END
     assert_contains "$output" 'table, json, html'
     run -2 simulate --jobs ./jobs.txt
     assert_contains "$output" 'would overwrite jobs.txt'
+    run -2 simulate --jobs -
+    assert_contains "$output" "needs a file's name"
+    sed '1s/^/Cluster|/; 2{h; s/^/east|/p; g; s/^/west|/}' jobs.txt >both.txt
+    run -1 sitepolicy simulate both.txt --slurm-conf slurm.conf
+    assert_contains "$output" 'both.txt:3: this job is of the cluster west' --clusters=NAME
     run -1 simulate --jobs no/jobs.csv
     assert_contains "$output" 'cannot write no/jobs.csv'
     run -1 simulate --against missing.json

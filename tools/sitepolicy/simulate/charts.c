@@ -154,7 +154,7 @@ static void print_bars(const struct study *study, const char *title, const json_
             printf("<rect class=\"%s\" x=\"%d\" y=\"%d\" width=\"%.1f\" height=\"%d\"/>"
                    "<text class=\"figure\" x=\"%.1f\" y=\"%d\">%s</text>\n",
                    view_keys[view], LABEL_WIDTH, y, width, BAR_PITCH - 2, LABEL_WIDTH + width + 4,
-                   y + BAR_PITCH - 3, show_wait(wait).text);
+                   y + BAR_PITCH - 3, show_group_wait(group, view, "mean_wait").text);
             y += BAR_PITCH;
         }
     }

@@ -262,6 +262,8 @@ int simulate_main(int argc, char **argv)
         format = FORMAT_JSON;
     if (given.seeds < 0 || given.seeds > SEEDS_MAX)
         return fail_usage("--seeds must be from 0 to %d.", SEEDS_MAX);
+    if (!g_strcmp0(given.jobs, "-"))
+        return fail_usage("--jobs needs a file's name, as the report goes to standard output.");
     const char *const read[] = {path,       given.policy,  given.against,
                                 given.conf, given.outages, given.reservations};
     for (size_t i = 0; i < G_N_ELEMENTS(read); i++)

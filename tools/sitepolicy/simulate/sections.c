@@ -6,7 +6,6 @@
 
 #include "tools/common/answer.h"
 #include "tools/sitepolicy/simulate/groups.h"
-#include "tools/sitepolicy/simulate/report.h"
 
 #define NAMES_SHOWN 5
 
@@ -18,7 +17,7 @@ struct writer {
     bool has[VIEWS];
 };
 
-struct shown show_wait(double seconds)
+static struct shown show_wait(double seconds)
 {
     struct shown shown;
     if (seconds < 100)
@@ -102,6 +101,18 @@ static double not_run(const json_t *object, enum view view)
     return figure(object, view, "refused") + figure(object, view, "never_started");
 }
 
+static bool none_runs(const json_t *object, enum view view)
+{
+    return not_run(object, view) == figure(object, view, "jobs");
+}
+
+struct shown show_group_wait(const json_t *group, enum view view, const char *key)
+{
+    if (none_runs(group, view))
+        return (struct shown){"-"};
+    return show_wait(figure(group, view, key));
+}
+
 /* The order in which people read them. */
 static const enum view columns[VIEWS] = {VIEW_RECORDED, VIEW_AGAINST, VIEW_CANDIDATE};
 
@@ -116,12 +127,20 @@ static void add_overall_row(const struct writer *writer, const char *label, cons
             add_cell(writer, show(figure(writer->report, columns[i], key)).text);
 }
 
+static void add_wait_row(const struct writer *writer, const char *label, const char *key)
+{
+    add_cell(writer, label);
+    for (size_t i = 0; i < VIEWS; i++)
+        if (writer->has[columns[i]])
+            add_cell(writer, show_group_wait(writer->report, columns[i], key).text);
+}
+
 static void add_noise_row(const struct writer *writer)
 {
     add_cell(writer, "... with jitter");
     for (size_t i = 0; i < VIEWS; i++) {
         const json_t *range = list_of(writer, columns[i], "mean_wait_range");
-        if (range)
+        if (range && !none_runs(writer->report, columns[i]))
             add_line(writer->section->cells, "%s to %s",
                      show_wait(json_number_value(json_array_get(range, 0))).text,
                      show_wait(json_number_value(json_array_get(range, 1))).text);
@@ -137,11 +156,11 @@ static void write_overall(struct writer *writer)
     for (size_t i = 0; i < VIEWS; i++)
         if (writer->has[columns[i]])
             add_column(writer, 'r', view_labels[columns[i]]);
-    add_overall_row(writer, "Mean wait", "mean_wait", show_wait);
+    add_wait_row(writer, "Mean wait", "mean_wait");
     if (number_at(writer->report, "seeds") > 0)
         add_noise_row(writer);
-    add_overall_row(writer, "Median wait", "median_wait", show_wait);
-    add_overall_row(writer, "90th percentile", "p90_wait", show_wait);
+    add_wait_row(writer, "Median wait", "median_wait");
+    add_wait_row(writer, "90th percentile", "p90_wait");
     add_overall_row(writer, "CPUs in use", "utilisation", show_percent);
     add_overall_row(writer, "GPUs in use", "gpu_utilisation", show_percent);
     add_overall_row(writer, "Refused", "refused", show_number);
@@ -174,19 +193,15 @@ static void write_affected(struct writer *writer, const char *title, const char 
         const json_t *user = json_array_get(users, i);
         add_cell(writer, text_at(user, "user"));
         add_cell(writer, show_number(number_at(user, "jobs")).text);
-        add_change(writer, show_wait(number_at(user, "mean_wait_before")),
-                   show_wait(number_at(user, "mean_wait_after")));
+        if (fmax(number_at(user, "not_run_before"), number_at(user, "not_run_after")) ==
+            number_at(user, "jobs"))
+            add_cell(writer, "-");
+        else
+            add_change(writer, show_wait(number_at(user, "mean_wait_before")),
+                       show_wait(number_at(user, "mean_wait_after")));
         add_change(writer, show_number(number_at(user, "not_run_before")),
                    show_number(number_at(user, "not_run_after")));
     }
-}
-
-/* A group none of whose jobs started has no wait, and not one of 0. */
-static struct shown show_group_wait(const json_t *group, enum view view, const char *key)
-{
-    if (not_run(group, view) == figure(group, view, "jobs"))
-        return (struct shown){"-"};
-    return show_wait(figure(group, view, key));
 }
 
 static void write_groups(struct writer *writer, enum division division)
@@ -309,6 +324,8 @@ static void write_not_run(struct writer *writer)
             g_string_truncate(text, strcspn(text->str, "\n"));
             if (text_at(setback, "rule"))
                 g_string_append_printf(text, " [%s]", text_at(setback, "rule"));
+            if (json_array_size(json_object_get(setback, "jobs")) > 1)
+                g_string_prepend(text, "For the first: ");
             bool refused = !strcmp(text_at(setback, "fate"), "refused");
             add_line(writer->section->notes, "%s: %s %s. %s", view_labels[columns[column]], jobs,
                      refused ? "refused" : "never started", text->str);

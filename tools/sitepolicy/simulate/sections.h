@@ -4,6 +4,7 @@
 
 #include "lib/util/quantity.h"
 #include "lib/util/text.h"
+#include "tools/sitepolicy/simulate/report.h"
 
 /* All its texts are printable. */
 struct section {
@@ -24,7 +25,8 @@ GPtrArray *sections_of(const json_t *report, const struct layout *layout);
 /* A sentence that says what was simulated. */
 char *report_summary(const json_t *report);
 
-/* 45 s, 12 min, 3.5 h */
-struct shown show_wait(double seconds);
+/* A wait of the report, or of one of its groups: 45 s, 12 min or 3.5 h. If none of the jobs starts,
+ * there is no wait, and this gives a dash. */
+struct shown show_group_wait(const json_t *group, enum view view, const char *key);
 
 #endif

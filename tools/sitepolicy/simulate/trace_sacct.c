@@ -14,6 +14,7 @@ struct reading {
     const struct sacct_reader *sacct;
     struct sacct_pricer *pricer; /* it knows users' groups */
     GHashTable *runs;            /* an id and a start -> the job's place in the workload */
+    char *cluster;               /* that of the first row which names one */
     int64_t repeated, unfinished, components, resized;
 };
 
@@ -178,10 +179,29 @@ static void add_caveats(const struct reading *reading)
     sacct_unsure_rules(reading->sacct, reading->source->policy, lines);
 }
 
+/* Two clusters' jobs would share one cluster's nodes, and their ids would clash. */
+static bool is_of_one_cluster(struct reading *reading, const struct sacct_row *row, GError **error)
+{
+    const char *cluster = row->text[SACCT_CLUSTER];
+    if (!reading->cluster)
+        reading->cluster = g_strdup(cluster);
+    if (!cluster || !g_ascii_strcasecmp(cluster, reading->cluster))
+        return true;
+    g_autofree char *first = printable(reading->cluster);
+    g_autofree char *second = printable(cluster);
+    g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL,
+                "%s:%" PRId64 ": this job is of the cluster %s, and earlier ones are of %s. "
+                "Simulate one cluster at a time: run sacct with --clusters=NAME.",
+                reading->source->name, row->line, second, first);
+    return false;
+}
+
 static void read_jobs(struct reading *reading, struct history *history, GError **error)
 {
     while (!trace_is_hopeless(reading->trace)) {
         const struct past_job *job = history_next(history, error);
+        if (job && !is_of_one_cluster(reading, job->row, error))
+            return;
         if (job)
             take_job(reading, job);
         else if (*error && sacct_can_go_on(reading->sacct))
@@ -208,6 +228,7 @@ void trace_read_sacct(struct trace *trace, const struct trace_source *source, GE
         read_jobs(&reading, history, error);
         add_caveats(&reading);
     }
+    g_free(reading.cluster);
     sacct_pricer_destroy(reading.pricer);
     history_close(history);
 }
