@@ -73,10 +73,10 @@ void prospect_advance(struct prospect *prospect, struct nodes *nodes, const stru
         end_next(prospect, nodes, shape, shape->suitable);
 }
 
-/* A job on several nodes can use only its share of each. */
+/* Nodes are compared by their free CPUs. For a job with GPUs, only those that it needs count. */
 static int64_t room_on(const struct nodes *nodes, const struct shape *shape, size_t node)
 {
-    if (shape->nodes > 1)
+    if (shape->has_gpus)
         return shape->needs[nodes->machine->nodes[node].kind].cpus;
     if (node_set_has(nodes->trial.changed, node))
         return nodes->trial.free[node].cpus;

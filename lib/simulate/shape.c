@@ -66,6 +66,7 @@ const char *shape_init(struct shape *shape, const struct machine *machine,
     *shape = (struct shape){
         .partition = machine_partition(machine, partition),
         .cpus = estimate->least.cpus,
+        .has_gpus = gpu_list_total(&estimate->least.gpus) > 0,
         .limit = MIN(minutes, YEAR_MINUTES) * 60,
         .suitable = node_set_create(machine->words),
         .needs = g_new0(struct resources, machine->cluster->kinds->len),

@@ -16,6 +16,7 @@ struct resources {
 struct shape {
     const struct machine_partition *partition;
     int64_t nodes, cpus;
+    bool has_gpus;
     int64_t limit;           /* seconds for which Slurm plans with it */
     node_word *suitable;     /* the partition's nodes that could be among its own */
     struct resources *needs; /* for each kind of node */

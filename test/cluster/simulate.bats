@@ -59,6 +59,17 @@ load simulating
     assert_equal "$(starts)" '0 120 180 60'
 }
 
+@test "multifactor's age weight counts only where Slurm has slurmdbd" {
+    printf '%s\n' PriorityWeightJobSize=1000 PriorityWeightAge=10000 PriorityMaxAge=60 >>slurm.conf
+    job 1 alice 0 60 60 nodes=2
+    job 2 alice 1 60 60 nodes=2 cpus=5
+    job 3 bob 50 60 60 nodes=2
+    assert_equal "$(starts)" '0 60 120'
+    echo AccountingStorageType=accounting_storage/none >>slurm.conf
+    assert_equal "$(starts)" '0 120 60'
+    holds report.json '.not_modelled[0] | startswith("PriorityWeightAge counts as 0")'
+}
+
 @test "a job is queued, and its wait counts, from when it was eligible" {
     job 1 alice 0 10 10 eligible=90
     assert_equal "$(starts)" 90

@@ -165,10 +165,21 @@ static bool is_harmless_flag(const char *flag)
     return g_strv_contains(flags, flag);
 }
 
+/* A part of a slurm.conf that says nothing of it is taken to have one. */
+static bool lacks_slurmdbd(const struct slurm_conf *conf)
+{
+    return !conf->slurmdbd && (conf->whole || *slurm_conf_setting(conf, "accountingstoragetype"));
+}
+
 static void read_multifactor(const struct reading *reading)
 {
     struct multifactor_parameters *multifactor = &reading->machine->multifactor;
     read_weight(reading, "priorityweightage", &multifactor->weight_age);
+    if (multifactor->weight_age && lacks_slurmdbd(reading->conf)) {
+        multifactor->weight_age = 0;
+        add_line(reading->unmodelled,
+                 "PriorityWeightAge counts as 0, as it does in Slurm with no slurmdbd.");
+    }
     read_weight(reading, "priorityweightjobsize", &multifactor->weight_size);
     read_weight(reading, "priorityweightpartition", &multifactor->weight_partition);
     read_period(reading, "prioritymaxage", &multifactor->max_age);
