@@ -41,7 +41,8 @@ static struct claim claim_of(struct scene *scene, const char *words)
                  scene->context.policy->gpu_types, estimate);
     g_ptr_array_add(scene->jobs, job);
     g_ptr_array_add(scene->estimates, estimate);
-    return (struct claim){&estimate->facts, estimate, &estimate->most, job->nodelist, false, 0};
+    return (struct claim){
+        &estimate->facts, estimate, &estimate->most, job->nodelist, false, 0, NULL};
 }
 
 static struct claim start(struct scene *scene, const char *words)
