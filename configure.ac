@@ -1,6 +1,6 @@
 dnl What the build needs from the machine. Each SITEPOLICY_ macro has a file in m4/.
 AC_PREREQ([2.69])
-AC_INIT([slurm-sitepolicy], [1.0.0])
+AC_INIT([slurm-sitepolicy], [1.1.0])
 AC_CONFIG_SRCDIR([m4/slurm.m4])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIR([m4])

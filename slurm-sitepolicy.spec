@@ -11,7 +11,7 @@
 %global __requires_exclude ^libsitepolicy-controller
 
 Name:           slurm-sitepolicy
-Version:        1.0.0
+Version:        1.1.0
 Release:        1.slurm%{slurm_version}%{?dist}
 Summary:        Site policy for Slurm: login and compute nodes
 License:        GPL-2.0-or-later
