@@ -25,6 +25,10 @@ AC_DEFUN([SITEPOLICY_LIBRARIES], [
       [SITEPOLICY_MISSING([Lua 5.4], [liblua5.4-dev], [lua-devel])])])
   AS_IF([test -n "$sitepolicy_missing"], [AC_MSG_ERROR([these are missing:$sitepolicy_missing])])
 
+  dnl The mail program must inherit none of slurmctld's files.
+  AC_CHECK_FUNC([posix_spawn_file_actions_addclosefrom_np], [],
+    [AC_MSG_ERROR([glibc 2.34 or later is needed, as in RHEL 9, Debian 12 and Ubuntu 22.04])])
+
   AC_SUBST([CORE_CFLAGS], ["$GLIB_CFLAGS $JANSSON_CFLAGS $SQLITE_CFLAGS $LUA_CFLAGS"])
   AC_SUBST([CORE_LIBS], ["$GLIB_LIBS $JANSSON_LIBS $CSV_LIBS $SQLITE_LIBS $LUA_LIBS -lm"])
 

@@ -25,7 +25,7 @@ static const struct subcommand {
     {"metrics", metrics_main, "Print balances, verdicts and health for Prometheus"},
 
     /* About the ledger: these run on the controller. */
-    {"usage", usage_main, "Report the hours used, by account, user, partition or job"},
+    {"usage", usage_main, "Report usage, awards, money and corrections"},
     {"grant", grant_main, "Add hours to an account's allocation, or take some away"},
     {"refund", refund_main, "Give back what jobs cost"},
     {"transfer", transfer_main, "Move what jobs cost to another account"},
