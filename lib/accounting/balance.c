@@ -119,6 +119,13 @@ bool allocation_balance(const struct usage_source *source, const struct allocati
     return true;
 }
 
+bool payer_balance(const struct usage_source *source, const struct allocation *allocation,
+                   const struct payer *payer, time_t at, struct balance *balance)
+{
+    return budget_figures(payer->budget, at) &&
+           allocation_balance(source, allocation, payer->account, at, balance);
+}
+
 struct amounts member_figures(const struct units *units, const struct member_limit *limit,
                               const struct balance *whole)
 {

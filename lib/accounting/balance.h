@@ -44,6 +44,11 @@ bool allocation_carry(const struct usage_source *source, const struct allocation
 bool allocation_balance(const struct usage_source *source, const struct allocation *allocation,
                         const char *account, time_t at, struct balance *balance);
 
+/* The same for a balance that binds jobs at `at`. So it is also false in an award that the ledger
+ * remembers and the policy has withdrawn. */
+bool payer_balance(const struct usage_source *source, const struct allocation *allocation,
+                   const struct payer *payer, time_t at, struct balance *balance);
+
 /* What `limit`, which may be NULL, comes to within the account's balance. */
 struct amounts member_figures(const struct units *units, const struct member_limit *limit,
                               const struct balance *whole);

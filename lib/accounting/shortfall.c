@@ -52,8 +52,7 @@ static struct amounts cost_in(const struct bill *bill, struct stretch stretch)
         const struct spending *job = bill->jobs[i];
         double seconds = fmax(0, fmin((double)job->minutes * 60, stretch.to) - stretch.from);
         for (int unit = 0; unit < bill->allocation->units->count; unit++) {
-            if (bill->payer.budget->from_default[unit] &&
-                strcmp(bill->payer.account, job->facts->account) != 0)
+            if (!payer_counts_unit(&bill->payer, job->facts->account, unit))
                 continue;
             double paid = seconds;
             if (stretch.from == 0 && !job->under_way)

@@ -76,27 +76,43 @@ static bool load_calendar(struct usage_table *table, struct ledger *ledger,
                           &(struct figure_reader){.table = table}, error);
 }
 
+static void keep_default_award(const struct ledger_figure *figure,
+                               const struct figure_reader *reader)
+{
+    struct usage_table *table = reader->table;
+    const struct award *award = budget_award_on_record(table->allocation->fallback, figure->period);
+    struct period period = figure->period;
+    if (award)
+        period = award->period;
+    void *key = GSIZE_TO_POINTER(period.start);
+    if (period.end <= reader->now &&
+        (period.start == figure->period.start || !g_hash_table_contains(table->recorded, key)))
+        g_hash_table_insert(table->recorded, key, amounts_copy(&figure->figures));
+}
+
 /* An award keeps the dates that the policy gives it, and once it is over, the figures that it had.
- * One that the policy no longer has is kept for reports: no job can start on it. */
+ * Of several records, that with its present start holds. An award that the policy no longer has is
+ * kept for reports: no job can start on it. */
 static void keep_award(const struct ledger_figure *figure, void *user_data)
 {
     const struct figure_reader *reader = user_data;
     struct usage_table *table = reader->table;
     if (!strcmp(figure->account, ANY_ACCOUNT)) {
-        if (figure->period.end <= reader->now)
-            g_hash_table_insert(table->recorded, GSIZE_TO_POINTER(figure->period.start),
-                                amounts_copy(&figure->figures));
+        keep_default_award(figure, reader);
         return;
     }
+    const struct award *award = budget_award_on_record(
+        allocation_budget(table->allocation, figure->account), figure->period);
     struct account_entry *entry = table_open_account(table, figure->account);
-    guint index = entry_award_from(entry, figure->period.start);
+    guint index = entry_award_from(entry, award ? award->period.start : figure->period.start);
     struct account_usage *usage = NULL;
     if (index < entry->periods->len)
         usage = &g_array_index(entry->periods, struct account_usage, index);
     if (!usage || !periods_overlap(usage->period, figure->period)) {
         struct account_usage closed = {figure->period, .recorded = amounts_copy(&figure->figures)};
         g_array_insert_val(entry->periods, index, closed);
-    } else if (usage->period.start == figure->period.start && usage->period.end <= reader->now) {
+    } else if (usage->period.end <= reader->now &&
+               (usage->period.start == figure->period.start || (award && !usage->recorded))) {
         g_free(usage->recorded);
         usage->recorded = amounts_copy(&figure->figures);
     }

@@ -215,7 +215,7 @@ static int api_balance(lua_State *L)
     sandbox_hold(L);
     const struct allocation *allocation = find_allocation(call, name);
     bool known = allocation && named && allocation_payers(allocation, account, payers) &&
-                 allocation_balance(call->context->usage_source, allocation, payers[0].account,
+                 payer_balance(call->context->usage_source, allocation, &payers[0],
                                     call->context->now, &balance);
     sandbox_release(L);
     if (name && !allocation)

@@ -20,11 +20,9 @@ void notices_find(const struct context *context, const struct allocation *alloca
                   const struct account *account, GArray *notices)
 {
     struct notice notice = {.allocation = allocation, .account = account, .at = context->now};
-    /* The ledger also remembers awards that the policy has withdrawn. */
-    const struct budget *budget = allocation_budget(allocation, account->name);
-    if (allocation->audit || !budget || !budget_figures(budget, context->now) ||
-        !allocation_balance(context->usage_source, allocation, account->name, context->now,
-                            &notice.balance))
+    struct payer payer = {account->name, allocation_budget(allocation, account->name)};
+    if (allocation->audit || !payer.budget ||
+        !payer_balance(context->usage_source, allocation, &payer, context->now, &notice.balance))
         return;
     const struct notify *notify = &allocation->notify;
     for (guint i = 0; i < notify->used->len; i++) {

@@ -80,6 +80,11 @@ int allocation_payers(const struct allocation *allocation, const char *account,
     return count;
 }
 
+bool payer_counts_unit(const struct payer *payer, const char *charged, int unit)
+{
+    return !payer->budget->from_default[unit] || !strcmp(payer->account, charged);
+}
+
 bool allocation_lacks_award(const struct allocation *allocation, const char *account, time_t at)
 {
     if (allocation->cycle.kind != PERIOD_AWARD)
@@ -108,6 +113,24 @@ const struct award *budget_award_from(const struct budget *budget, time_t at)
     if (low == budget->awards->len)
         return NULL;
     return &g_array_index(budget->awards, struct award, low);
+}
+
+static bool is_same_award(struct period a, struct period b)
+{
+    time_t shared = MIN(a.end, b.end) - MAX(a.start, b.start);
+    return a.start == b.start || a.end == b.end ||
+           2 * shared > MAX(a.end - a.start, b.end - b.start);
+}
+
+const struct award *budget_award_on_record(const struct budget *budget, struct period recorded)
+{
+    const struct award *award = budget_award_from(budget, recorded.start);
+    while (award && award->period.start < recorded.end) {
+        if (is_same_award(award->period, recorded))
+            return award;
+        award = budget_award_from(budget, award->period.end);
+    }
+    return NULL;
 }
 
 bool allocation_period(const struct allocation *allocation, const char *account, time_t at,

@@ -33,6 +33,7 @@ struct budget {
     GArray *awards;         /* of struct award, the earliest first; NULL with calendar periods */
     /* The figure comes from `default`, so it does not bind the accounts under this one. */
     bool from_default[UNITS_MAX];
+    bool awards_from_default; /* so it is above no account, although it may be a parent */
     GPtrArray *members;         /* of struct member_limit, in the file's order; or NULL */
     GHashTable *named_members;  /* user -> one of those that is no glob; or NULL */
     GPtrArray *glob_members;    /* the others; or NULL */
@@ -116,7 +117,12 @@ struct payer {
 int allocation_payers(const struct allocation *allocation, const char *account,
                       struct payer payers[TREE_DEPTH_MAX]);
 
-/* Whether one of those has no award that holds `at`. Never true with calendar periods. */
+/* Whether what the account `charged`, which is the payer or under it, uses of the unit counts for
+ * the payer. */
+bool payer_counts_unit(const struct payer *payer, const char *charged, int unit);
+
+/* Whether one of the account's payers has no award that holds `at`. Never true with calendar
+ * periods. */
 bool allocation_lacks_award(const struct allocation *allocation, const char *account, time_t at);
 
 /* The account's period that holds `at`. False if that is outside all of its own awards. */
@@ -138,6 +144,11 @@ bool allocation_limits(const struct allocation *allocation, int unit);
 
 /* The first award that ends after `at`, or NULL. */
 const struct award *budget_award_from(const struct budget *budget, time_t at);
+
+/* The award that the ledger's record of that period is of, although its dates may have been edited
+ * since: the first that starts or ends with it, or shares most of its days. NULL if there is none.
+ */
+const struct award *budget_award_on_record(const struct budget *budget, struct period recorded);
 
 /* The limit that applies to the user, or NULL. An exact name wins over a glob. */
 const struct member_limit *budget_member(const struct budget *budget, const char *user);

@@ -129,7 +129,8 @@ static void parse_exhausted(const struct place *item, struct allocation *allocat
     }
 }
 
-/* Notes for each account the nearest one above it that has an entry. */
+/* Notes for each account the nearest one above it that has an entry. One that has the default's
+ * awards is passed over, as neither their figures nor their dates bind the accounts under it. */
 static void link_budgets(const struct policy *policy, struct allocation *allocation)
 {
     allocation->above = g_hash_table_new(g_str_hash, g_str_equal);
@@ -138,12 +139,15 @@ static void link_budgets(const struct policy *policy, struct allocation *allocat
         const struct account *parent = account->parent;
         struct budget *above = NULL;
         for (int depth = 1; parent && !above && depth < TREE_DEPTH_MAX; depth++) {
-            above = g_hash_table_lookup(allocation->accounts, parent->name);
+            struct budget *entry = g_hash_table_lookup(allocation->accounts, parent->name);
+            if (entry)
+                entry->is_parent = true;
+            if (entry && !entry->awards_from_default)
+                above = entry;
             parent = parent->parent;
         }
         if (!above)
             continue;
-        above->is_parent = true;
         g_hash_table_insert(allocation->above, account->name, above);
         struct budget *own = g_hash_table_lookup(allocation->accounts, account->name);
         if (own)

@@ -104,6 +104,7 @@ static void parse_awards(const struct place *object, const struct allocation *al
     }
     if (!place_member(object, "awards").value && budget->account && allocation->fallback) {
         budget->awards = g_array_ref(allocation->fallback->awards);
+        budget->awards_from_default = true;
         memset(budget->from_default, true, sizeof budget->from_default);
         return;
     }

@@ -120,13 +120,13 @@ void standing_count(struct standing *standing, const struct context *context,
         standing->allocation_left = standing->pace = 0;
     for (int i = 0; i < count; i++) {
         struct balance balance;
-        if (!allocation_balance(context->usage_source, allocation, payers[i].account, context->now,
+        if (!payer_balance(context->usage_source, allocation, &payers[i], context->now,
                                 &balance))
             continue;
         double passed = (double)(context->now - balance.period.start) /
                         (double)(balance.period.end - balance.period.start);
         for (int unit = 0; unit < allocation->units->count; unit++) {
-            if (payers[i].budget->from_default[unit] && strcmp(payers[i].account, account) != 0)
+            if (!payer_counts_unit(&payers[i], account, unit))
                 continue;
             double used = fraction_used(allocation, &balance, unit);
             standing->allocation_left = fmin(standing->allocation_left, fmax(0, 1 - used));

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "lib/accounting/books.h"
+#include "lib/priority/formula.h"
 
 #define SU UNITS_BUILT_IN
 
@@ -181,6 +182,76 @@ static void an_award_that_is_closed_early_is_on_record_as_it_was_closed(void **s
     assert_int_equal(balance_of(scene, "physics", JANUARY).period.end, FEBRUARY);
 }
 
+#define AWARD(start, end, hours)                                                                   \
+    "{'start': '2027-" start "', 'end': '2027-" end "', 'core_hours': " #hours "}"
+#define FOR_ALL(awards)                                                                            \
+    "'allocations': [{'name': 'a', 'period': 'award', 'default': {'awards': [" awards "]}, "       \
+    "'accounts': {'physics': {'awards': [" awards "]}}}]"
+
+static void assert_both_granted(const struct scene *scene, time_t at, double hours)
+{
+    assert_hours(balance_of(scene, "physics", at).granted.of[UNIT_CORE_HOURS], hours);
+    assert_hours(balance_of(scene, "art", at).granted.of[UNIT_CORE_HOURS], hours);
+}
+
+static void an_award_that_is_over_keeps_its_figure_when_its_dates_move(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(scene_t) scene = scene_create(
+        FOR_ALL(AWARD("01-02", "01-31", 100) "," AWARD("02-01", "02-28", 20)), APRIL);
+    static const char *const edits[] = {
+        FOR_ALL(AWARD("01-01", "01-31", 7) "," AWARD("02-20", "02-28", 7)),
+        FOR_ALL(AWARD("01-05", "02-05", 7) "," AWARD("02-06", "03-05", 7)),
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(edits); i++) {
+        scene_reload(scene, edits[i], APRIL);
+        assert_both_granted(scene, FEBRUARY - DAY, 100);
+        assert_both_granted(scene, MARCH - DAY, 20);
+    }
+    scene_reload(scene, FOR_ALL(AWARD("02-03", "04-10", 500)), APRIL);
+    assert_both_granted(scene, APRIL, 500);
+    read_totals(scene, APRIL + 20 * DAY);
+    assert_both_granted(scene, APRIL, 500);
+}
+
+static void a_longer_period_replaces_only_the_record_that_starts_with_it(void **state G_GNUC_UNUSED)
+{
+#define EACH(period, hours)                                                                        \
+    SITE("'period': '" period "', 'carry_over': 6, 'default': {'su': " #hours "}")
+    g_autoptr(scene_t) scene = scene_create(EACH("month", 100), JANUARY);
+    scene_reload(scene, EACH("month", 20), FEBRUARY);
+    scene_reload(scene, EACH("year", 1200), MARCH);
+    scene_reload(scene, EACH("month", 7), MARCH);
+    assert_hours(balance_of(scene, "physics", MARCH).carried.of[SU], 20);
+}
+
+static void an_award_that_is_withdrawn_has_no_part_in_priority(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(scene_t) scene = scene_create(FOR_ALL(AWARD("01-01", "12-31", 100)), JANUARY);
+    spend(scene, ALICE, 1, JANUARY, 80);
+    scene_reload(scene, FOR_ALL(""), FEBRUARY);
+    struct context context = scene_context(scene, FEBRUARY);
+    struct standing standing = account_standing(&context, "physics");
+    standing_count(&standing, &context, scene->policy->allocations->pdata[0], "physics");
+    assert_hours(standing.allocation_left, 1);
+    assert_hours(standing.pace, 1);
+}
+
+static void the_default_s_dates_do_not_bind_those_under_a_parent(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(scene_t) scene = scene_create(
+        "'accounts': {'all': {}, 'science': {'parent': 'all'}, 'physics': {'parent': 'science'}}, "
+        "'allocations': [{'name': 'a', 'period': 'award', 'default': {'awards': ["
+        "{'start': '2027-01-01', 'end': '2027-01-31', 'core_hours': 5}]}, 'accounts': {"
+        "'all': {'awards': [{'start': '2027-01-01', 'end': '2027-12-31', 'core_hours': 50}]}, "
+        "'science': {'members': {'dave': {'core_hours': 1}}}, "
+        "'physics': {'awards': [{'start': '2027-01-01', 'end': '2027-12-31', 'core_hours': 90}]}}}]",
+        FEBRUARY);
+    assert_fits(shortfall_of(scene, ALICE, 1, FEBRUARY, 50));
+    assert_string_equal(shortfall_of(scene, ALICE, 1, FEBRUARY, 51).holder.account, "all");
+    assert_int_equal(shortfall_of(scene, owner("dave", "science"), 1, FEBRUARY, 1).cover,
+                     COVER_NO_AWARD);
+}
+
 static void the_end_of_the_default_award_leaves_an_account_s_own_alone(void **state G_GNUC_UNUSED)
 {
     g_autoptr(scene_t) scene = scene_create(
@@ -310,6 +381,10 @@ int main(void)
         cmocka_unit_test(an_edit_of_the_policy_leaves_past_periods_as_they_were),
         cmocka_unit_test(an_award_that_is_over_keeps_its_figure_when_the_allocation_is_renamed),
         cmocka_unit_test(an_award_that_is_closed_early_is_on_record_as_it_was_closed),
+        cmocka_unit_test(an_award_that_is_over_keeps_its_figure_when_its_dates_move),
+        cmocka_unit_test(a_longer_period_replaces_only_the_record_that_starts_with_it),
+        cmocka_unit_test(an_award_that_is_withdrawn_has_no_part_in_priority),
+        cmocka_unit_test(the_default_s_dates_do_not_bind_those_under_a_parent),
         cmocka_unit_test(the_end_of_the_default_award_leaves_an_account_s_own_alone),
         cmocka_unit_test(an_entry_that_is_removed_carries_what_the_default_gave),
         cmocka_unit_test(carry_over_starts_with_the_first_period_on_record),

@@ -352,6 +352,10 @@ static void the_users_standing_can_be_read(void **state)
                   "policy.balance('unread')",
                   "5 1.5 1800027000 all 65.0 inf 50.0 nil");
     assert_prints(fixture, "", "policy.balance()", "nil");
+    /* The totals still have an award that the policy has withdrawn. */
+    assert_prints(fixture,
+                  "'allocations': [{'name': 'a', 'period': 'award', 'default': {'awards': []}}]",
+                  "policy.balance()", "nil");
 }
 
 static void random_numbers_differ_from_job_to_job(void **state)

@@ -130,12 +130,67 @@ static void so_they_do_with_two_months_of_it(void **state)
     compare_a_history(((struct fixture *)*state)->ledger, 2);
 }
 
+/* The default has January, February and April. Physics has only the award `own`. */
+static struct policy *policy_without_accounts(const char *own)
+{
+    g_autofree char *text = g_strdup_printf(
+        "{'timezone': 'UTC', 'allocations': [{'name': 'a', 'period': 'award', 'default': "
+        "{'awards': [{'start': '2027-01-01', 'end': '2027-01-31', 'core_hours': 1},"
+        "            {'start': '2027-02-01', 'end': '2027-02-28', 'core_hours': 2},"
+        "            {'start': '2027-04-01', 'end': '2027-04-30', 'core_hours': 4}]},"
+        " 'accounts': {'physics': {'awards': [%s]}}}]}",
+        own);
+    return parse_good(text);
+}
+
+/* `expected` has "awarded/used " for each of the awards of physics. */
+static void assert_awards(struct ledger *ledger, const char *own, const char *expected)
+{
+    g_autoptr(parsed_t) policy = policy_without_accounts(own);
+    time_t now = MARCH + 100 * DAY;
+    time_t next;
+    assert_true(books_record_figures(ledger, policy, now, &next, NULL));
+    struct report_query query = {.policy = policy,
+                                 .now = now,
+                                 .span = {JANUARY, now},
+                                 .account = "physics",
+                                 .parts = PART_AWARDS};
+    struct report *report = report_create(ledger, &query, NULL);
+    g_autoptr(GString) found = g_string_new(NULL);
+    for (guint i = 0; i < report->awards->periods->len; i++) {
+        const struct account_period *award = report->awards->periods->pdata[i];
+        g_string_append_printf(found, "%g/%g ", award->figures.of[UNIT_CORE_HOURS],
+                               award->used.of[UNIT_CORE_HOURS]);
+    }
+    report_destroy(report);
+    assert_string_equal(found->str, expected);
+}
+
+static void an_account_with_awards_has_only_the_earlier_defaults_that_it_used(void **state)
+{
+    struct ledger *ledger = ((struct fixture *)*state)->ledger;
+    const char *march = "{'start': '2027-03-01', 'end': '2027-03-31', 'core_hours': 30}";
+    write_one(ledger, ended(1, MARCH + 31 * DAY - HOUR, 3 * HOUR));
+    assert_awards(ledger, march, "30/24 ");
+    write_one(ledger, ended(2, JANUARY, HOUR));
+    assert_awards(ledger, march, "1/8 30/24 ");
+}
+
+static void an_award_that_is_over_keeps_its_figure_when_its_start_moves(void **state)
+{
+    struct ledger *ledger = ((struct fixture *)*state)->ledger;
+    assert_awards(ledger, "{'start': '2027-01-05', 'end': '2027-04-30', 'core_hours': 30}", "30/0 ");
+    assert_awards(ledger, "{'start': '2027-01-01', 'end': '2027-04-30', 'core_hours': 7}", "30/0 ");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         LEDGER_TEST(awards_agree_with_balances),
         LEDGER_TEST(so_they_do_with_a_month_of_carry_over),
         LEDGER_TEST(so_they_do_with_two_months_of_it),
+        LEDGER_TEST(an_account_with_awards_has_only_the_earlier_defaults_that_it_used),
+        LEDGER_TEST(an_award_that_is_over_keeps_its_figure_when_its_start_moves),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

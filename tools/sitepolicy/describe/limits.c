@@ -153,11 +153,12 @@ static void append_budgets(GString *out, const struct allocation *allocation)
         const struct budget *budget = allocation_budget(allocation, account->data);
         g_autoptr(GString) holder = g_string_new(NULL);
         markdown_code(holder, account->data);
-        if (budget->is_parent)
+        bool binds_below = budget->is_parent && !budget->awards_from_default;
+        if (binds_below)
             g_string_append(holder, " and all below it");
         append_budget(out, allocation, &columns, holder->str, budget);
         has_members = has_members || budget->members;
-        has_parents = has_parents || budget->is_parent;
+        has_parents = has_parents || binds_below;
     }
     append_budget(out, allocation, &columns, accounts ? "any other" : "each", allocation->fallback);
     if (has_parents)

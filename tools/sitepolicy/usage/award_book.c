@@ -180,33 +180,58 @@ static void set_from_policy(struct account_period *period, const struct amounts 
         period->source = FIGURE_ASSUMED;
 }
 
-/* As in the controller, an award keeps the dates that the policy gives it. */
-static void add_records(const struct award_book *book, struct book_account *account,
-                        const char *recorded_for)
-{
-    const GArray *records = g_hash_table_lookup(book->records, recorded_for);
-    for (guint i = 0; records && i < records->len; i++) {
-        const struct award *record = &g_array_index(records, struct award, i);
-        guint index = account_period_from(account, record->period.start);
-        bool is_new = index == account->periods->len ||
-                      !periods_overlap(dates_at(account, index), record->period);
-        if (is_new)
-            add_period(book, account, record->period);
-        struct account_period *period = account->periods->pdata[index];
-        if (!is_new &&
-            (period->period.start != record->period.start || period->source != FIGURE_ASSUMED))
-            continue;
-        period->figures = record->figures;
-        period->source = FIGURE_RECORDED;
-    }
-}
-
 /* NULL if today's policy gives it nothing. */
 static const struct budget *budget_of(const struct award_book *book, const char *account)
 {
     if (!book->allocation)
         return NULL;
     return allocation_budget(book->allocation, account);
+}
+
+/* As in the controller, an award keeps the dates that the policy gives it. Of several records, that
+ * with its present start holds. */
+static void add_record(const struct award_book *book, struct book_account *account,
+                       const struct award *record)
+{
+    const struct award *award =
+        budget_award_on_record(budget_of(book, account->name), record->period);
+    guint index = account_period_from(account, award ? award->period.start : record->period.start);
+    bool is_new = index == account->periods->len ||
+                  !periods_overlap(dates_at(account, index), record->period);
+    if (is_new)
+        add_period(book, account, record->period);
+    struct account_period *period = account->periods->pdata[index];
+    bool same_start = period->period.start == record->period.start;
+    bool wanted = period->source == FIGURE_ASSUMED && (same_start || award);
+    if (is_new || wanted || (same_start && period->start_moved)) {
+        period->figures = record->figures;
+        period->source = FIGURE_RECORDED;
+        period->start_moved = !same_start;
+    }
+}
+
+static void add_records(const struct award_book *book, struct book_account *account,
+                        const char *recorded_for)
+{
+    const GArray *records = g_hash_table_lookup(book->records, recorded_for);
+    for (guint i = 0; records && i < records->len; i++)
+        add_record(book, account, &g_array_index(records, struct award, i));
+}
+
+/* The default's awards are not for an account that has an entry. But it may have had those from
+ * before its first own one, and only its usage can tell. */
+static void add_earlier_defaults(const struct award_book *book, struct book_account *account)
+{
+    const GArray *records = g_hash_table_lookup(book->records, ANY_ACCOUNT);
+    for (guint i = records ? records->len : 0; i-- > 0;) {
+        const struct award *record = &g_array_index(records, struct award, i);
+        if (account->periods->len && record->period.end > dates_at(account, 0).start)
+            continue;
+        struct account_period *period = add_period(book, account, record->period);
+        period->figures = record->figures;
+        period->source = FIGURE_RECORDED;
+        period->only_if_used = true;
+    }
 }
 
 struct book_account *award_book_open(struct award_book *book, const char *name)
@@ -227,7 +252,10 @@ struct book_account *award_book_open(struct award_book *book, const char *name)
         set_from_policy(add_period(book, account, award->period), &award->figures);
     }
     add_records(book, account, name);
-    add_records(book, account, ANY_ACCOUNT);
+    if (budget && budget->account && budget->awards)
+        add_earlier_defaults(book, account);
+    else
+        add_records(book, account, ANY_ACCOUNT);
     return account;
 }
 

@@ -22,6 +22,8 @@ struct account_period {
     const char *account;
     struct period period;
     enum figure_source source;
+    bool start_moved;       /* its record has another start */
+    bool only_if_used;      /* it is the default's, which the account may never have had */
     struct amounts figures; /* INFINITY in a unit with no limit */
     struct amounts grants, carried, used;
     float *use_by_step[UNITS_MAX]; /* for the charts; NULL if nothing was used */

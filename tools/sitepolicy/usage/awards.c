@@ -309,8 +309,9 @@ static bool is_listed(const struct award_book *book, const struct account_period
 {
     if (!is_in_span(book->query, period->period))
         return false;
-    if (book->cycle.kind == PERIOD_AWARD || period->source == FIGURE_RECORDED ||
-        period_holds(period->period, book->query->now))
+    if (!period->only_if_used &&
+        (book->cycle.kind == PERIOD_AWARD || period->source == FIGURE_RECORDED ||
+         period_holds(period->period, book->query->now)))
         return true;
     for (int unit = 0; unit < UNITS_MAX; unit++)
         if (period->used.of[unit] != 0 || period->grants.of[unit] != 0)
