@@ -210,6 +210,17 @@ void amendment_refund(struct amendment *amendment, double percent)
                              run->refunded);
 }
 
+void amendment_note_refund(struct amendment *amendment)
+{
+    static const struct keyed nothing;
+    if (!amendment->items->len)
+        return;
+    struct span_row row =
+        correcting_row(&g_array_index(amendment->items, struct item, 0), SPAN_REFUND);
+    add_to_totals(amendment, &row, &nothing);
+    append(amendment, row, &nothing);
+}
+
 static void move(struct amendment *amendment, const struct item *item, int64_t profile)
 {
     struct keyed net = item->price;

@@ -78,6 +78,10 @@ void amendment_set_refund(struct amendment *amendment, struct item *item, double
 
 /* Each changes the whole run in hand. A refund is never lowered. */
 void amendment_refund(struct amendment *amendment, double percent);
+
+/* Puts a refund of nothing on record, so that a run that cost nothing keeps its refunded share if
+ * it is repriced. */
+void amendment_note_refund(struct amendment *amendment);
 void amendment_transfer(struct amendment *amendment, const char *account);
 
 /* Brings the row in `runs` up to date, if anything was changed. */

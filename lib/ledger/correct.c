@@ -96,6 +96,8 @@ static void correct_target(struct amendment *amendment, void *user_data)
         amendment_transfer(amendment, of_jobs->account);
     else
         amendment_refund(amendment, of_jobs->percent);
+    if (!amendment->run.changed && amendment->run.refunded > target->refunded)
+        amendment_note_refund(amendment);
     target->changed = amendment->run.changed;
     target->hours = keyed_hours(amendment->ledger, &amendment->run.added);
 }

@@ -1,7 +1,6 @@
 /* The charges that have an id of the admin's own. */
 #include "lib/ledger/named_charges.h"
 
-#include "lib/ledger/correct.h"
 #include "lib/ledger/keyed.h"
 
 #define BY_SYNC "(sync)"
@@ -50,15 +49,42 @@ static void keep_facts(const struct ledger_span *span, void *user_data)
                                        .qos = g_intern_string(span->facts->qos)};
 }
 
+static bool find_facts(struct ledger *ledger, time_t at, struct search *search, GError **error)
+{
+    struct ledger_scan scan = {
+        .period = {at, at + 1}, .numbered = true, .each = keep_facts, .user_data = search};
+    return ledger_scan(ledger, &scan, error);
+}
+
+bool ledger_read_charge(struct ledger *ledger, const char *id, struct ledger_charge *charge,
+                        GError **error)
+{
+    struct search search = {0};
+    *charge = (struct ledger_charge){0};
+    db_begin(ledger, DB_READ);
+    sqlite3_stmt *row = db_query(ledger,
+                                 "SELECT id, since, core_seconds, gpu_seconds, unit_seconds"
+                                 " FROM corrections CROSS JOIN correction_totals ON correction = id"
+                                 " WHERE given_id = ? AND given_id <> ''",
+                                 "t", id);
+    if (db_next(ledger, row)) {
+        search.number = sqlite3_column_int64(row, 0);
+        charge->at = sqlite3_column_int64(row, 1);
+        struct keyed seconds = db_keyed(ledger, row, 2);
+        charge->hours = keyed_hours(ledger, &seconds);
+    }
+    bool read = db_end(ledger, error) && find_facts(ledger, charge->at, &search, error);
+    g_strfreev(search.groups);
+    charge->facts = search.facts;
+    charge->facts.groups = NULL;
+    return read;
+}
+
 bool ledger_take_charge_back(struct ledger *ledger, const struct named_charge *charge,
                              const char *reason, time_t now, GError **error)
 {
     struct search search = {.number = charge->number};
-    struct ledger_scan scan = {.period = {charge->at, charge->at + 1},
-                               .numbered = true,
-                               .each = keep_facts,
-                               .user_data = &search};
-    bool done = ledger_scan(ledger, &scan, error);
+    bool done = find_facts(ledger, charge->at, &search, error);
     if (done && search.facts.account) {
         g_autofree char *id = g_strconcat(charge->id, TAKEN_BACK, NULL);
         struct ledger_request request = {.made = now, .by = BY_SYNC, .reason = reason, .id = id};

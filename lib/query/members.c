@@ -48,8 +48,11 @@ struct members *members_copy(const struct members_request *request, GHashTable *
     }
     GHashTableIter each;
     g_hash_table_iter_init(&each, users);
-    for (void *name, *seconds; g_hash_table_iter_next(&each, &name, &seconds);)
-        add_member(members, name, seconds);
+    for (void *name, *seconds; g_hash_table_iter_next(&each, &name, &seconds);) {
+        /* A charge that is no job's may have no user. */
+        if (*(const char *)name)
+            add_member(members, name, seconds);
+    }
     return members;
 }
 

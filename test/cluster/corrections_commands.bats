@@ -156,6 +156,28 @@ END
     assert_equal "$(su_used --period 2027-01), $(su_used)" 'art 7, physics 16, biology 2, physics 121'
 }
 
+@test "a charge's id is refused for another time, user, partition or QOS" {
+    booking=(charge physics --amount su=100 --id res-42 --reason Booked)
+    sitepolicy "${booking[@]}" --at 2027-01-05 --user alice --partition cpu
+    changes_nothing "${booking[@]}" --at 2027-01-05 --user alice --partition cpu
+    changes_nothing "${booking[@]}" --user alice --partition cpu --json
+    assert_contains "$(jq -r .at <<<"$output")" 2027-01-05
+    earlier='another charge, of 100.0 SU to physics, with --at 2027-01-05T00:00:00+00:00 --user alice --partition cpu.'
+    refused 1 "$earlier" "${booking[@]}" --at 2027-02-05 --user alice --partition cpu
+    refused 1 "$earlier" "${booking[@]}" --user bob --partition cpu
+    refused 1 "$earlier" "${booking[@]}" --user alice
+    refused 1 "$earlier" "${booking[@]}" --user alice --partition cpu --qos high
+}
+
+@test "a charge counts against a member's limit, and not against a figure that a parent has from the default" {
+    jq '.allocations = [{name: "monthly", default: {su: 10}, accounts: {science: {},
+        physics: {su: "unlimited", members: {alice: {su: 5}}}}}]' "$POLICY" >edited.json
+    cp edited.json "$POLICY"
+    assert_contains "$(sitepolicy charge physics --amount su=1 --reason x)" 'counts against no allocation'
+    assert_contains "$(sitepolicy charge physics --amount su=1 --user bob --reason x)" 'counts against no allocation'
+    assert_contains "$(sitepolicy charge physics --amount su=1 --user alice --reason x)" 'the allocation: monthly'
+}
+
 @test "only reprice changes the price of the past, within its dates, and refunds stay" {
     sed -i 's/"refund_states"/"rates": [{"factor": 2}], &/' "$POLICY"
     changes_nothing import past.txt

@@ -162,6 +162,18 @@ static void a_reprice_keeps_the_refunded_share_and_the_account_and_sets_the_mini
     assert_close(hours_of(f->ledger, "biology", UNIT_CORE_HOURS, january), 0.75);
 }
 
+static void a_run_that_cost_nothing_stays_refunded_when_it_is_repriced(void **state)
+{
+    struct fixture *f = *state;
+    write_one(f->ledger, ended(1, JANUARY, HOUR));
+    reprice_by(f->ledger, "'rates': [{'factor': 0}]", always);
+    assert_int_equal(refund(f->ledger, 1, 75), 1);
+    assert_int_equal(refund(f->ledger, 1, 75), 0);
+    assert_int_equal(sql(f->path, "SELECT count(*) FROM corrections"), 2);
+    reprice_by(f->ledger, "'rates': []", always);
+    assert_close(core_hours(f->ledger, january), 2);
+}
+
 static void a_reprice_has_each_spans_memory_and_gpus_by_type(void **state)
 {
     struct fixture *f = *state;
@@ -291,6 +303,7 @@ int main(void)
         LEDGER_TEST(a_charge_counts_everywhere_unless_it_names_a_partition_and_once_for_its_id),
         LEDGER_TEST(a_reprice_changes_only_the_seconds_in_its_period),
         LEDGER_TEST(a_reprice_keeps_the_refunded_share_and_the_account_and_sets_the_minimum),
+        LEDGER_TEST(a_run_that_cost_nothing_stays_refunded_when_it_is_repriced),
         LEDGER_TEST(a_reprice_has_each_spans_memory_and_gpus_by_type),
         LEDGER_TEST(a_reprice_of_format_1_takes_gpus_for_what_they_counted_then),
         LEDGER_TEST(a_reprice_takes_in_a_running_jobs_closed_spans_and_tells_of_the_open_one),

@@ -96,6 +96,20 @@ static void a_member_sees_their_limit_before_they_have_used_any(void **state G_G
     assert_at(alices, "0.member", "null");
 }
 
+static void a_charge_that_names_no_user_is_only_the_account_s(void **state G_GNUC_UNUSED)
+{
+    g_auto(context_t) context = context_create(
+        MONTHLY("'optics': {'core_hours': 100, 'members': {'*': {'core_hours': 30}}}"));
+    struct charged_run charge = {&(struct job_facts){.user = "", .account = "optics"},
+                                 &(struct price){.per_hour.of[UNIT_CORE_HOURS] = 40 * HOUR},
+                                 context.now};
+    meter_charge_past(context.meter, &charge, (struct run_progress){.until = context.now + 1}, 1,
+                      false);
+    g_autoptr(json_t) balances = balances_of(&context, "alice", "optics", false);
+    assert_at(balances, "0.core_hours.used", "40.0");
+    assert_at(balances, "0.users", "[]");
+}
+
 static void under_private_data_only_a_manager_sees_other_members(void **state G_GNUC_UNUSED)
 {
     g_auto(context_t) context =
@@ -155,6 +169,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_parent_comes_once_after_the_accounts_that_it_binds),
         cmocka_unit_test(a_member_sees_their_limit_before_they_have_used_any),
+        cmocka_unit_test(a_charge_that_names_no_user_is_only_the_account_s),
         cmocka_unit_test(under_private_data_only_a_manager_sees_other_members),
         cmocka_unit_test(a_manager_has_all_accounts_below_the_highest_first),
         cmocka_unit_test(outside_its_awards_an_account_has_nothing_available),

@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "lib/ledger/named_charges.h"
 #include "lib/util/text.h"
 #include "tools/common/answer.h"
 #include "tools/common/command.h"
@@ -42,12 +43,19 @@ static const GOptionEntry options[] = {
     {0},
 };
 
-static bool limits_any(const struct units *units, const struct amounts *figures,
-                       const struct amounts *hours)
+static bool reaches(const struct payer *payer, const struct units *units,
+                    const struct ledger_charge *charge)
 {
-    for (int unit = 0; figures && unit < units->count; unit++)
-        if (hours->of[unit] != 0 && isfinite(figures->of[unit]))
+    const struct amounts *figures = budget_figures(payer->budget, charge->at);
+    const struct member_limit *member = NULL;
+    if (*charge->facts.user)
+        member = payer_member(payer, &charge->facts);
+    for (int unit = 0; figures && unit < units->count; unit++) {
+        bool limited = isfinite(figures->of[unit]) || (member && isfinite(member->figures.of[unit]));
+        if (limited && charge->hours.of[unit] != 0 &&
+            payer_counts_unit(payer, charge->facts.account, unit))
             return true;
+    }
     return false;
 }
 
@@ -58,11 +66,9 @@ static bool counts_against(const struct allocation *allocation, const struct led
         return false;
     struct payer payers[TREE_DEPTH_MAX];
     int count = allocation_payers(allocation, charge->facts.account, payers);
-    for (int i = 0; i < count; i++) {
-        const struct amounts *figures = budget_figures(payers[i].budget, charge->at);
-        if (limits_any(allocation->units, figures, &charge->hours))
+    for (int i = 0; i < count; i++)
+        if (reaches(&payers[i], allocation->units, charge))
             return true;
-    }
     return false;
 }
 
@@ -111,6 +117,37 @@ static void print_charge(const struct policy *policy, const struct ledger_reques
         puts("It counts against no allocation, and shows in reports.");
 }
 
+/* A repeat that names no time is one still, although it comes later. */
+static bool is_repeat(const struct ledger_charge *charge, const struct ledger_charge *earlier)
+{
+    return !g_strcmp0(charge->facts.account, earlier->facts.account) &&
+           !g_strcmp0(charge->facts.user, earlier->facts.user) &&
+           !g_strcmp0(charge->facts.partition, earlier->facts.partition) &&
+           !g_strcmp0(charge->facts.qos, earlier->facts.qos) &&
+           amounts_are_alike(&charge->hours, &earlier->hours) &&
+           (!given.at || charge->at == earlier->at);
+}
+
+static void append_option(GString *text, const char *option, const char *value)
+{
+    if (value && *value)
+        g_string_append_printf(text, " %s %s", option, value);
+}
+
+static int refuse_id(const struct policy *policy, const char *id,
+                     const struct ledger_charge *earlier)
+{
+    g_autofree char *amounts = amounts_phrase(&policy->units, &earlier->hours);
+    g_autoptr(GString) with = g_string_new(NULL);
+    append_option(with, "--at", show_instant(policy->zone, earlier->at).text);
+    append_option(with, "--user", earlier->facts.user);
+    append_option(with, "--partition", earlier->facts.partition);
+    append_option(with, "--qos", earlier->facts.qos);
+    return fail("the id '%s' belongs to another charge, of %s to %s, with%s. Give this one an id "
+                "of its own.",
+                id, amounts, or_empty(earlier->facts.account), with->str);
+}
+
 static int record(const struct policy *policy, const struct ledger_request *request,
                   const struct ledger_charge *charge)
 {
@@ -130,15 +167,16 @@ static int record(const struct policy *policy, const struct ledger_request *requ
     bool repeated;
     if (!ledger_charge(ledger, request, charge, &repeated, &result, &error))
         return fail("%s", error->message);
-    const struct ledger_change *made = &g_array_index(result.changes, struct ledger_change, 0);
-    if (strcmp(made->account, charge->facts.account) != 0 ||
-        !amounts_are_alike(&made->hours, &charge->hours)) {
-        g_autofree char *amounts = amounts_phrase(&policy->units, &made->hours);
-        return fail("the id '%s' belongs to another charge, of %s to %s. Give this one an id of "
-                    "its own.",
-                    request->id, amounts, made->account);
+    struct ledger_charge made = *charge;
+    if (repeated) {
+        struct ledger_charge earlier;
+        if (!ledger_read_charge(ledger, request->id, &earlier, &error))
+            return fail("%s", error->message);
+        if (!is_repeat(charge, &earlier))
+            return refuse_id(policy, request->id, &earlier);
+        made.at = earlier.at;
     }
-    print_charge(policy, request, charge, &result, repeated);
+    print_charge(policy, request, &made, &result, repeated);
     return EXIT_SUCCESS;
 }
 

@@ -137,9 +137,7 @@ static char *describe_outcome(const struct task *task, const struct ledger_targe
         return amounts_phrase(&task->policy->units, &taken);
     if (task->kind == SPAN_TRANSFER)
         return g_strdup("in that account already");
-    if (run->refunded > 0)
-        return g_strdup_printf("%s%% was refunded already", show_number(run->refunded).text);
-    return g_strdup("it cost nothing");
+    return g_strdup_printf("%s%% was refunded already", show_number(run->refunded).text);
 }
 
 static void print_runs(const struct task *task)
