@@ -177,6 +177,36 @@ static void note_left_out(struct check *check, guint index, const struct allocat
                   index, count, plural(count), example);
 }
 
+static bool states_a_parent(const struct policy *policy)
+{
+    for (guint i = 0; i < policy->accounts->len; i++)
+        if (((const struct account *)policy->accounts->pdata[i])->stated_parent)
+            return true;
+    return false;
+}
+
+/* Slurm's tree can make an entry a parent's with no word of that in the policy, which may be from a
+ * release in which each figure bound one account. That release had no awards. */
+static void note_slurms_parents(struct check *check, guint index,
+                                const struct allocation *allocation)
+{
+    const struct policy *policy = check->policy;
+    if (!policy->has_slurms_tree || allocation->cycle.kind == PERIOD_AWARD ||
+        states_a_parent(policy))
+        return;
+    for (guint i = 0; i < policy->accounts->len; i++) {
+        const struct account *account = policy->accounts->pdata[i];
+        const struct budget *above = allocation_budget_above(allocation, account->name);
+        if (!above)
+            continue;
+        check_add(check, check->notes,
+                  "allocations[%u]: an entry's own figures bind the sum of its account and all "
+                  "under it in Slurm, as \"%s\" is under \"%s\".",
+                  index, account->name, above->account);
+        return;
+    }
+}
+
 static void check_sharing(struct check *check, guint index, const struct allocation *allocation)
 {
     if (allocation->notify.used->len || allocation->notify.days_left->len)
@@ -203,6 +233,7 @@ void check_budgets(struct check *check)
         const struct allocation *allocation = check->policy->allocations->pdata[i];
         check_each_budget(check, i, check_budget, NULL);
         note_left_out(check, i, allocation);
+        note_slurms_parents(check, i, allocation);
         if (allocation->shared)
             check_sharing(check, i, allocation);
         if ((allocation_carries(allocation) || allocation->notify.used->len) &&

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "lib/ledger/ledger.h"
+#include "lib/policy/slurm_tree.h"
 #include "test/unit/policy_fixture.h"
 #include "tools/sitepolicy/check/installation.h"
 
@@ -27,7 +28,22 @@ struct trial {
     const char *conf;     /* more lines */
     const char *earlier;  /* the policy in force */
     const struct ledger_grant *grant;
+    json_t *slurms_tree;
 };
+
+static struct policy *parse_trial(const struct trial *trial)
+{
+    g_autofree char *text = g_strdup_printf("{'timezone': 'UTC', %s}", trial->policy);
+    if (!trial->slurms_tree)
+        return parse_good(text);
+    g_autofree char *json = requote(text);
+    g_autoptr(GPtrArray) errors = new_lines();
+    struct sources sources = {.policy = {"p", NULL, json, strlen(json)},
+                              .slurm_tree = trial->slurms_tree};
+    struct policy *policy = policy_from_sources(&sources, errors);
+    assert_non_null(policy);
+    return policy;
+}
 
 static void run_trial(const struct trial *trial)
 {
@@ -35,8 +51,7 @@ static void run_trial(const struct trial *trial)
     write_file("slurm.conf", conf_text);
     g_autoptr(GPtrArray) lines = new_lines();
     g_autoptr(conf_t) conf = slurm_conf_load("slurm.conf", lines);
-    g_autofree char *text = g_strdup_printf("{'timezone': 'UTC', %s}", trial->policy);
-    g_autoptr(parsed_t) policy = parse_good(text);
+    g_autoptr(parsed_t) policy = parse_trial(trial);
     struct cluster_facts facts = facts_from_conf(conf);
     facts.now = JANUARY + 10 * DAY;
     facts.grants = g_ptr_array_new();
@@ -95,6 +110,24 @@ static void what_does_not_reach_down_the_tree_is_found(void **state G_GNUC_UNUSE
     assert_finds(WHEN("'account_under': 'science'"), "no account is under \"science\"");
     assert_finds(TREE ", " ALLOCATION("'accounts': {}"),
                  "has no figure for 1 account with members, such as \"physics\"");
+}
+
+static void an_entry_that_only_slurm_makes_a_parent_is_noted(void **state G_GNUC_UNUSED)
+{
+#define ENTRY(account) ALLOCATION("'accounts': {'" account "': {'core_hours': 1}}")
+    g_autoptr(json_t) tree = slurm_tree_create(true);
+    slurm_tree_add_account(tree, "science", NULL);
+    slurm_tree_add_account(tree, "physics", "science");
+    struct trial trial = {.policy = ENTRY("science"),
+                          .expected = "all under it in Slurm, as \"physics\" is under \"science\"",
+                          .conf = SLURMDBD "AccountingStorageEnforce=associations\n",
+                          .slurms_tree = tree};
+    run_trial(&trial);
+    trial.expected = NULL;
+    trial.policy = ENTRY("physics");
+    run_trial(&trial);
+    trial.policy = "'accounts': {'science': {}, 'physics': {'parent': 'science'}}, " ENTRY("science");
+    run_trial(&trial);
 }
 
 static void keys_of_accounts_that_have_no_effect_are_found(void **state G_GNUC_UNUSED)
@@ -199,6 +232,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         scratch_test(units_that_let_jobs_run_free_are_found),
         scratch_test(what_does_not_reach_down_the_tree_is_found),
+        scratch_test(an_entry_that_only_slurm_makes_a_parent_is_noted),
         scratch_test(keys_of_accounts_that_have_no_effect_are_found),
         scratch_test(members_limits_that_bind_nobody_are_found),
         scratch_test(an_award_must_lie_within_those_above_it),
