@@ -138,7 +138,8 @@ static void post_use(const struct posting *posting, struct period rest)
     for (struct period part; (usage = next_part(table, entry, posting->start, &rest, &part));) {
         double seconds = (double)(part.end - part.start);
         amounts_add(&usage->used, per_hour, seconds);
-        amounts_add(&open_member(posting, usage)->used, per_hour, seconds);
+        if (!table->only_accounts)
+            amounts_add(&open_member(posting, usage)->used, per_hour, seconds);
         if (table->keeps_charges)
             keep_charge(usage, posting->user, table->policy->units.count, per_hour, part);
     }
@@ -149,7 +150,8 @@ static void add_use(struct posting posting, struct period rest, int64_t jobs)
     struct usage_table *table = posting.table;
     table->earliest_charge = MIN(table->earliest_charge, rest.start);
     struct period period;
-    for (time_t at = rest.start; at < rest.end && !table_has_awards(table); at = period.end) {
+    bool by_user = !table_has_awards(table) && !table->only_accounts;
+    for (time_t at = rest.start; by_user && at < rest.end; at = period.end) {
         if (!period_from(table, at, &period) || period.start >= rest.end)
             break;
         struct usage *usage = table_open_user(table, posting.user, period);

@@ -28,6 +28,7 @@ struct usage_table {
      * a run's last seconds in it may not have reached the ledger. */
     guint present;
     bool keeps_all_periods, keeps_charges;
+    bool only_accounts; /* it leaves out what each user has used */
     time_t earliest_charge;
     GHashTable *accounts; /* name -> struct account_entry */
     GHashTable *users;    /* name -> GArray of struct user_usage */
@@ -51,7 +52,7 @@ static inline bool table_has_awards(const struct usage_table *table)
     return table->cycle.kind == PERIOD_AWARD;
 }
 
-/* usage_table.c */
+/* usage_table.c. The first makes a table with `only_accounts`. */
 struct usage_table *table_of_one_period(const struct usage_table *model, struct period period);
 struct account_entry *table_open_account(struct usage_table *table, const char *account);
 struct account_usage *entry_open_period(struct account_entry *entry, struct period period);

@@ -86,6 +86,7 @@ struct usage_table *table_of_one_period(const struct usage_table *model, struct 
 {
     struct usage_table *table = create_without_periods(model->policy, model->allocation);
     g_array_append_val(table->periods, period);
+    table->only_accounts = true;
     return table;
 }
 
