@@ -5,8 +5,6 @@
 #include "lib/accounting/table_parts.h"
 #include "lib/ledger/figures.h"
 
-#define ZONES_APART_MAX (2 * 24 * 3600)
-
 static struct amounts *amounts_copy(const struct amounts *amounts)
 {
     struct amounts *copy = g_new(struct amounts, 1);

@@ -154,6 +154,6 @@ time_t ledger_grant_moment(const struct ledger_grant *grant)
 {
     if (grant->period_end) /* an award may be as short as a day */
         return grant->period_start +
-               MIN((grant->period_end - grant->period_start) / 2, 2 * 24 * 3600L);
-    return grant->period_start + 2 * 24 * 3600L; /* no two zones are that far apart */
+               MIN((grant->period_end - grant->period_start) / 2, ZONES_APART_MAX);
+    return grant->period_start + ZONES_APART_MAX;
 }

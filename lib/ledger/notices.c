@@ -10,10 +10,10 @@ static bool has_under(struct ledger *ledger, const char *allocation,
                       const struct ledger_notice *notice)
 {
     return db_run(ledger,
-                  "SELECT 1" OF_THRESHOLD " AND period_start BETWEEN ?4 - 172800 AND ?4 + 172800"
+                  "SELECT 1" OF_THRESHOLD " AND period_start BETWEEN ?4 - ?5 AND ?4 + ?5"
                   " AND (period_start = ?4 OR sent >= ?4)",
-                  "ttti", allocation, notice->account, notice->threshold.text,
-                  (int64_t)notice->period_start);
+                  "tttii", allocation, notice->account, notice->threshold.text,
+                  (int64_t)notice->period_start, (int64_t)ZONES_APART_MAX);
 }
 
 static bool has(struct ledger *ledger, const struct ledger_notice *notice)

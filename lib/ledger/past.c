@@ -5,10 +5,11 @@
 
 #include "lib/ledger/amend.h"
 
-#define ZONE_STEP 900 /* seconds: all zones are whole quarter-hours apart */
-#define ZONES_APART_MAX (26 * 3600)
-#define STAMPS_APART_MAX 60 /* seconds by which sacct and the controller may differ on one moment  \
-                             */
+#define ZONE_STEP 900              /* seconds: all zones are whole quarter-hours apart */
+#define ZONE_SHIFT_MAX (26 * 3600) /* from UTC-12 to UTC+14 */
+#define STAMPS_APART_MAX                                                                           \
+    60 /* seconds by which sacct and the controller may differ on one moment                       \
+        */
 
 struct stored_run {
     time_t start, until;
@@ -140,7 +141,7 @@ bool ledger_compare(struct ledger *ledger, const struct ledger_past *pasts, size
                      !sqlite3_column_int(rows, 2) && sqlite3_column_int(rows, 3) == RUN_ENDED &&
                      !pasts[i].other_start;
         if (alike && !db_next(ledger, rows) && shift % ZONE_STEP == 0 &&
-            llabs(shift) <= ZONES_APART_MAX) {
+            llabs(shift) <= ZONE_SHIFT_MAX) {
             likeness->shifted++;
             likeness->job_id = entry->job_id;
             likeness->shift = shift;

@@ -216,7 +216,7 @@ static int api_balance(lua_State *L)
     const struct allocation *allocation = find_allocation(call, name);
     bool known = allocation && named && allocation_payers(allocation, account, payers) &&
                  payer_balance(call->context->usage_source, allocation, &payers[0],
-                                    call->context->now, &balance);
+                               call->context->now, &balance);
     sandbox_release(L);
     if (name && !allocation)
         return luaL_error(L, "the policy has no allocation named \"%s\".", name);

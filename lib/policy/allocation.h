@@ -33,7 +33,7 @@ struct budget {
     GArray *awards;         /* of struct award, the earliest first; NULL with calendar periods */
     /* The figure comes from `default`, so it does not bind the accounts under this one. */
     bool from_default[UNITS_MAX];
-    bool awards_from_default; /* so it is above no account, although it may be a parent */
+    bool awards_from_default;   /* so it is above no account, although it may be a parent */
     GPtrArray *members;         /* of struct member_limit, in the file's order; or NULL */
     GHashTable *named_members;  /* user -> one of those that is no glob; or NULL */
     GPtrArray *glob_members;    /* the others; or NULL */

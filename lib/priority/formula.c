@@ -120,8 +120,7 @@ void standing_count(struct standing *standing, const struct context *context,
         standing->allocation_left = standing->pace = 0;
     for (int i = 0; i < count; i++) {
         struct balance balance;
-        if (!payer_balance(context->usage_source, allocation, &payers[i], context->now,
-                                &balance))
+        if (!payer_balance(context->usage_source, allocation, &payers[i], context->now, &balance))
             continue;
         double passed = (double)(context->now - balance.period.start) /
                         (double)(balance.period.end - balance.period.start);

@@ -2,7 +2,6 @@
 #include "lib/rules/allocations.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "lib/accounting/shortfall.h"
 
@@ -16,33 +15,32 @@ static bool refused_for_time(const struct verdict *verdict)
     return false;
 }
 
-/* A figure that binds the job: its account's, one above that, or its owner's within either. */
-struct figure {
+/* A balance that binds the job: its account's, one above that, or its owner's within either. */
+struct binding {
     const struct allocation *allocation;
     const struct budget *budget;
     struct figure_holder holder;
     struct balance balance;
 };
 
-static bool figure_binds(const struct figure *figure, int unit)
+static bool binds_unit(const struct binding *binding, int unit)
 {
-    if (figure->budget->from_default[unit] &&
-        strcmp(figure->holder.account, figure->holder.charged) != 0)
-        return false;
-    return isfinite(figure->balance.granted.of[unit]);
+    struct payer payer = {binding->holder.account, binding->budget};
+    return payer_counts_unit(&payer, binding->holder.charged, unit) &&
+           isfinite(binding->balance.granted.of[unit]);
 }
 
-static const char *with_borrowing(const struct figure *figure, int unit)
+static const char *with_borrowing(const struct binding *binding, int unit)
 {
-    if (figure->balance.borrowable.of[unit] > 0)
+    if (binding->balance.borrowable.of[unit] > 0)
         return ", with what it may borrow";
     return "";
 }
 
-static void refuse_for_none(const struct figure *figure, int unit, struct verdict *verdict)
+static void refuse_for_none(const struct binding *binding, int unit, struct verdict *verdict)
 {
-    const struct allocation *allocation = figure->allocation;
-    g_autofree char *holder = figure_holder_name(&figure->holder, "Account ");
+    const struct allocation *allocation = binding->allocation;
+    g_autofree char *holder = figure_holder_name(&binding->holder, "Account ");
     g_autofree char *text =
         g_strdup_printf("%s has no %s %s %s.", holder, allocation->units->of[unit].label,
                         allocation->cycle.kind == PERIOD_AWARD ? "in this" : "this",
@@ -51,32 +49,32 @@ static void refuse_for_none(const struct figure *figure, int unit, struct verdic
                          "Use another --account, or ask for an allocation.", verdict);
 }
 
-static void refuse_as_too_dear(const struct figure *figure, int unit, double cost, double most,
+static void refuse_as_too_dear(const struct binding *binding, int unit, double cost, double most,
                                struct verdict *verdict)
 {
-    const struct allocation *allocation = figure->allocation;
-    g_autofree char *holder = figure_holder_name(&figure->holder, "account ");
+    const struct allocation *allocation = binding->allocation;
+    g_autofree char *holder = figure_holder_name(&binding->holder, "account ");
     g_autofree char *text = g_strdup_printf(
         "This job can cost %s %s, and %s has %s for the whole %s%s.", show_hours(cost).text,
         allocation->units->of[unit].label, holder, show_hours(most).text,
-        period_kind_name(allocation->cycle.kind), with_borrowing(figure, unit));
+        period_kind_name(allocation->cycle.kind), with_borrowing(binding, unit));
     allocation_add_fault(allocation, FIELD_COUNT, cost - most, text,
                          "Lower --time, or ask for less.", verdict);
 }
 
 /* Refuses a job that the whole figure could not pay for. */
-static bool admit_at_all(const struct figure *figure, const struct spending *spending,
+static bool admit_at_all(const struct binding *binding, const struct spending *spending,
                          struct verdict *verdict)
 {
-    const struct allocation *allocation = figure->allocation;
-    const struct balance *balance = &figure->balance;
+    const struct allocation *allocation = binding->allocation;
+    const struct balance *balance = &binding->balance;
     struct amounts cost = spending_cost(spending);
     for (int unit = 0; unit < allocation->units->count; unit++) {
-        if (cost.of[unit] == 0 || !figure_binds(figure, unit))
+        if (cost.of[unit] == 0 || !binds_unit(binding, unit))
             continue;
         double most = fmax(balance->granted.of[unit] + balance->borrowable.of[unit], 0);
         if (balance_has_none(balance, unit)) {
-            refuse_for_none(figure, unit, verdict);
+            refuse_for_none(binding, unit, verdict);
             return false;
         }
         if (allocation->exhausted == EXHAUSTED_DEMOTE)
@@ -89,7 +87,7 @@ static bool admit_at_all(const struct figure *figure, const struct spending *spe
             return false;
         }
         if (cost.of[unit] > most * (1 + 1e-12)) {
-            refuse_as_too_dear(figure, unit, cost.of[unit], most, verdict);
+            refuse_as_too_dear(binding, unit, cost.of[unit], most, verdict);
             return false;
         }
     }
@@ -128,42 +126,42 @@ static void admit_now(const struct context *context, const struct allocation *al
 }
 
 /* `each` is the most that one of the tasks can cost. */
-static void remark_on_array(const struct figure *figure, int unit, int64_t tasks, double each,
+static void remark_on_array(const struct binding *binding, int unit, int64_t tasks, double each,
                             struct verdict *verdict)
 {
     if (tasks < 2 || each <= 0 || isinf(each))
         return;
-    double paid = floor(fmax(figure->balance.available.of[unit] + TOLERANCE_HOURS, 0) / each);
+    double paid = floor(fmax(binding->balance.available.of[unit] + TOLERANCE_HOURS, 0) / each);
     g_autofree char *outcome = NULL;
     if (paid >= (double)tasks)
         outcome = g_strdup("all");
     else
         outcome = g_strdup_printf("only %s", show_number(paid).text);
-    verdict_add(verdict, FINDING_REMARK, figure->allocation->name, false,
+    verdict_add(verdict, FINDING_REMARK, binding->allocation->name, false,
                 "The whole array can cost %s %s. If each task runs to its time limit, what is "
                 "available pays for %s of its %s tasks.",
-                show_hours(each * (double)tasks).text, figure->allocation->units->of[unit].label,
+                show_hours(each * (double)tasks).text, binding->allocation->units->of[unit].label,
                 outcome, show_number((double)tasks).text);
 }
 
-static void remark_on_balance(const struct figure *figure, const struct estimate *estimate,
+static void remark_on_balance(const struct binding *binding, const struct estimate *estimate,
                               const struct spending *spending, struct verdict *verdict)
 {
     struct spending whole = *spending;
     whole.minutes = estimate->facts.time;
     struct amounts cost = spending_cost(&whole);
-    const struct units *units = figure->allocation->units;
-    g_autofree char *holder = figure_holder_name(&figure->holder, "Account ");
+    const struct units *units = binding->allocation->units;
+    g_autofree char *holder = figure_holder_name(&binding->holder, "Account ");
     for (int unit = 0; unit < units->count; unit++) {
-        if (!figure_binds(figure, unit))
+        if (!binds_unit(binding, unit))
             continue;
-        verdict_add(verdict, FINDING_REMARK, figure->allocation->name, false,
+        verdict_add(verdict, FINDING_REMARK, binding->allocation->name, false,
                     "%s has %s of %s %s %s available%s.", holder,
-                    show_hours(figure->balance.available.of[unit]).text,
-                    figure_holder_pronoun(&figure->holder),
-                    show_hours(figure->balance.granted.of[unit]).text, units->of[unit].label,
-                    with_borrowing(figure, unit));
-        remark_on_array(figure, unit, estimate->job->array_tasks, cost.of[unit], verdict);
+                    show_hours(binding->balance.available.of[unit]).text,
+                    figure_holder_pronoun(&binding->holder),
+                    show_hours(binding->balance.granted.of[unit]).text, units->of[unit].label,
+                    with_borrowing(binding, unit));
+        remark_on_array(binding, unit, estimate->job->array_tasks, cost.of[unit], verdict);
     }
 }
 
@@ -204,12 +202,12 @@ static void refuse_outside_awards(const struct allocation *allocation, struct fi
     allocation_add_fault(allocation, FIELD_ACCOUNT, 0, text, advice, verdict);
 }
 
-static bool admit_by_figure(const struct figure *figure, const struct estimate *estimate,
-                            const struct spending *spending, struct verdict *verdict)
+static bool admit_by_binding(const struct binding *binding, const struct estimate *estimate,
+                             const struct spending *spending, struct verdict *verdict)
 {
     if (estimate->job->options.explain)
-        remark_on_balance(figure, estimate, spending, verdict);
-    return admit_at_all(figure, spending, verdict);
+        remark_on_balance(binding, estimate, spending, verdict);
+    return admit_at_all(binding, spending, verdict);
 }
 
 /* False if it is refused, or if there are no figures to go by: then it is left to the gate. */
@@ -219,24 +217,24 @@ static bool admit_by_payer(const struct context *context, const struct allocatio
 {
     const struct job_facts *facts = &estimate->facts;
     time_t start = MAX(context->now, estimate->job->begin);
-    struct figure whole = {allocation, payer->budget,
-                           .holder = {payer->account, NULL, facts->account}};
+    struct binding whole = {allocation, payer->budget,
+                            .holder = {payer->account, NULL, facts->account}};
     if (!budget_figures(payer->budget, start)) {
         refuse_outside_awards(allocation, whole.holder, start, verdict);
         return false;
     }
     if (!allocation_balance(context->usage_source, allocation, payer->account, start,
                             &whole.balance) ||
-        !admit_by_figure(&whole, estimate, spending, verdict))
+        !admit_by_binding(&whole, estimate, spending, verdict))
         return false;
     const struct member_limit *limit = payer_member(payer, facts);
     if (!limit)
         return true;
-    struct figure own = whole;
+    struct binding own = whole;
     own.holder.member = facts->user;
     return member_balance(context->usage_source, allocation, payer->account, facts->user, limit,
                           &whole.balance, &own.balance) &&
-           admit_by_figure(&own, estimate, spending, verdict);
+           admit_by_binding(&own, estimate, spending, verdict);
 }
 
 static void admit(const struct context *context, const struct allocation *allocation,

@@ -12,6 +12,9 @@
 /* The start of the year 9000. GLib's dates end in 9999. */
 #define INSTANT_MAX INT64_C(221845392000)
 
+/* No two time zones are this far apart, so a change of zone moves a period by less. */
+#define ZONES_APART_MAX (2 * 24 * 3600L)
+
 /* The value is the length in months. */
 enum period_kind {
     PERIOD_AWARD = 0, /* not by the calendar: each has its own dates */

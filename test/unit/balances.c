@@ -196,8 +196,8 @@ static void assert_both_granted(const struct scene *scene, time_t at, double hou
 
 static void an_award_that_is_over_keeps_its_figure_when_its_dates_move(void **state G_GNUC_UNUSED)
 {
-    g_autoptr(scene_t) scene = scene_create(
-        FOR_ALL(AWARD("01-02", "01-31", 100) "," AWARD("02-01", "02-28", 20)), APRIL);
+    g_autoptr(scene_t) scene =
+        scene_create(FOR_ALL(AWARD("01-02", "01-31", 100) "," AWARD("02-01", "02-28", 20)), APRIL);
     static const char *const edits[] = {
         FOR_ALL(AWARD("01-01", "01-31", 7) "," AWARD("02-20", "02-28", 7)),
         FOR_ALL(AWARD("01-05", "02-05", 7) "," AWARD("02-06", "03-05", 7)),
@@ -244,7 +244,8 @@ static void the_default_s_dates_do_not_bind_those_under_a_parent(void **state G_
         "{'start': '2027-01-01', 'end': '2027-01-31', 'core_hours': 5}]}, 'accounts': {"
         "'all': {'awards': [{'start': '2027-01-01', 'end': '2027-12-31', 'core_hours': 50}]}, "
         "'science': {'members': {'dave': {'core_hours': 1}}}, "
-        "'physics': {'awards': [{'start': '2027-01-01', 'end': '2027-12-31', 'core_hours': 90}]}}}]",
+        "'physics': {'awards': [{'start': '2027-01-01', 'end': '2027-12-31', 'core_hours': "
+        "90}]}}}]",
         FEBRUARY);
     assert_fits(shortfall_of(scene, ALICE, 1, FEBRUARY, 50));
     assert_string_equal(shortfall_of(scene, ALICE, 1, FEBRUARY, 51).holder.account, "all");

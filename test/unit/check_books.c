@@ -126,7 +126,8 @@ static void an_entry_that_only_slurm_makes_a_parent_is_noted(void **state G_GNUC
     trial.expected = NULL;
     trial.policy = ENTRY("physics");
     run_trial(&trial);
-    trial.policy = "'accounts': {'science': {}, 'physics': {'parent': 'science'}}, " ENTRY("science");
+    trial.policy =
+        "'accounts': {'science': {}, 'physics': {'parent': 'science'}}, " ENTRY("science");
     run_trial(&trial);
 }
 

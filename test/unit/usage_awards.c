@@ -179,7 +179,8 @@ static void an_account_with_awards_has_only_the_earlier_defaults_that_it_used(vo
 static void an_award_that_is_over_keeps_its_figure_when_its_start_moves(void **state)
 {
     struct ledger *ledger = ((struct fixture *)*state)->ledger;
-    assert_awards(ledger, "{'start': '2027-01-05', 'end': '2027-04-30', 'core_hours': 30}", "30/0 ");
+    assert_awards(ledger, "{'start': '2027-01-05', 'end': '2027-04-30', 'core_hours': 30}",
+                  "30/0 ");
     assert_awards(ledger, "{'start': '2027-01-01', 'end': '2027-04-30', 'core_hours': 7}", "30/0 ");
 }
 

@@ -51,7 +51,8 @@ static bool reaches(const struct payer *payer, const struct units *units,
     if (*charge->facts.user)
         member = payer_member(payer, &charge->facts);
     for (int unit = 0; figures && unit < units->count; unit++) {
-        bool limited = isfinite(figures->of[unit]) || (member && isfinite(member->figures.of[unit]));
+        bool limited =
+            isfinite(figures->of[unit]) || (member && isfinite(member->figures.of[unit]));
         if (limited && charge->hours.of[unit] != 0 &&
             payer_counts_unit(payer, charge->facts.account, unit))
             return true;

@@ -6,8 +6,6 @@
 
 #include "lib/ledger/figures.h"
 
-#define ZONES_APART_MAX (2 * 24 * 3600L)
-
 static void period_destroy(void *data)
 {
     struct account_period *period = data;
