@@ -373,6 +373,7 @@ struct amounts figure_holder_cost(const struct allocation *allocation,
     bill.payer = (struct payer){holder->account, allocation_budget(allocation, holder->account)};
     bill.start = start;
     bill.count = 0;
+    bill.needs = NULL;
     if (!bill.payer.budget || period.end <= start)
         return (struct amounts){0};
     for (size_t i = 0; i < MIN(count, COMPONENTS_MAX); i++)
