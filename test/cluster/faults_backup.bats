@@ -30,7 +30,15 @@ on_backup() {
         on_backup wait_for charged_as_run "$running" 1 0
         on_backup as bob myusage
 
-        controller_start
+        if [[ $stop == controller_kill ]] || slurm_at_least 23.11; then
+            controller_start
+        else
+            # This Slurm's backup joins its scheduling thread again when it steps down a second time, and may crash.
+            on_backup await_state_save
+            daemon_stop backup KILL
+            controller_start
+            backup_start
+        fi
         wait_reason "$third" one-job
         end_job "$third" "$parked"
         wait_for charged_as_run "$parked" 1 0
