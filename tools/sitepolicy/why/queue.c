@@ -103,9 +103,15 @@ static int64_t first_task_in(const slurm_job_info_t *job, const struct task_set 
 int64_t queue_first_pending(const struct task_set *set)
 {
     installation_require();
+#if SLURM_VERSION_NUMBER < SLURM_VERSION_NUM(26, 5, 0)
+    uint32_t id = set->array;
+#else
+    slurm_step_id_t id = SLURM_STEP_ID_INITIALIZER;
+    id.job_id = set->array;
+#endif
     job_info_msg_t *array = NULL;
     /* Whatever is wrong, asking the controller about a task will say so. */
-    if (slurm_load_job(&array, set->array, SHOW_ALL) != SLURM_SUCCESS)
+    if (slurm_load_job(&array, id, SHOW_ALL) != SLURM_SUCCESS)
         return task_set_first(set);
     int64_t first = UNSET;
     for (uint32_t i = 0; i < array->record_count; i++) {
