@@ -52,8 +52,7 @@ static struct amounts cost_in(const struct bill *bill, struct stretch stretch)
         const struct spending *job = bill->jobs[i];
         double seconds = fmax(0, fmin((double)job->minutes * 60, stretch.to) - stretch.from);
         for (int unit = 0; unit < bill->allocation->units->count; unit++) {
-            if (bill->payer.budget->from_default[unit] &&
-                strcmp(bill->payer.account, job->facts->account) != 0)
+            if (!payer_counts_unit(&bill->payer, job->facts->account, unit))
                 continue;
             double paid = seconds;
             if (stretch.from == 0 && !job->under_way)
@@ -374,6 +373,7 @@ struct amounts figure_holder_cost(const struct allocation *allocation,
     bill.payer = (struct payer){holder->account, allocation_budget(allocation, holder->account)};
     bill.start = start;
     bill.count = 0;
+    bill.needs = NULL;
     if (!bill.payer.budget || period.end <= start)
         return (struct amounts){0};
     for (size_t i = 0; i < MIN(count, COMPONENTS_MAX); i++)
