@@ -7,9 +7,12 @@ load simulating
 @test "the waits are close to those of a real slurmctld, and winners and losers are right" {
     "$TOP/test/oracle/compare" --json >figures.json
     jq --compact-output '.windows[], .sets[]' figures.json
-    holds figures.json '.sets | length == 2 and all(.median_mean_error <= 5 and .median_p90_error <= 5)'
-    holds figures.json '.sets | all(.named >= 10 and .right >= 0.95 * .named and .other_fate == 0)'
-    holds figures.json '.windows | all((.mean_error | fabs) <= 10 and (.p90_error | fabs) <= 10 and .close >= 75)'
+    # The model is deterministic, so these can be close to the figures in docs/simulation-accuracy.md.
+    holds figures.json '.sets | length == 3 and all(.median_mean_error <= 3 and .median_p90_error <= 3 and .other_fate == 0)'
+    holds figures.json '.sets | map(.meeting_targets) | add >= 31'
+    holds figures.json '.sets | (map(.named) | add) as $named | $named >= 90 and (map(.right) | add) >= 0.95 * $named'
+    holds figures.json '[.windows[] | select(.close == 100 and (.mean_error | fabs) < 0.5)] | length >= 12'
+    holds figures.json '[.windows[].real_time | values] | length == 1 and .[0].differences.worst <= 10'
 }
 
 @test "backfill starts a short job ahead of a wide one, but not a long one" {
