@@ -55,9 +55,10 @@ static int columns_needed(const struct list_reader *reader)
 static bool read_header(struct list_reader *reader, GStrv fields)
 {
     if (!fields[1]) {
-        add_line(reader->errors,
-                 "%s:%u: expected a header whose columns are separated by |. Make the file with: %s",
-                 reader->path, reader->line, command_for(reader));
+        add_line(
+            reader->errors,
+            "%s:%u: expected a header whose columns are separated by |. Make the file with: %s",
+            reader->path, reader->line, command_for(reader));
         return false;
     }
     for (int column = 0; column < columns_needed(reader); column++) {
