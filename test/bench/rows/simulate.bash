@@ -3,6 +3,7 @@
 source "$(dirname "$0")/../common.bash"
 
 JOBS=${JOBS:-1000000}
+GIVE_UP=${GIVE_UP:-720} # seconds for one run, so that the row ends within the time that it is given
 
 # generate JOBS DAYS USERS PARTITIONS
 generate() {
@@ -12,9 +13,14 @@ generate() {
 
 # measure WORK TARGET SECONDS [MEGABYTES]
 measure() {
-    local seconds kilobytes
-    /usr/bin/time --format '%e %M' --output used sitepolicy simulate jobs.txt --seeds 0 --json \
-        --policy sitepolicy.json --slurm-conf slurm.conf >report
+    local seconds kilobytes status=0
+    /usr/bin/time --format '%e %M' --output used timeout "$GIVE_UP" sitepolicy simulate jobs.txt --seeds 0 --json \
+        --policy sitepolicy.json --slurm-conf slurm.conf >report || status=$?
+    if ((status == 124)); then
+        result "$1" "$2" "stopped after $GIVE_UP s" "" 0
+        return
+    fi
+    ((status == 0)) || fail "The simulation failed."
     jq --compact-output '.candidate | del(.not_run, .runs_out)' report
     jq --raw-output '.caveats[] | select(startswith("To save time"))' report
     jq --exit-status --argjson jobs $(($(wc -l <jobs.txt) - 1)) \
