@@ -44,9 +44,9 @@ any='{"name": "eight-gpus", "max": {"gpus": 8}}'
     wait_reason "${sweep}_199" 'lab-gpus:CapIsFull.. physics holds 8 of 8 GPUs and this job needs 1'
     large=$(submit bob -p gpu -G 8 -t 60)
     wait_reason "$large" 'holds 8 of 8 GPUs and this job needs 8'
-    scancel "${sweep}_[1-7]"
     # Until a second has passed, a new task would end with the first.
-    wait_for "scancel --quiet '${sweep}_[8-99]' --state running; has_jobs 1 running"
+    wait_for "((EPOCHSECONDS > $(instant "${sweep}_0" StartTime) + 1))"
+    scancel "${sweep}_[1-7]"
     wait_reason "${sweep}_199" "lab-gpus:RoomIsKept. room is kept for job $large, which ranks higher"
     why_says bob "$large" "It is first in line. There will be room by $(end_of "${sweep}_0") at the latest, unless a job that outranks it arrives."
 

@@ -3,6 +3,7 @@
 
 #include "lib/gate/reason.h"
 #include "plugins/controller/gate/parking.h"
+#include "plugins/controller/runtime/lock_check.h"
 #include "plugins/controller/slurm/notes.h"
 
 /* For how long no room is kept for a job after Slurm has found its nodes to be out of service. */
@@ -125,15 +126,43 @@ static bool is_too_long(const job_record_t *record, const part_record_t *partiti
     return minutes != NO_VAL && minutes > partition->max_time;
 }
 
+/* The nodes that are not known to be out of service, as of this second. Slurm 24.11 counts no node
+ * as available after a restart until it has registered, and that must not cost a job its room. */
+static bitstr_t *nodes_in_service(void)
+{
+    NEEDS_STATE();
+    static bitstr_t *nodes;
+    static time_t made;
+    time_t now = time(NULL);
+    if (nodes && made == now && bit_size(nodes) == bit_size(avail_node_bitmap))
+        return nodes;
+    FREE_NULL_BITMAP(nodes);
+    nodes = bit_copy(avail_node_bitmap);
+    made = now;
+    const node_record_t *node;
+    for (int i = 0; (node = next_node(&i)) && i < bit_size(nodes); i++)
+        if (!IS_NODE_DOWN(node) && !IS_NODE_DRAIN(node) && !IS_NODE_FAIL(node) &&
+            !IS_NODE_FUTURE(node) && !IS_NODE_NO_RESPOND(node))
+            bit_set(nodes, i);
+    return nodes;
+}
+
+static bool has_nodes_among(const job_record_t *record, const part_record_t *partition,
+                            bitstr_t *nodes)
+{
+    bitstr_t *required = record->details->req_node_bitmap;
+    if (required && !bit_super_set(required, nodes))
+        return false;
+    return (uint32_t)bit_overlap(partition->node_bitmap, nodes) >=
+           MAX(record->details->min_nodes, 1);
+}
+
 static bool has_nodes_in_service(const job_record_t *record, const part_record_t *partition)
 {
     if (!partition->node_bitmap || !avail_node_bitmap)
         return false;
-    bitstr_t *required = record->details->req_node_bitmap;
-    if (required && !bit_super_set(required, avail_node_bitmap))
-        return false;
-    return (uint32_t)bit_overlap(partition->node_bitmap, avail_node_bitmap) >=
-           MAX(record->details->min_nodes, 1);
+    return has_nodes_among(record, partition, avail_node_bitmap) ||
+           has_nodes_among(record, partition, nodes_in_service());
 }
 
 static bool is_closed(const job_record_t *record, const part_record_t *partition)

@@ -21,7 +21,7 @@ bool eligible_for_room(const job_record_t *record, time_t now);
 
 /* The names (const char *) of those of its partitions in which it cannot start as things stand,
  * however long it waits. That is all of them if another of its components has none left. It needs
- * the node and partition locks too. */
+ * the node and partition locks too, and the state. */
 GPtrArray *eligible_closed_partitions(const job_record_t *record);
 
 /* The first component of its heterogeneous job, or else the job itself. */
