@@ -7,9 +7,12 @@ load simulating
 @test "the waits are close to those of a real slurmctld, and winners and losers are right" {
     "$TOP/test/oracle/compare" --json >figures.json
     jq --compact-output '.windows[], .sets[]' figures.json
-    holds figures.json '.sets | length == 2 and all(.median_mean_error <= 5 and .median_p90_error <= 5)'
-    holds figures.json '.sets | all(.named >= 10 and .right >= 0.95 * .named and .other_fate == 0)'
-    holds figures.json '.windows | all((.mean_error | fabs) <= 10 and (.p90_error | fabs) <= 10 and .close >= 75)'
+    # The model is deterministic, so these can be close to the figures in docs/simulation-accuracy.md.
+    holds figures.json '.sets | length == 3 and all(.median_mean_error <= 3 and .median_p90_error <= 3 and .other_fate == 0)'
+    holds figures.json '.sets | map(.meeting_targets) | add >= 31'
+    holds figures.json '.sets | (map(.named) | add) as $named | $named >= 90 and (map(.right) | add) >= 0.95 * $named'
+    holds figures.json '[.windows[] | select(.close == 100 and (.mean_error | fabs) < 0.5)] | length >= 12'
+    holds figures.json '[.windows[].real_time | values] | length == 1 and .[0].differences.worst <= 10'
 }
 
 @test "backfill starts a short job ahead of a wide one, but not a long one" {
@@ -57,6 +60,17 @@ load simulating
     policy
     echo PriorityWeightJobSize=1000 >>slurm.conf
     assert_equal "$(starts)" '0 120 180 60'
+}
+
+@test "multifactor's age weight counts only where Slurm has slurmdbd" {
+    printf '%s\n' PriorityWeightJobSize=1000 PriorityWeightAge=10000 PriorityMaxAge=60 >>slurm.conf
+    job 1 alice 0 60 60 nodes=2
+    job 2 alice 1 60 60 nodes=2 cpus=5
+    job 3 bob 50 60 60 nodes=2
+    assert_equal "$(starts)" '0 60 120'
+    echo AccountingStorageType=accounting_storage/none >>slurm.conf
+    assert_equal "$(starts)" '0 120 60'
+    holds report.json '.not_modelled[0] | startswith("PriorityWeightAge counts as 0")'
 }
 
 @test "a job is queued, and its wait counts, from when it was eligible" {
@@ -167,6 +181,9 @@ END
     assert_contains "$output" "outages.txt:4: TimeStart 'soon'"
     run -1 simulate --reservations outages.txt
     assert_contains "$output" 'no column Name' 'show reservation'
+    sed -i 'y/|/,/' reservations.txt
+    run -1 simulate --reservations reservations.txt
+    assert_contains "$output" 'separated by |'
 }
 
 @test "a job that can never run is named, and holds up no other" {
