@@ -106,7 +106,8 @@ static bool is_payable(enum cover cover)
 
 static bool may_be_payable_at(const struct context *context, const struct outlay *outlay, time_t at)
 {
-    return is_payable(shortfall_supposing(&(struct supposition){.context = context}, outlay, at).cover);
+    return is_payable(
+        shortfall_supposing(&(struct supposition){.context = context}, outlay, at).cover);
 }
 
 /* Moves `at` to when the figure that is short next gets hours. False if it never will. */

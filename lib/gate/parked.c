@@ -9,7 +9,7 @@ struct group {
 };
 
 struct parked {
-    GHashTable *groups; /* struct parked_key -> struct group */
+    GHashTable *groups;      /* struct parked_key -> struct group */
     struct parked *for_sync; /* those among them that wait only for a sync; or NULL */
 };
 

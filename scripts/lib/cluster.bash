@@ -46,6 +46,9 @@ cluster_dump() {
 # as shell code. Gives up after 30 seconds of real time, or at once if a daemon has crashed.
 wait_for() {
     local wait_limit=30 wait_start wait_now wait_output=$CLUSTER/run/waited.$BASHPID
+    # Asking takes much of the tests' CPU time, so bats does not trace it, and long waits ask less often.
+    local - wait_tries=0
+    set +o functrace
     [[ $1 != -t ]] || { wait_limit=$2 && shift 2; }
     (($# > 1)) || set -- eval "$1"
     IFS=. read -r wait_start _ </proc/uptime
@@ -60,7 +63,7 @@ wait_for() {
             touch "$CLUSTER/run/dumped"
             return 1
         fi
-        sleep 0.1
+        if ((++wait_tries < 4)); then sleep 0.1; else sleep 0.25; fi
     done
 }
 
@@ -178,6 +181,11 @@ nodes_are_up() {
     local states
     states=$(sinfo --all --noheader --Node --format '%N %t') && echo "$states" &&
         [[ $states != *@(unk|down|inval|drain|\*)* ]]
+}
+
+# After a restart, Slurm starts no job on a node until it has registered or has failed to answer.
+nodes_have_registered() {
+    ! sinfo --all --noheader --format %t | grep -qx unk
 }
 
 munge_start() {

@@ -14,11 +14,12 @@ test_setup() {
     rm -f "$CLUSTER/run/dumped"
 }
 
-# Shows the cluster's state if the test failed, and leaves the queue empty for the next.
+# Shows the cluster's state if the test failed, and leaves the queue empty and the nodes ready for the next.
 test_teardown() {
     [[ -d $CONF_DIR ]] || return 0
     [[ ${BATS_TEST_COMPLETED-} || ${BATS_TEST_SKIPPED-} || -e $CLUSTER/run/dumped ]] || cluster_dump
-    ! daemon_runs slurmctld || cancel_all
+    daemon_runs slurmctld || return 0
+    cancel_all && wait_for nodes_have_registered
 }
 
 setup() {

@@ -290,8 +290,9 @@ static void add_balances(json_t *families, const GArray *balances)
     lists.committed = family(families, "committed_seconds", "What its running jobs may still use.");
     lists.available =
         family(families, "available_seconds", "Granted and borrowable, less used and committed.");
-    lists.available_here = family(families, "available_here_seconds",
- "Of a shared allocation: what this cluster can start without a sync.");
+    lists.available_here =
+        family(families, "available_here_seconds",
+               "Of a shared allocation: what this cluster can start without a sync.");
     lists.carried =
         family(families, "carried_seconds",
                "The part of granted that is from earlier periods; negative for a debt.");
