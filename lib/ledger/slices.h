@@ -22,7 +22,7 @@ struct figure_id {
 };
 
 /* For a hash table of them. The end of the period is no part of the key. */
-guint figure_id_hash(const void *id);
+guint figure_id_hash(const void *data);
 gboolean figure_id_equal(const void *one, const void *other);
 
 /* What the other clusters add to a balance, in hours. */

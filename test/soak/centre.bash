@@ -56,10 +56,12 @@ act_cut() {
 }
 
 act_mend() {
+    local drained
     reconnect
     daemon_runs slurmctld || controller_start || return
     # Slurm drains a node if, after kill -9, it starts a job there again.
-    [[ ! $(sinfo --noheader --states drain) ]] || scontrol update NodeName=ALL State=RESUME || return
+    drained=$(sinfo --noheader --states drain --format %N) || return
+    [[ ! $drained ]] || scontrol update "NodeName=$drained" State=RESUME || return
     CLUSTER=$CENTRE daemon_runs mariadbd || centre_database_start
 }
 
@@ -119,7 +121,7 @@ spends_the_rest() {
 centre_soak_judge() {
     local faults
     on_each act_mend && on_each sync_stop && on_each cancel_all && wait_for no_run_is_open &&
-        on_each act_mend &&        centre_round 2 && on_each wait_for has_converged && spends_the_rest || return
+        on_each act_mend && centre_round 2 && on_each wait_for has_converged && spends_the_rest || return
     faults=$(ask_ledgers 'SELECT * FROM faults LIMIT 30') || return
     [[ ! $faults ]] || fail "$faults"
 }

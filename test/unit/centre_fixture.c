@@ -44,6 +44,7 @@ void centre_clear(struct test_centre *centre)
 void cluster_follow(struct member_cluster *cluster)
 {
     g_autoptr(GArray) peers = g_array_new(FALSE, FALSE, sizeof(struct ledger_peer));
+    g_assert(cluster->context.meter);
     struct usage_totals *totals = cluster->context.meter->totals;
     slices_unref(totals->slices);
     totals->slices = slices_create(

@@ -65,8 +65,12 @@ static void move(const struct move_input *input, struct move_result *result)
     struct centre *centre = input->centre;
     result->clusters = clusters_join(centre, input->cluster, input->question);
     const struct centre_cluster *own = cluster_named(result->clusters, input->cluster);
+    if (!own) {
+        centre_fail(centre, "this cluster's row is missing from sitepolicy_clusters. Try again.");
+        return;
+    }
     /* A move on an old question could free hours that a later one has handed to the controller. */
-    if (own && own->serial >= input->question->serial)
+    if (own->serial >= input->question->serial)
         centre_fail(centre, "another sync has run during this round. Try again.");
     if (centre->error ||
         !cluster_may_sync(result->clusters, input->cluster, input->question, &centre->error))
