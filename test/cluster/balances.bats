@@ -43,10 +43,13 @@ setup_file() {
     balances() {
         as alice myusage --json | jq --exit-status '[.balances[].units.su | .granted, .used | . * 1000 | round]'
     }
+    balances_are() {
+        assert_equal "$(balances)" "$1"
+    }
     sweeps_pass 2
     before=$(balances)
     controller_restart
-    wait_for 'assert_equal "$(balances)" "$before"'
+    wait_for balances_are "$before"
 }
 
 @test "a queued job waits between awards, and starts on the first day of the next" {
