@@ -3,7 +3,7 @@
 source "$(dirname "$0")/../common.bash"
 
 JOBS=${JOBS:-100000} USERS=10000 ACCOUNTS=2000
-CHURN_USERS=100 CHURN_JOBS=2000 CHURN_ROUNDS=4
+CHURN_USERS=100 CHURN_JOBS=2000 CHURN_ROUNDS=${CHURN_ROUNDS:-4}
 
 # least COMMAND...: the least of what it prints over three seconds, as Slurm's buffers come and go.
 least() {
