@@ -25,8 +25,7 @@ bool table_period_of_figure(const struct usage_table *table, struct period recor
                             struct period *period)
 {
     *period = cycle_at(table->policy->zone, table->cycle, recorded.start + ZONES_APART_MAX);
-    return llabs(period->start - recorded.start) < ZONES_APART_MAX &&
-           llabs(period->end - recorded.end) < ZONES_APART_MAX;
+    return periods_alike(*period, recorded);
 }
 
 struct figure_reader {

@@ -230,7 +230,7 @@ static void open_like(struct tallies *tallies, struct figure_id id)
 {
     const struct allocation *allocation =
         policy_shared_allocation(tallies->input->policy, id.allocation);
-    time_t inside = id.period.start + MIN((id.period.end - id.period.start) / 2, ZONES_APART_MAX);
+    time_t inside = period_inner_moment(id.period);
     if (allocation && id.period.end > tallies->input->now &&
         allocation_covers(allocation, id.account) &&
         period_of(tallies, allocation, id.account, MAX(inside, tallies->input->now), &id.period))

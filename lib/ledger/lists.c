@@ -152,8 +152,7 @@ GPtrArray *ledger_grants(struct ledger *ledger, GError **error)
 
 time_t ledger_grant_moment(const struct ledger_grant *grant)
 {
-    if (grant->period_end) /* an award may be as short as a day */
-        return grant->period_start +
-               MIN((grant->period_end - grant->period_start) / 2, ZONES_APART_MAX);
+    if (grant->period_end)
+        return period_inner_moment((struct period){grant->period_start, grant->period_end});
     return grant->period_start + ZONES_APART_MAX;
 }

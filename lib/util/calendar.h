@@ -5,6 +5,7 @@
 
 #include <glib.h>
 #include <stdbool.h>
+#include <stdlib.h>
 #include <time.h>
 
 #include "lib/util/quantity.h"
@@ -45,6 +46,18 @@ static inline bool period_holds(struct period period, time_t at)
 static inline bool periods_overlap(struct period a, struct period b)
 {
     return a.start < b.end && b.start < a.end;
+}
+
+/* Whether they could be one period, as two time zones have it. */
+static inline bool periods_alike(struct period a, struct period b)
+{
+    return llabs(a.start - b.start) < ZONES_APART_MAX && llabs(a.end - b.end) < ZONES_APART_MAX;
+}
+
+/* A moment that a change of zone leaves inside the period. An award may be as short as a day. */
+static inline time_t period_inner_moment(struct period period)
+{
+    return period.start + MIN((period.end - period.start) / 2, ZONES_APART_MAX);
 }
 
 /* Neither takes PERIOD_AWARD. For the first, a year begins on 1 January. */

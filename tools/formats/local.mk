@@ -28,3 +28,4 @@ libtools_la_SOURCES += \
 	tools/formats/slurm_conf.c tools/formats/slurm_conf.h \
 	tools/formats/slurm_conf_nodes.c \
 	tools/formats/swf.c tools/formats/swf.h
+libtools_la_SOURCES += tools/formats/line_error.c tools/formats/line_error.h

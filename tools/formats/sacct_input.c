@@ -2,20 +2,17 @@
 #include "tools/formats/sacct_input.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <string.h>
 
 #include "lib/util/text.h"
+#include "tools/formats/line_error.h"
 
 bool sacct_refuse(const struct sacct_reader *reader, GError **error, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *raw = g_strdup_vprintf(format, arguments);
+    set_line_error(error, reader->name, MAX(reader->row.line, 1), format, arguments);
     va_end(arguments);
-    g_autofree char *text = printable(raw);
-    g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%s:%" PRId64 ": %s.", reader->name,
-                MAX(reader->row.line, 1), text);
     return false;
 }
 

@@ -2,13 +2,13 @@
 #include "tools/formats/swf.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "lib/util/quantity.h"
 #include "lib/util/text.h"
+#include "tools/formats/line_error.h"
 
 #define PEEK_BYTES 4096
 #define FIGURE_MAX 1e15
@@ -57,11 +57,8 @@ static void *refuse(const struct swf_reader *reader, GError **error, const char 
 {
     va_list arguments;
     va_start(arguments, format);
-    g_autofree char *raw = g_strdup_vprintf(format, arguments);
+    set_line_error(error, reader->name, reader->row.line, format, arguments);
     va_end(arguments);
-    g_autofree char *text = printable(raw);
-    g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, "%s:%" PRId64 ": %s.", reader->name,
-                reader->row.line, text);
     return NULL;
 }
 

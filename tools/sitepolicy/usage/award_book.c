@@ -89,8 +89,7 @@ static struct period in_todays_zone(struct award_book *book, struct period recor
     if (book->cycle.kind == PERIOD_AWARD)
         return recorded;
     struct period period = award_book_cycle_at(book, recorded.start + ZONES_APART_MAX);
-    if (llabs(period.start - recorded.start) < ZONES_APART_MAX &&
-        llabs(period.end - recorded.end) < ZONES_APART_MAX)
+    if (periods_alike(period, recorded))
         return period;
     return recorded;
 }
